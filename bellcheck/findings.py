@@ -1,0 +1,119 @@
+"""What bellcheck reports: one verdict on one relation, with what it rests on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from bellcheck.refuter.results import Counterexample, Evidence, Instance
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    MALFORMED = "malformed"
+    DEFINITION = "definition"
+    UNCHECKED = "unchecked"
+
+    @property
+    def passed(self) -> bool:
+        return self in (Verdict.PROVED, Verdict.TESTED)
+
+    @property
+    def wrong(self) -> bool:
+        return self in (Verdict.REFUTED, Verdict.MALFORMED)
+
+
+@dataclass(frozen=True)
+class ProofStep:
+    formula: str  # LaTeX.
+    rules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ProofText:
+    """A kernel's proof, as a reader sees it."""
+
+    steps: tuple[ProofStep, ...]
+    assumptions: tuple[str, ...] = ()  # LaTeX side conditions that the proof takes as given.
+    lemmas: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Place:
+    """A stretch of a file as written: 1-based, in characters, `end_column` one past the end.
+
+    In a notebook, lines count inside `cell`. `source` holds the lines from `line` to `end_line`.
+    """
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    cell: int | None = None
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Put `new` for the text `old`, which stands at `place`."""
+
+    place: Place
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A change that was checked like any claim. `sole`: no other fix is as small."""
+
+    formula: str  # The mended relation, as LaTeX.
+    verdict: Verdict
+    description: str
+    edits: tuple[Edit, ...] = ()
+    sole: bool = False
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Numbers to plot, such as a simulation's error against its steps."""
+
+    title: str
+    x_label: str
+    y_label: str
+    points: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    formula: str  # LaTeX, with macros expanded.
+    message: str
+    code: str = ""  # A key of codes.CODES.
+
+    # From a document.
+    place: Place | None = None  # The step: its relation sign and right side.
+    focus: Place | None = None  # The smallest stretch to blame.
+    step: int | None = None
+    inline: bool = False
+    reading: tuple[str, ...] = ()  # The conventions and hypotheses that the verdict rests on.
+    symbols: dict[str, str] = field(default_factory=dict)  # How each symbol was read.
+    notes: tuple[str, ...] = ()
+    help: str = ""  # What the author can add to get it checked.
+
+    # From the library.
+    name: str | None = None
+    topic: str | None = None
+    about: str = ""
+    near_misses: tuple[Finding, ...] = ()
+
+    hypotheses: tuple[str, ...] = ()  # LaTeX.
+    proof: ProofText | None = None
+    witness: Instance | None = None
+    evidence: Evidence | None = None
+    counterexample: Counterexample | None = None
+    fix: Fix | None = None
+    curves: tuple[Curve, ...] = ()
+    replay: str = ""  # The claim, serialised, so that a counterexample or witness can be re-run.
