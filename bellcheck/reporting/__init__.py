@@ -1,0 +1,1 @@
+"""Findings -> terminal text, JSON, Markdown, HTML, SARIF and GitHub annotations."""

@@ -1,0 +1,173 @@
+"""The Python API: `audit`, `check` and `verify`, on one core, on several or on a cluster."""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from bellcheck import codes
+from bellcheck.findings import Finding, Place, Verdict
+from bellcheck.reporting.report import Report
+
+if TYPE_CHECKING:
+    from bellcheck.language.claims import Claim
+
+__all__ = ["Report", "audit", "check", "verify"]
+
+Progress: TypeAlias = Callable[[int, int], None]
+Result = TypeVar("Result")
+
+
+def audit(
+    *paths: str | os.PathLike[str],
+    jobs: int = 1,
+    strict: bool = False,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Check every formula of some documents, or of the documents in some folders.
+
+    `jobs` is a number of processes, or -1 for one on each core. With `scheduler`, the address
+    of a Dask scheduler, its workers do the work. `progress` is told (done, total) as it goes.
+    """
+    from bellcheck.documents import discover
+
+    if not paths:
+        raise ValueError("name a document, or a folder of them")
+    files = [str(file) for file in discover([os.fspath(path) for path in paths])]
+    if not files:
+        raise ValueError(f"no documents in {', '.join(map(os.fspath, paths))}")
+    results = _spread(partial(_audit_file, os.getcwd()), files, jobs, scheduler, progress)
+    return Report(tuple(_once_each(files, results)), "audit", strict)
+
+
+def check(claim: str | Claim, given: str | Sequence[str] = ()) -> Report:
+    """Check a Claim, or one in LaTeX under the definitions and hypotheses `given` in LaTeX."""
+    if isinstance(claim, str):
+        from bellcheck.audit import check_latex
+
+        if not claim.strip():
+            raise ValueError("the claim is empty")
+        findings = check_latex(claim, [given] if isinstance(given, str) else given)
+        return Report(tuple(findings), "check", strict=True)
+
+    from bellcheck.check import check_claim
+    from bellcheck.language.claims import Claim
+
+    if not isinstance(claim, Claim):
+        raise TypeError(f"expected LaTeX or a Claim, not {type(claim).__name__}")
+    if given:
+        raise ValueError("a Claim holds its own hypotheses: write Claim(statement, given=...)")
+    return Report((check_claim(claim),), "check", strict=True)
+
+
+def verify(
+    *names: str, jobs: int = 1, scheduler: str | None = None, progress: Progress | None = None
+) -> Report:
+    """Check the library's theorems, chosen by name or topic; with no names, all of them."""
+    from bellcheck.theorems import select
+
+    chosen = [theorem.name for theorem in select(names)]
+    findings = _spread(_verify_named, chosen, jobs, scheduler, progress)
+    return Report(tuple(findings), "verify", strict=True)
+
+
+def _audit_file(folder: str, file: str) -> list[Finding]:
+    from bellcheck.audit import audit_file
+
+    if os.getcwd() != folder:  # A worker may have started elsewhere.
+        os.chdir(folder)
+    try:
+        return audit_file(file)
+    except Exception as error:
+        return [replace(_internal_error(error), place=Place(file, 1, 1, 1, 1))]
+
+
+def _verify_named(name: str) -> Finding:
+    from bellcheck.library import verify_theorem
+    from bellcheck.theorems import select
+
+    theorem = next(theorem for theorem in select([name]) if theorem.name == name)
+    try:
+        return verify_theorem(theorem)
+    except Exception as error:
+        return replace(_internal_error(error), name=name, topic=theorem.topic)
+
+
+def _internal_error(error: Exception) -> Finding:
+    message = f"internal error: {type(error).__name__}: {error}"
+    return Finding(Verdict.UNCHECKED, "", message, codes.INTERNAL_ERROR)
+
+
+def _once_each(files: Sequence[str], results: Sequence[list[Finding]]) -> Iterator[Finding]:
+    r"""Report each place from one document: by choice one that reaches it through \input.
+
+    That one has the macros and definitions that a chapter read alone may lack.
+    """
+    resolve = cache(os.path.realpath)
+    owners: dict[object, tuple[tuple[bool, bool], int]] = {}
+    keyed: list[tuple[object, int, Finding]] = []
+    for index, (file, findings) in enumerate(zip(files, results, strict=True)):
+        for finding in findings:
+            place = finding.place or Place(file, 0, 0, 0, 0)
+            key = (resolve(place.file), place.cell, place.line, place.column, finding.step)
+            rank = (resolve(place.file) != resolve(file), finding.verdict.wrong)
+            if key not in owners or rank > owners[key][0]:
+                owners[key] = rank, index
+            keyed.append((key, index, finding))
+    return (finding for key, index, finding in keyed if owners[key][1] == index)
+
+
+def _spread(
+    work: Callable[[str], Result],
+    tasks: Sequence[str],
+    jobs: int,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> list[Result]:
+    """The results of the tasks, in the tasks' order wherever they ran."""
+    if jobs < 1 and jobs != -1:
+        raise ValueError(f"jobs is a number of processes, or -1 for every core, not {jobs}")
+    if scheduler is not None:
+        running = _on_cluster(work, tasks, scheduler)
+    elif jobs != 1 and len(tasks) > 1:
+        running = _in_parallel(work, tasks, min(jobs, len(tasks)), initializer=_ignore_interrupts)
+    else:
+        running = map(work, tasks)
+    tell = progress or (lambda done, total: None)
+    results: list[Result] = []
+    tell(0, len(tasks))
+    for result in running:
+        results.append(result)
+        tell(len(results), len(tasks))
+    return results
+
+
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches the workers too. Only their parent answers it, and it stops them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _in_parallel(
+    work: Callable[[str], Result], tasks: Sequence[str], jobs: int, **options: Any
+) -> Iterator[Result]:
+    from joblib import Parallel, delayed
+
+    yield from Parallel(jobs, return_as="generator", **options)(map(delayed(work), tasks))
+
+
+def _on_cluster(
+    work: Callable[[str], Result], tasks: Sequence[str], scheduler: str
+) -> Iterator[Result]:
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ValueError("a Dask scheduler needs bellcheck's `cluster` extra") from error
+    with Client(scheduler), parallel_config(backend="dask"):
+        yield from _in_parallel(work, tasks, -1)

@@ -1,0 +1,50 @@
+"""Which verified fixes go into a patch, or into the files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os.path import realpath
+
+from bellcheck.findings import Edit, Finding, Place
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Each fault is either in `mended`, by `edits`, or in `left` with the reason."""
+
+    edits: tuple[Edit, ...]
+    mended: tuple[Finding, ...]
+    left: tuple[tuple[Finding, str], ...]
+
+
+def plan_repair(findings: Iterable[Finding], *, only_sole: bool) -> Repair:
+    edits: list[Edit] = []
+    mended: list[Finding] = []
+    left: list[tuple[Finding, str]] = []
+    for finding in findings:
+        if not finding.verdict.wrong:
+            continue
+        fix = finding.fix
+        new = [edit for edit in fix.edits if edit not in edits] if fix else []
+        if fix is None:
+            left.append((finding, "no fix was found"))
+        elif not fix.edits:
+            left.append((finding, "its fix has to be made by hand"))
+        elif only_sole and not fix.sole:
+            left.append((finding, "another fix is as small; --diff shows one"))
+        elif any(_touch(edit.place, taken.place) for edit in new for taken in edits):
+            left.append((finding, "its fix overlaps another; run again"))
+        else:
+            edits += new
+            mended.append(finding)
+    return Repair(tuple(edits), tuple(mended), tuple(left))
+
+
+def _touch(one: Place, other: Place) -> bool:
+    """Two edits that only meet count too: the order of two insertions would be a guess."""
+    return (
+        (one.line, one.column) <= (other.end_line, other.end_column)
+        and (other.line, other.column) <= (one.end_line, one.end_column)
+        and (realpath(one.file), one.cell) == (realpath(other.file), other.cell)
+    )

@@ -1,0 +1,161 @@
+"""The Markdown report, in GitHub's dialect. The same findings always give the same bytes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from bellcheck.findings import Finding, Verdict
+from bellcheck.refuter.results import Instance
+from bellcheck.reporting.escaping import one_line, without_commands
+from bellcheck.reporting.instances import counterexample_text, lay_out
+from bellcheck.reporting.options import View
+from bellcheck.reporting.report import Report
+from bellcheck.reporting.wording import (
+    TITLES,
+    evidence_text,
+    is_fault,
+    is_minor,
+    label,
+    location,
+    section,
+)
+
+_MARKUP = str.maketrans(
+    {"<": "&lt;", ">": "&gt;", "&": "&amp;"} | {c: "\\" + c for c in "\\`*_[]$|~#"}
+)
+
+
+def render(report: Report, view: View) -> str:
+    blocks = [f"# {TITLES[report.command]}", f"{report.summary}."]
+    if report.command == "verify":
+        blocks += _library(report, view)
+    elif report.command == "check":
+        blocks += [block for finding in report for block in _in_full(finding, view)]
+    else:
+        blocks += _documents(report, view)
+    return without_commands("\n\n".join(filter(None, blocks)) + "\n")
+
+
+def _text(text: str) -> str:
+    return re.sub(r"^([-+=])(?![0-9])", r"\\\1", one_line(text).translate(_MARKUP))
+
+
+def _fenced(latex: str, least: int) -> tuple[str, str]:
+    """LaTeX on one line, and a fence that it cannot close. A space after < changes no formula."""
+    latex = re.sub(r"<(?=[^\s=])", "< ", one_line(latex))
+    longest = max(map(len, re.findall("`+", latex)), default=0)
+    return (f" {latex} " if longest else latex), "`" * max(least, longest + 1)
+
+
+def _display(latex: str) -> str:
+    latex, fence = _fenced(latex, 3)
+    return f"{fence}math\n{latex}\n{fence}" if latex else ""
+
+
+def _inline(latex: str) -> str:
+    latex, fence = _fenced(latex, 1)
+    return f"${fence}{latex}{fence}$" if latex else ""
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def _library(report: Report, view: View) -> Iterator[str]:
+    topics: dict[str, list[Finding]] = {}
+    for finding in report:
+        topics.setdefault(section(finding), []).append(finding)
+    verdicts = [name for name, count in report.counts.items() if count or name == "unchecked"]
+    yield _table(
+        ["Topic", *map(str.capitalize, verdicts)],
+        (
+            [_text(topic), *(str(sum(f.verdict == name for f in found)) for name in verdicts)]
+            for topic, found in topics.items()
+        ),
+    )
+    for topic, found in topics.items():
+        yield f"## {_text(topic)}"
+        for finding in found:
+            yield from _in_full(finding, view)
+
+
+def _documents(report: Report, view: View) -> Iterator[str]:
+    for file, group in groupby(report, section):
+        yield f"## {_text(file)}"
+        brief = []
+        for finding in group:
+            if is_fault(finding) or view.explain or (view.proofs and finding.proof):
+                yield from _in_full(finding, view)
+            elif view.everything or report.fails_on(finding) or not is_minor(finding):
+                brief.append(finding)
+        if brief:
+            yield "### Other formulas"
+            yield "\n".join(map(_in_brief, brief))
+
+
+def _in_brief(finding: Finding) -> str:
+    said = [] if finding.verdict.passed else [finding.message]
+    said += [f"Note: {note}" for note in finding.notes]
+    said += [f"Help: {finding.help}"] if finding.help else []
+    head = f"- {_text(location(finding))}, **{label(finding)}** {_inline(finding.formula)}"
+    return "\n  - ".join([head.rstrip(), *map(_text, said)])
+
+
+def _in_full(finding: Finding, view: View) -> Iterator[str]:
+    if title := location(finding):
+        yield f"### {_text(title)}"
+    yield _text(finding.about)
+    yield _display(finding.formula)
+    yield "\n".join(f"- {fact}" for fact in _facts(finding, view))
+    if found := finding.counterexample:
+        yield f"Counterexample, {_text(counterexample_text(found))}."
+        yield from _grids(found.model)
+    if witness := finding.witness:
+        yield f"Witness: {_text(lay_out(witness).sentence)}."
+        yield from _grids(witness)
+    if fix := finding.fix:
+        yield f"Fix ({fix.verdict}): {_text(fix.description)}"
+        yield _display(fix.formula)
+    if view.proofs and finding.proof:
+        yield "Proof:"
+        yield "\n".join(
+            f"{number}. {_inline(step.formula)}"
+            + f" by {_text(', '.join(step.rules))}" * bool(step.rules)
+            for number, step in enumerate(finding.proof.steps, 1)
+        )
+
+
+def _facts(finding: Finding, view: View) -> Iterator[str]:
+    yield f"Verdict: **{label(finding)}**, {_text(finding.message)}"
+    yield from (f"Given: {_inline(given)}" for given in finding.hypotheses)
+    if proof := finding.proof:
+        yield from (f"Assuming: {_inline(assumption)}" for assumption in proof.assumptions)
+        if proof.lemmas:
+            yield f"Lemmas: {_text(', '.join(proof.lemmas))}"
+    if finding.evidence:
+        yield f"Evidence: {_text(evidence_text(finding.evidence))}"
+    for miss in finding.near_misses:
+        yield _near_miss(miss, finding)
+    yield from (f"Reading: {_text(reading)}" for reading in finding.reading)
+    if view.explain:
+        yield from (f"{_inline(name)}: {_text(read)}" for name, read in finding.symbols.items())
+    yield from (f"Note: {_text(note)}" for note in finding.notes)
+    if finding.help:
+        yield f"Help: {_text(finding.help)}"
+
+
+def _near_miss(miss: Finding, of: Finding) -> str:
+    text = f"Near miss, **{miss.verdict}**: {_inline(miss.formula)}"
+    if miss.hypotheses != of.hypotheses:
+        text += f", given {', '.join(map(_inline, miss.hypotheses)) or 'no hypothesis'}"
+    if miss.verdict is Verdict.REFUTED and miss.counterexample:
+        return f"{text}; it fails {_text(counterexample_text(miss.counterexample, whole=False))}"
+    return f"{text}; {_text(miss.message)}"
+
+
+def _grids(instance: Instance) -> Iterator[str]:
+    for grid in lay_out(instance).grids:
+        yield _table(list(map(_text, grid.header)), (list(map(_text, row)) for row in grid.rows))
+        yield f"({grid.caption})" if grid.caption else ""

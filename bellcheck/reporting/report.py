@@ -1,0 +1,93 @@
+"""The findings of one run, and what they add up to."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Literal, TypeAlias, overload
+
+from bellcheck import codes
+from bellcheck.findings import Finding, Verdict
+from bellcheck.reporting.options import Format, View
+from bellcheck.reporting.wording import counted, is_notice, label
+
+Command: TypeAlias = Literal["audit", "check", "verify"]
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Sequence[Finding]):
+    """Findings in reading order. When `strict`, an unchecked one is a failure too."""
+
+    findings: tuple[Finding, ...]
+    command: Command = "audit"
+    strict: bool = False
+
+    @overload
+    def __getitem__(self, index: int) -> Finding: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Finding]: ...
+    def __getitem__(self, index: int | slice) -> Finding | Sequence[Finding]:
+        return self.findings[index]
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many findings have each verdict."""
+        found = Counter(finding.verdict for finding in self)
+        return {verdict.value: found[verdict] for verdict in Verdict}
+
+    def fails_on(self, finding: Finding) -> bool:
+        if finding.code in codes.FATAL or finding.verdict.wrong:
+            return True
+        return self.strict and finding.verdict is Verdict.UNCHECKED
+
+    @property
+    def exit_status(self) -> int:
+        if any(finding.code in codes.FATAL for finding in self):
+            return 2
+        return int(any(map(self.fails_on, self)))
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_status == 0
+
+    @property
+    def summary(self) -> str:
+        """One line, which always counts the unchecked."""
+        found = Counter(map(label, self))
+        parts = [
+            f"{found[word]:,} {word}"
+            for word in ("refuted", "malformed", "proved", "tested")
+            if found[word]
+        ]
+        parts += [counted(found["definition"], "definition")] if found["definition"] else []
+        parts += [f"{found['unchecked']:,} unchecked"]
+        parts += [counted(found[word], word) for word in ("notice", "error") if found[word]]
+        if misses := [miss for finding in self for miss in finding.near_misses]:
+            caught = sum(miss.verdict.wrong for miss in misses)
+            parts.append(f"{caught:,} of {len(misses):,} near misses caught")
+        nothing = all(map(is_notice, self))
+        return ("no formulas found: " if nothing else "") + ", ".join(parts)
+
+    def render(self, format: str = "text", view: View | None = None) -> str:
+        """The report as text, json, markdown, html, sarif or github."""
+        if format not in list(Format):
+            raise ValueError(f"unknown format {format!r}: choose from {', '.join(Format)}")
+        module = import_module(f"bellcheck.reporting.{Format(format).value}")
+        return str(module.render(self, view or View()))
+
+    def __str__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        return str(import_module("bellcheck.reporting.html").report_fragment(self))

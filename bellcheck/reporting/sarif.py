@@ -1,0 +1,104 @@
+"""SARIF 2.1.0, for code scanning and for editors."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from bellcheck import codes
+from bellcheck.findings import Finding, Fix, Place, Verdict
+from bellcheck.reporting.escaping import one_line
+from bellcheck.reporting.json import dumps
+from bellcheck.reporting.options import View
+from bellcheck.reporting.report import Report
+from bellcheck.reporting.text import remarks
+from bellcheck.reporting.wording import is_minor, is_notice, location
+from bellcheck.version import installed_version
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+
+# In a message, square brackets make a link and braces a placeholder (sections 3.11.5 and 3.11.6).
+_LINKS = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+
+
+def render(report: Report, view: View) -> str:
+    rules = [{"id": code, "shortDescription": {"text": text}} for code, text in codes.CODES.items()]
+    shown = [
+        finding
+        for finding in report
+        if view.everything
+        or report.fails_on(finding)
+        or (finding.verdict is Verdict.UNCHECKED and not is_minor(finding))
+    ]
+    run = {
+        "tool": {"driver": {"name": "bellcheck", "version": installed_version(), "rules": rules}},
+        "invocations": [{"executionSuccessful": report.exit_status != 2}],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(finding, report) for finding in shown],
+        "properties": {"counts": report.counts, "summary": report.summary},
+    }
+    return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _result(finding: Finding, report: Report) -> dict[str, Any]:
+    place = finding.focus or finding.place
+    text = f"{finding.verdict}: {remarks(finding)}"
+    if place is None or place.cell is not None:
+        text = f"{one_line(location(finding) or finding.formula)}: {text}"
+    result: dict[str, Any] = {
+        **({"ruleId": finding.code} if finding.code else {}),
+        **_severity(finding, report),
+        "message": _message(text),
+        "properties": {"verdict": finding.verdict.value, "formula": finding.formula},
+    }
+    if place:
+        # A line of a notebook's cell is no line of its file.
+        region = _region(place) if place.cell is None else {"startLine": 1}
+        physical = {"artifactLocation": _artifact(place), "region": region}
+        result["locations"] = [{"physicalLocation": physical}]
+    elif finding.name:
+        result["locations"] = [{"logicalLocations": [{"name": finding.name}]}]
+    if (fix := finding.fix) and fix.edits and all(edit.place.cell is None for edit in fix.edits):
+        result["fixes"] = [_fix(fix)]
+    return result
+
+
+def _severity(finding: Finding, report: Report) -> dict[str, str]:
+    if report.fails_on(finding):
+        return {"level": "error"}
+    if finding.verdict is Verdict.UNCHECKED:
+        return {"level": "warning" if is_notice(finding) else "note"}
+    return {"kind": "pass" if finding.verdict.passed else "informational", "level": "none"}
+
+
+def _message(text: str) -> dict[str, str]:
+    return {"text": text.translate(_LINKS)}
+
+
+def _artifact(place: Place) -> dict[str, str]:
+    path = Path(place.file)
+    return {"uri": path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))}
+
+
+def _region(place: Place) -> dict[str, int]:
+    return {
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": place.end_line,
+        "endColumn": place.end_column,
+    }
+
+
+def _fix(fix: Fix) -> dict[str, Any]:
+    changes: dict[str, dict[str, Any]] = {}
+    for edit in fix.edits:
+        blank = {"artifactLocation": _artifact(edit.place), "replacements": []}
+        changes.setdefault(edit.place.file, blank)["replacements"].append(
+            {"deletedRegion": _region(edit.place), "insertedContent": {"text": edit.new}}
+        )
+    description = _message(one_line(f"{fix.description} ({fix.verdict})"))
+    return {"description": description, "artifactChanges": list(changes.values())}

@@ -1,0 +1,216 @@
+"""The terminal report: faults in full, then one line for each other formula, then a summary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.cells import cell_len
+from rich.style import Style
+
+from bellcheck.findings import Finding, Place, ProofText, Verdict
+from bellcheck.refuter.results import Instance
+from bellcheck.reporting.escaping import one_line, visible, without_commands
+from bellcheck.reporting.instances import counterexample_text, lay_out
+from bellcheck.reporting.options import View
+from bellcheck.reporting.report import Report
+from bellcheck.reporting.wording import (
+    evidence_text,
+    is_fault,
+    is_minor,
+    is_notice,
+    label,
+    location,
+)
+
+_WIDTH = 100
+_EXCERPT_LINES = 6
+_STYLES = {
+    "refuted": "bold red",
+    "malformed": "bold red",
+    "error": "bold red",
+    "proved": "bold green",
+    "tested": "bold cyan",
+    "unchecked": "bold yellow",
+    "notice": "bold yellow",
+    "definition": "bold",
+    "margin": "bold blue",
+}
+
+
+def render(report: Report, view: View) -> str:
+    blocks: list[list[str]] = []
+    brief: list[Finding] = []
+    hidden = 0
+    for finding in report:
+        if _in_full(finding, report, view):
+            blocks.append(list(_diagnostic(finding, view)))
+        elif view.everything or view.explain or report.fails_on(finding) or not is_minor(finding):
+            brief.append(finding)
+        else:
+            hidden += 1
+    unchecked = [finding for finding in brief if finding.verdict is Verdict.UNCHECKED]
+    rest = [finding for finding in brief if finding.verdict is not Verdict.UNCHECKED]
+    for topic, group in groupby(rest, lambda finding: finding.topic):
+        blocks.append([f"{one_line(topic or 'checked')}:", *_listing(list(group), view)])
+    if unchecked:
+        blocks.append(["not checked:", *_listing(unchecked, view)])
+    more = f" (--all lists {hidden:,} more)" if hidden else ""
+    blocks.append([report.summary + more])
+    return without_commands("\n\n".join(map("\n".join, blocks)) + "\n")
+
+
+def diagnostic(finding: Finding, view: View | None = None) -> str:
+    """One finding in full."""
+    return without_commands("\n".join(_diagnostic(finding, view or View())))
+
+
+def remarks(finding: Finding) -> str:
+    """The message and what follows an excerpt, for formats that point at the source themselves."""
+    return "\n".join([one_line(finding.message), *_remarks(finding, View(), bullet="")])
+
+
+def _in_full(finding: Finding, report: Report, view: View) -> bool:
+    if report.command == "check" or is_fault(finding) or is_notice(finding):
+        return True
+    if report.command == "verify" and (view.everything or not finding.verdict.passed):
+        return True
+    return view.proofs and finding.verdict is Verdict.PROVED
+
+
+def _paint(text: str, style: str, view: View) -> str:
+    return Style.parse(_STYLES[style]).render(text) if view.colour else text
+
+
+def _listing(findings: Sequence[Finding], view: View) -> Iterator[str]:
+    places = [one_line(location(finding)) for finding in findings]
+    width = max(map(len, places))
+    for finding, place in zip(findings, places, strict=True):
+        word = label(finding)
+        formula = _shortened(one_line(finding.formula), max(_WIDTH - width - 15, 40))
+        yield f"  {place:<{width}}  {_paint(f'{word:<9}', word, view)}  {formula}".rstrip()
+        lines = [f"note: {note}" for note in finding.notes]
+        if not finding.verdict.passed:
+            code = f" [{finding.code}]" if finding.verdict is Verdict.UNCHECKED else ""
+            lines.insert(0, finding.message + code)
+        if finding.help:
+            lines.append(f"help: {finding.help}")
+        if view.explain:
+            lines += _explanation(finding)
+        yield from (f"      {one_line(line)}" for line in lines)
+        if finding.counterexample:
+            sentence = f"fails {counterexample_text(finding.counterexample)}"
+            yield from _with_grids(sentence, finding.counterexample.model, "      ")
+
+
+def _shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _explanation(finding: Finding) -> list[str]:
+    return [
+        *(f"reading: {reading}" for reading in finding.reading),
+        *(f"symbol {symbol}: {meaning}" for symbol, meaning in finding.symbols.items()),
+    ]
+
+
+def _diagnostic(finding: Finding, view: View) -> Iterator[str]:
+    word = label(finding)
+    code = f" [{one_line(finding.code)}]" if finding.code else ""
+    yield f"{_paint(word, word, view)}: {one_line(finding.message)}{code}"
+    place = finding.focus or finding.place
+    gutter = " " * (len(str(place.end_line)) if place else 2)
+    if where := location(finding, column=True):
+        yield f"{gutter}{_paint('-->', 'margin', view)} {one_line(where)}"
+    if place and place.source:
+        for number, line, carets in _excerpt(place):
+            yield f"{_paint(f'{number:>{len(gutter)}} |', 'margin', view)} {line}".rstrip()
+            if carets:
+                yield f"{gutter} {_paint('|', 'margin', view)} {_paint(carets, word, view)}"
+    elif finding.formula:
+        yield f"{gutter} {_paint('|', 'margin', view)} {one_line(finding.formula)}"
+    yield from _remarks(finding, view, f"{gutter} = ")
+
+
+def _excerpt(place: Place) -> Iterator[tuple[str, str, str]]:
+    """Each line of the place: its number, a window on its text, and the carets to go below."""
+    lines = re.split(r"\r\n|\r|\n", place.source)[: place.end_line - place.line + 1]
+    for offset, line in enumerate(lines):
+        if len(lines) > _EXCERPT_LINES and _EXCERPT_LINES - 2 <= offset < len(lines) - 1:
+            if offset == len(lines) - 2:
+                yield "", "…", ""
+            continue
+        number = place.line + offset
+        start = place.column - 1 if offset == 0 else len(line) - len(line.lstrip())
+        end = place.end_column - 1 if number == place.end_line else len(line)
+        pieces = (line[:start], line[start:end], line[end:])
+        before, marked, after = _window(*(visible(p.replace("\t", "    ")) for p in pieces))
+        carets = " " * cell_len(before) + "^" * max(cell_len(marked), 1)
+        yield str(number), before + marked + after, carets if marked or len(lines) == 1 else ""
+
+
+def _window(before: str, marked: str, after: str) -> tuple[str, str, str]:
+    if len(marked) > _WIDTH:
+        marked = f"{marked[: _WIDTH // 2]} … {marked[-_WIDTH // 4 :]}"
+    room = max(_WIDTH - len(marked), 30)
+    left = min(len(before), max(room - len(after), room * 2 // 3))
+    if left < len(before):
+        before = "…" + before[len(before) - left + 1 :]
+    return before, marked, _shortened(after, room - left)
+
+
+def _remarks(finding: Finding, view: View, bullet: str) -> Iterator[str]:
+    indent = " " * len(bullet) + "  "
+
+    def say(*lines: str) -> Iterator[str]:
+        return (bullet + one_line(line) for line in lines if line)
+
+    yield from say(finding.about, *(f"given: {given}" for given in finding.hypotheses))
+    if found := finding.counterexample:
+        yield from _with_grids(counterexample_text(found), found.model, bullet)
+    if witness := finding.witness:
+        yield from _with_grids(f"witness: {lay_out(witness).sentence}", witness, bullet)
+    if fix := finding.fix:
+        yield from say(f"fix: {fix.description} ({fix.verdict})")
+        yield indent + one_line(fix.formula)
+    if finding.evidence:
+        yield from say(f"evidence: {evidence_text(finding.evidence)}")
+    if proof := finding.proof:
+        yield from say(*(f"assuming: {assumption}" for assumption in proof.assumptions))
+        if proof.lemmas:
+            yield from say(f"lemmas: {', '.join(proof.lemmas)}")
+        if view.proofs:
+            yield from say("proof:")
+            yield from (indent + line for line in _proof(proof))
+    for miss in finding.near_misses:
+        yield from say(f"near miss, {miss.verdict}: {miss.formula}")
+    if view.explain:
+        yield from say(*_explanation(finding))
+    elif finding.reading:
+        yield from say(f"reading: {'; '.join(finding.reading)}")
+    yield from say(*(f"note: {note}" for note in finding.notes))
+    if finding.help:
+        yield from say(f"help: {finding.help}")
+
+
+def _proof(proof: ProofText) -> Iterator[str]:
+    for number, step in enumerate(proof.steps, 1):
+        yield f"{number:>2}. {one_line(step.formula)}"
+        if step.rules:
+            yield f"      by {one_line(', '.join(step.rules))}"
+
+
+def _with_grids(sentence: str, instance: Instance, bullet: str) -> Iterator[str]:
+    yield bullet + one_line(sentence)
+    indent = " " * len(bullet) + "  "
+    for position, grid in enumerate(lay_out(instance).grids):
+        if position:
+            yield ""
+        rows = [[one_line(cell) for cell in row] for row in (grid.header, *grid.rows)]
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            cells = [" " * (w - cell_len(cell)) + cell for cell, w in zip(row, widths, strict=True)]
+            yield f"{indent}{'  '.join(cells[: grid.keys])} | {'  '.join(cells[grid.keys :])}"
+        if grid.caption:
+            yield f"{indent}({grid.caption})"

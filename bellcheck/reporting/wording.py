@@ -1,0 +1,69 @@
+"""Phrases that every format shares. They hold users' text, so each format escapes them."""
+
+from __future__ import annotations
+
+from bellcheck import codes
+from bellcheck.findings import Finding, Verdict
+from bellcheck.refuter.results import Evidence
+
+TITLES = {"audit": "Audit", "check": "Check", "verify": "Theorems"}
+
+_NOTICES = frozenset({codes.UNUSED_IGNORE, codes.BAD_COMMENT})
+
+
+def is_notice(finding: Finding) -> bool:
+    return finding.code in _NOTICES
+
+
+def is_fault(finding: Finding) -> bool:
+    return finding.verdict.wrong or finding.code in codes.FATAL
+
+
+def is_minor(finding: Finding) -> bool:
+    """Whether a short report only counts it: a definition, or an inline formula with no fault."""
+    if is_fault(finding) or is_notice(finding) or finding.notes:
+        return False
+    if finding.code in (codes.PAST_LIMIT, codes.UPDATE_RULE):
+        return False
+    return finding.inline or finding.verdict is Verdict.DEFINITION
+
+
+def label(finding: Finding) -> str:
+    """The verdict; or "notice" or "error" for what is no verdict on a formula."""
+    if finding.code in codes.FATAL:
+        return "error"
+    return "notice" if is_notice(finding) else finding.verdict.value
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def location(finding: Finding, *, column: bool = False) -> str:
+    """notes.md:74, notes.ipynb:cell 3:2, or a theorem's name."""
+    place = (finding.focus or finding.place) if column else finding.place
+    if place is None:
+        return finding.name or ""
+    cell = "" if place.cell is None else f":cell {place.cell}"
+    return f"{place.file}{cell}:{place.line}" + (f":{place.column}" if column else "")
+
+
+def section(finding: Finding) -> str:
+    """The heading that a finding goes under: its topic, or else its file."""
+    return finding.topic or (finding.place.file if finding.place else "claims")
+
+
+def sizes_text(sizes: dict[str, int]) -> str:
+    order = sorted(sizes, key=lambda sort: (sort != "state", sort != "action", sort))
+    return ", ".join(counted(sizes[sort], sort) for sort in order)
+
+
+def evidence_text(evidence: Evidence) -> str:
+    text = f"{counted(evidence.instances, 'instance')}, {evidence.exact_instances:,} exact"
+    if evidence.largest_sizes:
+        text += f", up to {sizes_text(evidence.largest_sizes)}"
+    if evidence.tolerance is not None:
+        text += f", tolerance {evidence.tolerance:.2g}"
+    if evidence.tightness is not None:
+        text += f"; {evidence.tightness.ratio:.1%} of the bound was reached"
+    return text
