@@ -1,0 +1,249 @@
+"""The tokens of one formula, with macros expanded and what does not show taken out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bellcheck.documents import limits
+from bellcheck.documents.macros import (
+    DEFINERS,
+    NO_VALUE,
+    TRUE,
+    Macro,
+    Table,
+    call,
+    define,
+    read_definition,
+)
+from bellcheck.documents.tokens import Stream, Token, Unreadable, lex, spell
+
+DISPLAY_ENVIRONMENT = (
+    r"(?:equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath"
+    r"|IEEEeqnarray|dmath|empheq|numcases)\*?"
+)
+OVERLAYS = frozenset(lex(r"\onslide\uncover\visible\only\alert\action\structure"))
+_INVISIBLE = frozenset(
+    lex(r"\nonumber\notag\xspace\protect\relax\qedhere\allowbreak\makeatletter\makeatother\global")
+)
+_INVISIBLE_WITH_ARGUMENT = frozenset(lex(r"\label\index\vspace\require\noalign"))
+_TEXT = frozenset(lex(r"\text\textrm\textit\textbf\textsf\texttt\textnormal\mbox\hbox\intertext"))
+_TEXT |= frozenset(lex(r"\tag\shortintertext\emph\fbox\parbox\footnote\textup\textsc"))
+_ARITY = {"\\frac": 2, "\\dfrac": 2, "\\tfrac": 2, "\\binom": 2, "\\sqrt": 1}
+_LOOKAHEAD = 200
+_TESTS: dict[str, Callable[[str], bool]] = {
+    "IfNoValue": lambda text: text == NO_VALUE,
+    "IfValue": lambda text: text != NO_VALUE,
+    "IfBoolean": lambda text: text == TRUE,
+    "IfBlank": lambda text: not text,
+}
+_CHOICES = {
+    f"\\{name}{branches}": (test, branches)
+    for name, test in _TESTS.items()
+    for branches in ("TF", "T", "F")
+} | dict.fromkeys(("\\ifblank", "\\ifstrempty"), (_TESTS["IfBlank"], "TF"))
+CONDITIONALS = {"\\iffalse": False, "\\iftrue": True, "\\ifmmode": True}
+_OPENS_CONDITIONAL = re.compile(r"\\if(?!f$|thenelse|blank|strempty|toggle|bool|def$|strequal)")
+
+
+def opens_conditional(command: str) -> bool:
+    return bool(_OPENS_CONDITIONAL.match(command))
+
+
+def branch(stream: Stream, holds: bool) -> None:
+    """Leave the live branch of a conditional next in the stream."""
+    branches: list[list[Token]] = [[]]
+    depth = 0
+    while token := stream.next():
+        stream.budget.spend(1)
+        if depth == 0 and token.text == "\\fi":
+            stream.push(branches[0] if holds else branches[-1] if len(branches) > 1 else [])
+            return
+        if depth == 0 and token.text == "\\else":
+            branches.append([])
+            continue
+        depth += opens_conditional(token.text) - (token.text == "\\fi")
+        branches[-1].append(token)
+    raise Unreadable("a conditional lacks its \\fi")
+
+
+def choose(token: Token, stream: Stream) -> bool:
+    """Carry out a test that macros make on their arguments, if `token` is one."""
+    if token.text not in _CHOICES:
+        return False
+    test, branches = _CHOICES[token.text]
+    wanted = "T" if test(stream.name()) else "F"
+    stream.push({letter: stream.argument() for letter in branches}.get(wanted, []))
+    return True
+
+
+def overlay(stream: Stream) -> str:
+    """Read a beamer specification such as <2->, if one comes next."""
+    return spell(stream.until(">")) if stream.accept("<", spaces=False) else ""
+
+
+@dataclass
+class _Only:
+    """What beamer's \\only shows on some slides, as a range of the tokens."""
+
+    slides: list[tuple[int, int | None]]
+    start: int
+    end: int | None = None
+
+
+class Expansion:
+    """Feed it a formula's tokens, one at a time; it reads a macro's arguments itself."""
+
+    def __init__(self, stream: Stream, table: Table, *, escaped: bool = False) -> None:
+        self.comments: list[Token] = []
+        self.spare_closers = 0  # Overlays that were opened before the formula.
+        self._stream = stream
+        self._table = table
+        self._escaped = escaped
+        self._tokens: list[Token] = []
+        self._groups: list[str | _Only] = []
+        self._alternatives: list[_Only] = []
+
+    @property
+    def in_text(self) -> bool:
+        return "text" in self._groups
+
+    @property
+    def in_group(self) -> bool:
+        return bool(self._groups)
+
+    @property
+    def open_overlays(self) -> int:
+        return sum(group not in ("text", "plain") for group in self._groups)
+
+    def tokens(self) -> list[Token]:
+        """Of alternatives for different slides, those of the last."""
+        slides = [n or 0 for only in self._alternatives for span in only.slides for n in span]
+        last = max(slides, default=0)
+        hidden: set[int] = set()
+        for only in self._alternatives:
+            if not any(first <= last <= (final or last) for first, final in only.slides):
+                hidden.update(
+                    range(only.start, len(self._tokens) if only.end is None else only.end)
+                )
+        return [token for index, token in enumerate(self._tokens) if index not in hidden]
+
+    def feed(self, token: Token) -> None:
+        text = token.text
+        if text[0] == "\\":
+            self._command(token)
+        elif text == "{":
+            before = [last.text for last in self._tokens[-2:] if last.text not in ("*", " ")]
+            self._open("text" if before and before[-1] in _TEXT else "plain")
+            self._tokens.append(token)
+        elif text == "}":
+            self._close(token)
+        elif text[0] == "%":
+            self.comments.append(token)
+        else:
+            self._tokens.append(token)
+        if len(self._tokens) > limits.FORMULA_TOKENS:
+            raise Unreadable(
+                f"it is longer than the limit of {limits.FORMULA_TOKENS:,} symbols", past_limit=True
+            )
+
+    def _open(self, group: str | _Only) -> None:
+        if len(self._groups) >= limits.NESTING:
+            raise Unreadable(
+                f"its braces are nested deeper than the limit of {limits.NESTING}", past_limit=True
+            )
+        self._groups.append(group)
+
+    def _close(self, token: Token) -> None:
+        if not self._groups and self.spare_closers:
+            self.spare_closers -= 1
+            return
+        group = self._groups.pop() if self._groups else "plain"
+        if isinstance(group, _Only):
+            group.end = len(self._tokens)
+        elif group != "overlay":
+            self._tokens.append(token)
+
+    def _command(self, token: Token) -> None:
+        stream, text = self._stream, token.text
+        macro = self._table.get(text)
+        if isinstance(macro, Macro) and macro.primitive:
+            self._tokens.extend(call(macro, token, stream))
+        elif isinstance(macro, Macro):
+            stream.push(call(macro, token, stream))
+        elif text in DEFINERS:
+            define(self._table, read_definition(text, stream))
+        elif text in ("\\begin", "\\end"):
+            self._environment(token)
+        elif text in OVERLAYS or text == "\\ensuremath":
+            self._overlay(text)
+        elif text in ("\\alt", "\\temporal", "\\mathchoice"):
+            overlay(stream)
+            count, kept = {"\\alt": (2, 0), "\\temporal": (3, 1), "\\mathchoice": (4, 0)}[text]
+            stream.push([stream.argument() for _ in range(count)][kept])
+        elif text in CONDITIONALS:
+            branch(stream, CONDITIONALS[text])
+        elif text in ("\\pause", "\\displaybreak"):
+            if stream.accept("[", spaces=False):
+                stream.until("]")
+        elif text in _INVISIBLE_WITH_ARGUMENT:
+            stream.accept("*")
+            stream.argument()
+        elif text in ("\\_", "\\*") and self._escaped and not self.in_text:
+            self._tokens.append(token._replace(text=text[1]))
+        elif text not in _INVISIBLE and not choose(token, stream):
+            self._tokens.append(token)
+            if text in ("\\color", "\\textcolor"):
+                overlay(stream)
+            elif text in _ARITY:
+                self._brace_arguments(_ARITY[text])
+
+    def _environment(self, token: Token) -> None:
+        name = environment_name(self._stream)
+        macro = self._table.get(f"{token.text}{{{name}}}")
+        if isinstance(macro, Macro) and not re.fullmatch(DISPLAY_ENVIRONMENT, name):
+            self._stream.argument()
+            self._stream.push(call(macro, token, self._stream))
+        else:
+            self._tokens.append(token)
+
+    def _overlay(self, command: str) -> None:
+        """An overlay's braces group nothing, and may cross rows and environments."""
+        spans = re.findall(r"(\d{1,4})(-?)(\d{0,4})", overlay(self._stream))
+        if not self._stream.accept("{"):
+            return
+        if command != "\\only" or not spans:
+            self._open("overlay")
+            return
+        slides = [(int(a), int(b) if b else None if dash else int(a)) for a, dash, b in spans]
+        self._alternatives.append(_Only(slides, len(self._tokens)))
+        self._open(self._alternatives[-1])
+
+    def _brace_arguments(self, count: int) -> None:
+        """In \\frac\\a\\b each macro is one argument, however long its body."""
+        seen: list[Token] = []
+        depth = 0
+        while count and len(seen) < _LOOKAHEAD and (token := self._stream.next()):
+            macro = self._table.get(token.text)
+            if depth == 0 and isinstance(macro, Macro) and not macro.parameters:
+                seen += [token._replace(text="{"), token, token._replace(text="}")]
+            else:
+                seen.append(token)
+            depth += (token.text == "{") - (token.text == "}")
+            count -= depth <= 0 and not token.text.isspace()
+        self._stream.push(seen)
+
+
+def environment_name(stream: Stream) -> str:
+    """The name after \\begin or \\end, which is left unread."""
+    seen: list[Token] = []
+    reached = stream.reached
+    while len(seen) < 40 and (token := stream.next()):
+        seen.append(token)
+        if token.text == "}":
+            break
+    stream.push(seen)
+    stream.reached = reached
+    name = re.fullmatch(r"\s*\{\s*([^{}\s]+)\s*\}", spell(seen))
+    return name[1] if name else ""

@@ -1,0 +1,256 @@
+"""Finds TeX's delimiters in text that is not TeX, where a dollar may be only a dollar."""
+
+from __future__ import annotations
+
+import html
+import re
+from typing import ClassVar
+
+from bellcheck.documents.blocks import run_in_label
+from bellcheck.documents.collector import Collector, Extent
+from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT
+from bellcheck.documents.macros import DEFINER_PATTERN, define, read_definition
+from bellcheck.documents.model import Formula
+from bellcheck.documents.pages import Page
+from bellcheck.documents.tokens import DIRECTIVE, Stream, Token, Unreadable, markup_lexer
+
+_BARE = rf"{DISPLAY_ENVIRONMENT}|aligned|gathered|split"
+EVENTS = (
+    r"(?P<newline>\n)|(?P<comment><!--)|(?P<dollars>\$\$)|(?P<dollar>\$)"
+    r"|(?P<bracket>\\\\?[\[(])"
+    rf"|(?P<environment>\\begin\{{(?:{_BARE})\}})|(?P<definition>{DEFINER_PATTERN})"
+    r"|(?P<escape>\\[\\$`*_#<>\]])"
+)
+_PARAGRAPH = re.compile(r"\n[ \t>]*(?:\n|\Z)")
+_DOLLAR = re.compile(r"(?<![^\\]\\)\$")
+_DOLLARS = re.compile(r"(?<![^\\]\\)\$\$")
+_COMMENT_END = re.compile("-->")
+_MATHEMATICAL = re.compile(r"[\\=^_<>≤≥+]|[α-ω]")
+_NOT_WORDS = re.compile(r"\\[a-zA-Z]+\*?(?:\{[^{}]*\})?|%.*")
+_WORDS = re.compile(r"(?<!\w)(?:[^\W\d_]{2,30}[,.:]? ){2}[^\W\d_]{2}|[\u3040-\ud7af]{6}|^#+ ", re.M)
+_DECORATION = re.compile(
+    r"</?[a-zA-Z][\w-]{0,20}(?:\s[^<>]{0,500})?/?>|\{%[^{}]{0,200}%\}|\{[#:.][^{}]{0,200}\}"
+    r"|!?\[(?=[^\[\]]{0,300}\]\()|\]\([^()\s]{0,500}\)|\*{2,3}|(?<![\w^{])[*_]+(?=\S)"
+    r"|(?<=[^\s^{])[*_]{1,3}(?!\w)"
+)
+_LONGEST_INLINE = 5000
+
+
+def plain(text: str) -> str:
+    """Words without emphasis, tags, attributes or the targets of links."""
+    return html.unescape(_DECORATION.sub("", text))
+
+
+def reads_as_prose(text: str) -> bool:
+    return bool(_WORDS.search(_NOT_WORDS.sub("#", text)))
+
+
+class MarkupScanner:
+    """Subclasses say what a line may start with, and add events of their own."""
+
+    events: ClassVar[re.Pattern[str]] = re.compile(EVENTS)
+    escapes_in_math: ClassVar[bool] = True
+
+    def __init__(self, page: Page, out: Collector) -> None:
+        self.page = page
+        self.text = page.text
+        self.out = out
+        self.quotes = 0
+        self.line_start = 0  # Where the words of the current line start.
+        self.mid_sentence: dict[int, Formula] = {}  # Each $$..$$ among words, by its index.
+
+    def scan(self, position: int = 0) -> None:
+        self.out.budget.grant(len(self.text))
+        position = self._start_line(position)
+        while found := self.events.search(self.text, position):
+            self.out.prose(plain(self.text[position : found.start()]))
+            end = self.event(found)
+            if end is None:
+                self.out.prose(found[0])
+            position = found.end() if end is None else end
+        self.out.prose(plain(self.text[position:]))
+
+    def line(self, start: int) -> int:
+        """Read what marks the line at `start`, and say where to go on."""
+        raise NotImplementedError
+
+    def _start_line(self, start: int) -> int:
+        self.line_start = self.line(start)
+        return self.line_start
+
+    def label(self, start: int) -> int:
+        label = run_in_label(self.text, start)
+        if not label:
+            return start
+        self.out.run_in(*label[:2])
+        self.out.prose(label[1])
+        return label[2]
+
+    def event(self, found: re.Match[str]) -> int | None:
+        """Read what starts at a match. Say where it ends, or None if it is only text."""
+        start, end = found.span()
+        match found.lastgroup:
+            case "newline":
+                self.out.prose("\n")
+                return self._start_line(end)
+            case "comment":
+                return self._comment(start, end)
+            case "dollars":
+                return self._dollars(start, end)
+            case "dollar":
+                return self._dollar(start, end)
+            case "bracket":
+                return self._bracket(found[0], start, end)
+            case "environment":
+                return self._environment(found[0], start, end)
+            case "definition":
+                return self._definition(found[0], end)
+            case _:
+                self.out.prose(found[0][1:])
+                return end
+
+    def math(self, start: int, inner: tuple[int, int], end: int, *, display: bool) -> int:
+        """Add the formula text[inner[0]:inner[1]], whose delimiters reach from start to end."""
+        stream = Stream(self.text, self.out.budget, *inner, markup_lexer(min(self.quotes, 9)))
+        extent = Extent(self.page, start, end, display)
+        try:
+            expansion = self.out.expand(stream, escaped=self.escapes_in_math)
+        except Unreadable as error:
+            self.out.problem(extent, error)
+        else:
+            self.out.formula(extent, _undoubled(expansion.tokens()), expansion.comments)
+        return end
+
+    def unclosed(self, start: int, after: int, closer: str, limit: int) -> int:
+        """Report a display up to the end of its paragraph, or to `limit` if that comes first."""
+        end = max(after, min(self.page.next(_PARAGRAPH, after), limit))
+        end = after + len(self.text[after:end].rstrip())
+        problem = Unreadable(f"its closing {closer} is missing")
+        self.out.problem(Extent(self.page, start, end, display=True), problem)
+        return end
+
+    def directive(self, start: int, inner: str, end: int) -> None:
+        """Add what a comment says to bellcheck: all of it, or each line that is addressed to it."""
+        said = re.split(r"(?m)^[ \t>%-]*bellcheck[ \t]*:", inner)
+        for text in said[1:]:
+            self.out.comment(self.page, start, end, " ".join(text.split()))
+
+    def tex_comment(self, start: int) -> int | None:
+        end = self.page.line_end(start)
+        if not self.text.startswith("%", start) or not DIRECTIVE.match(self.text, start, end):
+            return None
+        self.directive(start, self.text[start:end], end)
+        return end
+
+    def _comment(self, start: int, after: int) -> int | None:
+        closer = self.page.find(_COMMENT_END, after)
+        if not closer:
+            return None
+        self.directive(start, self.text[after : closer.start()], closer.end())
+        return closer.end()
+
+    def _definition(self, command: str, after: int) -> int | None:
+        stream = Stream(self.text, self.out.budget, after, self.page.next(_PARAGRAPH, after))
+        self.out.budget.renew()
+        try:
+            define(self.out.table, read_definition(command, stream))
+        except Unreadable:
+            return None  # A sentence about the command.
+        return max(after, stream.reached)
+
+    def _dollars(self, start: int, after: int) -> int | None:
+        closer = self.page.find(_DOLLARS, after)
+        if not closer or self._opens_another(after, closer):
+            return self.unclosed(start, after, "$$", closer.start() if closer else len(self.text))
+        count = len(self.out.items)
+        end = self.math(start, (after, closer.start()), closer.end(), display=True)
+        before = self.text[max(self.line_start, start - 200) : start]
+        following = self.text[end : min(end + 200, self.page.line_end(end))]
+        added = self.out.items[-1] if len(self.out.items) > count else None
+        if isinstance(added, Formula) and re.search(r"[^\W\d]", plain(before + following)):
+            self.mid_sentence[len(self.out.items) - 1] = added
+        return end
+
+    def _opens_another(self, after: int, closer: re.Match[str]) -> bool:
+        """Whether the next $$ starts a display, so that one slip does not invert all the rest."""
+        inner = self.text[after : closer.start()]
+        if paragraph := _PARAGRAPH.search(inner):
+            if reads_as_prose(inner[paragraph.end() :]):
+                return True
+            if "\\begin" in inner[: paragraph.start()] and "\\end" in inner[paragraph.end() :]:
+                return False
+        rest = self.text[closer.end() : self.page.line_end(closer.end())][:_LONGEST_INLINE]
+        starts_line = "\n" in inner and not inner.rpartition("\n")[2].strip(" \t>")
+        # What follows it on its line is a whole display, or after a blank line the start of one.
+        whole = rest.count("$$") == 1 and not reads_as_prose(rest.partition("$$")[0])
+        whole = whole and bool(_MATHEMATICAL.search(rest.partition("$$")[0]))
+        return starts_line and whole and (bool(paragraph) or reads_as_prose(inner))
+
+    def _dollar(self, start: int, after: int) -> int | None:
+        limit = min(self.page.next(_PARAGRAPH, after), after + _LONGEST_INLINE)
+        close = self.page.next(_DOLLAR, after)
+        for _ in range(4):  # Step over formulas inside \text.
+            if close < limit and re.search(r"\\(?:text\w*|mbox)\{[^{}]*$", self.text[after:close]):
+                close = self.page.next(_DOLLAR, self.page.next(_DOLLAR, close + 1) + 1)
+        if close >= limit:
+            return None
+        inner, following = self.text[after:close], self.text[close + 1 : close + 2]
+        mathematical = bool(_MATHEMATICAL.search(inner))
+        tight = not inner[0].isspace() and not inner[-1].isspace()
+        price = inner.lstrip()[:1].isdigit() or self.text[start - 1 : start].isdigit()
+        if price and "\\" not in inner and (following.isdigit() or not (tight or mathematical)):
+            return None
+        if reads_as_prose(inner) and not (tight and mathematical):
+            return None
+        if not tight and (following == "$" or not (mathematical or inner[0] == inner[-1])):
+            if following == "$" or following.isalnum():
+                return None
+        return self.math(start, (after, close), close + 1, display=False)
+
+    def _bracket(self, opener: str, start: int, after: int) -> int | None:
+        """\\[ and \\(, also with the backslash doubled. In Markdown they may only escape a bracket."""
+        display = opener.endswith("[")
+        written = opener[:-1] + ("]" if display else ")")
+        close = self.page.next(re.compile(r"(?<!\\)" + re.escape(written)), after)
+        again = self.page.next(re.compile(r"(?<!\\)" + re.escape(opener)), after)
+        paragraph = self.page.next(_PARAGRAPH, after)
+        alone = start == self.line_start
+        if close < again:
+            inner = self.text[after:close]
+            if close <= paragraph or (display and not reads_as_prose(self.text[paragraph:close])):
+                alone = alone and self.text[close + len(written) :][:1] in ("", "\n")
+                if display and not alone and not _MATHEMATICAL.search(inner):
+                    return None
+                return self.math(start, (after, close), close + len(written), display=display)
+        if (
+            display
+            and len(opener) == 2
+            and _MATHEMATICAL.search(self.text, after, min(again, paragraph))
+        ):
+            return self.unclosed(start, after, written, again)
+        return None
+
+    def _environment(self, opener: str, start: int, after: int) -> int:
+        written = opener.replace("begin", "end", 1)
+        close = self.page.next(re.compile(re.escape(written)), after)
+        again = self.page.next(re.compile(re.escape(opener)), after)
+        if close >= again and (close == len(self.text) or "aligned" not in opener):
+            return self.unclosed(start, after, written, again)
+        while again < close < len(self.text):  # Only aligned nests in itself.
+            again = self.page.next(re.compile(re.escape(opener)), again + 1)
+            close = self.page.next(re.compile(re.escape(written)), close + 1)
+        if close == len(self.text):
+            return self.unclosed(start, after, written, len(self.text))
+        end = close + len(written)
+        return self.math(start, (start, end), end, display=True)
+
+
+def _undoubled(tokens: list[Token]) -> list[Token]:
+    """Markdown eats one backslash of \\\\{ and \\\\}, so authors write two."""
+    pairs = list(zip(tokens, tokens[1:], strict=False))
+    braces = [i for i, (a, b) in enumerate(pairs) if a.text == "\\\\" and b.text in ("{", "}")]
+    if {tokens[index + 1].text for index in braces} != {"{", "}"}:
+        return tokens
+    for index in braces:
+        tokens[index] = tokens[index]._replace(text="\\", depth=1)
+    return tokens

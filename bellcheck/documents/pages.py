@@ -1,0 +1,77 @@
+"""Offsets: between the text that the scanners see, the text as saved, and lines and columns."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from weakref import WeakKeyDictionary
+
+from bellcheck.documents.model import Source
+from bellcheck.findings import Place
+
+BOM = "\ufeff"
+_LINE_END = re.compile(r"\r\n?|\n")
+_line_starts: WeakKeyDictionary[Source, list[int]] = WeakKeyDictionary()
+
+
+class Page:
+    """A source with LF line ends, so that no scanner has to know of any other."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = with_plain_line_ends(source.text)
+        pairs = re.finditer("\r\n", source.text)
+        self._shortened = [pair.start() - count for count, pair in enumerate(pairs)]
+        self._found: dict[re.Pattern[str], tuple[int, re.Match[str] | None]] = {}
+
+    def origin(self, offset: int) -> int:
+        """Where an offset into `text` lies in the source."""
+        return offset + bisect_left(self._shortened, offset)
+
+    def find(self, pattern: re.Pattern[str], start: int) -> re.Match[str] | None:
+        """The next match. It is remembered, so many openers share one search for a far closer."""
+        if pattern in self._found:
+            since, found = self._found[pattern]
+            if since <= start and (found is None or start <= found.start()):
+                return found
+        found = pattern.search(self.text, start)
+        self._found[pattern] = (start, found)
+        return found
+
+    def next(self, pattern: re.Pattern[str], start: int) -> int:
+        """Where the next match starts, or the end of the text."""
+        found = self.find(pattern, start)
+        return found.start() if found else len(self.text)
+
+    def line_end(self, start: int) -> int:
+        return self.next(_LINE_END, start)
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def line_starts(text: str) -> list[int]:
+    """Only LF, CRLF and CR end a line, as in an editor; a form feed does not."""
+    return [int(text.startswith(BOM)), *(end.end() for end in _LINE_END.finditer(text))]
+
+
+def place(source: Source, start: int, end: int) -> Place:
+    """The lines and columns of source.text[start:end]."""
+    if source not in _line_starts:
+        _line_starts[source] = line_starts(source.text)
+    starts = _line_starts[source]
+    start = max(start, starts[0])
+    end = max(end, start)
+    line, end_line = bisect_right(starts, start), bisect_right(starts, end)
+    stop = starts[end_line] if end_line < len(starts) else len(source.text)
+    lines = with_plain_line_ends(source.text[starts[line - 1] : stop])
+    return Place(
+        file=source.file,
+        line=line,
+        column=start - starts[line - 1] + 1,
+        end_line=end_line,
+        end_column=end - starts[end_line - 1] + 1,
+        cell=source.cell,
+        source=lines.removesuffix("\n") if end_line < len(starts) else lines,
+    )

@@ -1,0 +1,78 @@
+"""From a file or a text to a document."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from bellcheck.documents import limits, notebook
+from bellcheck.documents.collector import Collector
+from bellcheck.documents.files import load
+from bellcheck.documents.latex import Inputs, LatexScanner
+from bellcheck.documents.markdown import MarkdownScanner
+from bellcheck.documents.model import Document, DocumentError, Source
+from bellcheck.documents.pages import BOM, Page
+from bellcheck.documents.plain_text import TextScanner
+from bellcheck.documents.preamble import inherited, site_macros
+from bellcheck.documents.project import located, project_of, real
+from bellcheck.documents.rst import RstScanner
+
+FORMATS = {
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".myst", ".qmd", ".rmd"), "markdown"),
+    **dict.fromkeys((".tex", ".latex", ".ltx"), "latex"),
+    ".rst": "rst",
+    ".ipynb": "notebook",
+    ".txt": "text",
+}
+
+
+def read(path: str | Path, *, root: Path | None = None) -> Document:
+    """Read a file in the format that its suffix names, or as plain text.
+
+    Inputs and macros are looked for only under `root`, by default the project's folder.
+    """
+    file, text = str(path), load(path)
+    format = FORMATS.get(Path(path).suffix.lower(), "text")
+    absolute = located(path)
+    project = project_of(absolute, root)
+    if format != "latex":
+        table = {} if format == "text" else site_macros(absolute, project)
+        return _scan(text, file, format, Collector(table))
+    main, table = inherited(absolute, project)
+    return _scan(text, file, format, Collector(table), Inputs(project, main, file, [real(path)]))
+
+
+def read_text(text: str, *, file: str = "<text>", format: str = "markdown") -> Document:
+    """Read text as "markdown", "text", "latex", "rst" or "notebook". No file is opened."""
+    if format not in FORMATS.values():
+        known = ", ".join(sorted(set(FORMATS.values())))
+        raise ValueError(f"unknown format {format!r}; choose one of {known}")
+    limit = limits.NOTEBOOK_BYTES if format == "notebook" else limits.FILE_BYTES
+    if len(text) > limit:
+        message = f"{file}: larger than the limit of {limit // 2**20} MiB; split it"
+        raise DocumentError(message, past_limit=True)
+    return _scan(text.removeprefix(BOM), file, format, Collector())
+
+
+def _scan(
+    text: str, file: str, format: str, out: Collector, inputs: Inputs | None = None
+) -> Document:
+    match format:
+        case "latex":
+            LatexScanner(Page(Source(file, text)), out, inputs).scan()
+        case "markdown":
+            MarkdownScanner(Page(Source(file, text)), out).read()
+        case "rst":
+            RstScanner(Page(Source(file, text)), out).scan()
+        case "text":
+            TextScanner(Page(Source(file, text)), out).scan()
+        case _:
+            for kind, source in notebook.cells(text, file):
+                if kind == "markdown":
+                    MarkdownScanner(Page(source), out).read()
+                elif kind == "code" and (
+                    magic := re.match(r"\s*%%(latex|markdown)\b", source.text)
+                ):
+                    MarkdownScanner(Page(source), out).scan(magic.end())
+                out.prose("\n\n")
+    return Document(file, out.finish())
