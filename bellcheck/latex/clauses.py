@@ -1,0 +1,242 @@
+"""Cuts one line into clauses: equations, quantifiers, conditions and remarks."""
+
+from dataclasses import dataclass, field
+
+from bellcheck.latex.lexicon import STEP_SIGNS
+from bellcheck.latex.tokens import (
+    BLANKS,
+    INFIXES,
+    SCRIPTS,
+    Kind,
+    Token,
+    Tokens,
+    ends_operand,
+    has,
+    trimmed,
+    visible,
+)
+from bellcheck.latex.words import is_prose
+
+QUANTIFIERS = ("forall", "exists")
+
+
+@dataclass
+class Clause:
+    """`opener` is the comma, blank or lead that parts it from the clause before."""
+
+    opener: Token | None
+    lead: str = ""
+    tokens: list[Token] = field(default_factory=list)
+    related: bool = False
+    is_remark: bool = False
+    in_column: bool = False
+
+    def add(self, token: Token) -> None:
+        self.tokens.append(token)
+        self.related |= token.kind is Kind.RELATION
+
+
+def clauses(line: Tokens) -> list[Clause]:
+    """The line's clauses. Its brackets are already paired."""
+    tokens = _unbracketed(line)
+    found = [Clause(None)]
+    main = current = found[0]
+    quantified = False
+    upcoming = _next_visible(tokens)
+    for index, token in enumerate(tokens):
+        following = upcoming[index]
+        opened = None
+        if token.kind is Kind.ROW:
+            if current is not main and following and following.kind in (Kind.SIGN, Kind.MARK):
+                current = main
+        elif current.is_remark and not _is_closed_remark(current):
+            current.add(token)
+        elif current.is_remark and token.kind in INFIXES:
+            current = main
+            current.add(token)
+        elif token.kind is Kind.LEAD:
+            quantified = token.role in QUANTIFIERS or (quantified and token.role == "and")
+            opened = Clause(token, token.role)
+            if token.role == "since" and main.related:
+                opened = Clause(token, tokens=[token], is_remark=True)
+        elif _separates(current, token, following, quantified):
+            opened = Clause(token, in_column=token.kind is Kind.CELL)
+        elif token.kind in BLANKS and not current.tokens:
+            current.in_column |= token.kind is Kind.CELL and current.opener is not None
+        elif _is_heading(current, tokens, index, following) and not main.tokens:
+            found.insert(-1, Clause(None, tokens=[token], is_remark=True))
+        elif _opens_remark(current, token, following, main):
+            opened = Clause(token, tokens=[token], is_remark=True)
+        elif current.is_remark or (quantified and _follows_binder(current, token)):
+            opened = Clause(Token(Kind.GAP, "", token.start, token.start))
+            opened.add(token)
+        elif current.tokens or token.text != ":":
+            current.add(token)
+        if opened:
+            found.append(opened)
+            current = opened
+        if not current.is_remark and current.tokens and not is_aside(current, main):
+            main = current
+    return [clause for clause in found if clause.lead or trimmed(clause.tokens)]
+
+
+def is_aside(clause: Clause, main: Clause) -> bool:
+    """Whether a wrapped row would carry on `main` rather than this clause."""
+    return main.related and (clause.lead in (*QUANTIFIERS, "if") or not clause.related)
+
+
+def _next_visible(tokens: Tokens) -> list[Token | None]:
+    upcoming: list[Token | None] = []
+    following = None
+    for token in reversed(tokens):
+        upcoming.append(following)
+        if token.kind not in BLANKS:
+            following = token
+    return upcoming[::-1]
+
+
+def _unbracketed(line: Tokens) -> list[Token]:
+    """Open the brackets around whole statements: (A) ⟹ (B), or a condition (∀s) or (t > 0)."""
+    tokens: list[Token] = []
+    upcoming = _next_visible(line)
+    previous = None
+    for index, token in enumerate(line):
+        following = upcoming[index]
+        if token.kind is Kind.FENCE and token.text in "([" and (body := visible(token.body)):
+            ends = following is None or following.kind in (Kind.LEAD, Kind.COMMA, Kind.PERIOD)
+            starts = previous is None or previous.kind is Kind.LEAD
+            joined = any(one and one.kind is Kind.LEAD for one in (previous, following))
+            apart = index > 0 and line[index - 1].kind in (Kind.GAP, Kind.CELL, Kind.COMMA)
+            states = has(body, Kind.RELATION)
+            if (
+                (states and starts and ends and joined)
+                or (body[0].role in QUANTIFIERS and (ends or starts))
+                or (apart and ends and states and is_condition(body) and ends_operand(tokens))
+            ):
+                tokens += [*token.body, Token(Kind.GAP, "", token.end, token.end)]
+                previous = token
+                continue
+        tokens.append(token)
+        previous = previous if token.kind in BLANKS else token
+    return tokens
+
+
+def _separates(clause: Clause, token: Token, following: Token | None, quantified: bool) -> bool:
+    if token.kind is Kind.COMMA:
+        return True
+    if token.kind is Kind.PERIOD:
+        # Some authors multiply with a full stop; a sentence's has a space only after it.
+        if following is None or following.kind in (Kind.WORDS, Kind.LEAD) or not clause.tokens:
+            return True
+        before, after = token.start - clause.tokens[-1].end, following.start - token.end
+        return following.spaced or after > max(before, 0) or after > 1
+    if token.kind is Kind.RELATION:
+        return quantified and token.text == ":"
+    if token.kind not in (Kind.GAP, Kind.CELL) or following is None:
+        return False
+    if following.kind in INFIXES or following.kind in SCRIPTS:
+        return False
+    return (clause.related or quantified) and ends_operand(clause.tokens)
+
+
+def _follows_binder(clause: Clause, token: Token) -> bool:
+    """Whether a thin space ends a quantifier: `\\forall s \\; V(s) = 0`."""
+    if not token.spaced or token.kind in INFIXES or not ends_operand(clause.tokens):
+        return False
+    return len(clause.tokens) < 30 and (is_condition(clause.tokens) or is_variable(clause.tokens))
+
+
+def _is_closed_remark(clause: Clause) -> bool:
+    first = clause.tokens[0]
+    return first.kind is Kind.FENCE or (first.text[:1] in "([（" and first.text[-1:] in ")]）")
+
+
+def _is_heading(clause: Clause, tokens: Tokens, index: int, following: Token | None) -> bool:
+    """Whether words at the start of a line introduce the mathematics after them."""
+    token = tokens[index]
+    if token.kind is not Kind.WORDS or clause.tokens:
+        return False
+    if following is None or following.text == ":" or token.text.endswith((":", "：")):
+        return True
+    if following.kind in INFIXES or following.kind in SCRIPTS:
+        return False
+    apart = tokens[index + 1].kind in BLANKS or following.kind in (Kind.LEAD, Kind.COMMA)
+    if following.kind is Kind.FENCE:
+        return apart
+    return apart or " " in token.text or is_prose(token.text[0]) or token.text[0] == "("
+
+
+def _opens_remark(clause: Clause, token: Token, following: Token | None, main: Clause) -> bool:
+    if not main.tokens:
+        return False
+    apart = not clause.tokens and not clause.lead
+    if token.kind is Kind.FENCE:
+        return _is_reason(token, apart=apart, last=following is None) and (
+            apart or ends_operand(clause.tokens)
+        )
+    if token.kind is not Kind.WORDS or not (apart or ends_operand(clause.tokens)):
+        return False
+    if clause.lead == "if":
+        return token.text[0] == "("
+    if token.text[0] in "([（" or token.text.startswith(("by ", "//")):
+        return True
+    if following and (following.kind in INFIXES or following.kind in SCRIPTS):
+        return False
+    if following and following.kind is Kind.FENCE and " " not in token.text:
+        return False
+    return apart or token.spaced or " " in token.text or is_prose(token.text[0])
+
+
+def _is_reason(fence: Token, *, apart: bool, last: bool) -> bool:
+    """Whether a bracket holds a reason or an equation's number, rather than a factor."""
+    if fence.text not in "([" or not fence.body:
+        return False
+    first = fence.body[0]
+    if first.role == "since":
+        return True
+    if apart:
+        worded = has(fence.body, Kind.WORDS) or has(fence.body, Kind.LEAD)
+        simple = all(one.kind in (Kind.NUMBER, Kind.NAME, Kind.PERIOD) for one in fence.body)
+        return last and (worded or simple or len(fence.body) == 1 or has(fence.body, Kind.RELATION))
+    if not (last and fence.spaced):
+        return False
+    return first.kind in (Kind.WORDS, Kind.LEAD) or (len(fence.body) == 1 and first.text.isdigit())
+
+
+def is_variable(tokens: Tokens) -> bool:
+    """Whether the tokens are one name, or a bracket of names."""
+    bases = [token for token in visible(tokens) if token.kind not in SCRIPTS]
+    return len(bases) == 1 and bases[0].kind in (Kind.NAME, Kind.FENCE)
+
+
+def is_condition(tokens: Tokens) -> bool:
+    """Whether a clause reads as a range or a membership rather than as a claim of its own."""
+    tokens = visible(tokens)
+    signs = [token.text for token in tokens if token.kind is Kind.RELATION]
+    if not signs:
+        return False
+    first = next(at for at, token in enumerate(tokens) if token.kind is Kind.RELATION)
+    left, right = tokens[:first], tokens[first + 1 :]
+    listed = is_variable(left) or (has(left, Kind.COMMA) and not has(left, Kind.FENCE))
+    if not STEP_SIGNS.intersection(signs) and signs[0] in ("∈", "∉", "⊂", "∼"):
+        return listed and not any(token.text.startswith("arg") for token in right)
+    if signs == ["="]:
+        return len(left) == 1 and _is_plain(tokens) and (has(right, Kind.COMMA) or _spans(right))
+    return all(sign in "≤<≥>≠" for sign in signs) and _is_plain(tokens)
+
+
+def _spans(tokens: Tokens) -> bool:
+    """Whether it is `1 … T` rather than a series."""
+    return has(tokens, Kind.DOTS) and tokens[0].kind is Kind.NUMBER and tokens[1].kind is Kind.DOTS
+
+
+def _is_plain(tokens: Tokens) -> bool:
+    """Whether the tokens only compare indices, parameters and numbers."""
+    for index, token in enumerate(tokens):
+        if token.kind in (Kind.OPERATOR, Kind.SUP, Kind.WORDS, Kind.TABLE):
+            return False
+        if token.kind is Kind.FENCE and index and tokens[index - 1].kind in (Kind.NAME, Kind.SUB):
+            return False
+        if token.kind is Kind.SUB and index and tokens[index - 1].text in ("V", "Q", "v", "q", "G"):
+            return False
+    return True

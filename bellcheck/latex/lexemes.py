@@ -1,0 +1,71 @@
+"""The text cut into commands and single characters, as TeX sees it."""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import NamedTuple
+
+_LEXEME = re.compile(
+    r"""(?P<skip> \s+ | %\s*<!\[CDATA\[ | %\s*\]\]> | %[^\n]* | [\u200b-\u200f\u2060-\u2064\ufeff])
+      | \\(?:begin|end)\s*\{[A-Za-z]+\*?\}
+      | \\[A-Za-z]+ | \\. | ::= | := | =: | <= | >= | == | => | -> | (?<=\s)!=
+      | .""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Lexeme(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def cut(text: str) -> list[Lexeme]:
+    """The lexemes, with Unicode scripts spelled as TeX's."""
+    found = [
+        Lexeme("\\ " if match[0][1:].isspace() else match[0], *match.span())
+        for match in _LEXEME.finditer(text)
+        if not match["skip"]
+    ]
+    if text.isascii():
+        return found
+    lexemes = []
+    for script, group in groupby(found, _script_sign):
+        run = list(group)
+        if script:
+            start, end = run[0].start, run[-1].end
+            lexemes += [Lexeme(script, start, start), Lexeme("{", start, start)]
+            lexemes += [one._replace(text=unicodedata.normalize("NFKC", one.text)) for one in run]
+            lexemes.append(Lexeme("}", end, end))
+        else:
+            lexemes += run
+    return lexemes
+
+
+def _script_sign(lexeme: Lexeme) -> str:
+    tag = unicodedata.decomposition(lexeme.text[0]).partition(" ")[0]
+    return {"<sub>": "_", "<super>": "^"}.get(tag, "")
+
+
+def partners(lexemes: list[Lexeme]) -> dict[int, int]:
+    """For each brace or environment that is closed, where. The two may cross."""
+    found = {}
+    braces: list[int] = []
+    environments: list[int] = []
+    for index, (text, _, _) in enumerate(lexemes):
+        if text == "{":
+            braces.append(index)
+        elif text == "}":
+            if braces:
+                found[braces.pop()] = index
+        elif environment_name(text):
+            if text.startswith(r"\begin"):
+                environments.append(index)
+            elif environments:
+                found[environments.pop()] = index
+    return found
+
+
+def environment_name(text: str) -> str:
+    """The name in a `\\begin` or `\\end` lexeme, without its star; otherwise nothing."""
+    return text.partition("{")[2].rstrip("*}")

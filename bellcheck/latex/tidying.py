@@ -1,0 +1,95 @@
+"""Rewrites of one list of tokens: signs spelled in several parts, and \\left with \\right."""
+
+from bellcheck.latex import lexicon
+from bellcheck.latex.tokens import BLANKS, INFIXES, Kind, Token, Tokens, extent
+
+NO_DELIMITER = "."
+
+
+def tidied(tokens: Tokens) -> list[Token]:
+    merged: list[Token] = []
+    for token in tokens:
+        if not (merged and _merge(merged, token)):
+            merged.append(token)
+    return _angled(merged)
+
+
+def _merge(before: list[Token], token: Token) -> bool:
+    """Make the token part of what comes before it, if together they spell one sign."""
+    last = before[-1]
+    if token.kind is Kind.OPERATOR:
+        index = -2 if last.kind is Kind.SUB and len(before) > 1 else -1
+        compound = lexicon.COMPOUND_OPERATORS.get((before[index].text, token.text))
+        if not compound or before[index].kind is not Kind.OPERATOR:
+            return False
+        if index == -2 and before[index].text != "arg":
+            return False
+        before[index].text = compound
+    elif token.kind is Kind.RELATION and last.kind is Kind.RELATION:
+        if last.text + token.text not in (":=", "=:"):
+            return False
+        last.text += token.text
+    elif token.kind is Kind.PERIOD and last.kind in (Kind.PERIOD, Kind.DOTS):
+        last.kind, last.text = Kind.DOTS, "…"
+    elif token.text == "·" == last.text and len(before) > 1 and before[-2].text == "·":
+        before.pop()
+        last = before[-1]
+        last.kind, last.text = Kind.DOTS, "…"
+    elif last.role == "forall" and token.text in ("all", "forall"):
+        pass
+    elif token.text == "ar" and (last.text, last.font) == ("V", "bb"):
+        last.kind, last.text = Kind.OPERATOR, "Var"
+    else:
+        return False
+    last.start, last.end = extent([last, token])
+    return True
+
+
+def _angled(tokens: list[Token]) -> list[Token]:
+    """Read `<` and `>` as brackets where `<` has nothing on its left to compare."""
+    opener, listed = None, False
+    for index, token in enumerate(tokens):
+        if token.kind is Kind.RELATION:
+            if token.text == ">" and opener and listed:
+                opener.kind, token.kind = Kind.OPEN, Kind.CLOSE
+                opener.text = token.text = "⟨"
+            opens = token.text == "<" and (index == 0 or tokens[index - 1].kind in INFIXES)
+            opener, listed = (token if opens else None), False
+        listed = listed or token.kind is Kind.COMMA
+    return tokens
+
+
+def settled(tokens: Tokens) -> list[Token]:
+    """Use the pairs of \\left and \\right to tell what bars and lone braces mean.
+
+    Nothing else is taken from them: authors pair them across the brackets that a reader sees.
+    """
+    kept: list[Token] = []
+    lefts: list[int] = []
+    for token in tokens:
+        if token.size == "left":
+            lefts.append(len(kept))
+        elif token.size == "right" and lefts:
+            index = lefts.pop()
+            left = kept[index]
+            if left.kind is token.kind is Kind.BAR and left.text == token.text != NO_DELIMITER:
+                left.kind, token.kind = Kind.OPEN, Kind.CLOSE
+            elif left.kind is Kind.OPEN and token.text == NO_DELIMITER:
+                if left.text == "{" and _is_one_table(kept, index + 1):
+                    table = next(one for one in kept[index:] if one.kind is Kind.TABLE)
+                    table.text, table.start, table.end = "cases", left.start, token.end
+                    kept[index:] = [table]
+                    continue
+            elif left.kind is Kind.OPEN and token.kind is Kind.BAR:
+                token.role = "closes " + left.text
+            elif left.text == NO_DELIMITER and token.text == "{" and _is_one_table(kept, index + 1):
+                continue
+        kept.append(token)
+    return [token for token in kept if (token.kind, token.text) != (Kind.BAR, NO_DELIMITER)]
+
+
+def _is_one_table(tokens: Tokens, start: int) -> bool:
+    if len(tokens) - start > 4:
+        return False
+    kinds = [token.kind for token in tokens[start:] if token.kind not in BLANKS]
+    return kinds in ([Kind.TABLE], [Kind.TABLE, Kind.COMMA], [Kind.TABLE, Kind.PERIOD])
