@@ -34,15 +34,9 @@ def audit(
     `jobs` is a number of processes, or -1 for one on each core. With `scheduler`, the address
     of a Dask scheduler, its workers do the work. `progress` is told (done, total) as it goes.
     """
-    from bellcheck.documents import discover
-
-    if not paths:
-        raise ValueError("name a document, or a folder of them")
-    files = [str(file) for file in discover([os.fspath(path) for path in paths])]
-    if not files:
-        raise ValueError(f"no documents in {', '.join(map(os.fspath, paths))}")
+    files = documents_in(paths)
     results = _spread(partial(_audit_file, os.getcwd()), files, jobs, scheduler, progress)
-    return Report(tuple(_once_each(files, results)), "audit", strict)
+    return Report(tuple(once_each(files, results)), "audit", strict)
 
 
 def check(claim: str | Claim, given: str | Sequence[str] = ()) -> Report:
@@ -76,6 +70,17 @@ def verify(
     return Report(tuple(findings), "verify", strict=True)
 
 
+def documents_in(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
+    from bellcheck.documents import discover
+
+    if not paths:
+        raise ValueError("name a document, or a folder of them")
+    files = [str(file) for file in discover([os.fspath(path) for path in paths])]
+    if not files:
+        raise ValueError(f"no documents in {', '.join(map(str, paths))}")
+    return files
+
+
 def _audit_file(folder: str, file: str) -> list[Finding]:
     from bellcheck.audit import audit_file
 
@@ -103,7 +108,7 @@ def _internal_error(error: Exception) -> Finding:
     return Finding(Verdict.UNCHECKED, "", message, codes.INTERNAL_ERROR)
 
 
-def _once_each(files: Sequence[str], results: Sequence[list[Finding]]) -> Iterator[Finding]:
+def once_each(files: Sequence[str], results: Sequence[Sequence[Finding]]) -> Iterator[Finding]:
     r"""Report each place from one document: by choice one that reaches it through \input.
 
     That one has the macros and definitions that a chapter read alone may lack.
@@ -113,7 +118,7 @@ def _once_each(files: Sequence[str], results: Sequence[list[Finding]]) -> Iterat
     keyed: list[tuple[object, int, Finding]] = []
     for index, (file, findings) in enumerate(zip(files, results, strict=True)):
         for finding in findings:
-            place = finding.place or Place(file, 0, 0, 0, 0)
+            place = finding.place or Place(file, -index, 0, 0, 0)  # Unlike any other's.
             key = (resolve(place.file), place.cell, place.line, place.column, finding.step)
             rank = (resolve(place.file) != resolve(file), finding.verdict.wrong)
             if key not in owners or rank > owners[key][0]:
@@ -169,5 +174,5 @@ def _on_cluster(
         from distributed import Client
     except ImportError as error:
         raise ValueError("a Dask scheduler needs bellcheck's `cluster` extra") from error
-    with Client(scheduler), parallel_config(backend="dask"):
+    with Client(scheduler), parallel_config(backend="dask"):  # type: ignore[no-untyped-call]
         yield from _in_parallel(work, tasks, -1)

@@ -59,7 +59,7 @@ def _options(
 
 @app.command()
 def audit(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Documents, or folders.")],
+    paths: Annotated[list[str], Argument(metavar="PATH", help="Documents, or folders.")],
     format: FormatOption = None,
     output: Output = None,
     strict: Annotated[bool, Option("--strict", help="Fail on unchecked formulas too.")] = False,
@@ -73,7 +73,6 @@ def audit(
 ) -> None:
     """Check every formula in documents."""
     from bellcheck import batch
-    from bellcheck.documents import discover
 
     if diff and (fix or format):
         raise ValueError(
@@ -81,14 +80,14 @@ def audit(
         )
     destination = Destination(output, format, View(everything, explain, proofs))
     if output:
-        destination.spare(discover(paths))
+        destination.spare(batch.documents_in(paths))
 
     def run() -> "Report":
         with progress_bar("auditing") as progress:
             report = batch.audit(
                 *paths, jobs=jobs, strict=strict, scheduler=scheduler, progress=progress
             )
-        destination.spare({finding.place.file for finding in report if finding.place})
+        destination.spare(report.files)
         return report
 
     report = run()
@@ -119,7 +118,7 @@ def check(
 @app.command()
 def verify(
     names: Annotated[
-        list[str] | None, Argument(metavar="[NAME]...", help="Theorems or topics; default: all.")
+        list[str] | None, Argument(metavar="NAME", help="Theorems or topics; default: all.")
     ] = None,
     format: FormatOption = None,
     output: Output = None,

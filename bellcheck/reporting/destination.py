@@ -45,7 +45,7 @@ class Destination:
             write_atomically(str(self.file), output.encode("utf-8", "surrogateescape"))
 
     def deliver(self, report: Report) -> None:
-        self.spare({finding.place.file for finding in report if finding.place})
+        self.spare(report.files)
         view = replace(self.view, colour=self.file is None and wants_colour())
         self.write(report.render(self.format or format_for(self.file), view))
         if self.file is not None:

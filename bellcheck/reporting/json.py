@@ -86,7 +86,11 @@ def load_report(text: str | bytes) -> Report:
 
 def finding_from_json(data: dict[str, Any]) -> Finding:
     place = {key: data[key] for key in _PLACE if key in data}
-    nested = data | {"place": place or None, "fix": data.get("fix_details")}
+    whole_lines = {"column": 1, "end_column": 1}
+    nested = data | {
+        "place": whole_lines | place if place else None,
+        "fix": data.get("fix_details"),
+    }
     finding: Finding = _build(Finding, nested)
     return finding
 

@@ -86,7 +86,7 @@ def _documents(report: Report, view: View) -> Iterator[str]:
         yield f"## {_text(file)}"
         brief = []
         for finding in group:
-            if is_fault(finding) or view.explain or (view.proofs and finding.proof):
+            if is_fault(finding) or finding.name or view.explain or (view.proofs and finding.proof):
                 yield from _in_full(finding, view)
             elif view.everything or report.fails_on(finding) or not is_minor(finding):
                 brief.append(finding)

@@ -43,10 +43,16 @@ class Report(Sequence[Finding]):
         found = Counter(finding.verdict for finding in self)
         return {verdict.value: found[verdict] for verdict in Verdict}
 
+    @property
+    def files(self) -> set[str]:
+        """The files that findings point into."""
+        return {finding.place.file for finding in self if finding.place}
+
     def fails_on(self, finding: Finding) -> bool:
         if finding.code in codes.FATAL or finding.verdict.wrong:
             return True
-        return self.strict and finding.verdict is Verdict.UNCHECKED
+        # A claim with a name was stated in order to be checked.
+        return finding.verdict is Verdict.UNCHECKED and (self.strict or finding.name is not None)
 
     @property
     def exit_status(self) -> int:

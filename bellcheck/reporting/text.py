@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich.cells import cell_len
 from rich.style import Style
 
-from bellcheck.findings import Finding, Place, ProofText, Verdict
+from bellcheck.findings import Finding, ProofText, Verdict
 from bellcheck.refuter.results import Instance
-from bellcheck.reporting.escaping import one_line, visible, without_commands
+from bellcheck.reporting.escaping import one_line, without_commands
+from bellcheck.reporting.excerpts import WIDTH, excerpt, shortened
 from bellcheck.reporting.instances import counterexample_text, lay_out
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
@@ -24,8 +24,6 @@ from bellcheck.reporting.wording import (
     location,
 )
 
-_WIDTH = 100
-_EXCERPT_LINES = 6
 _STYLES = {
     "refuted": "bold red",
     "malformed": "bold red",
@@ -88,7 +86,7 @@ def _listing(findings: Sequence[Finding], view: View) -> Iterator[str]:
     width = max(map(len, places))
     for finding, place in zip(findings, places, strict=True):
         word = label(finding)
-        formula = _shortened(one_line(finding.formula), max(_WIDTH - width - 15, 40))
+        formula = shortened(one_line(finding.formula), max(WIDTH - width - 15, 40))
         yield f"  {place:<{width}}  {_paint(f'{word:<9}', word, view)}  {formula}".rstrip()
         lines = [f"note: {note}" for note in finding.notes]
         if not finding.verdict.passed:
@@ -102,10 +100,6 @@ def _listing(findings: Sequence[Finding], view: View) -> Iterator[str]:
         if finding.counterexample:
             sentence = f"fails {counterexample_text(finding.counterexample)}"
             yield from _with_grids(sentence, finding.counterexample.model, "      ")
-
-
-def _shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def _explanation(finding: Finding) -> list[str]:
@@ -124,40 +118,17 @@ def _diagnostic(finding: Finding, view: View) -> Iterator[str]:
     if where := location(finding, column=True):
         yield f"{gutter}{_paint('-->', 'margin', view)} {one_line(where)}"
     if place and place.source:
-        for number, line, carets in _excerpt(place):
-            yield f"{_paint(f'{number:>{len(gutter)}} |', 'margin', view)} {line}".rstrip()
-            if carets:
-                yield f"{gutter} {_paint('|', 'margin', view)} {_paint(carets, word, view)}"
+        for line in excerpt(place):
+            margin = _paint(f"{line.number:>{len(gutter)}} |", "margin", view)
+            yield f"{margin} {line.before}{line.marked}{line.after}".rstrip()
+            if line.marked:
+                carets = " " * cell_len(line.before) + _paint(
+                    "^" * cell_len(line.marked), word, view
+                )
+                yield f"{gutter} {_paint('|', 'margin', view)} {carets}"
     elif finding.formula:
         yield f"{gutter} {_paint('|', 'margin', view)} {one_line(finding.formula)}"
     yield from _remarks(finding, view, f"{gutter} = ")
-
-
-def _excerpt(place: Place) -> Iterator[tuple[str, str, str]]:
-    """Each line of the place: its number, a window on its text, and the carets to go below."""
-    lines = re.split(r"\r\n|\r|\n", place.source)[: place.end_line - place.line + 1]
-    for offset, line in enumerate(lines):
-        if len(lines) > _EXCERPT_LINES and _EXCERPT_LINES - 2 <= offset < len(lines) - 1:
-            if offset == len(lines) - 2:
-                yield "", "…", ""
-            continue
-        number = place.line + offset
-        start = place.column - 1 if offset == 0 else len(line) - len(line.lstrip())
-        end = place.end_column - 1 if number == place.end_line else len(line)
-        pieces = (line[:start], line[start:end], line[end:])
-        before, marked, after = _window(*(visible(p.replace("\t", "    ")) for p in pieces))
-        carets = " " * cell_len(before) + "^" * max(cell_len(marked), 1)
-        yield str(number), before + marked + after, carets if marked or len(lines) == 1 else ""
-
-
-def _window(before: str, marked: str, after: str) -> tuple[str, str, str]:
-    if len(marked) > _WIDTH:
-        marked = f"{marked[: _WIDTH // 2]} … {marked[-_WIDTH // 4 :]}"
-    room = max(_WIDTH - len(marked), 30)
-    left = min(len(before), max(room - len(after), room * 2 // 3))
-    if left < len(before):
-        before = "…" + before[len(before) - left + 1 :]
-    return before, marked, _shortened(after, room - left)
 
 
 def _remarks(finding: Finding, view: View, bullet: str) -> Iterator[str]:

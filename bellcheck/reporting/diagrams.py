@@ -1,0 +1,174 @@
+"""An instance as a state diagram. This is the geometry; a template draws it.
+
+Points are complex numbers. States stand on a circle, and one arrow joins each ordered pair that
+some action connects, with a line of its label for each such action.
+"""
+
+from __future__ import annotations
+
+import cmath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from bellcheck.refuter.results import Filling, Instance
+from bellcheck.reporting.instances import symbol_text
+
+# Past these, the grids beside the diagram are easier to read.
+MOST_STATES = 5
+MOST_LABEL_LINES = 18
+
+RADIUS = 20
+LINE_HEIGHT = 15
+_CHARACTER_WIDTH = 6.8
+_TRANSITIONS = (("state", "action", "state"), ("state", "state"))
+_ARGUMENTS = ("state", "action", "state")
+
+
+@dataclass(frozen=True)
+class Arrow:
+    """A cubic curve. It is `unused` if no policy of the instance takes any of its actions."""
+
+    curve: tuple[complex, complex, complex, complex]
+    head: tuple[complex, complex, complex]
+    label: tuple[str, ...]
+    label_centre: complex
+    unused: bool
+
+
+@dataclass(frozen=True)
+class Diagram:
+    caption: str
+    states: tuple[complex, ...]
+    arrows: tuple[Arrow, ...]
+    corner: complex
+    size: complex
+
+
+def draw(instance: Instance) -> list[Diagram]:
+    """One diagram for each transition table that is small enough."""
+    if not 1 <= instance.sizes.get("state", 0) <= MOST_STATES:
+        return []
+    laws = [
+        table
+        for table in instance.tables
+        if table.role == "transition" and _untimed(table) in _TRANSITIONS
+    ]
+    if not laws and instance.sizes["state"] == 1:
+        laws = [Filling("", ("state", "state"), [["1"]])]  # One state has only one way to go.
+    return [diagram for law in laws if (diagram := _diagram(instance, law))]
+
+
+def _untimed(table: Filling) -> tuple[str, ...]:
+    return tuple(table.sorts[table.sorts[:1] == ("integer",) :])
+
+
+def _entry(table: Filling, time: int, state: int, action: int, after: int) -> str:
+    values = table.values
+    if table.sorts[:1] == ("integer",):
+        position, period = time - table.first, len(values) - table.repeat_from
+        if position >= len(values):
+            position = table.repeat_from + (position - table.repeat_from) % period
+        values = values[position]
+    states = iter((state, after))
+    for sort in _untimed(table):
+        values = values[action if sort == "action" else next(states)]
+    return str(values)
+
+
+def _diagram(instance: Instance, law: Filling) -> Diagram | None:
+    shown = [
+        table
+        for role in ("policy", "reward")
+        for table in instance.tables
+        if table.role == role and _untimed(table) == _ARGUMENTS[: len(_untimed(table))]
+    ]
+    timed = [table for table in (law, *shown) if table.sorts[:1] == ("integer",)]
+    time = max((table.first for table in timed), default=0)
+    count, actions = instance.sizes["state"], instance.sizes.get("action", 1)
+    states = _on_circle(count)
+    arrows = []
+    for state, after in product(range(count), repeat=2):
+        moves = [
+            _move(law, shown, actions, time, state, action, after)
+            for action in range(actions)
+            if _entry(law, time, state, action, after) != "0"
+        ]
+        if moves:
+            label = tuple(text for text, _ in moves if text)
+            unused = not any(taken for _, taken in moves)
+            arrows.append(_arrow(states[state], states[after], label, unused, count))
+    if sum(len(arrow.label) for arrow in arrows) > MOST_LABEL_LINES:
+        return None
+    caption = f"Transitions {symbol_text(law.name)}".strip()
+    if any(len(table.values) > 1 for table in timed):
+        caption += f" at time {time}"
+    if any(arrow.unused for arrow in arrows):
+        caption += "; no policy takes a dashed arrow"
+    return Diagram(caption, states, tuple(arrows), *_bounds(states, arrows))
+
+
+def _move(
+    law: Filling, shown: Sequence[Filling], actions: int, time: int, *move: int
+) -> tuple[str, bool]:
+    """The label of (state, action, next state), and whether some policy takes the action."""
+    action = move[1]
+    chance = _entry(law, time, *move)
+    facts = [] if chance == "1" else [f"{symbol_text(law.name)}={chance}"]
+    taken = []
+    for table in shown:
+        value = _entry(table, time, *move)
+        if table.role == "policy":
+            if table.result == "action":
+                value = "1" if value == str(action) else "0"
+            taken.append(value != "0")
+        if table.role == "reward" or (actions > 1 and value != "0"):
+            facts.append(f"{symbol_text(table.name)}={value}")
+    name = [f"action {action}"] if actions > 1 else []
+    return ", ".join([*name, *facts]), any(taken) or not taken
+
+
+def _on_circle(count: int) -> tuple[complex, ...]:
+    radius = (0, 75, 125, 170, 200)[count - 1]
+    return tuple(-1j * cmath.rect(radius, 2 * cmath.pi * i / count) for i in range(count))
+
+
+def _unit(vector: complex) -> complex:
+    return vector / abs(vector)
+
+
+def _half_size(label: Sequence[str]) -> complex:
+    return complex(max(map(len, label), default=0) * _CHARACTER_WIDTH, len(label) * LINE_HEIGHT) / 2
+
+
+def _arrow(start: complex, end: complex, label: tuple[str, ...], unused: bool, count: int) -> Arrow:
+    if start == end:
+        away = 1j if start.imag > 1 else -1j
+        left, right = away * cmath.rect(1, -0.55), away * cmath.rect(1, 0.55)
+        curve = (start + RADIUS * left, start + 75 * left, end + 75 * right, end + RADIUS * right)
+        along = 0.5
+    else:
+        away = _unit(end - start) * -1j
+        one, two = (start + (end - start) * share + 22 * away for share in (1 / 3, 2 / 3))
+        curve = (start + RADIUS * _unit(one - start), one, two, end + RADIUS * _unit(two - end))
+        along = 0.5 if count <= 2 else 0.35  # Off centre, clear of the arrows that cross it.
+    weights = ((1 - along) ** 3, 3 * along * (1 - along) ** 2, 3 * along**2 * (1 - along), along**3)
+    point = sum(weight * corner for weight, corner in zip(weights, curve, strict=True))
+    half = _half_size(label)
+    clearance = abs(away.real) * half.real + abs(away.imag) * half.imag + 4
+    inward = count > 2 and start != end and (away * point.conjugate()).real < 10
+    centre = point if inward else point + away * clearance
+    tip, back = curve[3], _unit(curve[2] - curve[3])
+    head = (tip, tip + back * (10 + 4j), tip + back * (10 - 4j))
+    return Arrow(curve, head, label, centre, unused)
+
+
+def _bounds(states: Sequence[complex], arrows: Sequence[Arrow]) -> tuple[complex, complex]:
+    def extremes() -> Iterator[complex]:
+        for sign in (1, -1):
+            yield from (state + sign * complex(RADIUS, RADIUS) for state in states)
+            yield from (arrow.label_centre + sign * _half_size(arrow.label) for arrow in arrows)
+
+    xs, ys = [p.real for p in extremes()], [p.imag for p in extremes()]
+    corner = complex(min(xs) - 10, min(ys) - 10)
+    return corner, complex(max(xs) + 10, max(ys) + 10) - corner

@@ -1,0 +1,98 @@
+"""The HTML report, and the same findings for Jupyter. It holds no script and loads nothing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from bellcheck.findings import Finding
+from bellcheck.reporting import diagrams, instances, wording
+from bellcheck.reporting.escaping import one_line, without_commands
+from bellcheck.reporting.excerpts import excerpt
+from bellcheck.reporting.options import View
+from bellcheck.reporting.pasting import pasteable_test
+from bellcheck.reporting.plots import plot_uri
+from bellcheck.reporting.report import Report
+from bellcheck.reporting.typesetting import typeset
+
+_LABELS = ("error", "refuted", "malformed", "proved", "tested", "definition", "unchecked", "notice")
+
+
+def render(report: Report, view: View) -> str:
+    return without_commands(_fill("page.html", **_overview(report)), "&#{code};") + "\n"
+
+
+def report_fragment(report: Report) -> str:
+    """A report to put inside another page."""
+    return _fill("report.html", **_overview(report))
+
+
+def finding_fragment(finding: Finding) -> str:
+    """One finding, in full, to put inside another page."""
+    return _fill("single.html", finding=finding)
+
+
+def _fill(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def _overview(report: Report) -> dict[str, Any]:
+    numbered = [(f"finding-{number}", finding) for number, finding in enumerate(report, 1)]
+    sections: dict[str, list[tuple[str, Finding]]] = {}
+    used_by: dict[str, list[str]] = {}
+    for anchor, finding in numbered:
+        sections.setdefault(wording.section(finding), []).append((anchor, finding))
+        if finding.name and finding.proof:
+            for lemma in finding.proof.lemmas:
+                used_by.setdefault(lemma, []).append(finding.name)
+    found = Counter(map(wording.label, report))
+    return {
+        "report": report,
+        "title": wording.TITLES[report.command],
+        "counts": {word: found[word] for word in _LABELS if found[word] or word == "unchecked"},
+        "sections": sections,
+        "faults": [(anchor, finding) for anchor, finding in numbered if wording.is_fault(finding)],
+        "bounds": [(a, f) for a, f in numbered if f.evidence and f.evidence.tightness],
+        "anchors": {finding.name: anchor for anchor, finding in numbered if finding.name},
+        "used_by": used_by,
+    }
+
+
+def _as_text(value: object) -> object:
+    """Every value passes through here before Jinja escapes it."""
+    return one_line(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 1) + 0:g}"  # Adding 0 turns -0 into 0.
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("bellcheck.reporting"),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": _number,
+        "point": lambda point: f"{_number(point.real)} {_number(point.imag)}",
+        "typeset": typeset,
+    }
+    environment.globals |= {
+        "diagrams": diagrams,
+        "excerpt": excerpt,
+        "instances": instances,
+        "labels": _LABELS,
+        "plot_uri": plot_uri,
+        "pasteable_test": pasteable_test,
+        "wording": wording,
+    }
+    return environment

@@ -1,0 +1,46 @@
+"""A finding's counterexample or witness as a test that a user can paste into their own suite."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from bellcheck.findings import Finding
+from bellcheck.reporting.json import to_data
+
+_PIECE = 80
+_SCRIPT = """\
+import json
+
+from bellcheck.language.saving import load_claim
+from bellcheck.refuter import instance_from_json, replay
+
+
+def test_{name}():
+    claim = load_claim(
+{claim}
+    )
+    instance = (
+{instance}
+    )
+    assert replay(claim, instance_from_json(json.loads(instance))) is {holds}
+"""
+
+
+def pasteable_test(finding: Finding) -> str:
+    """Python source, or "" if there is nothing to replay. All data goes in as string literals."""
+    instance = finding.counterexample.model if finding.counterexample else finding.witness
+    if instance is None or not finding.replay:
+        return ""
+    kind = "counterexample" if finding.counterexample else "witness"
+    subject = finding.name or (f"line {finding.place.line}" if finding.place else "")
+    return _SCRIPT.format(
+        name="_".join([kind, *re.findall("[a-z0-9]+", subject.lower())]),
+        claim=_literal(finding.replay),
+        instance=_literal(json.dumps(to_data(instance))),
+        holds=finding.counterexample is None,
+    )
+
+
+def _literal(text: str) -> str:
+    return "\n".join(f"        {text[i : i + _PIECE]!a}" for i in range(0, len(text), _PIECE))

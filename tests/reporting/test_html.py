@@ -1,0 +1,108 @@
+import base64
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from bellcheck.reporting.html import finding_fragment
+from bellcheck.reporting.plots import plot_uri
+from bellcheck.reporting.typesetting import typeset
+
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open HTML on a phone, offline. The page may load nothing else, and raise no complaint."""
+    context = browser.new_context(viewport=PHONE, offline=True)
+    file = tmp_path / "report.html"
+    events = []
+
+    def open_page(html):
+        file.write_text(html, encoding="utf-8")
+        page = context.new_page()
+        page.on("request", lambda request: events.append(request.url))
+        page.on("console", lambda message: events.append(message.text))
+        page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
+        page.goto(file.as_uri())
+        return page
+
+    yield open_page
+    context.close()
+    assert set(events) == {file.as_uri()}
+
+
+def shown(page):
+    return [
+        badge.inner_text() for badge in page.locator("section > * > .head .badge:visible").all()
+    ]
+
+
+def test_findings_stand_in_order_and_filter_by_verdict(visit, audited):
+    page = visit(audited.render("html"))
+    assert shown(page)[:5] == ["definition", "proved", "proved", "tested", "refuted"]
+    for word in ("definition", "proved", "tested", "unchecked", "notice"):
+        page.locator(f"[name={word}]").uncheck()
+    assert shown(page) == ["refuted", "refuted", "malformed"]
+    page.locator("[name=refuted]").uncheck()
+    page.locator("[name=malformed]").uncheck()
+    assert not page.locator("h2").is_visible()
+
+
+def test_a_refutation_shows_its_diagram_values_and_fix_on_a_phone(visit, audited):
+    page = visit(audited.render("html"))
+    card = page.locator("article.is-refuted").first
+    assert card.locator("math").first.bounding_box()["height"] > 30
+    assert card.locator("svg circle").count() == 1
+    assert card.locator(".sides b").all_inner_texts() == ["2", "3"]
+    assert card.locator("mark").inner_text() == r"\sum_{s'}"
+    assert card.locator("ins").inner_text() == r"\gamma"
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_the_library_unfolds_links_and_plots(visit, verified):
+    page = visit(verified.render("html"))
+    assert not page.get_by_text("by unfold").first.is_visible()
+    for fold in page.locator("summary").all():
+        fold.click()
+    assert page.get_by_text("by unfold").first.is_visible()
+    page.locator("#finding-2").get_by_role("link", name="bellman").click()
+    assert page.locator(":target h3").inner_text() == "bellman"
+    assert page.locator(".plot img").evaluate("image => image.naturalWidth") > 100
+    assert page.locator(".gauge").inner_text().strip() == "99.5%"
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_script_tag_is_text_in_a_notebook_too(visit, hostile):
+    page = visit('<meta charset="utf-8">' + hostile._repr_html_() + finding_fragment(hostile[0]))
+    assert page.locator("script").count() == 0
+    assert "<script>alert(1)</script> <U+001B>" in page.locator(".message").last.inner_text()
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [r"a &= b \\ &= c", r"\begin{align} a &= b \label{x} \end{align}", r"\mathds{1}[a] \tag{2}"],
+)
+def test_what_authors_write_is_typeset(latex):
+    assert typeset(latex).startswith("<math")
+
+
+def test_what_cannot_be_typeset_is_shown_as_source():
+    assert typeset(r"\unknown <b>") == r"<code>\unknown &lt;b&gt;</code>"
+    assert typeset("{" * 5000).startswith("<code>{{{")
+
+
+def test_a_plot_is_the_same_each_time_and_its_labels_are_text(verified):
+    curve = replace(verified[2].curves[0], x_label=r"$\unknown$ <b>")
+    assert plot_uri(curve) == plot_uri(curve)
+    assert rb"$\unknown$ &lt;b&gt;" in base64.b64decode(plot_uri(curve).partition(",")[2])
