@@ -104,6 +104,8 @@ def _verify_named(name: str) -> Finding:
 
 
 def _internal_error(error: Exception) -> Finding:
+    if os.environ.get("BELLCHECK_TRACEBACK"):
+        raise error
     message = f"internal error: {type(error).__name__}: {error}"
     return Finding(Verdict.UNCHECKED, "", message, codes.INTERNAL_ERROR)
 

@@ -13,6 +13,9 @@ from bellcheck.reporting.terminal import show, tell, wants_colour
 if TYPE_CHECKING:
     from bellcheck.reporting.report import Report
 
+# No report is named so, and a document may read such a file without a finding to show for it.
+_SOURCES = (".tex", ".ltx", ".sty", ".cls", ".rst", ".qmd", ".rmd", ".ipynb", ".toml", ".py")
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -25,8 +28,10 @@ class Destination:
     def __post_init__(self) -> None:
         if self.file is None:
             return
-        if self.file.exists() and not self.file.is_file():
-            raise ValueError(f"cannot write {self.file}: it is not a regular file")
+        if self.file.is_dir():
+            raise ValueError(f"cannot write {self.file}: it is a folder")
+        if self.file.suffix.lower() in _SOURCES and self.file.exists():
+            raise ValueError(f"the report would overwrite {self.file}, which is a source file")
         if not self.file.parent.is_dir():
             raise ValueError(f"cannot write {self.file}: there is no folder {self.file.parent}")
 

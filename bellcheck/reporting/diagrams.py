@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import cmath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
+from typing import TypeAlias
 
 from bellcheck.refuter.results import Filling, Instance
 from bellcheck.reporting.instances import symbol_text
@@ -24,12 +26,14 @@ _CHARACTER_WIDTH = 6.8
 _TRANSITIONS = (("state", "action", "state"), ("state", "state"))
 _ARGUMENTS = ("state", "action", "state")
 
+Bezier: TypeAlias = tuple[complex, complex, complex, complex]
+
 
 @dataclass(frozen=True)
 class Arrow:
-    """A cubic curve. It is `unused` if no policy of the instance takes any of its actions."""
+    """It is `unused` if no policy of the instance takes any of its actions."""
 
-    curve: tuple[complex, complex, complex, complex]
+    curve: Bezier
     head: tuple[complex, complex, complex]
     label: tuple[str, ...]
     label_centre: complex
@@ -97,7 +101,7 @@ def _diagram(instance: Instance, law: Filling) -> Diagram | None:
         if moves:
             label = tuple(text for text, _ in moves if text)
             unused = not any(taken for _, taken in moves)
-            arrows.append(_arrow(states[state], states[after], label, unused, count))
+            arrows.append(_arrow(states[state], states[after], label, unused))
     if sum(len(arrow.label) for arrow in arrows) > MOST_LABEL_LINES:
         return None
     caption = f"Transitions {symbol_text(law.name)}".strip()
@@ -105,7 +109,8 @@ def _diagram(instance: Instance, law: Filling) -> Diagram | None:
         caption += f" at time {time}"
     if any(arrow.unused for arrow in arrows):
         caption += "; no policy takes a dashed arrow"
-    return Diagram(caption, states, tuple(arrows), *_bounds(states, arrows))
+    placed = _untangled(arrows)
+    return Diagram(caption, states, placed, *_bounds(states, placed))
 
 
 def _move(
@@ -141,26 +146,54 @@ def _half_size(label: Sequence[str]) -> complex:
     return complex(max(map(len, label), default=0) * _CHARACTER_WIDTH, len(label) * LINE_HEIGHT) / 2
 
 
-def _arrow(start: complex, end: complex, label: tuple[str, ...], unused: bool, count: int) -> Arrow:
+def _curve(start: complex, end: complex) -> tuple[Bezier, complex]:
+    """The curve, and the direction in which it bulges."""
     if start == end:
         away = 1j if start.imag > 1 else -1j
         left, right = away * cmath.rect(1, -0.55), away * cmath.rect(1, 0.55)
-        curve = (start + RADIUS * left, start + 75 * left, end + 75 * right, end + RADIUS * right)
-        along = 0.5
-    else:
-        away = _unit(end - start) * -1j
-        one, two = (start + (end - start) * share + 22 * away for share in (1 / 3, 2 / 3))
-        curve = (start + RADIUS * _unit(one - start), one, two, end + RADIUS * _unit(two - end))
-        along = 0.5 if count <= 2 else 0.35  # Off centre, clear of the arrows that cross it.
-    weights = ((1 - along) ** 3, 3 * along * (1 - along) ** 2, 3 * along**2 * (1 - along), along**3)
-    point = sum(weight * corner for weight, corner in zip(weights, curve, strict=True))
-    half = _half_size(label)
-    clearance = abs(away.real) * half.real + abs(away.imag) * half.imag + 4
-    inward = count > 2 and start != end and (away * point.conjugate()).real < 10
-    centre = point if inward else point + away * clearance
+        return (
+            start + RADIUS * left,
+            start + 75 * left,
+            end + 75 * right,
+            end + RADIUS * right,
+        ), away
+    away = _unit(end - start) * -1j
+    one, two = (start + (end - start) * share + 22 * away for share in (1 / 3, 2 / 3))
+    return (start + RADIUS * _unit(one - start), one, two, end + RADIUS * _unit(two - end)), away
+
+
+def _along(curve: Bezier, t: float) -> complex:
+    weights = ((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3)
+    return sum(weight * corner for weight, corner in zip(weights, curve, strict=True))
+
+
+def _arrow(start: complex, end: complex, label: tuple[str, ...], unused: bool) -> Arrow:
+    curve, away = _curve(start, end)
     tip, back = curve[3], _unit(curve[2] - curve[3])
     head = (tip, tip + back * (10 + 4j), tip + back * (10 - 4j))
-    return Arrow(curve, head, label, centre, unused)
+    half = _half_size(label)
+    beside = away * (abs(away.real) * half.real + abs(away.imag) * half.imag + 4)
+    return Arrow(curve, head, label, _along(curve, 0.5) + beside, unused)
+
+
+def _untangled(arrows: list[Arrow]) -> tuple[Arrow, ...]:
+    """Move a label that covers another arrow or label to the clearest spot on its own arrow."""
+    for index, arrow in enumerate(arrows):
+        others = arrows[:index] + arrows[index + 1 :]
+        spots = [arrow.label_centre, *(_along(arrow.curve, t) for t in (0.5, 0.35, 0.65, 0.2, 0.8))]
+        moved = [replace(arrow, label_centre=spot) for spot in spots]
+        arrows[index] = min(moved, key=partial(_clutter, others))
+    return tuple(arrows)
+
+
+def _clutter(others: Sequence[Arrow], arrow: Arrow) -> int:
+    def covers(point: complex, margin: complex) -> bool:
+        gap, reach = point - arrow.label_centre, _half_size(arrow.label) + margin
+        return abs(gap.real) < reach.real and abs(gap.imag) < reach.imag
+
+    labels = sum(covers(other.label_centre, _half_size(other.label)) for other in others)
+    lines = sum(covers(_along(other.curve, t / 30), 2 + 2j) for other in others for t in range(31))
+    return 20 * labels + lines
 
 
 def _bounds(states: Sequence[complex], arrows: Sequence[Arrow]) -> tuple[complex, complex]:

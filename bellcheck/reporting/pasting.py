@@ -6,7 +6,6 @@ import json
 import re
 
 from bellcheck.findings import Finding
-from bellcheck.reporting.json import to_data
 
 _PIECE = 80
 _SCRIPT = """\
@@ -23,7 +22,9 @@ def test_{name}():
     instance = (
 {instance}
     )
-    assert replay(claim, instance_from_json(json.loads(instance))) is {holds}
+    result = replay(claim, instance_from_json(json.loads(instance)))
+    assert result.given is True
+    assert result.holds is {holds}
 """
 
 
@@ -32,12 +33,15 @@ def pasteable_test(finding: Finding) -> str:
     instance = finding.counterexample.model if finding.counterexample else finding.witness
     if instance is None or not finding.replay:
         return ""
+
+    from bellcheck.refuter import instance_to_json
+
     kind = "counterexample" if finding.counterexample else "witness"
     subject = finding.name or (f"line {finding.place.line}" if finding.place else "")
     return _SCRIPT.format(
         name="_".join([kind, *re.findall("[a-z0-9]+", subject.lower())]),
         claim=_literal(finding.replay),
-        instance=_literal(json.dumps(to_data(instance))),
+        instance=_literal(json.dumps(instance_to_json(instance))),
         holds=finding.counterexample is None,
     )
 

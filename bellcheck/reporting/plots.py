@@ -12,7 +12,6 @@ from bellcheck.reporting.escaping import one_line
 _STYLE = {
     "svg.hashsalt": "bellcheck",  # Otherwise its ids are random.
     "svg.fonttype": "none",
-    "text.parse_math": False,
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -32,7 +31,8 @@ def plot_uri(curve: Curve) -> str:
         figure = Figure(figsize=(4.4, 2.6), layout="constrained")
         axes = figure.add_subplot(xscale=_scale(xs), yscale=_scale(ys))
         axes.plot(xs, ys, color="#0b6e99", marker="o" if len(xs) <= 30 else "", markersize=3)
-        axes.set(xlabel=one_line(curve.x_label), ylabel=one_line(curve.y_label))
+        axes.set_xlabel(one_line(curve.x_label), parse_math=False)
+        axes.set_ylabel(one_line(curve.y_label), parse_math=False)
         figure.savefig(picture, format="svg", metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
 

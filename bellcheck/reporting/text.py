@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from rich.cells import cell_len
 from rich.style import Style
@@ -50,8 +49,9 @@ def render(report: Report, view: View) -> str:
             hidden += 1
     unchecked = [finding for finding in brief if finding.verdict is Verdict.UNCHECKED]
     rest = [finding for finding in brief if finding.verdict is not Verdict.UNCHECKED]
-    for topic, group in groupby(rest, lambda finding: finding.topic):
-        blocks.append([f"{one_line(topic or 'checked')}:", *_listing(list(group), view)])
+    for topic in dict.fromkeys(finding.topic for finding in rest):
+        group = [finding for finding in rest if finding.topic == topic]
+        blocks.append([f"{one_line(topic or 'checked')}:", *_listing(group, view)])
     if unchecked:
         blocks.append(["not checked:", *_listing(unchecked, view)])
     more = f" (--all lists {hidden:,} more)" if hidden else ""

@@ -62,7 +62,8 @@ def test_findings_stand_in_order_and_filter_by_verdict(visit, audited):
 def test_a_refutation_shows_its_diagram_values_and_fix_on_a_phone(visit, audited):
     page = visit(audited.render("html"))
     card = page.locator("article.is-refuted").first
-    assert card.locator("math").first.bounding_box()["height"] > 30
+    assert card.locator("munder").first.bounding_box()["height"] > 25
+    assert card.locator(".formula").first.evaluate("box => box.scrollWidth == box.clientWidth")
     assert card.locator("svg circle").count() == 1
     assert card.locator(".sides b").all_inner_texts() == ["2", "3"]
     assert card.locator("mark").inner_text() == r"\sum_{s'}"

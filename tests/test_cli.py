@@ -1,0 +1,191 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from bellcheck.cli import main
+
+COMMAND = [sys.executable, "-m", "bellcheck"]
+TRUE = r"Q^\pi(s,a) = r(s,a) + \gamma \sum_{s'} P(s' \mid s,a) V^\pi(s')"
+FALSE = TRUE.replace(r"V^\pi(s')", r"V^\pi(s)")
+UNKNOWN = r"\oint \omega = \aleph"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs pipes, signals and terminals of POSIX")
+
+
+@pytest.fixture(autouse=True)
+def documents(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("BELLCHECK_TRACEBACK", raising=False)
+    for name, formula in [("true", TRUE), ("false", FALSE), ("unknown", UNKNOWN)]:
+        Path(f"{name}.md").write_bytes(f"Caf\u00e9\r\n\r\n$$\r\n{formula}\r\n$$\r\n".encode())
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["bellcheck", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["audit", "true.md"], 0),
+        (["audit", "unknown.md"], 0),
+        (["audit", "--strict", "unknown.md"], 1),
+        (["audit", "."], 1),
+        (["check", TRUE], 0),
+        (["check", FALSE], 1),
+        (["check", UNKNOWN], 1),
+        (["check", r"f(s) = V^\pi(s)", "--given", r"f(s) := \sum_a \pi(a|s) Q^\pi(s,a)"], 0),
+    ],
+)
+def test_exit_status(cli, arguments, status):
+    result = cli(*arguments)
+    assert (result.status, result.err) == (status, "")
+    assert "unchecked" in result.out.splitlines()[-1]
+
+
+def test_an_unreadable_file_is_status_2_and_the_rest_is_reported(cli):
+    result = cli("audit", "missing.md", "false.md", "--format", "json")
+    assert result.status == 2
+    findings = json.loads(result.out)["findings"]
+    assert {f["file"]: f["code"] for f in findings} == {"missing.md": "BC501", "false.md": "BC101"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["audit"], "Missing argument"),
+        (["audit", "true.md", "--format", "pdf"], "pdf"),
+        (["audit", "true.md", "--diff", "--fix"], "cannot go with --fix"),
+        (["audit", "true.md", "-o", "./true.md"], "which is an input"),
+        (["audit", ".", "-o", "true.md"], "which is an input"),
+        (["audit", "true.md", "-o", "nowhere/a.html"], "there is no folder nowhere"),
+        (["audit", "true.md", "-o", "."], "it is a folder"),
+        (["verify", "no-such-theorem"], "no-such-theorem"),
+        (["render", "true.md"], "cannot open the report"),
+    ],
+)
+def test_bad_usage_is_named_and_loses_nothing(cli, arguments, message):
+    before = Path("true.md").read_bytes()
+    result = cli(*arguments)
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+    assert Path("true.md").read_bytes() == before
+
+
+def test_a_report_does_not_overwrite_a_file_that_was_only_input(cli):
+    Path("part.tex").write_text("Only words.\n")
+    Path("book.tex").write_text("\\begin{document}\n\\input{part}\n\\end{document}\n")
+    assert cli("audit", "book.tex", "-o", "part.tex").status == 2
+    assert Path("part.tex").read_text() == "Only words.\n"
+
+
+def test_a_saved_report_renders_as_the_run_did(cli):
+    saved = cli("audit", "false.md", "--output", "report.json")
+    assert (saved.status, saved.out) == (1, "")
+    assert "wrote report.json: 1 refuted" in saved.err
+    assert cli("render", "report.json") == cli("audit", "false.md")
+
+
+def test_an_interrupted_write_keeps_the_old_report(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    Path("report.html").write_text("old")
+    before = sorted(os.listdir())
+    monkeypatch.setattr(os, "replace", interrupt)
+    assert cli("audit", "true.md", "-o", "report.html").status == 130
+    assert (Path("report.html").read_text(), sorted(os.listdir())) == ("old", before)
+
+
+def test_diff_prints_a_patch_that_git_applies(cli):
+    result = cli("audit", "false.md", "--diff")
+    assert result.status == 1
+    assert FALSE in Path("false.md").read_text()
+    subprocess.run(["git", "apply", "--whitespace=nowarn"], input=result.out.encode(), check=True)
+    assert Path("false.md").read_bytes() == Path("true.md").read_bytes()
+
+
+def test_fix_mends_the_file_and_reports_on_the_mended_one(cli):
+    result = cli("audit", "false.md", "--fix")
+    assert result.status == 0
+    assert "fixed false.md:4: " in result.err
+    assert "1 fixed, 0 left" in result.err
+    assert Path("false.md").read_bytes() == Path("true.md").read_bytes()
+
+
+def test_a_proof_is_printed_with_the_rules_that_it_uses(cli):
+    from bellcheck.theorems import select
+
+    steps, _, used = cli("proof", select([])[0].name).out.partition("The rules used:\n\n")
+    assert " 1. " in steps
+    assert used
+    assert set(used.splitlines()) < set(cli("rules").out.splitlines())
+
+
+def test_an_unexpected_exception_is_status_2_with_a_short_message(cli, monkeypatch):
+    monkeypatch.setattr("bellcheck.batch.check", lambda *_: 1 / 0)
+    result = cli("check", TRUE)
+    assert result.status == 2
+    assert result.err.startswith("internal error: ZeroDivisionError: division by zero\n")
+
+
+def test_version(cli):
+    assert re.fullmatch(r"bellcheck \d+\.\d+\S*\n", cli("--version").out)
+
+
+def test_help_imports_nothing_heavy():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True
+    )
+    assert "audit" in run.stdout
+    assert not re.search(r"\| +(numpy|sympy|flint|rich|jinja2|joblib)$", run.stderr, re.MULTILINE)
+
+
+@posix
+def test_a_closed_pipe_is_no_error():
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run([*COMMAND, "audit", "true.md"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (0, b"")
+
+
+@posix
+def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_cleanly():
+    endless = (
+        "import time, bellcheck.audit, bellcheck.cli\n"
+        "bellcheck.audit.audit_file = lambda file: time.sleep(60)\n"
+        "bellcheck.cli.main()"
+    )
+    screen, terminal = os.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-c", endless, "audit", ".", "-o", "report.html"],
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        seen = b""
+        while b"0/3" not in seen:
+            seen += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+    seen += os.read(screen, 65536)
+    os.close(screen)
+    assert b"Traceback" not in seen
+    assert b"\x1b[?25h" in seen  # The cursor is back.
+    assert not Path("report.html").exists()
