@@ -2,7 +2,7 @@
 
 The stages: `lexemes` cuts the text up, `scanner` resolves commands into `tokens`, `rows` joins
 wrapped lines, `brackets` pairs and mends brackets, `clauses` cuts a row into equations, conditions
-and remarks, `chains` ties them together, and `expressions` reads each member.
+and remarks, `sorting` ties those into `chains`, and `expressions` reads each member.
 """
 
 from bellcheck.latex.chains import parse

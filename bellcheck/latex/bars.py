@@ -20,15 +20,17 @@ def with_bars_paired(tokens: list[Token]) -> list[Token]:
     """Make each pair of bars a FENCE. The tokens are those of one level of brackets."""
     if not has(tokens, Kind.BAR):
         return tokens
-    # `||` is a norm unless that leaves a bar over, as in ||a| - |b||.
-    as_norms, clean = _paired(tokens, doubling=True)
-    if clean:
-        return as_norms
-    as_singles, clean = _paired(tokens, doubling=False)
-    return as_singles if clean else as_norms
+    # `||` is a norm unless that leaves a bar over, as in ||a| - |b||; and \lvert may close.
+    unsided = [replace(one, role="") if one.role == "left" else one for one in tokens]
+    for attempt, doubling in ((tokens, True), (tokens, False), (unsided, True)):
+        result, clean = _paired(attempt, doubling=doubling)
+        if clean:
+            return result
+    return _paired(tokens, doubling=True)[0]
 
 
 def _paired(tokens: Tokens, *, doubling: bool) -> tuple[list[Token], bool]:
+    """The tokens with bars paired, and whether every bar that opens is closed."""
     out: list[Token] = []
     opened: list[int] = []
     clean = True
@@ -44,7 +46,9 @@ def _paired(tokens: Tokens, *, doubling: bool) -> tuple[list[Token], bool]:
         inner = out[opened[-1]] if opened else None
         after_operand = _follows_operand(out)
         closes_single = inner is not None and inner.text == "|" and after_operand
-        if doubling and not closes_single and _is_doubled(tokens, index - 1):
+        doubled = doubling and not closes_single and _is_doubled(tokens, index - 1)
+        # In {h | |h| > 1} a space tells the bars apart.
+        if doubled and (inner or not after_operand or token.end == tokens[index].start):
             token = replace(token, text="‖", end=tokens[index].end)
             index += 1
         closable = token.role != "right" and _has_closer(tokens, index, token)
@@ -98,9 +102,9 @@ def _has_closer(tokens: Tokens, start: int, bar: Token) -> bool:
         token = tokens[index]
         if token.kind in _BARRIERS:
             return False
-        if token.kind is Kind.BAR and token.size == bar.size:
-            if token.text == bar.text or (bar.text == "‖" and _is_doubled(tokens, index)):
-                return last is not None and (last.kind in OPERANDS or last.kind is Kind.BAR)
+        alike = token.text == bar.text or (bar.text == "‖" and _is_doubled(tokens, index))
+        if token.kind is Kind.BAR and token.size == bar.size and alike:
+            return last is not None and (last.kind in OPERANDS or last.kind is Kind.BAR)
         if token.kind not in SCRIPTS:
             last = token
     return False

@@ -142,7 +142,7 @@ def _is_pair(tokens: Tokens) -> bool:
 
 def _reach(tokens: Tokens) -> int:
     """How far a bracket with no closer can reach: to the next step, or to a side condition."""
-    conditioned = related = False
+    conditioned = related = apart = False
     for index, token in enumerate(tokens):
         if token.kind is Kind.BAR:
             conditioned = True
@@ -152,10 +152,9 @@ def _reach(tokens: Tokens) -> int:
             if related or not conditioned:
                 return index
             related = True
-        elif token.kind is Kind.LEAD:
+        elif token.kind is Kind.LEAD or (token.kind is Kind.WORDS and apart):
             return index
-        elif token.kind is Kind.WORDS and index and tokens[index - 1].kind in (Kind.GAP, Kind.CELL):
-            return index
+        apart = token.kind in (Kind.GAP, Kind.CELL)
     return len(tokens)
 
 

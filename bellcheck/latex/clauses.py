@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bellcheck.latex.lexicon import STEP_SIGNS
+from bellcheck.latex.lexicon import LEAD_SIGNS, STEP_SIGNS
 from bellcheck.latex.tokens import (
     BLANKS,
     INFIXES,
@@ -10,14 +10,19 @@ from bellcheck.latex.tokens import (
     Kind,
     Token,
     Tokens,
+    conditions,
     ends_operand,
     has,
+    last_base,
+    split,
     trimmed,
     visible,
 )
 from bellcheck.latex.words import is_prose
 
 QUANTIFIERS = ("forall", "exists")
+# Words straight after one of these are what it multiplies: α times "TD error".
+_COEFFICIENTS = ("α", "β", "γ", "η", "λ")
 
 
 @dataclass
@@ -30,6 +35,12 @@ class Clause:
     related: bool = False
     is_remark: bool = False
     in_column: bool = False
+    blanks: int = 0  # How many wide spaces and column breaks come before it.
+    conditioned: bool = False
+
+    @property
+    def after_comma(self) -> bool:
+        return self.opener is not None and self.opener.kind is Kind.COMMA
 
     def add(self, token: Token) -> None:
         self.tokens.append(token)
@@ -41,14 +52,18 @@ def clauses(line: Tokens) -> list[Clause]:
     tokens = _unbracketed(line)
     found = [Clause(None)]
     main = current = found[0]
-    quantified = False
+    quantified = wrapped = False
     upcoming = _next_visible(tokens)
     for index, token in enumerate(tokens):
         following = upcoming[index]
         opened = None
-        if token.kind is Kind.ROW:
-            if current is not main and following and following.kind in (Kind.SIGN, Kind.MARK):
+        wrapped = token.kind is Kind.ROW or (wrapped and token.kind in BLANKS)
+        if wrapped:
+            carries_on = following and following.kind in (Kind.SIGN, Kind.MARK)
+            if carries_on or (current.is_remark and main.tokens):
                 current = main
+        elif token.role in ("implies", "iff") and token.text in LEAD_SIGNS:
+            opened, quantified = Clause(token, token.role), False
         elif current.is_remark and not _is_closed_remark(current):
             current.add(token)
         elif current.is_remark and token.kind in INFIXES:
@@ -60,9 +75,10 @@ def clauses(line: Tokens) -> list[Clause]:
             if token.role == "since" and main.related:
                 opened = Clause(token, tokens=[token], is_remark=True)
         elif _separates(current, token, following, quantified):
-            opened = Clause(token, in_column=token.kind is Kind.CELL)
+            opened = Clause(token, in_column=token.kind is Kind.CELL, blanks=token.kind in BLANKS)
         elif token.kind in BLANKS and not current.tokens:
             current.in_column |= token.kind is Kind.CELL and current.opener is not None
+            current.blanks += 1
         elif _is_heading(current, tokens, index, following) and not main.tokens:
             found.insert(-1, Clause(None, tokens=[token], is_remark=True))
         elif _opens_remark(current, token, following, main):
@@ -72,15 +88,59 @@ def clauses(line: Tokens) -> list[Clause]:
             opened.add(token)
         elif current.tokens or token.text != ":":
             current.add(token)
+            current.conditioned |= conditions(tokens, index)
         if opened:
             found.append(opened)
             current = opened
-        if not current.is_remark and current.tokens and not is_aside(current, main):
+        if not current.is_remark and current.tokens and not _is_aside(current, main):
             main = current
-    return [clause for clause in found if clause.lead or trimmed(clause.tokens)]
+    return _listed([clause for clause in found if clause.lead or trimmed(clause.tokens)])
 
 
-def is_aside(clause: Clause, main: Clause) -> bool:
+def _listed(line: list[Clause]) -> list[Clause]:
+    """Join what commas part but is one list: `t = 0, …, T` and `s, a ∼ d`."""
+    joined: list[Clause] = []
+    for index, clause in enumerate(line):
+        before = joined[-1] if joined else None
+        if before is None or before.is_remark or not clause.opener or not clause.after_comma:
+            joined.append(clause)
+            continue
+        following = line[index + 1] if index + 1 < len(line) else None
+        # In `t ≥ 0, s, a ∈ X` the s belongs to what follows it.
+        binds = following and following.after_comma and following.related and not clause.related
+        ends_list = (
+            before.related
+            and not clause.related
+            and not (is_variable(clause.tokens) and _takes_no_list(before, binds=bool(binds)))
+            and not (clause.blanks and has(clause.tokens, Kind.OPERATOR))
+        )
+        opens_list = (
+            not before.related
+            and before.tokens
+            and (
+                not before.lead
+                and len(joined) == 1
+                and (not clause.related or _ends_in_variable(before.tokens))
+            )
+        )
+        if ends_list or opens_list:
+            before.tokens += [clause.opener, *clause.tokens]
+            before.related |= clause.related
+        else:
+            joined.append(clause)
+    return joined
+
+
+def _takes_no_list(clause: Clause, *, binds: bool) -> bool:
+    sign = next(token.text for token in clause.tokens if token.kind is Kind.RELATION)
+    return sign != "=" or (binds and clause.tokens[-1].kind is not Kind.DOTS)
+
+
+def _ends_in_variable(tokens: Tokens) -> bool:
+    return is_variable(split(tokens[-12:], lambda token: token.kind is Kind.COMMA)[-1])
+
+
+def _is_aside(clause: Clause, main: Clause) -> bool:
     """Whether a wrapped row would carry on `main` rather than this clause."""
     return main.related and (clause.lead in (*QUANTIFIERS, "if") or not clause.related)
 
@@ -108,6 +168,9 @@ def _unbracketed(line: Tokens) -> list[Token]:
             joined = any(one and one.kind is Kind.LEAD for one in (previous, following))
             apart = index > 0 and line[index - 1].kind in (Kind.GAP, Kind.CELL, Kind.COMMA)
             states = has(body, Kind.RELATION)
+            # After a thin space it may still be the argument of a probability or an indicator.
+            base = last_base(tokens)
+            apart |= token.spaced and base is not None and base.text not in ("P", "p", "I", "1")
             if (
                 (states and starts and ends and joined)
                 or (body[0].role in QUANTIFIERS and (ends or starts))
@@ -123,7 +186,7 @@ def _unbracketed(line: Tokens) -> list[Token]:
 
 def _separates(clause: Clause, token: Token, following: Token | None, quantified: bool) -> bool:
     if token.kind is Kind.COMMA:
-        return True
+        return not clause.conditioned
     if token.kind is Kind.PERIOD:
         # Some authors multiply with a full stop; a sentence's has a space only after it.
         if following is None or following.kind in (Kind.WORDS, Kind.LEAD) or not clause.tokens:
@@ -134,7 +197,7 @@ def _separates(clause: Clause, token: Token, following: Token | None, quantified
         return quantified and token.text == ":"
     if token.kind not in (Kind.GAP, Kind.CELL) or following is None:
         return False
-    if following.kind in INFIXES or following.kind in SCRIPTS:
+    if following.kind in INFIXES or following.kind in SCRIPTS or following.kind is Kind.BAR:
         return False
     return (clause.related or quantified) and ends_operand(clause.tokens)
 
@@ -154,7 +217,7 @@ def _is_closed_remark(clause: Clause) -> bool:
 def _is_heading(clause: Clause, tokens: Tokens, index: int, following: Token | None) -> bool:
     """Whether words at the start of a line introduce the mathematics after them."""
     token = tokens[index]
-    if token.kind is not Kind.WORDS or clause.tokens:
+    if token.kind is not Kind.WORDS or clause.tokens or clause.lead in (*QUANTIFIERS, "if"):
         return False
     if following is None or following.text == ":" or token.text.endswith((":", "：")):
         return True
@@ -184,6 +247,8 @@ def _opens_remark(clause: Clause, token: Token, following: Token | None, main: C
         return False
     if following and following.kind is Kind.FENCE and " " not in token.text:
         return False
+    if not apart and clause.tokens[-1].text in _COEFFICIENTS:
+        return False
     return apart or token.spaced or " " in token.text or is_prose(token.text[0])
 
 
@@ -192,7 +257,7 @@ def _is_reason(fence: Token, *, apart: bool, last: bool) -> bool:
     if fence.text not in "([" or not fence.body:
         return False
     first = fence.body[0]
-    if first.role == "since":
+    if first.role == "since" or (first.kind is Kind.RELATION and (apart or fence.spaced)):
         return True
     if apart:
         worded = has(fence.body, Kind.WORDS) or has(fence.body, Kind.LEAD)

@@ -45,6 +45,9 @@ def grouped(tokens: list[Token], span: Span, *, scripted: bool) -> list[Token]:
 
 def accented(tokens: list[Token], accent: str, span: Span) -> list[Token]:
     """Put the accent on a name, which may have scripts and arguments."""
+    if len(tokens) > 1 and all(_is_plain_letter(token) for token in tokens):
+        word = "".join(token.text for token in tokens)
+        return [Token(Kind.WORDS, word, *span, accent=accent)]
     if tokens and is_atom(outermost(tokens)) and not tokens[0].accent:
         first = tokens[0]
         if first.kind is Kind.OPERATOR:
@@ -60,3 +63,7 @@ def accented(tokens: list[Token], accent: str, span: Span) -> list[Token]:
     if accent == "under":
         return grouped(tokens, span, scripted=False)
     return [Token(Kind.BAD, "an accent stands over more than a plain symbol", *span)]
+
+
+def _is_plain_letter(token: Token) -> bool:
+    return token.kind is Kind.NAME and token.text.isascii() and token.text.isalpha()

@@ -16,6 +16,7 @@ from bellcheck.latex.tokens import (
     Token,
     Tokens,
     UnreadableError,
+    conditions,
     extent,
     has,
     is_atom,
@@ -42,10 +43,11 @@ class Reader:
 
     def items(self, tokens: Tokens, *, script: bool = False) -> Nodes:
         """A list outside brackets. A bar conditions the item before it on all that follows."""
-        sections = split(tokens, lambda token: token.kind is Kind.BAR and token.text == "|")
-        if len(sections) == 1 or any(part and part[0].kind is Kind.SUB for part in sections):
+        bars = {token for index, token in enumerate(tokens) if conditions(tokens, index)}
+        if not bars:
             return self._list(tokens, script=script)
-        if len(sections) > 2 or not all(map(trimmed, sections)):
+        sections = split(tokens, bars.__contains__)
+        if len(bars) > 1 or bars.pop().text != "|" or not all(map(trimmed, sections)):
             raise UnreadableError("a bar has no partner")
         before, given = (self._list(part, script=script) for part in sections)
         span = before[-1].span[0], extent(tokens)[1]
@@ -82,10 +84,11 @@ class Reader:
     def _item(self, tokens: Tokens, *, script: bool) -> Node:
         related = False
         for index, token in enumerate(tokens[:-1]):
-            if related and token.kind is Kind.LEAD and token.role != "or":
-                head = self._relation(tokens[:index], script=script)
-                if isinstance(head, Relation):
-                    return self._qualified(head, tokens[index + 1 :])
+            qualifies = token.kind is Kind.LEAD and token.role != "or"
+            if related and qualifies and tokens[index - 1].kind is not Kind.RELATION:
+                head = self._relation(tokens[:index], script=False)
+                assert isinstance(head, Relation)
+                return self._qualified(head, tokens[index + 1 :])
             related |= token.kind is Kind.RELATION
         return self._relation(tokens, script=script)
 
@@ -123,12 +126,13 @@ class Reader:
             elif terms:
                 terms[-1].append(token)
             else:
-                signs.append(Token(Kind.SIGN, "+", *[extent(tokens)[0]] * 2))
+                start = extent(tokens)[0]
+                signs.append(Token(Kind.SIGN, "+", start, start))
                 terms.append([token])
             if token.kind not in SCRIPTS:
-                wants_operand = token.kind in (Kind.SIGN, Kind.OPERATOR) or (
-                    token.kind is Kind.MARK and token.text not in "!*"
-                )
+                # ℙ may be a kernel, and the others end an operand.
+                ends = token.text in ("Pr", "!", "*")
+                wants_operand = token.kind in (Kind.SIGN, Kind.OPERATOR, Kind.MARK) and not ends
         nodes = tuple(map(self._product, terms))
         if len(nodes) == 1 and signs[0].text == "+":
             return nodes[0]
@@ -171,10 +175,8 @@ class Reader:
     def _evaluated(self, factors: list[Node], tokens: Tokens, index: int, end: int) -> Node:
         if not factors or [token.kind for token in tokens[index + 1 : end]] != [Kind.SUB]:
             raise UnreadableError("a bar has no partner")
-        if isinstance(factors[0], syntax.Evaluated) and len(factors) == 1:
-            raise UnreadableError("two evaluation bars stand side by side")
-        if sum(token.kind is Kind.BAR for token in tokens[:index]) > MAX_DEPTH:
-            raise UnreadableError(TOO_DEEP)
+        if sum(token.kind is Kind.BAR for token in tokens[:index]) > 2:
+            raise UnreadableError("one product has too many evaluation bars")
         body = factors[0]
         if len(factors) > 1:
             body = syntax.Product(tuple(factors), span=extent(tokens[:index]))
@@ -237,16 +239,12 @@ class Reader:
 
     def _bracket(self, kind: str, tokens: Tokens, span: Span, closer: str = "") -> Node:
         content = trimmed(tokens)
-        if len(content) == 1 and content[0].kind is Kind.TABLE and kind in "([{":
-            if not tables.is_cases(content[0]) and content[0].text not in MATRICES.keys() - {
-                "matrix"
-            }:
-                return self._table(content[0], span, kind)
+        if len(content) == 1 and tables.is_layout(content[0]) and kind in "([{":
+            return self._table(content[0], span, kind)
         sections: dict[str, list[Token]] = {"": []}
         current = ""
         for index, token in enumerate(tokens):
-            evaluates = index + 1 < len(tokens) and tokens[index + 1].kind is Kind.SUB
-            if token.kind is Kind.BAR and not evaluates:
+            if conditions(tokens, index):
                 if token.text in sections or "‖" in sections:
                     raise UnreadableError("a bar has no partner")
                 current = token.text
@@ -364,7 +362,7 @@ def _add_mark(factors: list[Node], tokens: Tokens, index: int, end: int) -> None
             return
     if token.text == "*" and (last is None or last == Name("*")):
         factors.append(Name("*", span=span))
-    elif last is None or isinstance(last, syntax.Mark) and last.sign != "!":
+    elif last is None or (isinstance(last, syntax.Mark) and last.sign != "!"):
         raise UnreadableError(f"the sign '{token.text}' has nothing before it")
     elif following is None and token.text != "!":
         raise UnreadableError(f"the sign '{token.text}' has nothing after it")

@@ -45,6 +45,7 @@ _SYMBOLS: dict[Kind, dict[str, str]] = {
         "#": r"\# # \sharp",
         "%": r"\%",
         "⊥": r"\bot",
+        "¬": r"¬ \neg \lnot",
     },
     Kind.OPERATOR: {
         "sum": r"∑ \sum",
@@ -62,7 +63,7 @@ _SYMBOLS: dict[Kind, dict[str, str]] = {
         "log": r"\log \ln",
         "exp": r"\exp",
         "E": r"\E \EE \bbE",
-        "Pr": r"\Pr \PP \Prob \bbP",
+        "Pr": r"\Pr \P \PP \Prob \bbP",
         "Var": r"\Var",
     },
     Kind.SIGN: {"+": "+ ＋", "-": "- − – — ‐ －", "±": r"± \pm"},
@@ -101,8 +102,8 @@ _SYMBOLS: dict[Kind, dict[str, str]] = {
         r" \nearrow \searrow \rightsquigarrow \leadsto",
         "↦": r"↦ \mapsto \longmapsto",
         ":": r": ： \colon \vcentcolon",
-        "≪": r"≪ \ll",
-        "≫": r"≫ \gg",
+        "≪": r"≪ << \ll",
+        "≫": r"≫ >> \gg",
         "≲": r"≲ \lesssim \lessapprox",
         "≳": r"≳ \gtrsim \gtrapprox",
         "⊥": r"⊥ \perp",
@@ -151,11 +152,12 @@ DEFINING_LABELS = frozenset({"def", "defn", "definition", "Δ", ".", "·", "déf
 
 # Commands that authors use without defining them, as (letter, font).
 SHORTHANDS = {rf"\{name}": (name[0], "bb") for name in ("R", "RR", "Reals", "N", "NN", "Z", "1")}
+SHORTHANDS |= {r"\d": ("d", "text"), r"\dd": ("d", "text"), r"\ind": ("1", "bb")}
 
 FONTS = _by_command(
     {
         "bold": "mathbf boldsymbol bm pmb bold mathbfit symbf",
-        "cal": "mathcal mathscr mathfrak",
+        "cal": "mathcal mathscr mathfrak mathpzc",
         "bb": "mathbb mathds mathbbm Bbb bbold",
         "text": "mathrm mathsf mathtt mathup operatorname operatornamewithlimits",
         "italic": "mathit mathnormal",
@@ -198,7 +200,7 @@ IGNORED = _commands(
     "smallskip medskip bigskip ( )"
 ) | {"$", "□", "∎", "■", "\\"}
 # Commands that go with their one argument.
-DROPPED = _commands("label phantom hphantom vphantom vspace noalign index cline")
+DROPPED = _commands("label cref phantom hphantom vphantom vspace noalign index cline")
 ASIDES = _commands("tag eqref ref cite footnote intertext shortintertext")
 # Commands that only dress up their last argument, with the number of arguments before it.
 DRESSINGS = dict.fromkeys(
@@ -285,3 +287,8 @@ OTHERWISE = frozenset(
 )
 # Words that are words even in bare italic letters.
 BARE_WORDS = frozenset({"if", "iff", "for", "all", "forall", "where", "and", "otherwise", "else"})
+# What a quantifier may call its variable without restricting it: "for all states s".
+UNRESTRICTING = frozenset(
+    {"state", "action", "policy", "policies", "pair", "time", "step", "and", "state-action"}
+    | {"vector", "function", "value", "integer", "timestep", "possible", "the"}
+)

@@ -58,32 +58,31 @@ def _flattened(tokens: Tokens) -> list[Token]:
     """Open the environments that only lay the formula out, and a braced system of equations."""
     flat: list[Token] = []
     depth = 0
+    after_table = False
     for token in tokens:
         depth = max(depth + balance([token]), 0)
-        if token.kind is not Kind.TABLE or depth:
-            flat.append(token)
-            continue
-        last = last_base(flat)
-        own_row = not flat or flat[-1].kind is Kind.ROW
-        rows = tables.rows_of(token.body)
-        equations = all(has(outermost(row), Kind.RELATION) for row in rows)
-        if tables.is_cases(token):
-            opens = (own_row or last is None or last.kind is Kind.LEAD) and _is_system(rows)
+        if token.kind is Kind.TABLE and not depth and _lays_out(token, flat):
+            if after_table:
+                flat.append(Token(Kind.ROW, "", token.start, token.start))
+            flat += _flattened(token.body)
+            after_table = True
         else:
-            opens = tables.is_layout(token) and (
-                not token.text.endswith(("matrix", "array")) or equations or last is None or own_row
-            )
-        if not opens:
             flat.append(token)
-            continue
-        if flat and flat[-1].wrappers == (_TABLE_END,):
-            flat.append(Token(Kind.ROW, "", token.start, token.start))
-        flat += _flattened(token.body)
-        flat.append(Token(Kind.GAP, "", token.end, token.end, wrappers=(_TABLE_END,)))
+            after_table &= token.kind in BLANKS
     return flat
 
 
-_TABLE_END = (-1, -1)
+def _lays_out(table: Token, before: Tokens) -> bool:
+    last = last_base(before)
+    opens_row = last is None or last.kind is Kind.LEAD or before[-1].kind is Kind.ROW
+    rows = tables.rows_of(table.body)
+    if tables.is_cases(table):
+        return opens_row and _is_system(rows)
+    if table.text == "subarray" or not tables.is_layout(table):
+        return False
+    if last is not None and last.kind is Kind.BAR and not all(map(_is_aligned_equation, rows)):
+        return False
+    return opens_row or not table.text.endswith(("matrix", "array")) or all(map(_relates, rows))
 
 
 def _is_system(rows: list[list[Token]]) -> bool:
@@ -134,7 +133,8 @@ def _is_wrapped_factor(line: _Line, row: Tokens, following: Tokens) -> bool:
     if _relates(row) or visible(row)[0].kind in (Kind.WORDS, Kind.LEAD):
         return False
     if not following or visible(following)[0].kind is not Kind.RELATION:
-        return row[0].kind in BLANKS
+        first = row[0]
+        return first.kind in (*BLANKS, Kind.OPEN, Kind.FRACTION) or first.text in ("sum", "prod")
     # Otherwise it could as well be the first member of the chain that follows.
     return has(row[:2], Kind.GAP) or (row[0].kind is Kind.CELL and _has_left_side(line.tokens))
 

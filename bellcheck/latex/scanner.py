@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from bellcheck.latex import lexicon, words
 from bellcheck.latex.decorations import accented, dissolved, grouped
-from bellcheck.latex.lexemes import cut, environment_name, partners
+from bellcheck.latex.lexemes import Cursor, environment_name
 from bellcheck.latex.tidying import NO_DELIMITER, settled, tidied
-from bellcheck.latex.tokens import MAX_DEPTH, TOO_DEEP, Kind, Token, extent, is_atom
+from bellcheck.latex.tokens import MAX_DEPTH, TOO_DEEP, Kind, Token, is_atom
 
 _LENGTH = r"\s*-?[0-9.]+\s*(?:pt|em|ex|mm|cm|in|mu|px|\\[a-z]+)\s*"
 _ROW_SKIP = re.compile(rf"\*?\s*\[{_LENGTH}\]")
@@ -16,22 +16,20 @@ _OPTION = re.compile(r"\s*\[[^\[\]]{0,80}\]")
 _PLACEMENT = re.compile(r"\[[tcblr]\]")
 _OVERLAY = re.compile(r"<[-+0-9,.|() ]{1,20}>")
 _NUMBER = re.compile(r"[0-9]+(?:(?:\.|\{[,.]\})[0-9]+)?|(?<![\w.)}\]])\.[0-9]+")
+_ABBREVIATION = re.compile(r"s\.t\.?(?!\w)|(?:a\.[se]|i\.e|e\.g|w\.p|o\.w|i\.i\.d)\.")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _UPRIGHT_WORDS = re.compile(r"(?:[^\W\d_]|[\s~.]|\\[ ,;:!])+")
+_MATH_IN_TEXT = re.compile(r"\s*\\(?!(?:eq)?ref|cite)[A-Za-z]")
 _MATH_SHIFTS = ("$", r"\(", r"\)")
 _SCRIPT_SIGNS = ("^", "_", "'")
 
 
-class Scanner:
+class Scanner(Cursor):
     """Reads a formula once. Labels and tags are set aside in `remarks`, by position."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        super().__init__(text)
         self.remarks: list[tuple[int, str]] = []
-        self._lexemes = cut(text)
-        self._partners = partners(self._lexemes)
-        self._index = 0
-        self._stop = len(self._lexemes)
         self._depth = 0
         self._font = ""
 
@@ -59,41 +57,7 @@ class Scanner:
                 tokens += found
                 spaces = 0
         self._stop, self._font = outer_stop, outer_font
-        return tidied(_with_infix_fraction(tokens))
-
-    # Moving about.
-
-    def _peek(self) -> str:
-        return self._lexemes[self._index].text if self._index < self._stop else ""
-
-    def _end(self) -> int:
-        return self._lexemes[self._index - 1].end
-
-    def _skip_to(self, offset: int) -> None:
-        while self._index < self._stop and self._lexemes[self._index].start < offset:
-            self._index += 1
-
-    def _skip(self, pattern: re.Pattern[str]) -> bool:
-        match = pattern.match(self.text, self._end())
-        if match:
-            self._skip_to(match.end())
-        return bool(match)
-
-    def _argument_end(self) -> int:
-        """The index after the next lexeme or pair of braces."""
-        return min(self._partners.get(self._index, self._index) + 1, self._stop)
-
-    def _argument_source(self) -> str:
-        stop = self._argument_end()
-        if stop <= self._index:
-            return ""
-        first, last = self._lexemes[self._index], self._lexemes[stop - 1]
-        return self.text[first.end : last.start] if first.text == "{" else first.text
-
-    def _skip_argument(self) -> str:
-        source = self._argument_source()
-        self._index = max(self._index, self._argument_end())
-        return source
+        return tidied(tokens)
 
     def _argument(self, font: str | None = None) -> list[Token]:
         outer = self._font
@@ -118,8 +82,6 @@ class Scanner:
         if remark := words.plain(source).strip():
             self.remarks.append((position, remark))
 
-    # Reading.
-
     def _run(self) -> list[Token]:
         """A numeral, or letters that make a word. Nothing, if neither comes next."""
         text, start, end = self._lexemes[self._index]
@@ -135,6 +97,9 @@ class Scanner:
             self._skip_to(number.end())
             digits = re.sub(r"\{.\}", ".", number[0])
             return [Token(Kind.NUMBER, digits, start, self._end())]
+        if abbreviation := _ABBREVIATION.match(self.text, start):
+            self._skip_to(abbreviation.end())
+            return words.phrase(" " + abbreviation[0], "text", *abbreviation.span())
         run = _LETTERS.match(self.text, start)
         if not run or len(run[0]) < 2 or self._font == "cal":
             return []
@@ -186,6 +151,7 @@ class Scanner:
             self._skip(_ROW_SKIP)
         elif kind is Kind.BAR:
             token.role = {r"\l": "left", r"\r": "right"}.get(spelling[:2], "")
+            token.size = "mid" if spelling == r"\mid" else ""
         elif spelling.startswith(r"\x") and kind is Kind.RELATION:
             self._skip(_OPTION)
             self._label(token, self._skip_argument())
@@ -193,7 +159,7 @@ class Scanner:
         return token
 
     def _label(self, relation: Token, source: str) -> None:
-        bare = re.sub(r"\\(?:math|script|tiny|small)[a-z]*|\s", "", words.plain(source))
+        bare = re.sub(r"\\math[a-z]*|[\s{}]", "", words.plain(source))
         bare = lexicon.SYMBOLS.get(bare, (None, bare.lower().rstrip(".") or bare))[1]
         if relation.text == "=" and bare in lexicon.DEFINING_LABELS:
             relation.text = ":="
@@ -248,9 +214,9 @@ class Scanner:
         first, stop = self._index, self._argument_end()
         shifts = [at for at in range(first, stop) if self._lexemes[at].text in _MATH_SHIFTS]
         source = words.plain(self._argument_source())
+        if not shifts and _MATH_IN_TEXT.match(source):
+            return dissolved(self._argument(font), (start, self._end()))
         if len(shifts) < 2 or len(shifts) % 2 or source.strip().startswith(("(", "[")):
-            if source.strip() in lexicon.SYMBOLS and source.strip().startswith("\\"):
-                return dissolved(self._argument(font), (start, self._end()))
             self._skip_argument()
             return words.phrase(source, font, start, self._end())
         tokens = []
@@ -316,11 +282,16 @@ class Scanner:
             self._index += 1
         if self._peek() == ("_" if "under" in command else "^"):
             self._index += 1
-            label_start, kept = self._end(), len(self.remarks)
-            self._argument()
-            del self.remarks[kept:]
-            self._remark(start, self.text[label_start : self._end()])
+            self._remark(start, self._skip_label())
         return grouped(tokens, (start, self._end()), scripted=self._peek() in _SCRIPT_SIGNS)
+
+    def _skip_label(self) -> str:
+        """The source of a script, which may be a command with arguments of its own."""
+        if self._peek() == "{":
+            return self._skip_argument()
+        start = self._end()
+        self._argument()
+        return self.text[start : self._end()]
 
     def _stacked(self, command: str, start: int) -> list[Token]:
         source = self._argument_source()
@@ -341,6 +312,10 @@ class Scanner:
         self._remark(start, source)
         return grouped(base, span, scripted=False)
 
+    def _substack(self, _: str, start: int) -> list[Token]:
+        body = settled(self._argument())
+        return [Token(Kind.TABLE, "subarray", start, self._end(), body)]
+
     def _environment(self, lexeme: str, start: int) -> list[Token]:
         if lexeme.startswith(r"\end"):
             return []
@@ -352,8 +327,6 @@ class Scanner:
             self._skip_argument()
         body = settled(self._until(closer))
         self._index = min(closer + 1, self._stop)
-        if name == "subarray":
-            return dissolved(body, (start, self._end()))
         return [Token(Kind.TABLE, name, start, self._end(), body)]
 
     def _dropped(self, command: str, start: int) -> list[Token]:
@@ -382,14 +355,6 @@ class Scanner:
         return [Token(Kind.BAD, r"\not stands before no relation sign", start, self._end())]
 
 
-def _with_infix_fraction(tokens: list[Token]) -> list[Token]:
-    for index, token in enumerate(tokens):
-        if token.text == r"\over":
-            above, below = settled(tokens[:index]), settled(tokens[index + 1 :])
-            return [Token(Kind.FRACTION, "", *extent(tokens), above, below)]
-    return tokens
-
-
 _READERS: dict[str, Callable[[Scanner, str, int], list[Token]]] = {
     spelling: reader
     for spellings, reader in (
@@ -402,7 +367,8 @@ _READERS: dict[str, Callable[[Scanner, str, int], list[Token]]] = {
         (lexicon.TEXT_FONTS, Scanner._text),
         (lexicon.ACCENTS, Scanner._accent),
         (lexicon.SIZES, Scanner._delimiter),
-        ([*lexicon.DRESSINGS, r"\substack"], Scanner._dressing),
+        (lexicon.DRESSINGS, Scanner._dressing),
+        ([r"\substack"], Scanner._substack),
         ([r"\color"], Scanner._colour),
         ([r"\onslide", r"\only", r"\uncover", r"\visible"], Scanner._overlay),
         (lexicon.HOLDERS, Scanner._holder),

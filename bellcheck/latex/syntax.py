@@ -218,7 +218,7 @@ class Chain:
     `t = 0, \\dots, T` the Relation t = (0, …, T) with a silent Bracket. They are no chains and
     count no step. `side_word` is that lead word: "forall", "exists", "if", "iff" or "".
     `joint` ties it to the chain before: "" (a new row, a comma, "and"), "where" (also "with"),
-    "implies", "iff", "if", "since", or "subject" (s.t.).
+    "implies", "iff", "if", "since", "or", or "subject" (s.t.).
     `remarks` are the words beside it that are no part of any member: reasons, tags, labels over
     signs or under braces, and conditions that were not parsed.
     """

@@ -36,7 +36,10 @@ def rows_of(tokens: Tokens) -> list[list[Token]]:
 
 
 def cells(table: Token) -> list[list[list[Token]]]:
-    return [split(row, lambda token: token.kind is Kind.CELL) for row in rows_of(table.body)]
+    """Each row's cells. An empty cell stands for entries left out."""
+    gap = [Token(Kind.DOTS, "…", table.end, table.end)]
+    rows = (split(row, lambda token: token.kind is Kind.CELL) for row in rows_of(table.body))
+    return [[cell if visible(cell) else gap for cell in row] for row in rows]
 
 
 def is_one_cell(table: Token) -> bool:
@@ -72,7 +75,7 @@ def list_items(tokens: Tokens, misprints: list[Misprint], *, stacked: bool) -> l
     if len(content) == 1 and is_layout(content[0]):
         body = content[0].body
         if stacked or has(outermost(body), Kind.RELATION) or content[0].text != "matrix":
-            tokens, stacked = paired(body, misprints), True
+            tokens, stacked = trimmed(paired(body, misprints)), True
     items: list[list[Token]] = [[]]
     broken = False
     for token in tokens:

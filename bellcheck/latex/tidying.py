@@ -1,7 +1,17 @@
 """Rewrites of one list of tokens: signs spelled in several parts, and \\left with \\right."""
 
 from bellcheck.latex import lexicon
-from bellcheck.latex.tokens import BLANKS, INFIXES, Kind, Token, Tokens, extent
+from bellcheck.latex.tokens import (
+    BLANKS,
+    INFIXES,
+    MAX_DEPTH,
+    Kind,
+    Token,
+    Tokens,
+    extent,
+    has,
+    split,
+)
 
 NO_DELIMITER = "."
 
@@ -11,7 +21,7 @@ def tidied(tokens: Tokens) -> list[Token]:
     for token in tokens:
         if not (merged and _merge(merged, token)):
             merged.append(token)
-    return _angled(merged)
+    return _angled(_with_fraction(_with_big_letters(merged)))
 
 
 def _merge(before: list[Token], token: Token) -> bool:
@@ -35,6 +45,8 @@ def _merge(before: list[Token], token: Token) -> bool:
         before.pop()
         last = before[-1]
         last.kind, last.text = Kind.DOTS, "…"
+    elif token.kind is last.kind is Kind.NUMBER and token.spaced and len(token.text) == 3:
+        last.text += token.text
     elif last.role == "forall" and token.text in ("all", "forall"):
         pass
     elif token.text == "ar" and (last.text, last.font) == ("V", "bb"):
@@ -43,6 +55,41 @@ def _merge(before: list[Token], token: Token) -> bool:
         return False
     last.start, last.end = extent([last, token])
     return True
+
+
+def _with_big_letters(tokens: list[Token]) -> list[Token]:
+    """Read Σ and Π as a sum and a product where their subscript is plainly a range."""
+    for letter, script, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if letter.text not in ("Σ", "Π") or letter.font or script.kind is not Kind.SUB:
+            continue
+        summed = letter.text == "Σ" and any(one.text in ("s", "a", "'") for one in script.body)
+        if (summed or has(script.body, Kind.RELATION)) and following.kind not in INFIXES:
+            letter.kind, letter.text = Kind.OPERATOR, "sum" if letter.text == "Σ" else "prod"
+    return tokens
+
+
+def _with_fraction(tokens: list[Token]) -> list[Token]:
+    """Read each \\over, which reaches to the nearest \\left and \\right."""
+    if not any(token.text == r"\over" for token in tokens):
+        return tokens
+    levels: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.size == "right" and len(levels) > 1:
+            inside = _divided(levels.pop())
+            levels[-1] += inside
+        levels[-1].append(token)
+        if token.size == "left" and len(levels) <= MAX_DEPTH:
+            levels.append([])
+    return _divided([token for level in levels for token in level])
+
+
+def _divided(tokens: list[Token]) -> list[Token]:
+    parts = split(tokens, lambda token: token.text == r"\over")
+    if len(parts) == 1:
+        return tokens
+    if len(parts) > 2:
+        return [Token(Kind.BAD, r"two \over stand in one group", *extent(tokens))]
+    return [Token(Kind.FRACTION, "", *extent(tokens), settled(parts[0]), settled(parts[1]))]
 
 
 def _angled(tokens: list[Token]) -> list[Token]:

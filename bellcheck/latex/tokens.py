@@ -141,7 +141,16 @@ def last_base(tokens: Tokens) -> Token | None:
 
 def ends_operand(tokens: Tokens) -> bool:
     last = last_base(tokens)
-    return last is not None and (last.kind in OPERANDS or last.text in ("!", "*", "|"))
+    if last is not None and last.kind is Kind.BAR:
+        return last is not tokens[-1] and tokens[-1].kind is Kind.SUB
+    return last is not None and (last.kind in OPERANDS or last.text in ("!", "*"))
+
+
+def conditions(tokens: Tokens, index: int) -> bool:
+    """Whether the token is a bar left over from pairing that evaluates nothing."""
+    if tokens[index].kind is not Kind.BAR:
+        return False
+    return index + 1 == len(tokens) or tokens[index + 1].kind is not Kind.SUB
 
 
 def is_atom(tokens: Tokens) -> bool:

@@ -16,7 +16,10 @@ _LEAD = re.compile(
         )
     )
 )
-_MARKUP = re.compile(r"\\color\{\w*\}|\\(?:text\w*|q?quad|bf|rm|it|emph)\b|[{}]|\\(?=[_&%#])")
+_TEXT_COMMAND = re.compile(r"\\(?:text(?!color)[a-z]*|mbox|mathrm|emph)\s*\{([^{}]*)\}")
+_MARKUP = re.compile(
+    r"\\color\{\w*\}|\\(?:q?quad|bf|rm|it|tiny|small|script[a-z]*|footnotesize)\b|\\(?=[_&%#])"
+)
 _SPACING = re.compile(r"\\[ ,;:!]|[~\s]+")
 
 
@@ -33,7 +36,9 @@ def is_prose(character: str) -> bool:
 
 def plain(source: str) -> str:
     """Words without their markup. A space at either end is kept."""
-    return re.sub(" +", " ", _SPACING.sub(" ", _MARKUP.sub("", source)))
+    text = _TEXT_COMMAND.sub(r"\1", _MARKUP.sub("", source))
+    text = re.sub(" +", " ", _SPACING.sub(" ", text))
+    return text if "\\" in text else text.replace("{", "").replace("}", "")
 
 
 def letter(character: str, font: str, start: int, end: int) -> Token:
@@ -42,11 +47,12 @@ def letter(character: str, font: str, start: int, end: int) -> Token:
     if not character.isascii():
         style = unicodedata.name(character, "")
         font = next((name for key, name in lexicon.UNICODE_FONTS.items() if key in style), font)
-        character, *marks = unicodedata.normalize("NFKD", character)
+        decomposed = unicodedata.normalize("NFKD", character)
+        character, marks = decomposed[0], decomposed[1:]
         if marks:
             accent = lexicon.COMBINING_ACCENTS.get(marks[0], "")
             if not accent:
-                character = unicodedata.normalize("NFC", character + "".join(marks))
+                character = unicodedata.normalize("NFC", decomposed)
         if character in lexicon.SYMBOLS:
             return Token(*lexicon.SYMBOLS[character], start, end)
     if font == "italic" or (font == "text" and not character.isascii()):
