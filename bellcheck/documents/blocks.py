@@ -64,4 +64,8 @@ def run_in_label(text: str, start: int) -> tuple[BlockKind, str, int] | None:
         return None
     if label["of"] and kind != "proof":
         return None
+    if not re.search("[.:：。]", label["stop"]) and re.match(
+        " [a-z]", text[label.end() : label.end() + 2]
+    ):
+        return None  # "**Theorem 1** shows" only mentions it.
     return kind, label["title"] or "", label.end()

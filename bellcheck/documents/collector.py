@@ -93,6 +93,12 @@ class Collector:
         if not self._open or self._open[-1][1] != kind:
             self.open(_RUN_IN, kind, title)
 
+    def new_paragraph(self) -> None:
+        """A run-in definition ends with its formula, lest all that follows count as defined."""
+        defining = self._open[-1:] == [(_RUN_IN, "definition")]
+        if defining and isinstance(self.items[-1], Formula):
+            self.close(_RUN_IN)
+
     def end_run_in(self) -> None:
         if self._open and self._open[-1][0] == _RUN_IN:
             self.close(_RUN_IN)
@@ -109,7 +115,6 @@ class Collector:
             self._add(Comment(text.strip(), page.source, page.origin(start), page.origin(end)))
 
     def expand(self, stream: Stream, *, escaped: bool = False) -> Expansion:
-        self.budget.renew()
         expansion = Expansion(stream, self.table, escaped=escaped)
         while token := stream.next():
             expansion.feed(token)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from bellcheck.documents.preamble import outline, walk
+from bellcheck.documents.outline import outline, walk
 from bellcheck.documents.project import is_skipped_folder, located, project_of, real
 from bellcheck.documents.reading import FORMATS
 

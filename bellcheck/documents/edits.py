@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -140,10 +140,14 @@ def _notebook_splices(text: str, file: str, edits: list[Edit]) -> list[_Splice]:
 def _narrowed(splice: _Splice, text: str) -> _Splice:
     """Without the characters at either end that stay, which so keep their escaping."""
     start, end, new = splice
-    same = len(os.path.commonprefix([text[start:end], new]))
+    same = _shared(text[start:end], new)
     start, new = start + same, new[same:]
-    same = len(os.path.commonprefix([text[start:end][::-1], new[::-1]]))
+    same = _shared(text[start:end][::-1], new[::-1])
     return _Splice(start, end - same, new[: len(new) - same])
+
+
+def _shared(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
 
 
 def _where(edit: Edit) -> str:

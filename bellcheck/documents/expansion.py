@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from bellcheck.documents import limits
+from bellcheck.documents.conditionals import decide
 from bellcheck.documents.macros import (
     DEFINERS,
-    NO_VALUE,
-    TRUE,
     Macro,
     Table,
     call,
@@ -26,56 +24,15 @@ DISPLAY_ENVIRONMENT = (
 OVERLAYS = frozenset(lex(r"\onslide\uncover\visible\only\alert\action\structure"))
 _INVISIBLE = frozenset(
     lex(r"\nonumber\notag\xspace\protect\relax\qedhere\allowbreak\makeatletter\makeatother\global")
+    + lex(r"\expandafter\begingroup\endgroup")
 )
 _INVISIBLE_WITH_ARGUMENT = frozenset(lex(r"\label\index\vspace\require\noalign"))
 _TEXT = frozenset(lex(r"\text\textrm\textit\textbf\textsf\texttt\textnormal\mbox\hbox\intertext"))
 _TEXT |= frozenset(lex(r"\tag\shortintertext\emph\fbox\parbox\footnote\textup\textsc"))
 _ARITY = {"\\frac": 2, "\\dfrac": 2, "\\tfrac": 2, "\\binom": 2, "\\sqrt": 1}
 _LOOKAHEAD = 200
-_TESTS: dict[str, Callable[[str], bool]] = {
-    "IfNoValue": lambda text: text == NO_VALUE,
-    "IfValue": lambda text: text != NO_VALUE,
-    "IfBoolean": lambda text: text == TRUE,
-    "IfBlank": lambda text: not text,
-}
-_CHOICES = {
-    f"\\{name}{branches}": (test, branches)
-    for name, test in _TESTS.items()
-    for branches in ("TF", "T", "F")
-} | dict.fromkeys(("\\ifblank", "\\ifstrempty"), (_TESTS["IfBlank"], "TF"))
-CONDITIONALS = {"\\iffalse": False, "\\iftrue": True, "\\ifmmode": True}
-_OPENS_CONDITIONAL = re.compile(r"\\if(?!f$|thenelse|blank|strempty|toggle|bool|def$|strequal)")
-
-
-def opens_conditional(command: str) -> bool:
-    return bool(_OPENS_CONDITIONAL.match(command))
-
-
-def branch(stream: Stream, holds: bool) -> None:
-    """Leave the live branch of a conditional next in the stream."""
-    branches: list[list[Token]] = [[]]
-    depth = 0
-    while token := stream.next():
-        stream.budget.spend(1)
-        if depth == 0 and token.text == "\\fi":
-            stream.push(branches[0] if holds else branches[-1] if len(branches) > 1 else [])
-            return
-        if depth == 0 and token.text == "\\else":
-            branches.append([])
-            continue
-        depth += opens_conditional(token.text) - (token.text == "\\fi")
-        branches[-1].append(token)
-    raise Unreadable("a conditional lacks its \\fi")
-
-
-def choose(token: Token, stream: Stream) -> bool:
-    """Carry out a test that macros make on their arguments, if `token` is one."""
-    if token.text not in _CHOICES:
-        return False
-    test, branches = _CHOICES[token.text]
-    wanted = "T" if test(stream.name()) else "F"
-    stream.push({letter: stream.argument() for letter in branches}.get(wanted, []))
-    return True
+_SHORT_SYMBOL = 40
+_END_OF_MATH = "\\end of math"  # No command has this name.
 
 
 def overlay(stream: Stream) -> str:
@@ -164,6 +121,25 @@ class Expansion:
             group.end = len(self._tokens)
         elif group != "overlay":
             self._tokens.append(token)
+            if group == "text":
+                self._unbox()
+
+    def _unbox(self) -> None:
+        """\\mbox{$x$} is x, and \\mbox{\\boldmath$x$} an old way to a bold one."""
+        recent = self._tokens[-_SHORT_SYMBOL:]
+        texts = [token.text for token in recent]
+        dollars = [index for index, text in enumerate(texts) if text == "$"][-2:]
+        if len(dollars) < 2 or "".join(texts[dollars[1] + 1 :]).strip() != "}":
+            return
+        for start in range(dollars[0] - 1, max(-1, dollars[0] - 6), -1):
+            box = re.fullmatch(
+                r"\\[mh]box\{\s*(\\boldmath\s*)?", "".join(texts[start : dollars[0]])
+            )
+            if box:
+                bold = [recent[start]._replace(text="\\boldsymbol", depth=1)] if box[1] else []
+                inner = [recent[start + 1], *recent[dollars[0] + 1 : dollars[1]], recent[-1]]
+                self._tokens[start - len(recent) :] = bold + inner
+                return
 
     def _command(self, token: Token) -> None:
         stream, text = self._stream, token.text
@@ -176,14 +152,18 @@ class Expansion:
             define(self._table, read_definition(text, stream))
         elif text in ("\\begin", "\\end"):
             self._environment(token)
+        elif text == "\\ensuremath" and self.in_text:
+            dollar = token._replace(text="$", depth=token.depth + 1)
+            self._tokens.append(dollar)
+            stream.push([*stream.argument(), dollar._replace(text=_END_OF_MATH)])
+        elif text == _END_OF_MATH:
+            self._tokens.append(token._replace(text="$"))
         elif text in OVERLAYS or text == "\\ensuremath":
             self._overlay(text)
         elif text in ("\\alt", "\\temporal", "\\mathchoice"):
             overlay(stream)
             count, kept = {"\\alt": (2, 0), "\\temporal": (3, 1), "\\mathchoice": (4, 0)}[text]
             stream.push([stream.argument() for _ in range(count)][kept])
-        elif text in CONDITIONALS:
-            branch(stream, CONDITIONALS[text])
         elif text in ("\\pause", "\\displaybreak"):
             if stream.accept("[", spaces=False):
                 stream.until("]")
@@ -192,7 +172,7 @@ class Expansion:
             stream.argument()
         elif text in ("\\_", "\\*") and self._escaped and not self.in_text:
             self._tokens.append(token._replace(text=text[1]))
-        elif text not in _INVISIBLE and not choose(token, stream):
+        elif text not in _INVISIBLE and not decide(token, stream, self._table, math=True):
             self._tokens.append(token)
             if text in ("\\color", "\\textcolor"):
                 overlay(stream)

@@ -2,48 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import re
 import unicodedata
-from dataclasses import dataclass, field
-from pathlib import Path
 
-from bellcheck.documents import limits
 from bellcheck.documents.blocks import kind_of_name, kind_of_title, run_in_label
 from bellcheck.documents.collector import Collector
-from bellcheck.documents.expansion import (
-    CONDITIONALS,
-    DISPLAY_ENVIRONMENT,
-    OVERLAYS,
-    branch,
-    choose,
-    environment_name,
-    opens_conditional,
-    overlay,
-)
-from bellcheck.documents.files import load
+from bellcheck.documents.conditionals import decide, false_branch_end
+from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT, OVERLAYS, environment_name, overlay
+from bellcheck.documents.inputs import INPUTS, Input, OpenFiles, read_inputs
 from bellcheck.documents.latex_math import MathReader
-from bellcheck.documents.macros import (
-    DEFINERS,
-    Definition,
-    Environment,
-    Macro,
-    call,
-    define,
-    read_definition,
-)
-from bellcheck.documents.model import BlockKind, DocumentError, Source
+from bellcheck.documents.macros import DEFINERS, Environment, Macro, call, define, read_definition
+from bellcheck.documents.model import BlockKind, DocumentError
+from bellcheck.documents.outline import VERBATIM, definitions
 from bellcheck.documents.pages import Page
-from bellcheck.documents.preamble import (
-    INPUTS,
-    PACKAGES,
-    VERBATIM,
-    Input,
-    read_inputs,
-    search_path,
-    walk,
-)
-from bellcheck.documents.project import Project, located, real
 from bellcheck.documents.tokens import Stream, Token, Unreadable, lex, spell
 
 _HEADINGS = {
@@ -72,32 +43,12 @@ _EMPHASIS = ("\\textbf", "\\textit", "\\emph", "\\textsc", "\\underline")
 _ACCENTS = {"\\'": "\u0301", "\\`": "\u0300", "\\^": "\u0302", '\\"': "\u0308", "\\~": "\u0303"}
 _SPACING = {"\\par": "\n\n", "\\item": "\n\n", "\\\\": "\n", "\\-": "", "\\qed": "∎"}
 _UNENDED = "the rest of the file was not read: this \\iffalse lacks its \\fi"
-_CONDITIONAL = re.compile(r"%.*|\\(?:if[a-zA-Z]*|else\b|fi\b|.)")
-
-
-@dataclass
-class Inputs:
-    """Where a document's inputs are looked for, and which are being read."""
-
-    project: Project
-    root: Path
-    given: str
-    reading: list[Path]
-    characters: int = 0
-    pages: dict[Path, Page] = field(default_factory=dict)
-
-    def page(self, path: Path) -> Page:
-        """A file's name is spelled from the same folder as the document's."""
-        if path not in self.pages:
-            relative = os.path.relpath(path, located(self.given).parent)
-            name = os.path.join(os.path.dirname(self.given), relative)
-            name = os.path.normpath(name) if real(os.path.normpath(name)) == path else name
-            self.pages[path] = Page(Source(name, load(name)))
-        return self.pages[path]
+_BODY = re.compile(r"\\begin\{document\}")
+_DISPLAY = re.compile(rf"\$\$|(?<!\\)\\\[|\\begin\{{{DISPLAY_ENVIRONMENT}\}}")
 
 
 class LatexScanner:
-    def __init__(self, page: Page, out: Collector, inputs: Inputs | None = None) -> None:
+    def __init__(self, page: Page, out: Collector, inputs: OpenFiles | None = None) -> None:
         self._page = page
         self._out = out
         self._inputs = inputs
@@ -169,8 +120,9 @@ class LatexScanner:
             overlay(stream)
             stream.optional()
             self._heading(self._plain(stream.argument()), _HEADINGS[text])
-        elif text in INPUTS or text in PACKAGES:
-            self._in_preamble |= text == "\\documentclass" and "\\begin{document}" in stream.text
+        elif text in INPUTS:
+            if text == "\\documentclass" and self._page.find(_BODY, token.end):
+                self._in_preamble = True
             for named in read_inputs(text, stream):
                 self._input(token, named)
         elif isinstance(macro, Macro) and not macro.primitive:
@@ -183,14 +135,12 @@ class LatexScanner:
                 self._groups.append(True)
                 self._math.overlays += 1
         elif text == "\\iffalse" and not stream.pending:
-            self._skip_false_branch()
-        elif text in CONDITIONALS and text != "\\iftrue":
-            branch(stream, False)
+            self._skip_false_branch(token)
         elif text == "\\endinput":
             stream.jump(stream.end)
         elif text in ("\\verb", "\\lstinline", "\\mintinline", "\\url", "\\href", "\\path"):
             self._skip_inline_code(text)
-        elif not choose(token, stream):
+        elif text == "\\iftrue" or not decide(token, stream, out.table, math=False):
             self._markup(token)
 
     def _markup(self, token: Token) -> None:
@@ -256,7 +206,7 @@ class LatexScanner:
             overlay(stream)
             options = stream.optional() or []
             if name == "frame" and stream.accept("{"):
-                out.heading(self._plain(stream.until("}")), 9)
+                self._frame_title(stream.until("}"))
             elif name in _TITLED_BOXES:
                 title = self._plain(stream.argument())
                 out.open(name, kind_of_title(title) or "other", title)
@@ -267,6 +217,12 @@ class LatexScanner:
                 out.open(name, kind, "" if name.startswith("algorithm") else self._plain(options))
             elif name in _SIZED:
                 stream.optional("{", "}")
+
+    def _frame_title(self, group: list[Token]) -> None:
+        if _DISPLAY.search(spell(group)):  # It was the slide's first group, not its title.
+            self._stream.push(group)
+        else:
+            self._out.heading(self._plain(group), 9)
 
     def _end(self, token: Token, name: str) -> None:
         stream, out = self._stream, self._out
@@ -286,17 +242,11 @@ class LatexScanner:
         parts[::2] = [re.sub(r"\\[a-zA-Z]+|[{}\\]", "", part) for part in parts[::2]]
         return "".join(parts).replace("~", " ")
 
-    def _skip_false_branch(self) -> None:
-        """Whole chapters are switched off this way, so it is done on the text, not on tokens."""
-        depth = 0
-        for found in _CONDITIONAL.finditer(self._page.text, self._stream.position):
-            if depth == 0 and found[0] in ("\\else", "\\fi"):
-                self._stream.jump(found.end())
-                return
-            depth += opens_conditional(found[0]) - (found[0] == "\\fi")
-        start = self._stream.position - len("\\iffalse")
-        self._out.skipped(self._page, start, self._stream.position, _UNENDED)
-        self._stream.jump(self._stream.end)
+    def _skip_false_branch(self, token: Token) -> None:
+        end = false_branch_end(self._page.text, self._stream.position)
+        if end is None:
+            self._out.skipped(self._page, token.start, token.end, _UNENDED)
+        self._stream.jump(end or self._stream.end)
 
     def _skip_inline_code(self, command: str) -> None:
         stream = self._stream
@@ -312,44 +262,21 @@ class LatexScanner:
         inputs, out = self._inputs, self._out
         if "\\" in named.name:
             name = spell(out.expand(Stream(named.name, out.budget)).tokens())
-            named = Input(name, named.suffix)
-        path = None
-        if inputs:
-            folders = search_path(inputs.root, inputs.reading[-1], inputs.project)
-            path = inputs.project.locate(named.names, folders)
-        if named.suffix != ".tex":
-            if inputs and path:
-                events = walk(path, inputs.project)
-                define(out.table, (event for event in events if isinstance(event, Definition)))
-            return
-        end = max(token.end, self._stream.reached)
-        try:
-            self._read_input(named, path)
-        except DocumentError as error:
-            out.skipped(self._page, token.start, end, f"an input was not read: {error}")
+            named = Input(name, named.role)
+        if named.role == "text":
+            end = max(token.end, self._stream.reached)
+            try:
+                self._scan_input(named)
+            except DocumentError as error:
+                out.skipped(self._page, token.start, end, f"an input was not read: {error}")
+        elif named.role != "root" and inputs and (path := inputs.locate(named)):
+            define(out.table, definitions(path, inputs.project))
 
-    def _read_input(self, named: Input, path: Path | None) -> None:
-        inputs = self._inputs
-        if not inputs:
+    def _scan_input(self, named: Input) -> None:
+        if not self._inputs:
             raise DocumentError(f"{named.name}: text that is not in a file has no project")
-        if not path:
-            inside = "\0" in named.name or inputs.project.holds(inputs.root.parent / named.name)
-            cause = "no such file" if inside else "it is outside the project's folder"
-            raise DocumentError(f"{named.name}: {cause}")
-        if path in inputs.reading:
-            raise DocumentError(f"{named.name}: it inputs itself")
-        if len(inputs.reading) > limits.INPUT_DEPTH:
-            raise DocumentError(
-                f"{named.name}: past the limit of {limits.INPUT_DEPTH} nested files"
-            )
-        page = inputs.page(path)
-        # Small files count as a page each, or a few that input each other twice would never end.
-        inputs.characters += max(len(page.text), 4096)
-        if inputs.characters > limits.DOCUMENT_CHARACTERS:
-            raise DocumentError(f"{named.name}: the document is past the limit on its total size")
-        scanner = LatexScanner(page, self._out, inputs)
+        scanner = LatexScanner(self._inputs.enter(named), self._out, self._inputs)
         scanner._in_preamble = self._in_preamble
-        inputs.reading.append(path)
         scanner.scan()
-        inputs.reading.pop()
+        self._inputs.leave()
         self._in_preamble &= scanner._in_preamble

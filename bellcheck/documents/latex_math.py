@@ -21,6 +21,7 @@ class MathReader:
 
     def __init__(self, page: Page, stream: Stream, out: Collector) -> None:
         self.overlays = 0  # Open in the text around the formula, which may close them.
+        self._latest = -1
         self._page = page
         self._stream = stream
         self._out = out
@@ -28,7 +29,8 @@ class MathReader:
     def read(self, opener: Token, closer: str) -> None:
         stream = self._stream
         display = closer not in ("$", "\\)", "math")
-        if not stream.pending or not opener.depth:
+        if opener.start > self._latest:  # A loop of macros that repeats a formula earns nothing.
+            self._latest = opener.start
             stream.budget.renew()
         expansion = Expansion(stream, self._out.table)
         expansion.spare_closers = self.overlays
@@ -101,8 +103,9 @@ class MathReader:
         if name in ("document", "frame"):
             return True
         # Authors do put an align inside $$ or \[, and many renderers let them.
-        opens = token.text == "\\[" or (token.text == "\\begin" and bool(_DISPLAY.fullmatch(name)))
-        return opens and (token.text == "\\[" or closer not in ("$$", "\\]"))
+        if token.text == "\\begin" and _DISPLAY.fullmatch(name):
+            return closer not in ("$$", "\\]")
+        return token.text == "\\[" and token.text not in self._out.table
 
 
 def _written(closer: str) -> str:

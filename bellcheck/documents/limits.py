@@ -5,7 +5,7 @@ NOTEBOOK_BYTES = 64 * 2**20  # Mostly pictures, which are never decoded.
 DOCUMENT_CHARACTERS = 16 * 2**20  # A root and everything that it inputs.
 FORMULA_TOKENS = 50_000
 NESTING = 100
-MACRO_DEPTH = 50
+MACRO_DEPTH = 200
 INPUT_DEPTH = 20
 
 # Tokens that macros may read and write: for one formula, and for a whole document. A document

@@ -60,8 +60,12 @@ Table: TypeAlias = dict[str, Macro | Environment]
 
 # Authors redefine these for their looks alone, in TeX that would hide what they mean.
 _KEPT = frozenset(
-    lex(r"\left\right\middle\begin\end\label\tag\\\[\]\(\)\frac\sqrt\sum\prod\text\cdots\ldots")
+    lex(
+        r"\left\right\middle\begin\end\label\tag\\\frac\sqrt\sum\prod\text\cdots\ldots"
+        r"\mathclap\mathllap\mathrlap\coloneqq\eqqcolon\underbrace\overbrace\overline"
+    )
 )
+_DELIMITERS = ("\\[", "\\]", "\\(", "\\)")
 
 
 def define(table: Table, definitions: Iterable[Definition]) -> None:
@@ -70,8 +74,17 @@ def define(table: Table, definitions: Iterable[Definition]) -> None:
         if name in _KEPT or (name in table and not definition.overrides):
             continue
         if isinstance(meaning, Alias):
-            meaning = table.get(meaning.target) or Macro((meaning.target,), primitive=True)
+            acts = meaning.target in DEFINERS or meaning.target in _DELIMITERS
+            meaning = table.get(meaning.target) or Macro((meaning.target,), primitive=not acts)
+        if name in _DELIMITERS and not _is_bracket(meaning):
+            continue
         table[name] = meaning
+
+
+def _is_bracket(meaning: Macro | Environment) -> bool:
+    """Some authors give up \\[ as a delimiter, to have it for \\left[."""
+    body = "".join(meaning.body) if isinstance(meaning, Macro) else ""
+    return bool(re.match(r" ?\\(?:left|right|[bB]ig|[lr]l?bracket)", body))
 
 
 def call(macro: Macro, name: Token, stream: Stream) -> list[Token]:
@@ -124,14 +137,10 @@ def _texts(tokens: Iterable[Token]) -> tuple[str, ...]:
 
 
 def _command_name(stream: Stream) -> str:
-    """An internal name such as \\a@b is read whole, lest it be taken to define \\a."""
     stream.accept("*")
     name = stream.name()
-    while name == "\\@" or stream.accept("@", spaces=False):
-        name += "@"
-        while (token := stream.next()) and token.text.isalpha():
-            name += token.text
-        stream.push([token] if token else [])
+    if name == "\\csname":
+        return "\\" + spell(stream.until("\\endcsname")).strip()
     return name
 
 
@@ -238,10 +247,20 @@ def _new_environment(command: str, stream: Stream) -> list[Definition]:
         begin, end = begin[:cut], begin[cut + 1 :]
     else:
         end = _texts(stream.argument())
+    begin, end = (_spelled_out(half) for half in (begin, end))
     return [
         Definition(f"\\begin{{{name}}}", Macro(begin, parameters)),
         Definition(f"\\end{{{name}}}", Macro(end)),
     ]
+
+
+def _spelled_out(body: tuple[str, ...]) -> tuple[str, ...]:
+    """A wrapper of align must say \\align and \\endalign for its \\begin and \\end."""
+    texts: list[str] = []
+    for text in body:
+        found = re.fullmatch(r"\\(end)?(equation|align|gather|multline|eqnarray)", text)
+        texts += [f"\\{found[1] or 'begin'}", "{", *found[2], "}"] if found else [text]
+    return tuple(texts)
 
 
 def _new_theorem(command: str, stream: Stream) -> list[Definition]:

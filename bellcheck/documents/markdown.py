@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bellcheck.documents.blocks import kind_of_name, kind_of_title, run_in_label
 from bellcheck.documents.collector import Collector
-from bellcheck.documents.markup import EVENTS, MarkupScanner, plain
+from bellcheck.documents.markup import DISPLAY_ON_A_LINE, EVENTS, PARAGRAPH, MarkupScanner, plain
 from bellcheck.documents.model import BlockKind, Formula
 from bellcheck.documents.pages import Page
 from bellcheck.documents.web_macros import configured_macros
@@ -24,13 +24,12 @@ _LINK_COMMENT = re.compile(r"\[[^\]]*\]: (?:#|<>) [(\"'](.*)[)\"']")
 _CONTAINER = re.compile(r"<|!!!|\?\?\?|=== |: |\[\^|:::")
 _DISPLAY_OPENER = re.compile(r"\$\$|\\\[|\\begin\{")
 _BARE_TILDES = re.compile(r"^~~~[ \t]*$", re.M)
-_PARAGRAPH = re.compile(r"\n[ \t>]*\n")
 _MATH_LANGUAGES = ("math", "katex")
 _PROSE_DIRECTIVES = frozenset(
     """admonition attention caution danger error hint important note seealso tip warning margin
-    sidebar dropdown toggle card grid grid-item grid-item-card tab-set tab-item tabbed topic epigraph
-    div container figure table list-table only exercise-start solution-start =latex =tex =html
-    block block2""".split()  # noqa: SIM905
+    sidebar dropdown toggle card grid grid-item grid-item-card tab-set tab-item tabbed topic
+    epigraph div container figure table list-table only exercise-start solution-start
+    =latex =tex =html block block2""".split()  # noqa: SIM905
 )
 
 
@@ -39,13 +38,16 @@ class MarkdownScanner(MarkupScanner):
         r"(?P<role>\{math\}`(?P<body>[^`]{1,5000})`|\$`(?P<quoted>[^`]{1,5000})`\$)|(?P<code>`+)"
         r"|(?P<raw><(?P<tag>pre|code|script|style)\b[^<>]{0,200}>)"
         r"|(?P<liquid>\{%-? *(?P<name>highlight|comment)\b[^{}]{0,100}%\})"
-        r"|(?P<address>\bhttps?://[^\s<>()\u3000-\uffff]+)|" + EVENTS
+        r"|(?P<picture>https?://[^\s?]{1,100}(?:latex\?|\?(?:tex|latex|math)=)[^\s\"'<>]*)"
+        r"|(?P<address>https?://[^\s<>()$\u3000-\uffff]{1,300}[?&/]\$[^\s<>()]*)"
+        r"|(?P<include>\{\{< *include +(?P<file>[^<>{}\s]{1,200}) *>\}\})|" + EVENTS
     )
 
     def __init__(self, page: Page, out: Collector) -> None:
         super().__init__(page, out)
         self._fences: list[str] = []
         self._after_blank = True
+        self._label_quoted = False  # A theorem in a block quote ends with it.
         self._in_container = False  # Under a list item or tag, indented lines are not code.
         self._tildes_pause = _tildes_pause(self.text)
 
@@ -60,7 +62,8 @@ class MarkdownScanner(MarkupScanner):
         formulas = [item for item in self.out.items[first:] if isinstance(item, Formula)]
         # An author with no other way to write a symbol in a sentence is using kramdown's.
         symbols = sum("=" not in formula.latex for formula in self.mid_sentence.values())
-        if jekyll or (symbols >= 3 and all(formula.display for formula in formulas)):
+        only_way = symbols >= 3 and all(formula.display for formula in formulas)
+        if self.page.source.cell is None and (jekyll or only_way):
             for index, formula in self.mid_sentence.items():
                 if not formula.problem and not re.search(r"\\begin\{(?:ali|eq)", formula.latex):
                     self.out.items[index] = replace(formula, display=False)
@@ -68,11 +71,14 @@ class MarkdownScanner(MarkupScanner):
     def line(self, start: int) -> int:
         prefix = _PREFIX.match(self.text, start)
         assert prefix  # Every part of it is optional.
-        self.quotes = prefix["quotes"].count(">")
+        quoted, self.quotes = self.quotes, prefix["quotes"].count(">")
         start, end = prefix.end(), self.page.line_end(start)
         line = self.text[start:end].rstrip()
         after_blank, self._after_blank = self._after_blank, not line
         if not line:
+            if self._label_quoted and quoted and not self.quotes:
+                self.out.end_run_in()
+                self._label_quoted = False
             return end
         indented = len(prefix["indent"].expandtabs(4)) >= 4
         if indented and after_blank and not (self._in_container or self._fences or prefix["item"]):
@@ -91,7 +97,11 @@ class MarkdownScanner(MarkupScanner):
         if (comment_end := self.tex_comment(start)) is not None:
             return comment_end
         heading_end = self._heading(line, start, end, after_blank and not prefix["item"])
-        return self.label(start) if heading_end is None else heading_end
+        if heading_end is not None:
+            return heading_end
+        if (words := self.label(start)) > start:
+            self._label_quoted = bool(self.quotes)
+        return words
 
     def _indented_code(self, start: int, end: int, line: str) -> int:
         self._after_blank = True
@@ -141,13 +151,14 @@ class MarkdownScanner(MarkupScanner):
         if name in _MATH_LANGUAGES:
             if not closer:
                 return self.unclosed(start, end, marks, len(self.text))
-            argument = end - len(self.text[start:end].partition("}")[2]) if body == end else body
-            return self.math(
-                start,
-                _bare(self.text, min(argument, closer.start()), closer.start()),
-                closer.end(),
-                display=True,
-            )
+            if info.startswith("{"):
+                first = end - len(self.text[start:end].partition("}")[2]) if body == end else body
+                self.equations(start, min(first, closer.start()), closer.start())
+                return closer.end()
+            inner = _bare(self.text, end, closer.start())
+            return self.math(start, inner, closer.end(), display=True)
+        if name == "include":
+            self.included(start, end, info.partition("}")[2].strip())
         if name == "eval-rst" and closer:
             self.out.skipped(self.page, start, end, "reStructuredText inside Markdown is not read")
         if not closer and self.page.find(_DISPLAY_OPENER, end):
@@ -164,8 +175,10 @@ class MarkdownScanner(MarkupScanner):
                 return self.math(start, inner, end, display=False)
             case "code":
                 closer = self.page.find(re.compile(f"(?<!`){found[0][:12]}(?!`)"), end)
-                if not closer or closer.start() > self.page.next(_PARAGRAPH, end):
+                if not closer or closer.start() > self.page.next(PARAGRAPH, end):
                     return end
+                if DISPLAY_ON_A_LINE.search(self.text, end, closer.start()):
+                    return end  # These are TeX's opening quotes.
                 self.out.prose(self.text[end : closer.start()])
                 return closer.end()
             case "raw":
@@ -181,6 +194,12 @@ class MarkdownScanner(MarkupScanner):
                 if closer and found["name"] == "comment":
                     self.directive(start, self.text[end : closer.start()], closer.end())
                 return closer.end() if closer else end
+            case "picture":
+                reason = "this formula is a picture; write it between $$ to get it checked"
+                self.out.skipped(self.page, start, end, reason)
+                return end
+            case "include":
+                return self.included(start, end, found["file"])
             case "address":
                 return end
             case _:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from itertools import pairwise
 from typing import ClassVar
 
 from bellcheck.documents.blocks import run_in_label
@@ -21,7 +22,8 @@ EVENTS = (
     rf"|(?P<environment>\\begin\{{(?:{_BARE})\}})|(?P<definition>{DEFINER_PATTERN})"
     r"|(?P<escape>\\[\\$`*_#<>\]])"
 )
-_PARAGRAPH = re.compile(r"\n[ \t>]*(?:\n|\Z)")
+DISPLAY_ON_A_LINE = re.compile(rf"\n[ \t>]*(?:\$\$|\\\[|\\begin\{{{DISPLAY_ENVIRONMENT}\}})")
+PARAGRAPH = re.compile(r"\n[ \t>]*(?:\n|\Z)")
 _DOLLAR = re.compile(r"(?<![^\\]\\)\$")
 _DOLLARS = re.compile(r"(?<![^\\]\\)\$\$")
 _COMMENT_END = re.compile("-->")
@@ -33,6 +35,7 @@ _DECORATION = re.compile(
     r"|!?\[(?=[^\[\]]{0,300}\]\()|\]\([^()\s]{0,500}\)|\*{2,3}|(?<![\w^{])[*_]+(?=\S)"
     r"|(?<=[^\s^{])[*_]{1,3}(?!\w)"
 )
+_CHUNK = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
 _LONGEST_INLINE = 5000
 
 
@@ -79,6 +82,12 @@ class MarkupScanner:
         return self.line_start
 
     def label(self, start: int) -> int:
+        before = self.text[max(0, start - 40) : start].rstrip(" \t>")
+        first = self.text[start : start + 1]
+        if first.isalpha() and not first.islower() and before.endswith("\n\n"):
+            self.out.new_paragraph()
+        elif first.isalpha() and re.search(r" (?:[a-z]{1,5}|[^\W\d]+,)\n\Z", before):
+            return start  # A wrapped sentence that mentions a theorem.
         label = run_in_label(self.text, start)
         if not label:
             return start
@@ -113,6 +122,7 @@ class MarkupScanner:
         """Add the formula text[inner[0]:inner[1]], whose delimiters reach from start to end."""
         stream = Stream(self.text, self.out.budget, *inner, markup_lexer(min(self.quotes, 9)))
         extent = Extent(self.page, start, end, display)
+        self.out.budget.renew()
         try:
             expansion = self.out.expand(stream, escaped=self.escapes_in_math)
         except Unreadable as error:
@@ -121,9 +131,30 @@ class MarkupScanner:
             self.out.formula(extent, _undoubled(expansion.tokens()), expansion.comments)
         return end
 
+    def equations(self, start: int, body: int, end: int, *, whole: bool = False) -> int:
+        """A blank line separates equations, unless it falls inside a brace or an environment."""
+        first, depth = None, 0
+        chunks = list(_CHUNK.finditer(self.text, body, end))
+        for chunk in chunks:
+            first = chunk.start() if first is None else first
+            text = re.sub(r"\\[{}\\]", "", chunk[0])
+            depth += text.count("{") + text.count("\\begin") - text.count("}") - text.count("\\end")
+            if chunk is chunks[-1] or (depth <= 0 and not whole):
+                opening = start if first == chunks[0].start() else first
+                self.math(opening, (first, chunk.end()), chunk.end(), display=True)
+                first, depth = None, 0
+        return end
+
+    def included(self, start: int, end: int, name: str) -> int:
+        """An included file lends its macros, but its text is a document of its own."""
+        if not re.search(r"macro|preamble|header|defs|commands", name, re.IGNORECASE):
+            reason = f"the included file {name} is not read from here; audit it or its folder"
+            self.out.skipped(self.page, start, end, reason)
+        return end
+
     def unclosed(self, start: int, after: int, closer: str, limit: int) -> int:
         """Report a display up to the end of its paragraph, or to `limit` if that comes first."""
-        end = max(after, min(self.page.next(_PARAGRAPH, after), limit))
+        end = max(after, min(self.page.next(PARAGRAPH, after), limit))
         end = after + len(self.text[after:end].rstrip())
         problem = Unreadable(f"its closing {closer} is missing")
         self.out.problem(Extent(self.page, start, end, display=True), problem)
@@ -133,6 +164,7 @@ class MarkupScanner:
         """Add what a comment says to bellcheck: all of it, or each line that is addressed to it."""
         said = re.split(r"(?m)^[ \t>%-]*bellcheck[ \t]*:", inner)
         for text in said[1:]:
+            self.out.budget.renew()
             self.out.comment(self.page, start, end, " ".join(text.split()))
 
     def tex_comment(self, start: int) -> int | None:
@@ -150,7 +182,7 @@ class MarkupScanner:
         return closer.end()
 
     def _definition(self, command: str, after: int) -> int | None:
-        stream = Stream(self.text, self.out.budget, after, self.page.next(_PARAGRAPH, after))
+        stream = Stream(self.text, self.out.budget, after, self.page.next(PARAGRAPH, after))
         self.out.budget.renew()
         try:
             define(self.out.table, read_definition(command, stream))
@@ -174,12 +206,12 @@ class MarkupScanner:
     def _opens_another(self, after: int, closer: re.Match[str]) -> bool:
         """Whether the next $$ starts a display, so that one slip does not invert all the rest."""
         inner = self.text[after : closer.start()]
-        if paragraph := _PARAGRAPH.search(inner):
+        if paragraph := PARAGRAPH.search(inner):
             if reads_as_prose(inner[paragraph.end() :]):
                 return True
             if "\\begin" in inner[: paragraph.start()] and "\\end" in inner[paragraph.end() :]:
                 return False
-        rest = self.text[closer.end() : self.page.line_end(closer.end())][:_LONGEST_INLINE]
+        rest = self.text[closer.end() : closer.end() + _LONGEST_INLINE].partition("\n")[0]
         starts_line = "\n" in inner and not inner.rpartition("\n")[2].strip(" \t>")
         # What follows it on its line is a whole display, or after a blank line the start of one.
         whole = rest.count("$$") == 1 and not reads_as_prose(rest.partition("$$")[0])
@@ -187,7 +219,7 @@ class MarkupScanner:
         return starts_line and whole and (bool(paragraph) or reads_as_prose(inner))
 
     def _dollar(self, start: int, after: int) -> int | None:
-        limit = min(self.page.next(_PARAGRAPH, after), after + _LONGEST_INLINE)
+        limit = min(self.page.next(PARAGRAPH, after), after + _LONGEST_INLINE)
         close = self.page.next(_DOLLAR, after)
         for _ in range(4):  # Step over formulas inside \text.
             if close < limit and re.search(r"\\(?:text\w*|mbox)\{[^{}]*$", self.text[after:close]):
@@ -198,22 +230,26 @@ class MarkupScanner:
         mathematical = bool(_MATHEMATICAL.search(inner))
         tight = not inner[0].isspace() and not inner[-1].isspace()
         price = inner.lstrip()[:1].isdigit() or self.text[start - 1 : start].isdigit()
-        if price and "\\" not in inner and (following.isdigit() or not (tight or mathematical)):
+        number = mathematical or (tight and not re.search(r" [a-z]{2}", inner))
+        if price and "\\" not in inner and (following.isdigit() or not number):
             return None
         if reads_as_prose(inner) and not (tight and mathematical):
             return None
-        if not tight and (following == "$" or not (mathematical or inner[0] == inner[-1])):
-            if following == "$" or following.isalnum():
-                return None
-        return self.math(start, (after, close), close + 1, display=False)
+        lopsided = not mathematical and inner[0] != inner[-1] and following.isalnum()
+        if not tight and (following == "$" or lopsided):
+            return None
+        display = DISPLAY_ON_A_LINE.search("\n" + inner)
+        if display and display.start() > len(inner) - len(inner.lstrip()):
+            return None  # A stray dollar must not hide the display below it.
+        return self.math(start, (after, close), close + 1, display=bool(display))
 
     def _bracket(self, opener: str, start: int, after: int) -> int | None:
-        """\\[ and \\(, also with the backslash doubled. In Markdown they may only escape a bracket."""
+        """\\[ and \\(, also with two backslashes. In Markdown they may only escape a bracket."""
         display = opener.endswith("[")
         written = opener[:-1] + ("]" if display else ")")
         close = self.page.next(re.compile(r"(?<!\\)" + re.escape(written)), after)
         again = self.page.next(re.compile(r"(?<!\\)" + re.escape(opener)), after)
-        paragraph = self.page.next(_PARAGRAPH, after)
+        paragraph = self.page.next(PARAGRAPH, after)
         alone = start == self.line_start
         if close < again:
             inner = self.text[after:close]
@@ -236,7 +272,9 @@ class MarkupScanner:
         again = self.page.next(re.compile(re.escape(opener)), after)
         if close >= again and (close == len(self.text) or "aligned" not in opener):
             return self.unclosed(start, after, written, again)
-        while again < close < len(self.text):  # Only aligned nests in itself.
+        for _ in range(8):  # Only aligned nests in itself.
+            if not again < close < len(self.text):
+                break
             again = self.page.next(re.compile(re.escape(opener)), again + 1)
             close = self.page.next(re.compile(re.escape(written)), close + 1)
         if close == len(self.text):
@@ -247,7 +285,7 @@ class MarkupScanner:
 
 def _undoubled(tokens: list[Token]) -> list[Token]:
     """Markdown eats one backslash of \\\\{ and \\\\}, so authors write two."""
-    pairs = list(zip(tokens, tokens[1:], strict=False))
+    pairs = pairwise(tokens)
     braces = [i for i, (a, b) in enumerate(pairs) if a.text == "\\\\" and b.text in ("{", "}")]
     if {tokens[index + 1].text for index in braces} != {"{", "}"}:
         return tokens

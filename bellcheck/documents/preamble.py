@@ -6,37 +6,21 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from bellcheck.documents import limits
-from bellcheck.documents.expansion import branch
 from bellcheck.documents.files import load
-from bellcheck.documents.macros import (
-    DEFINER_PATTERN,
-    DEFINERS,
-    Definition,
-    Table,
-    define,
-    read_definition,
-)
+from bellcheck.documents.macros import Definition, Table, define
 from bellcheck.documents.model import DocumentError
-from bellcheck.documents.pages import with_plain_line_ends
+from bellcheck.documents.outline import definitions, outline, walk
 from bellcheck.documents.project import Project, entries, is_skipped_folder, real
-from bellcheck.documents.tokens import Budget, Stream, Unreadable, spell
 from bellcheck.documents.web_macros import configured_macros
 
-VERBATIM = r"(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|tcblisting)\*?"
-INPUTS = ("\\input", "\\include", "\\subfile", "\\import", "\\subimport", "\\InputIfFileExists")
-PACKAGES = ("\\usepackage", "\\RequirePackage", "\\documentclass", "\\LoadClass")
-_EVENT = re.compile(
-    rf"%[^\n]*|\\begin\{{(?P<verbatim>{VERBATIM})\}}|\\(?:begin|end)\{{document\}}|{DEFINER_PATTERN}"
-    rf"|(?:{'|'.join(map(re.escape, (*INPUTS, *PACKAGES)))}|\\iffalse|\\endinput)(?![a-zA-Z])|\\."
+_INCLUDED = re.compile(
+    r"(?:\{\{< *include|\{include\}|\.\. include::|in[-_]header:(?:\s*-)?|\\input)"
+    r"""[ {"']{1,9}([^\s"'{}>]{1,200})"""
 )
-_CONTENT = re.compile(r"\$|\\[\[(]|\\(?:begin|chapter|part|(?:sub)*section)\b")
-_SENTENCE = re.compile(r"(?<![\w\\])(?:[^\W\d]{1,30},? ){5}|[\u3040-\ud7af]{8}")
 _SITE_SETTINGS = (
     "conf.py",
     "_config.yml",
@@ -50,136 +34,18 @@ _SITE_SETTINGS = (
 _MACRO_FOLDER = re.compile(r"macros?|preambles?|styles?|sty|includes?|common|headers?|latex|tex")
 
 
-@dataclass(frozen=True)
-class Input:
-    """A file that another names. A package is looked for too, but seldom is the author's."""
-
-    name: str
-    suffix: str = ".tex"
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (self.name + self.suffix, self.name)[: 2 if self.suffix == ".tex" else 1]
-
-
-@dataclass(frozen=True)
-class Outline:
-    """What a file defines and inputs, in order; `has_content` if it says anything else."""
-
-    events: tuple[Definition | Input, ...] = ()
-    has_class: bool = False
-    has_body: bool = False
-    has_content: bool = False
-
-    @property
-    def only_macros(self) -> bool:
-        inputs = any(isinstance(e, Input) and e.suffix == ".tex" for e in self.events)
-        defines = self.has_class or any(isinstance(e, Definition) for e in self.events)
-        return not (self.has_body or self.has_content) and (defines or not inputs)
-
-
-def read_inputs(command: str, stream: Stream) -> list[Input]:
-    """What follows a command of INPUTS or PACKAGES."""
-    if command in PACKAGES:
-        options, names = spell(stream.optional() or []), stream.name()
-        if names == "subfiles" and command == "\\documentclass":
-            return [Input(options.strip().removesuffix(".tex"), ".tex.root")]
-        suffix = ".cls" if command.lower().endswith("class") else ".sty"
-        return [Input(name.strip(), suffix) for name in names.split(",")]
-    stream.accept("*")
-    if command.endswith("import"):
-        return [Input(os.path.join(stream.name(), stream.name()))]
-    if stream.accept("{"):
-        return [Input(spell(stream.until("}")).strip().strip('"'))]
-    name = ""  # TeX's own form, without braces.
-    while (token := stream.next()) and len(name) < 256 and not (name and token.text.isspace()):
-        name += token.text.strip()
-    return [Input(name)]
-
-
-def outline(path: Path) -> Outline:
-    try:
-        status = path.stat()
-        return _outline(path, status.st_mtime_ns, status.st_size)
-    except (OSError, DocumentError):
-        return Outline(has_content=True)
-
-
-@lru_cache(maxsize=2 * limits.ROOT_CANDIDATES)
-def _outline(path: Path, modified: int, size: int) -> Outline:
-    text = with_plain_line_ends(load(path))
-    stream = Stream(text, Budget())
-    events: list[Definition | Input] = []
-    seen: set[str] = set()
-    rest: list[str] = []
-    position = 0
-    while found := _EVENT.search(text, position):
-        command = found[0]
-        seen.add(command if command[0] != "%" else "")
-        rest.append(text[position : found.start()])
-        stream.jump(found.end())
-        stream.budget.renew()
-        try:
-            if found["verbatim"]:
-                end = text.find(f"\\end{{{found['verbatim']}}}", found.end())
-                stream.jump(len(text) if end < 0 else end)
-            elif command in DEFINERS:
-                events += read_definition(command, stream)
-            elif command in INPUTS or command in PACKAGES:
-                events += read_inputs(command, stream)
-            elif command == "\\iffalse":
-                branch(stream, False)
-            elif command in ("\\end{document}", "\\endinput"):
-                stream.jump(len(text))
-            elif command[0] != "%":
-                rest.append(command)
-        except Unreadable:
-            stream.jump(found.end())
-        position = max(found.end(), stream.pending[-1].start if stream.pending else stream.position)
-    remainder = "".join(rest) + text[position:]
-    subfile = any(isinstance(e, Input) and e.suffix == ".tex.root" for e in events)
-    return Outline(
-        tuple(events),
-        has_class="\\documentclass" in seen and not subfile,
-        has_body="\\begin{document}" in seen,
-        has_content=bool(_CONTENT.search(remainder) or _SENTENCE.search(remainder)),
-    )
-
-
-def walk(root: Path, project: Project) -> Iterator[Definition | Path]:
-    """The definitions of a root and the files that it inputs, in the order TeX meets them."""
-    seen = {root}
-
-    def visit(file: Path, depth: int) -> Iterator[Definition | Path]:
-        for event in outline(file).events:
-            if isinstance(event, Definition):
-                yield event
-            elif depth < limits.INPUT_DEPTH:
-                path = project.locate(event.names, search_path(root, file, project))
-                if path and path not in seen:
-                    seen.add(path)
-                    yield path
-                    yield from visit(path, depth + 1)
-
-    return visit(root, 0)
-
-
-def search_path(root: Path, file: Path, project: Project) -> list[Path]:
-    """TeX looks from where it is run: beside the root, which for a chapter is somewhere above."""
-    folders = [root.parent, file.parent]
-    return folders + [f for f in project.folders_above(root) if f.is_relative_to(project.home)]
-
-
 def inherited(file: Path, project: Project) -> tuple[Path, Table]:
     """A LaTeX file's root, and the macros in force where the file starts."""
-    if outline(file).has_class:
+    own = outline(file)
+    named = [path for root in own.inputs("root") if (path := root.locate(file, file, project))]
+    if own.has_class or (own.has_body and own.inputs("text") and not named):
         return file, {}
-    roots = [
+    roots = named or (
         path
         for path in islice(_tex_files(file, project), limits.ROOT_CANDIDATES)
         if path != file and (outline(path).has_class or outline(path).has_body)
-    ]
-    neighbour = None
+    )
+    neighbour = named[0] if named else None
     for root in roots:
         table: Table = {}
         for event in walk(root, project):
@@ -204,7 +70,7 @@ def unnamed_macros(file: Path, project: Project) -> Table:
             _definitions(path, project)
             for place in (folder, *inner)
             for path in _files(place, project, (".tex", ".sty"))
-            if path != file and outline(path).only_macros
+            if path != file and (path.suffix == ".sty" or outline(path).only_macros)
         ]
         merged = {name: meaning for table in tables for name, meaning in table.items()}
         if merged:
@@ -214,7 +80,7 @@ def unnamed_macros(file: Path, project: Project) -> Table:
 
 def _definitions(root: Path, project: Project) -> Table:
     table: Table = {}
-    define(table, (event for event in walk(root, project) if isinstance(event, Definition)))
+    define(table, definitions(root, project))
     return table
 
 
@@ -235,13 +101,17 @@ def _tex_files(file: Path, project: Project) -> Iterator[Path]:
                     yield from _files(inner, project, (".tex",))
 
 
-def site_macros(file: Path, project: Project) -> Table:
-    """The macros that a site or book gives to all its pages, from its settings or a preamble."""
-    table = unnamed_macros(file, project)
+def site_macros(file: Path, text: str, project: Project) -> Table:
+    """The macros that a page has from its site's settings, or from a file that it includes."""
+    table = unnamed_macros(file, project) if file.suffix.lower() in (".rmd", ".qmd") else {}
     folders = [f for f in project.folders_above(file) if f.is_relative_to(project.home)]
-    for folder in reversed(folders):
-        for name in _SITE_SETTINGS:
-            if (path := project.locate([name], [folder])) and path != file:
-                with suppress(DocumentError):
-                    table.update(configured_macros(load(path)))
+    paths = [project.locate([name], [f]) for f in reversed(folders) for name in _SITE_SETTINGS]
+    for named in islice(_INCLUDED.finditer(text), limits.INPUT_DEPTH):
+        name = named[1].lstrip("/")  # A site's paths start at its top.
+        paths.append(project.locate([name, name + ".tex"], folders))
+    for path in dict.fromkeys(paths):
+        if path and path != file:
+            with suppress(DocumentError):
+                is_tex = path.suffix in (".tex", ".sty")
+                table |= _definitions(path, project) if is_tex else configured_macros(load(path))
     return table

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +11,10 @@ from pathlib import Path
 from bellcheck.documents import limits
 
 _MARKERS = (".git", "bellcheck.toml", "pyproject.toml")
-LICENCES = ("license", "licence", "copying")
-_SKIPPED_FOLDERS = frozenset(
-    ["build", "dist", "node_modules", "venv", "site-packages", "__pycache__", "htmlcov"]
-    + ["_build", "_site", "_book", "_freeze", "_minted"]
+_LICENCES = ("license", "licence", "copying")
+_SKIPPED_FOLDERS = re.compile(
+    r"\..*|_?build|dist|node_modules|venv|site-packages|__pycache__|htmlcov|_site|_book|_freeze"
+    r"|_minted.*|.*\.egg-info"
 )
 
 
@@ -54,8 +55,7 @@ def entries(folder: Path) -> list[Path]:
 
 
 def is_skipped_folder(folder: Path) -> bool:
-    name = folder.name
-    return name.startswith(".") or name in _SKIPPED_FOLDERS or os.path.exists(folder / "pyvenv.cfg")
+    return bool(_SKIPPED_FOLDERS.fullmatch(folder.name)) or os.path.exists(folder / "pyvenv.cfg")
 
 
 def project_of(file: Path, root: Path | None = None) -> Project:
@@ -65,7 +65,7 @@ def project_of(file: Path, root: Path | None = None) -> Project:
     # A stray licence or README in a home or temporary folder does not make it a project.
     shared = {Path(file.anchor), *map(real, (os.path.expanduser("~"), "/tmp"))}
     near = [folder for folder in above[: limits.PROJECT_LEVELS] if folder not in shared]
-    licensed = _nearest_with(near, LICENCES)
+    licensed = _nearest_with(near, _LICENCES)
     if top:
         return Project(top, licensed if licensed and licensed.is_relative_to(top) else top)
     home = licensed or _nearest_with(near, ("readme",))

@@ -8,7 +8,8 @@ from pathlib import Path
 from bellcheck.documents import limits, notebook
 from bellcheck.documents.collector import Collector
 from bellcheck.documents.files import load
-from bellcheck.documents.latex import Inputs, LatexScanner
+from bellcheck.documents.inputs import OpenFiles
+from bellcheck.documents.latex import LatexScanner
 from bellcheck.documents.markdown import MarkdownScanner
 from bellcheck.documents.model import Document, DocumentError, Source
 from bellcheck.documents.pages import BOM, Page
@@ -36,10 +37,10 @@ def read(path: str | Path, *, root: Path | None = None) -> Document:
     absolute = located(path)
     project = project_of(absolute, root)
     if format != "latex":
-        table = {} if format == "text" else site_macros(absolute, project)
+        table = {} if format == "text" else site_macros(absolute, text, project)
         return _scan(text, file, format, Collector(table))
     main, table = inherited(absolute, project)
-    return _scan(text, file, format, Collector(table), Inputs(project, main, file, [real(path)]))
+    return _scan(text, file, format, Collector(table), OpenFiles(project, main, file, [real(path)]))
 
 
 def read_text(text: str, *, file: str = "<text>", format: str = "markdown") -> Document:
@@ -55,7 +56,7 @@ def read_text(text: str, *, file: str = "<text>", format: str = "markdown") -> D
 
 
 def _scan(
-    text: str, file: str, format: str, out: Collector, inputs: Inputs | None = None
+    text: str, file: str, format: str, out: Collector, inputs: OpenFiles | None = None
 ) -> Document:
     match format:
         case "latex":

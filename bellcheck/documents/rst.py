@@ -14,7 +14,6 @@ _DIRECTIVE = re.compile(r"\.\. +(?:\|[^|]+\| +)?(?P<name>[\w:-]+?) ?::(?: +(?P<a
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1{2,}")
 _OPTIONS = re.compile(r"(?:\n[ \t]+:(?!math:)[\w-]+:(?:[ \t].*)?$)*", re.M)
 _LINE = re.compile(r"\n([ \t]*)(.*)")
-_CHUNK = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
 _CODE = frozenset(
     """code code-block sourcecode literalinclude highlight doctest testcode testoutput testsetup
     ipython jupyter-execute plot raw graphviz mermaid toctree parsed-literal image tikz
@@ -88,11 +87,13 @@ class RstScanner(MarkupScanner):
             stop = self._body_end(end, indent)
             first = start + directive.start("argument") if argument else end
             if body == end:
-                return self._equations(start, first, stop, whole=False)
+                return self.equations(start, first, stop)
             if argument:
-                self._equations(start, first, end, whole=True)
+                self.equations(start, first, end, whole=True)
             whole = "wrap:" in self.text[end:body]
-            self._equations(min(body, stop) if argument else start, min(body, stop), stop, whole)
+            self.equations(
+                min(body, stop) if argument else start, min(body, stop), stop, whole=whole
+            )
             return stop
         if name == "bellcheck":
             stop = self._body_end(end, indent)
@@ -103,30 +104,18 @@ class RstScanner(MarkupScanner):
         if name == "default-role":
             self._default_role = argument
         elif name == "include":
-            self.out.skipped(self.page, start, end, f"the included file {argument} was not read")
+            self.included(start, end, argument)
         elif name == "rubric":
             self.out.heading(_words(argument), 8)
         else:
             self._indents.append(indent)
             kind = kind_of_name(name) or kind_of_title(argument) or "other"
             self.out.open(str(indent), kind, _words(argument))
-            if body == end and argument:  # An admonition's text may start on this line.
+            if (
+                body == end and argument and not argument.isdigit()
+            ):  # An admonition's text may start on this line.
                 return start + directive.start("argument")
         return body
-
-    def _equations(self, start: int, body: int, end: int, whole: bool) -> int:
-        """A blank line separates equations, unless it falls inside a brace or an environment."""
-        first, depth = None, 0
-        chunks = list(_CHUNK.finditer(self.text, body, end))
-        for chunk in chunks:
-            first = chunk.start() if first is None else first
-            text = re.sub(r"\\[{}\\]", "", chunk[0])
-            depth += text.count("{") + text.count("\\begin") - text.count("}") - text.count("\\end")
-            if chunk is chunks[-1] or (depth <= 0 and not whole):
-                opening = start if first == chunks[0].start() else first
-                self.math(opening, (first, chunk.end()), chunk.end(), display=True)
-                first, depth = None, 0
-        return end
 
     def event(self, found: re.Match[str]) -> int | None:
         if found.lastgroup == "literal":

@@ -52,7 +52,7 @@ class Budget:
 DIRECTIVE = re.compile(r"[%\s]*bellcheck\s*:")
 _TEX = (
     r"(?P<comment>%[^\n]*(?:\n(?![ \t]*\n)[ \t]*)?)"
-    r"|\\[a-zA-Z]+|\\[^\n]|#[1-9#]"
+    r"|\\[a-zA-Z@]+|\\[^\n]|#[1-9#]"
 )
 _DEBRIS = r"%?[ ]?<!\[CDATA\[|%[ ]?\]\]>|\(\\?#eq:[^()\s]{1,200}\)|[\u200b\ufeff]|\{% ?\w*raw ?%\}"
 _PLAIN_RUN = re.compile(r"[^\\%${}~&]+")
@@ -190,7 +190,7 @@ def is_paragraph(token: Token) -> bool:
 
 def is_word(text: str) -> bool:
     """Whether this is a command that a following letter would run into."""
-    return text[0] == "\\" and text[-1].isalpha()
+    return text[0] == "\\" and (text[-1].isalpha() or text[-1] == "@")
 
 
 def spell(tokens: Iterable[Token]) -> str:

@@ -19,7 +19,8 @@ from bellcheck.documents.tokens import Budget, Stream, Unreadable, lex
 
 _SECTION = re.compile(r"""\b(?:[mM]acros|math)["']?[ \t]*[:=]""")
 _ENTRY = re.compile(
-    r"""[\s{,]*(?:(?://|\#).*\s*)?["']?\\{0,2}(?P<name>[a-zA-Z]+)["']?[ \t]*:[ \t]*(?P<list>\[\s*)?"""
+    r"""[\s{,]*(?:(?://|\#).*\s*)?["']?\\{0,2}(?P<name>[a-zA-Z]+)["']?"""
+    r"""[ \t]*:[ \t]*(?P<list>\[\s*)?"""
     r"""(?P<raw>r?)(?P<quote>["'])(?P<body>(?:\\.|[^\\\n])*?)(?P=quote)"""
     r"""(?(list)\s*(?:,\s*(?P<count>[0-9])\s*)?(?:,\s*["'](?P<default>[^"'\n]*)["']\s*)?\])"""
 )
