@@ -23,6 +23,7 @@ from bellcheck.latex.words import is_prose
 QUANTIFIERS = ("forall", "exists")
 # Words straight after one of these are what it multiplies: α times "TD error".
 _COEFFICIENTS = ("α", "β", "γ", "η", "λ")
+_POINTERS = ("←", "#", "/", "%", r"\triangleright", r"\blacktriangleright", r"\rhd")
 
 
 @dataclass
@@ -49,7 +50,7 @@ class Clause:
 
 def clauses(line: Tokens) -> list[Clause]:
     """The line's clauses. Its brackets are already paired."""
-    tokens = _unbracketed(line)
+    tokens = _unbracketed(_without_pointers(line))
     found = [Clause(None)]
     main = current = found[0]
     quantified = wrapped = False
@@ -76,6 +77,9 @@ def clauses(line: Tokens) -> list[Clause]:
                 opened = Clause(token, tokens=[token], is_remark=True)
         elif _separates(current, token, following, quantified):
             opened = Clause(token, in_column=token.kind is Kind.CELL, blanks=token.kind in BLANKS)
+        elif token.kind in BLANKS and current.is_remark:
+            if following and following.kind not in INFIXES:
+                opened = Clause(token, in_column=token.kind is Kind.CELL, blanks=1)
         elif token.kind in BLANKS and not current.tokens:
             current.in_column |= token.kind is Kind.CELL and current.opener is not None
             current.blanks += 1
@@ -155,6 +159,25 @@ def _next_visible(tokens: Tokens) -> list[Token | None]:
     return upcoming[::-1]
 
 
+def _without_pointers(line: Tokens) -> list[Token]:
+    """Drop what only points at a remark: `\\quad ← \\text{reason}`, or the dots of `… (1)`."""
+    kept: list[Token] = []
+    for token in line:
+        start = len(kept)
+        if token.kind is Kind.WORDS:
+            while start and kept[start - 1].text in _POINTERS:
+                start -= 1
+            pointed = start > 0 and kept[start - 1].kind is Kind.GAP
+        else:
+            numbered = token is line[-1] and [one.kind for one in token.body] == [Kind.NUMBER]
+            pointed = numbered and token.kind is Kind.FENCE and has(kept[-1:], Kind.DOTS)
+            start -= 1
+        if pointed and ends_operand(kept[max(start - 8, 0) : start]):
+            kept[start:] = [Token(Kind.GAP, "", token.start, token.start)]
+        kept.append(token)
+    return kept
+
+
 def _unbracketed(line: Tokens) -> list[Token]:
     """Open the brackets around whole statements: (A) ⟹ (B), or a condition (∀s) or (t > 0)."""
     tokens: list[Token] = []
@@ -174,6 +197,7 @@ def _unbracketed(line: Tokens) -> list[Token]:
             if (
                 (states and starts and ends and joined)
                 or (body[0].role in QUANTIFIERS and (ends or starts))
+                or (body[0].role == "if" and ends and apart)
                 or (apart and ends and states and is_condition(body) and ends_operand(tokens))
             ):
                 tokens += [*token.body, Token(Kind.GAP, "", token.end, token.end)]
@@ -232,11 +256,10 @@ def _is_heading(clause: Clause, tokens: Tokens, index: int, following: Token | N
 def _opens_remark(clause: Clause, token: Token, following: Token | None, main: Clause) -> bool:
     if not main.tokens:
         return False
-    apart = not clause.tokens and not clause.lead
+    apart = clause.is_remark or not (clause.tokens or clause.lead)
     if token.kind is Kind.FENCE:
-        return _is_reason(token, apart=apart, last=following is None) and (
-            apart or ends_operand(clause.tokens)
-        )
+        last = following is None or following.kind in (Kind.COMMA, Kind.PERIOD, Kind.WORDS)
+        return _is_reason(token, apart=apart, last=last) and (apart or ends_operand(clause.tokens))
     if token.kind is not Kind.WORDS or not (apart or ends_operand(clause.tokens)):
         return False
     if clause.lead == "if":

@@ -150,6 +150,8 @@ class Reader:
             while end < len(tokens) and tokens[end].kind in SCRIPTS:
                 end += 1
             if token.kind is Kind.SIGN:
+                if token.text == "+" and factors and isinstance(factors[-1], Operator):
+                    raise UnreadableError("an operator has nothing to act on")
                 with self._deeper():
                     negated = self._sum(tokens[index:])
                 factors.append(_as_factor(negated, negated.span) if factors else negated)
@@ -337,6 +339,8 @@ def _with_script(node: Node, items: Nodes, script: Token) -> Node:
 def _lone_name(token: Token, *, script: bool) -> Name | None:
     """A sign or an operator's word that stands alone is a name: π(·|s), θ^-, R_max."""
     span = token.start, token.end
+    if token.text == ":":
+        return Name("·", span=span)
     if token.kind in (Kind.MARK, Kind.PERIOD, Kind.SIGN):
         return Name(token.text.replace(".", "·"), span=span)
     if script and token.kind is Kind.OPERATOR and token.text in ("max", "min", "exp", "log"):

@@ -1,6 +1,7 @@
 """The formula's layout: environments are opened, and wrapped lines are joined."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bellcheck.latex import tables
 from bellcheck.latex.tokens import (
@@ -87,9 +88,12 @@ def _lays_out(table: Token, before: Tokens) -> bool:
 
 def _is_system(rows: list[list[Token]]) -> bool:
     """Whether the first row of a braced table is an equation rather than a value."""
-    for token in outermost(rows[0]) if rows else ():
+    outer = outermost(trimmed(rows[0])) if rows else []
+    for token, following in pairwise(outer):
         if token.kind in (Kind.RELATION, Kind.COMMA, Kind.LEAD):
             return token.kind is Kind.RELATION
+        if token.kind in BLANKS:
+            return following.kind is Kind.RELATION
     return False
 
 

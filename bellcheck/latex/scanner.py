@@ -15,7 +15,8 @@ _KERN = re.compile(_LENGTH)
 _OPTION = re.compile(r"\s*\[[^\[\]]{0,80}\]")
 _PLACEMENT = re.compile(r"\[[tcblr]\]")
 _OVERLAY = re.compile(r"<[-+0-9,.|() ]{1,20}>")
-_NUMBER = re.compile(r"[0-9]+(?:(?:\.|\{[,.]\})[0-9]+)?|(?<![\w.)}\]])\.[0-9]+")
+_DIGITS = r"[0-9](?: ?[0-9])*"
+_NUMBER = re.compile(rf"{_DIGITS}(?:(?:\.| \. |\{{[,.]\}}){_DIGITS})?|(?<![\w.)}}\]])\.[0-9]+")
 _ABBREVIATION = re.compile(r"s\.t\.?(?!\w)|(?:a\.[se]|i\.e|e\.g|w\.p|o\.w|i\.i\.d)\.")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _UPRIGHT_WORDS = re.compile(r"(?:[^\W\d_]|[\s~.]|\\[ ,;:!])+")
@@ -95,7 +96,7 @@ class Scanner(Cursor):
             return found
         if (number := _NUMBER.match(self.text, start)) and len(number[0]) > 1:
             self._skip_to(number.end())
-            digits = re.sub(r"\{.\}", ".", number[0])
+            digits = re.sub(r"\{.\}", ".", number[0].replace(" ", ""))
             return [Token(Kind.NUMBER, digits, start, self._end())]
         if abbreviation := _ABBREVIATION.match(self.text, start):
             self._skip_to(abbreviation.end())
@@ -106,6 +107,8 @@ class Scanner(Cursor):
         self._skip_to(run.end())
         if self._font in ("text", "italic") or run[0] in lexicon.BARE_WORDS:
             return words.phrase(run[0], "text", *run.span())
+        if symbol := words.unescaped(run[0], self._peek()):
+            return [Token(*symbol, *run.span())]
         found = [
             words.letter(character, self._font, at, at + 1)
             for at, character in enumerate(run[0], start)
@@ -216,7 +219,7 @@ class Scanner(Cursor):
         source = words.plain(self._argument_source())
         if not shifts and _MATH_IN_TEXT.match(source):
             return dissolved(self._argument(font), (start, self._end()))
-        if len(shifts) < 2 or len(shifts) % 2 or source.strip().startswith(("(", "[")):
+        if len(shifts) < 2 or len(shifts) % 2 or words.is_reason(source):
             self._skip_argument()
             return words.phrase(source, font, start, self._end())
         tokens = []

@@ -14,6 +14,7 @@ from bellcheck.latex.tokens import (
 )
 
 NO_DELIMITER = "."
+_MORE_DOTS = {(Kind.PERIOD, Kind.PERIOD), (Kind.PERIOD, Kind.DOTS), (Kind.DOTS, Kind.DOTS)}
 
 
 def tidied(tokens: Tokens) -> list[Token]:
@@ -39,7 +40,7 @@ def _merge(before: list[Token], token: Token) -> bool:
         if last.text + token.text not in (":=", "=:"):
             return False
         last.text += token.text
-    elif token.kind is Kind.PERIOD and last.kind in (Kind.PERIOD, Kind.DOTS):
+    elif (token.kind, last.kind) in _MORE_DOTS:
         last.kind, last.text = Kind.DOTS, "…"
     elif token.text == "·" == last.text and len(before) > 1 and before[-2].text == "·":
         before.pop()

@@ -71,10 +71,28 @@ def phrase(text: str, font: str, start: int, end: int) -> list[Token]:
     words = text.strip()
     if not words:
         return []
+    if len(words) > 1 and not is_reason(words):
+        # A bracket may open in one piece of text and close in another.
+        opens = words[0] == "("
+        closes = words[-1] == ")" and words.count(")") > words.count("(", 1)
+        if opens or closes:
+            opener = [Token(Kind.OPEN, "(", start, start, spaced=True)] if opens else []
+            closer = [Token(Kind.CLOSE, "(", end, end)] if closes else []
+            inside = words[opens : len(words) - closes].strip()
+            return [*opener, *_unpunctuated(inside, font, start, end, spaced=True), *closer]
     if words[0] in ",;" + _CHINESE_PUNCTUATION[:3] or words == ".":
         mark = Token(*lexicon.SYMBOLS[words[0]], start, end)
         return [mark, *_unpunctuated(words[1:].strip(), font, start, end, spaced=True)]
     return _unpunctuated(words, font, start, end, spaced=text[0] == " ")
+
+
+def is_reason(text: str) -> bool:
+    """Whether the words are in brackets of their own, and state no condition."""
+    words = text.strip()
+    if not words.startswith(("(", "[")) or words.count("(") > words.count(")"):
+        return False
+    lead = _LEAD.match(words[1:].lstrip()) if words[0] == "(" and words[-1] == ")" else None
+    return not lead or lexicon.LEAD_WORDS[lead[0]] not in ("if", "forall")
 
 
 def _unpunctuated(words: str, font: str, start: int, end: int, *, spaced: bool) -> list[Token]:
@@ -98,6 +116,15 @@ def _unpunctuated(words: str, font: str, start: int, end: int, *, spaced: bool) 
     if len(words) == 1 and words.isalnum() and not is_prose(words):
         return [letter(words, font, start, end)]
     return [Token(Kind.WORDS, words, start, end, spaced=spaced)]
+
+
+def unescaped(run: str, following: str) -> tuple[Kind, str] | None:
+    """The symbol that bare letters spell in plain text: `gamma`, `sum_a`."""
+    symbol = lexicon.SYMBOLS.get("\\" + run)
+    if run in ("sum", "prod"):
+        return symbol if following == "_" else None
+    greek = symbol is not None and "α" <= symbol[1] <= "ω"
+    return symbol if greek and (len(run) > 3 or run in ("pi", "tau", "rho")) else None
 
 
 def spelled_operator(run: str, following: str) -> tuple[int, int] | None:
