@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bellcheck.documents import limits
 from bellcheck.documents.blocks import END_OF_PROOF
 from bellcheck.documents.expansion import Expansion
 from bellcheck.documents.macros import Table
@@ -15,6 +16,7 @@ from bellcheck.documents.model import (
     Block,
     BlockKind,
     Comment,
+    DocumentError,
     Formula,
     Heading,
     Item,
@@ -50,6 +52,7 @@ class Collector:
         self.table: Table = table or {}
         self.budget = Budget()
         self.items: list[Item] = []
+        self._unreadable = 0
         self._words: list[str] = []
         self._open: list[tuple[str, BlockKind]] = []
         self._open_names: Counter[str] = Counter()
@@ -67,6 +70,21 @@ class Collector:
             self.items.append(Prose(text))
         if item:
             self.items.append(item)
+        if isinstance(item, Skipped) or (isinstance(item, Formula) and item.problem):
+            self._unreadable += 1
+            if self._unreadable > limits.UNREADABLE_PARTS:
+                first = self._first_unreadable()
+                raise DocumentError(
+                    f"{item.source.file}: more than the limit of {limits.UNREADABLE_PARTS:,} parts "
+                    f"cannot be read; the first: {first}",
+                    past_limit=True,
+                )
+
+    def _first_unreadable(self) -> str:
+        parts = (item for item in self.items if isinstance(item, Skipped | Formula))
+        return next(
+            filter(None, (p.reason if isinstance(p, Skipped) else p.problem for p in parts))
+        )
 
     def heading(self, text: str, level: int) -> None:
         self.end_run_in()

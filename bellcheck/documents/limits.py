@@ -7,6 +7,7 @@ FORMULA_TOKENS = 50_000
 NESTING = 100
 MACRO_DEPTH = 200
 INPUT_DEPTH = 20
+UNREADABLE_PARTS = 2000
 
 # Tokens that macros may read and write: for one formula, and for a whole document. A document
 # that has spent its share still gets the floor for each formula, so its time stays linear.

@@ -59,3 +59,8 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
     with pytest.raises(DocumentError, match="8 MiB") as error:
         read(tmp_path / "a.md")
     assert error.value.past_limit
+
+
+def test_a_file_of_nothing_but_faults_is_refused():
+    with pytest.raises(DocumentError, match="the first: its closing"):
+        read_text("\\[a\n\n" * (limits.UNREADABLE_PARTS + 1), format="latex")
