@@ -26,6 +26,7 @@ from bellcheck.latex.tokens import (
 )
 
 Nodes = tuple[Node, ...]
+_SIMPLE = (Kind.NAME, Kind.NUMBER)
 
 
 class Reader:
@@ -47,9 +48,11 @@ class Reader:
         if not bars:
             return self._list(tokens, script=script)
         sections = split(tokens, bars.__contains__)
-        if len(bars) > 1 or bars.pop().text != "|" or not all(map(trimmed, sections)):
+        if len(bars) > 1 or bars.pop().text != "|":
             raise UnreadableError("a bar has no partner")
         before, given = (self._list(part, script=script) for part in sections)
+        if not (before and given):
+            raise UnreadableError("a bar has nothing on one side")
         span = before[-1].span[0], extent(tokens)[1]
         return (*before[:-1], syntax.Conditioned(before[-1], given, span=span))
 
@@ -82,6 +85,8 @@ class Reader:
         return replace(relation, when=when, span=(relation.span[0], extent(tokens)[1]))
 
     def _item(self, tokens: Tokens, *, script: bool) -> Node:
+        if tokens[0].kind in _SIMPLE and is_atom(tokens):
+            return self._scripted(self._atom(tokens[0]), tokens)
         related = False
         for index, token in enumerate(tokens[:-1]):
             qualifies = token.kind is Kind.LEAD and token.role != "or"
@@ -284,6 +289,8 @@ class Reader:
         return matrix
 
     def _script(self, tokens: Tokens) -> Nodes:
+        if len(tokens) == 1 and tokens[0].kind in _SIMPLE:
+            return (self._atom(tokens[0]),)  # Most scripts are one symbol.
         with self._deeper():
             return self.items(paired(tokens, self._misprints), script=True)
 
@@ -298,9 +305,8 @@ class Reader:
                 if not isinstance(node, Name | Bracket):
                     node = Bracket("(", (node,), silent=True)
                 node = replace(node, primes=node.primes + marks)
-            if items := self._script(body):
-                node = _with_script(node, items, token)
-            node = replace(node, span=span)
+            items = self._script(body) if body else ()
+            node = _with_script(node, items, token, span) if items else replace(node, span=span)
         return node
 
 
@@ -323,17 +329,18 @@ def _primes_apart(script: Token) -> tuple[int, list[Token]]:
     return primes, [token for token in body if token.kind is not Kind.PRIME]
 
 
-def _with_script(node: Node, items: Nodes, script: Token) -> Node:
+def _with_script(node: Node, items: Nodes, script: Token, span: Span) -> Node:
     below = script.kind is Kind.SUB
-    if below and node == syntax.Numeral("1"):
+    if below and isinstance(node, syntax.Numeral) and node.text == "1":
         node = Name("1")
-    elif below and node == Name("∂"):
+    elif below and isinstance(node, Name) and node.text == "∂":
         node = Operator("grad")
     if not below and isinstance(node, syntax.Numeral | syntax.Ratio | syntax.Root | syntax.Matrix):
-        return syntax.Raised(node, _as_one(items, (items[0].span[0], items[-1].span[1])))
+        exponent = _as_one(items, (items[0].span[0], items[-1].span[1]))
+        return syntax.Raised(node, exponent, span=span)
     if not isinstance(node, Name | Operator | Bracket) or (node.sub if below else node.sup):
         node = Bracket("(", (node,), silent=True)
-    return replace(node, sub=items) if below else replace(node, sup=items)
+    return replace(node, sub=items, span=span) if below else replace(node, sup=items, span=span)
 
 
 def _lone_name(token: Token, *, script: bool) -> Name | None:

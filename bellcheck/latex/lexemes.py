@@ -58,7 +58,7 @@ def partners(lexemes: list[Lexeme]) -> dict[int, int]:
         elif text == "}":
             if braces:
                 found[braces.pop()] = index
-        elif environment_name(text):
+        elif text[-1] == "}" and environment_name(text):
             if text.startswith(r"\begin"):
                 environments.append(index)
             elif environments:

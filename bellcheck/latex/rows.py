@@ -62,7 +62,7 @@ def _flattened(tokens: Tokens) -> list[Token]:
     after_table = False
     for token in tokens:
         depth = max(depth + balance([token]), 0)
-        if token.kind is Kind.TABLE and not depth and _lays_out(token, flat):
+        if not depth and token.kind is Kind.TABLE and _lays_out(token, flat):
             if after_table:
                 flat.append(Token(Kind.ROW, "", token.start, token.start))
             flat += _flattened(token.body)

@@ -5,6 +5,7 @@ from bellcheck.latex.tokens import (
     BLANKS,
     INFIXES,
     MAX_DEPTH,
+    OPERANDS,
     Kind,
     Token,
     Tokens,
@@ -18,6 +19,8 @@ _MORE_DOTS = {(Kind.PERIOD, Kind.PERIOD), (Kind.PERIOD, Kind.DOTS), (Kind.DOTS, 
 
 
 def tidied(tokens: Tokens) -> list[Token]:
+    if len(tokens) < 2:
+        return list(tokens)
     merged: list[Token] = []
     for token in tokens:
         if not (merged and _merge(merged, token)):
@@ -98,10 +101,11 @@ def _angled(tokens: list[Token]) -> list[Token]:
     opener, listed = None, False
     for index, token in enumerate(tokens):
         if token.kind is Kind.RELATION:
-            if token.text == ">" and opener and listed:
+            compares = index + 1 < len(tokens) and tokens[index + 1].kind in OPERANDS
+            if token.text == ">" and opener and listed and not compares:
                 opener.kind, token.kind = Kind.OPEN, Kind.CLOSE
                 opener.text = token.text = "⟨"
-            opens = token.text == "<" and (index == 0 or tokens[index - 1].kind in INFIXES)
+            opens = token.text == "<" and (index == 0 or tokens[index - 1].kind in INFIXES | BLANKS)
             opener, listed = (token if opens else None), False
         listed = listed or token.kind is Kind.COMMA
     return tokens
@@ -112,6 +116,8 @@ def settled(tokens: Tokens) -> list[Token]:
 
     Nothing else is taken from them: authors pair them across the brackets that a reader sees.
     """
+    if not any(token.size for token in tokens):
+        return list(tokens)
     kept: list[Token] = []
     lefts: list[int] = []
     for token in tokens:

@@ -72,6 +72,9 @@ OPERANDS = frozenset(
 )
 
 
+_DEPTH_CHANGES = {Kind.OPEN: 1, Kind.CLOSE: -1}
+
+
 class UnreadableError(Exception):
     """Turns the member being read into an `Unparsed`."""
 
@@ -128,7 +131,7 @@ def outermost(tokens: Tokens) -> list[Token]:
 
 def balance(tokens: Tokens) -> int:
     """How many more brackets open than close."""
-    return sum((token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE) for token in tokens)
+    return sum(_DEPTH_CHANGES.get(token.kind, 0) for token in tokens)
 
 
 def last_base(tokens: Tokens) -> Token | None:

@@ -29,6 +29,7 @@ ROWS = [
     (r"\tau = s, a, \dots", "τ =1 «s, a, …»"),
     (r"G = R \quad \Big| \quad S = s, A = a", "G =1 Conditioned(R; S = s, A = a)"),
     (r"\boxed{a = b}", "a =1 b"),
+    (r"&<f, g> \\ &= a \\ &< b, \quad t > 0", "⟨f, g⟩ =1 a <2 b [: t > 0]"),
     (r"a = b \quad \text{[why]} \quad (3).", "a =1 b"),
     (r"a = b \quad \text{(why)} \quad = c", "a =1 b =2 c"),
     (r"a = b + \alpha \text{ TD error}", 'a =1 b + α "TD error"'),

@@ -109,7 +109,17 @@ def test_the_tree_is_flat():
 
 
 @pytest.mark.parametrize(
-    "text", [r"a +", r"\cdot b", r"p(a|b,c|d)", r"\widehat{a + b}", "a ? b", r"\sum_a + b", "|a"]
+    "text",
+    [
+        r"a +",
+        r"\cdot b",
+        r"p(a|b,c|d)",
+        r"\widehat{a + b}",
+        "a ? b",
+        r"x_{\substack{} | s}",
+        r"\sum_a + b",
+        "|a",
+    ],
 )
 def test_only_the_unreadable_member_is_given_up(read, text):
     assert read(f"x = {text} = y") == "x =1 UNPARSED =2 y"
