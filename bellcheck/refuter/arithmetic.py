@@ -1,0 +1,136 @@
+"""The two arithmetics that the evaluator runs on: floats to search, exact numbers to decide."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from bellcheck.refuter import scalars
+from bellcheck.refuter.tensors import Array
+
+# Floats closer than this, relative to their size, count as tied.
+TOLERANCE = 1e-9
+LOOSE_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Arithmetic:
+    """Elementwise operations beyond + and ×, each of which spreads undefinedness."""
+
+    exact: bool
+    dtype: Any
+    undefined: Any
+    number: Callable[[Fraction | int], Any]
+    power: Callable[[Array, Array], Array]
+    log: Callable[[Array], Array]
+    exp: Callable[[Array], Array]
+    maximum: Callable[[Array, Array], Array]
+    # The sign of left − right, as `scalars.sign` gives it.
+    order: Callable[[Array, Array], Array]
+    to_float: Callable[[Array], Array]
+    # Stacks of systems, the matrices in the last two axes.
+    solve: Callable[[Array, Array], Array]
+    # Whether a sum, limit or fixed point may be approximated with no bound on the error.
+    approximate: bool = False
+
+    def array(self, value: Fraction | int) -> Array:
+        return np.array([self.number(value)], self.dtype)
+
+    def identity(self, size: int) -> Array:
+        return np.where(np.eye(size, dtype=bool), self.array(1), self.array(0))
+
+
+def _finite(values: Array) -> Array:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _float(value: Fraction | int) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return np.nan
+
+
+def _float_power(base: Array, exponent: Array) -> Array:
+    # NumPy has nan ** 0 == 1 ** nan == 1.
+    return _finite(base**exponent + 0 * (base + exponent))
+
+
+def _float_order(left: Array, right: Array, tolerance: float = TOLERANCE) -> Array:
+    gap = _finite(left - right)
+    near = np.abs(gap) <= tolerance * (np.abs(left) + np.abs(right) + 0.1)
+    return np.where(near & (gap != 0), scalars.NEAR, np.sign(gap))
+
+
+def _float_solve(matrix: Array, right: Array) -> Array:
+    identity = np.eye(matrix.shape[-1])
+    bad = ~np.isfinite(matrix).all(axis=(-2, -1), keepdims=True)
+    matrix = np.where(bad, identity, matrix)
+    try:
+        inverse = np.linalg.inv(matrix)
+    except np.linalg.LinAlgError:
+        bad |= (np.linalg.det(matrix) == 0)[..., None, None]
+        inverse = np.linalg.inv(np.where(bad, identity, matrix))
+    # Rounding makes a singular matrix regular, with a huge inverse.
+    bad |= np.abs(inverse).max(axis=(-2, -1), keepdims=True) > 1e8
+    return np.where(bad, np.nan, inverse @ right)
+
+
+def _exact_solve(matrix: Array, right: Array) -> Array:
+    stack = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+    matrix = np.broadcast_to(matrix, stack + matrix.shape[-2:])
+    right = np.broadcast_to(right, stack + right.shape[-2:])
+    result = np.full(right.shape, scalars.UNDEFINED, object)
+    for at in np.ndindex(stack):
+        rows, columns = matrix[at].tolist(), right[at].tolist()
+        try:
+            result[at] = fmpq_mat(rows).solve(fmpq_mat(columns)).tolist()
+        except ZeroDivisionError:
+            continue
+        except TypeError:  # FLINT takes rationals only.
+            result[at] = scalars.solve(rows, columns) or scalars.UNDEFINED
+    return result
+
+
+def _floats_of(function: Callable[[Any], float]) -> Callable[[Array], Array]:
+    each = np.frompyfunc(function, 1, 1)
+    return lambda values: each(values).astype(float)
+
+
+_signs = _floats_of(scalars.sign)
+
+FLOATS = Arithmetic(
+    exact=False,
+    dtype=float,
+    undefined=np.nan,
+    number=_float,
+    power=_float_power,
+    log=lambda values: _finite(np.log(values)),
+    exp=lambda values: _finite(np.exp(values)),
+    maximum=np.maximum,
+    order=_float_order,
+    to_float=lambda values: values,
+    solve=_float_solve,
+)
+APPROXIMATE = replace(
+    FLOATS, approximate=True, order=partial(_float_order, tolerance=LOOSE_TOLERANCE)
+)
+EXACT = Arithmetic(
+    exact=True,
+    dtype=object,
+    undefined=scalars.UNDEFINED,
+    number=lambda value: fmpq(value.numerator, value.denominator),
+    power=np.frompyfunc(scalars.power, 2, 1),
+    log=np.frompyfunc(scalars.log, 1, 1),
+    exp=np.frompyfunc(scalars.exp, 1, 1),
+    maximum=np.frompyfunc(scalars.maximum, 2, 1),
+    order=lambda left, right: _signs(left - right),
+    to_float=_floats_of(scalars.to_float),
+    solve=_exact_solve,
+)

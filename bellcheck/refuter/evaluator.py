@@ -1,0 +1,186 @@
+"""The rules that turn a node into a tensor over its free finite variables, for a whole batch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from bellcheck.language import terms
+from bellcheck.language.terms import INTEGER, Apply, At, FixedPoint, Recursive, Symbol, Term, Var
+from bellcheck.language.traversal import TRAJECTORY, bound_by, free_vars, fresh, substitute, walk
+from bellcheck.refuter import branching, expectations, fixed_points, scalars, series
+from bellcheck.refuter.arithmetic import Arithmetic
+from bellcheck.refuter.expectations import index_of, slot
+from bellcheck.refuter.limits import NeedsExact
+from bellcheck.refuter.lowering import factors_of
+from bellcheck.refuter.machine import Env, Machine, Rule, key_of
+from bellcheck.refuter.tensors import Tensor, argument, axis_of, combine, gather, labelled
+from bellcheck.refuter.worlds import World, path
+
+_NUDGE = Fraction(1, 10**5)
+
+
+@dataclass(frozen=True, eq=False)
+class _Recursion:
+    """What the `unknown` of a recursive table stands for."""
+
+    table: Recursive
+    env: Env
+
+
+def _variable(m: Machine, node: Var, env: Env) -> Tensor:
+    if node.over is INTEGER:
+        return m.constant(env[node])
+    return Tensor((axis_of(node),), np.arange(m.world.size(node.over))[:, None])
+
+
+def _at(m: Machine, node: At, env: Env) -> Tensor:
+    def read(time: tuple[int, ...]) -> Tensor:
+        if env.get(TRAJECTORY):
+            return Tensor((slot(node.of, time[0]),), np.arange(m.world.size(node.of))[:, None])
+        return _stored(m, path(node.of), time)
+
+    return m.at_integers((node.time,), env, read)
+
+
+def _stored(m: Machine, symbol: Symbol, times: tuple[int, ...]) -> Tensor:
+    data = m.world.tables[symbol]
+    if times:
+        positions = map(m.world.window_of(symbol).position, times)
+        data = data[tuple(next(positions) if s is INTEGER else slice(None) for s in symbol.takes)]
+    return labelled(tuple(map(argument, range(data.ndim - 1))), data)
+
+
+@lru_cache(maxsize=1024)
+def _apart(call: Apply) -> tuple[Apply, dict[str, str]]:
+    """Rename the outer variables that a self-referring table also binds, lest it capture them."""
+    bound = {each for node in walk(call.table) for each in bound_by(node)}
+    clashes = [var for var in free_vars(call.table) if var.over.finite and var in bound]
+    new = {var: fresh(Var(f"{var.name} outside", var.over), call) for var in clashes}
+    back = {axis_of(renamed): axis_of(var) for var, renamed in new.items()}
+    return Apply(substitute(call.table, new), call.args), back
+
+
+@lru_cache(maxsize=16384)
+def _arguments(call: Apply) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+    finite = tuple(arg for arg in call.args if arg.sort.finite)
+    return tuple(arg for arg in call.args if not arg.sort.finite), finite
+
+
+def _apply(m: Machine, node: Apply, env: Env) -> Tensor:
+    if isinstance(node.table, Recursive | FixedPoint):
+        safe, back = _apart(node)
+        if back:
+            return m.value(safe, env).renamed(back)
+    clocks, finite = _arguments(node)
+    indices = [index_of(m, arg, env) for arg in finite]
+
+    def read(times: tuple[int, ...]) -> Tensor:
+        table, axes = _table(m, node.table, times, env)
+        return gather(table, axes or _placeholders(len(finite)), indices, m.arithmetic.undefined)
+
+    return m.at_integers(clocks, env, read) if clocks else read(())
+
+
+def _placeholders(count: int) -> list[str]:
+    return [argument(at) for at in range(count)]
+
+
+def _table(m: Machine, table: Any, times: tuple[int, ...], env: Env) -> tuple[Tensor, list[str]]:
+    """A table at its integer arguments, and the axes of the others unless they are numbered."""
+    if type(table) is Symbol:
+        bound = env.get(table)
+        if type(bound) is not _Recursion:
+            return bound or _stored(m, table, times), []
+        table, env = bound.table, bound.env
+    if type(table) is FixedPoint:
+        return m.remember(key_of(table, env), fixed_points.solve, m, table, env), []
+    inner = dict(env)
+    inner.update(zip((p for p in table.params if p.over is INTEGER), times, strict=True))
+    if type(table) is Recursive:
+        inner[table.unknown] = m.remember(key_of(table, env), _Recursion, table, env)
+    value = m.value(table.body, inner)
+    if type(table) is Recursive and value.data.dtype.hasobject:
+        for entry in value.data.flat:
+            scalars.check_size(entry)
+    return value, [axis_of(param) for param in table.params if param.over.finite]
+
+
+def _power(m: Machine, node: terms.Power, env: Env) -> Tensor:
+    return combine(m.arithmetic.power, m.value(node.base, env), m.value(node.exponent, env))
+
+
+def _builtin(m: Machine, node: terms.Builtin, env: Env) -> Tensor:
+    args = [m.value(arg, env) for arg in node.args]
+    match node.name:
+        case "log":
+            return args[0].map(m.arithmetic.log)
+        case "exp":
+            return args[0].map(m.arithmetic.exp)
+        case "abs":
+            return branching.extreme(m, "max", [args[0], -args[0]])
+    return branching.extreme(m, node.name, args)
+
+
+def _reduce(m: Machine, node: terms.Reduce, env: Env) -> Tensor:
+    axis, size = axis_of(node.var), m.world.size(node.var.over)
+    if node.fold == "sum":
+        factors = [m.value(factor, env) for factor in factors_of(node.body)]
+        inside = [factor for factor in factors if axis in factor.axes]
+        total = m.contract(axis, inside) if inside else m.constant(size)
+        return m.product([total, *(factor for factor in factors if axis not in factor.axes)])
+    body = m.value(node.body, env)
+    if node.fold == "product":
+        return body.spread({axis: size}).fold(axis, np.multiply)
+    return branching.extreme(m, node.fold, [body.pick(axis, at) for at in range(size)])
+
+
+def _derivative(m: Machine, node: terms.Derivative, env: Env) -> Tensor:
+    if m.arithmetic.approximate:
+        ahead, behind = ({**env, node.step: m.constant(way * _NUDGE)} for way in (1, -1))
+        return (m.value(node.body, ahead) - m.value(node.body, behind)) * m.constant(1 / _NUDGE / 2)
+    if not m.arithmetic.exact:
+        raise NeedsExact("a derivative is taken in dual numbers")
+    depth = 1 + series.derivatives_open(env)
+    step = m.remember(("step", depth), _step, depth)
+    body = m.value(node.body, {**env, node.step: step, series.DEPTH: depth})
+    return body.map(np.frompyfunc(lambda x: scalars.slope_of(x, depth), 1, 1))
+
+
+def _step(depth: int) -> Tensor:
+    return Tensor((), np.array([scalars.Dual(scalars.NOUGHT, scalars.UNITY, depth)], object))
+
+
+_RULES: dict[type, Rule] = {
+    terms.Number: lambda m, node, env: m.constant(node.value),
+    terms.Member: lambda m, node, env: Tensor((), np.array([node.position])),
+    terms.Add: lambda m, node, env: reduce(add, [m.value(term, env) for term in node.terms]),
+    terms.Multiply: lambda m, node, env: m.product([m.value(f, env) for f in node.factors]),
+    Var: _variable,
+    At: _at,
+    Apply: _apply,
+    terms.Power: _power,
+    terms.Builtin: _builtin,
+    terms.Reduce: _reduce,
+    terms.Derivative: _derivative,
+    terms.Series: series.series,
+    terms.Limit: series.limit,
+    terms.Expect: expectations.expect,
+    terms.If: branching.choose,
+    terms.ArgMax: branching.argmax,
+    terms.Compare: branching.compare,
+    terms.Proportional: branching.proportional,
+    terms.And: branching.connect,
+    terms.Or: branching.connect,
+    terms.Not: lambda m, node, env: m.value(node.part, env).map(lambda truth: 1 - truth),
+    terms.ForAll: branching.for_all,
+}
+
+
+def machine(world: World, arithmetic: Arithmetic, *, certify: bool = False) -> Machine:
+    return Machine(world, arithmetic, _RULES, certify)

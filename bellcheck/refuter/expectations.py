@@ -1,0 +1,204 @@
+"""Means over trajectories, by eliminating the trajectory's variables backwards in time.
+
+Under an `Expect`, each `At` is an axis, its slot. The body is a list of factors over slots.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from bellcheck.language.build import equal, for_all, indices_of, log, sum_over
+from bellcheck.language.terms import (
+    ACTION,
+    INTEGER,
+    STATE,
+    And,
+    At,
+    Distribution,
+    Expect,
+    If,
+    Multiply,
+    Series,
+    Sort,
+    Symbol,
+    Table,
+    Term,
+    Var,
+)
+from bellcheck.language.traversal import TRAJECTORY, on_trajectory
+from bellcheck.refuter.indices import plain_integer
+from bellcheck.refuter.limits import LONGEST_SERIES, CannotEvaluate, PastLimit
+from bellcheck.refuter.lowering import lowered
+from bellcheck.refuter.machine import Env, Machine, key_of
+from bellcheck.refuter.tensors import Tensor, aligned, axis_of, gather, labelled
+
+_FROM, _TO, _VIA = "$from", "$to", "$via"
+
+
+def slot(sort: Sort, time: int) -> str:
+    return f"@{time}:{sort.name}"
+
+
+@cache
+def _time_of(axis: str) -> int | None:
+    return int(axis[1 : axis.index(":")]) if axis[0] == "@" else None
+
+
+def times_read(factors: list[Tensor]) -> list[int]:
+    return [t for factor in factors for t in map(_time_of, factor.axes) if t is not None]
+
+
+def index_of(m: Machine, term: Term, env: Env) -> Tensor | str:
+    """A finite argument: the axis that it is, or else its positions."""
+    if type(term) is Var:
+        return axis_of(term)
+    if type(term) is At and env.get(TRAJECTORY):
+        time = plain_integer(term.time, env)
+        if time is not None:
+            return slot(term.of, time)
+    return m.value(term, env)
+
+
+@lru_cache(maxsize=1024)
+def _law(table: Table) -> tuple[tuple[Var, ...], Term]:
+    """A table's entry as a term, undefined in the rows that are not distributions."""
+    params = tuple(Var(f"{var.name} drawn", var.over) for var in indices_of(table))
+    entry = table(*params)
+    if isinstance(table, Symbol) and isinstance(table.domain, Distribution):
+        if table.domain.over == 1:
+            return params, entry
+    valid = And((equal(sum_over(params[-1], entry), 1), for_all(params[-1], entry >= 0)))
+    return params, If(valid, entry, log(0))
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The process of one `Expect`, on one machine."""
+
+    m: Machine
+    node: Expect
+    env: Env
+    origin: int
+
+    @property
+    def timed(self) -> bool:
+        process = self.node.process
+        tables = (process.policy, process.transition, *process.signals)
+        return any(table.sorts[0] is INTEGER for table in tables)
+
+    def factors(self, term: Term, env: Env) -> list[Tensor]:
+        """`term` on the trajectory, with products over time kept apart."""
+        match term:
+            case Multiply(parts):
+                return [factor for part in parts for factor in self.factors(part, env)]
+            case Series("product", var, first, Term() as last, body) if on_trajectory(body):
+                low, high = plain_integer(first, env), plain_integer(last, env)
+                if low is not None and high is not None:
+                    if high - low > LONGEST_SERIES:
+                        raise PastLimit("the terms of one product")
+                    steps = range(low, high + 1)
+                    return [f for at in steps for f in self.factors(body, {**env, var: at})]
+        return [self.m.value(term, {**env, TRAJECTORY: True})]
+
+    def _kernel(self, table: Table, time: int, axes: tuple[str, ...]) -> Tensor:
+        params, entry = _law(table)
+        env = {**self.env, params[0]: time} if params[0].over is INTEGER else self.env
+        names = [axis_of(param) for param in params if param.over.finite]
+        value = self.m.value(entry, env)
+        if times_read([value]):
+            raise CannotEvaluate("a process that depends on an outer trajectory is not supported")
+        value = value.spread({names[-1]: self.m.world.size(params[-1].over)})
+        return value.renamed(dict(zip(names, (*axes[: len(names) - 1], axes[-1]), strict=True)))
+
+    def _key(self, *rest: object) -> tuple[object, ...]:
+        return (*key_of(self.node.process, self.env), *rest)
+
+    def passage(self, start: int, steps: int) -> Tensor:
+        """The law of the state `steps` after `start`, over the axes _FROM and _TO."""
+        start *= self.timed
+        result: Tensor = self.m.remember(self._key(start, steps), self._passage, start, steps)
+        return result
+
+    def _passage(self, start: int, steps: int) -> Tensor:
+        process, size = self.node.process, self.m.world.size(STATE)
+        if steps == 1:
+            policy = self._kernel(process.policy, start, (_FROM, _VIA))
+            pair = [policy, self._kernel(process.transition, start, (_FROM, _VIA, _TO))]
+        else:
+            half = steps // 2
+            first, second = self.passage(start, half), self.passage(start + half, steps - half)
+            pair = [first.renamed({_TO: _VIA}), second.renamed({_FROM: _VIA})]
+        return self.m.contract(_VIA, pair).spread({_FROM: size})
+
+    def resolvent(self, ratio: Tensor) -> Tensor:
+        """(I − ratio · P)⁻¹ over the axes _FROM and _TO."""
+        identity = self.m.arithmetic.identity(self.m.world.size(STATE))
+        matrix = Tensor((_FROM, _TO), identity[:, :, None]) - ratio * self.passage(0, 1)
+        axes, (data,) = aligned(matrix)
+        rows = axes.index(_FROM)
+        stack = np.moveaxis(data, (rows, rows + 1), (-2, -1))
+        self.m.spend(4, stack.size * len(identity))
+        inverse = self.m.arithmetic.solve(stack, identity)
+        return labelled(axes, np.moveaxis(inverse, (-2, -1), (rows, rows + 1)))
+
+    def visits(self, ratio: Tensor, factors: list[Tensor], time: int) -> list[Tensor]:
+        """Σ_j ratio^j · (the factors, shifted by j), given the state at `time`."""
+        here = slot(STATE, time)
+        worth = self.m.product(self.back_to(time, factors)).renamed({here: _TO})
+        resolvent = self.m.remember(self._key("resolvent", ratio), self.resolvent, ratio)
+        return [self.m.contract(_TO, [resolvent, worth]).renamed({_FROM: here})]
+
+    def _sum_out(self, axis: str, kernel: Tensor, factors: list[Tensor]) -> list[Tensor]:
+        inside = [factor for factor in factors if axis in factor.axes]
+        outside = [factor for factor in factors if axis not in factor.axes]
+        return [*outside, self.m.contract(axis, [kernel, *inside])]
+
+    def back_to(self, start: int, factors: list[Tensor], pinned: bool = False) -> list[Tensor]:
+        """Average out all that follows the state at `start`, and its action too if `pinned`."""
+        process = self.node.process
+        time = max(times_read(factors), default=start)
+        while time >= start:
+            state, action, after = slot(STATE, time), slot(ACTION, time), slot(STATE, time + 1)
+            draws = [(signal, slot(signal.sorts[-1], time)) for signal in process.signals]
+            draws.append((process.transition, after))
+            if not (pinned and time == start):
+                draws.append((process.policy, action))
+            for table, axis in draws:
+                if any(axis in factor.axes for factor in factors):
+                    kernel = self._kernel(table, time, (state, action, after, axis))
+                    factors = self._sum_out(axis, kernel, factors)
+            # Cross in one step the times at which nothing is read.
+            busy = [t for t in times_read(factors) if t < time]
+            quiet = max(max(busy, default=start - 1) + 1, start + pinned)
+            if quiet < time and any(state in factor.axes for factor in factors):
+                names = {_FROM: slot(STATE, quiet), _TO: state}
+                jump = self.passage(quiet, time - quiet).renamed(names)
+                factors = self._sum_out(state, jump, factors)
+            time = min(quiet, time) - 1
+        return factors
+
+    def mean(self, factors: list[Tensor]) -> Tensor:
+        node = self.node
+        if min(times_read(factors), default=self.origin) < self.origin:
+            return self.m.undefined()
+        result = self.m.product(self.back_to(self.origin, factors, node.action is not None))
+        pins = [node.state] if node.action is None else [node.state, node.action]
+        axes = [slot(pin.sort, self.origin) for pin in pins]
+        if any(axis[0] == "@" and axis not in axes for axis in result.axes):
+            raise CannotEvaluate("the trajectory is read at a signal that its process never draws")
+        indices = [index_of(self.m, pin, self.env) for pin in pins]
+        return gather(result, axes, indices, self.m.arithmetic.undefined)
+
+
+def expect(m: Machine, node: Expect, env: Env) -> Tensor:
+    if lowered(node) is not node:
+        return m.value(lowered(node), env)
+
+    def from_origin(time: tuple[int, ...]) -> Tensor:
+        chain = Chain(m, node, env, time[0])
+        return chain.mean(chain.factors(node.body, env))
+
+    return m.at_integers((node.time,), env, from_origin)

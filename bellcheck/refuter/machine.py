@@ -1,0 +1,176 @@
+"""The state of an evaluation: one world, one arithmetic, a cache of subterms, a count of work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache, reduce
+from operator import mul
+from typing import Any, Literal, TypeAlias
+
+import flint
+import numpy as np
+
+from bellcheck.language.terms import Node, Term, Var, as_term
+from bellcheck.language.traversal import free
+from bellcheck.refuter.arithmetic import Arithmetic
+from bellcheck.refuter.indices import plain_integer
+from bellcheck.refuter.limits import WORK_OF_ONE_EVALUATION, PastLimit
+from bellcheck.refuter.scalars import PRECISION
+from bellcheck.refuter.tensors import Tensor, blanked, where
+from bellcheck.refuter.worlds import World
+
+# Integer variables, bound symbols, and TRAJECTORY when under an `Expect`. A finite variable needs
+# no entry: it is an axis of every tensor that depends on it.
+Env: TypeAlias = Mapping[Any, Any]
+Note: TypeAlias = Literal["approximate", "diverges", "enclosed"]
+Rule: TypeAlias = Callable[["Machine", Any, Env], Tensor]
+
+_CACHED_WORK = 60_000
+
+
+@dataclass(slots=True, eq=False)
+class _Entry:
+    run: int
+    value: Any = None
+    cost: float = 0.0
+    notes: tuple[Note, ...] = ()
+    used: list[_Entry] = field(default_factory=list)
+
+
+@lru_cache(maxsize=65536)
+def _context(node: Node) -> tuple[Node, ...]:
+    return tuple(each for each in free(node) if not (isinstance(each, Var) and each.over.finite))
+
+
+def key_of(node: Node, env: Env) -> tuple[Any, ...]:
+    return (node, *map(env.get, _context(node)))
+
+
+class Machine:
+    """A cached result is charged again in each run that uses it, so that the work counted, and
+    with it every verdict, is the same whatever was evaluated before.
+
+    With `certify`, an infinite sum takes as many terms as prove its recurrence.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        arithmetic: Arithmetic,
+        rules: Mapping[type, Rule],
+        certify: bool = False,
+    ) -> None:
+        self.world, self.arithmetic, self.certify = world, arithmetic, certify
+        self.work = 0.0
+        self.notes: set[Note] = set()
+        self.stored = 0.0
+        self._rules = rules
+        self._entries_per_unit = 25 if arithmetic.exact else 1500
+        self._cache: dict[Hashable, _Entry] = {}
+        self._run = 0
+        self._open = _Entry(0)
+        self.zero, self.one = self.constant(0), self.constant(1)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        if self.stored > _CACHED_WORK:
+            self.forget()
+        self._run += 1
+        self.work, self.notes, self._open = 0.0, set(), _Entry(self._run)
+        try:
+            with np.errstate(all="ignore"), flint.ctx.workprec(PRECISION):
+                yield
+        except RecursionError:
+            raise PastLimit("the depth of recursion") from None
+
+    def forget(self) -> None:
+        self._cache, self.stored = {}, 0.0
+
+    def value(self, node: Node, env: Env) -> Tensor:
+        key = (node, *map(env.get, _context(node)))
+        result: Tensor = self.remember(key, self._rules[type(node)], self, node, env)
+        return result
+
+    def remember(self, key: Hashable, compute: Callable[..., Any], *args: Any) -> Any:
+        entry, parent = self._cache.get(key), self._open
+        if entry is None:
+            entry = self._open = _Entry(self._run)
+            try:
+                value = entry.value = compute(*args)
+                self.spend(1, value.data.size if type(value) is Tensor else 0)
+            finally:
+                self._open = parent
+            self._cache[key] = entry
+        elif entry.run != self._run:
+            self._charge_again(entry)
+        parent.used.append(entry)
+        return entry.value
+
+    def _charge_again(self, entry: _Entry) -> None:
+        entry.run, pending = self._run, [entry]
+        while pending:
+            current = pending.pop()
+            self.work += current.cost
+            self.notes.update(current.notes)
+            for child in current.used:
+                if child.run != self._run:
+                    child.run = self._run
+                    pending.append(child)
+        self.spend(0)
+
+    def spend(self, steps: int, entries: int = 0) -> None:
+        cost = steps + entries // self._entries_per_unit
+        self._open.cost += cost
+        self.stored += cost
+        self.work += cost
+        if self.work > WORK_OF_ONE_EVALUATION:
+            raise PastLimit("the work for one formula")
+
+    def note(self, note: Note) -> None:
+        self._open.notes += (note,)
+        self.notes.add(note)
+
+    def constant(self, value: Fraction | int) -> Tensor:
+        return Tensor((), self.arithmetic.array(value))
+
+    def undefined(self) -> Tensor:
+        return Tensor((), np.array([self.arithmetic.undefined], self.arithmetic.dtype))
+
+    def blank(self, tensor: Tensor, mask: Tensor) -> Tensor:
+        return blanked(tensor, mask, self.arithmetic.undefined)
+
+    def floats(self, tensor: Tensor) -> Tensor:
+        return tensor.map(self.arithmetic.to_float)
+
+    def product(self, factors: Iterable[Tensor]) -> Tensor:
+        ordered = sorted(factors, key=lambda factor: len(factor.axes))
+        return reduce(mul, ordered) if ordered else self.one
+
+    def contract(self, axis: str, factors: list[Tensor]) -> Tensor:
+        """The sum over `axis` of a product; each factor has that axis."""
+        whole = self.product(factors)
+        self.spend(1, whole.data.size)
+        return whole.fold(axis, np.add)
+
+    def at_integers(
+        self, terms: tuple[Term, ...], env: Env, compute: Callable[[tuple[int, ...]], Tensor]
+    ) -> Tensor:
+        """`compute` at the values of integer terms, case by case where they vary."""
+        known = [plain_integer(term, env) for term in terms]
+        if None not in known:
+            return compute(tuple(known))  # type: ignore[arg-type]
+        at = known.index(None)
+        cases = self.floats(self.value(terms[at], env))
+        if np.nanmax(np.abs(cases.data), initial=0) > 2**50:
+            raise PastLimit("the size of an index")
+        missing = cases.map(np.isnan)
+        result = None
+        for case in map(int, np.unique(cases.data[~missing.data]).tolist() or [0]):
+            fixed = (*terms[:at], as_term(case), *terms[at + 1 :])
+            part = self.at_integers(fixed, env, compute)
+            result = where(Tensor(cases.axes, cases.data == case), part, result or part)
+        assert result is not None
+        return self.blank(result, missing)

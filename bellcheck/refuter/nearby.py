@@ -1,0 +1,76 @@
+"""Instances in which two things that a claim compares are close: bounds are tight there."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from bellcheck.language.terms import REAL, Add, Apply, Node, Symbol, Term, Var
+from bellcheck.language.traversal import free, walk
+from bellcheck.refuter.arithmetic import FLOATS
+from bellcheck.refuter.evaluator import machine
+from bellcheck.refuter.families import OnDemand, Population, legal
+from bellcheck.refuter.limits import CannotEvaluate
+from bellcheck.refuter.tensors import Array, axis_of
+from bellcheck.refuter.worlds import unknowns
+
+
+@lru_cache(maxsize=256)
+def _anchors(node: Node) -> dict[Symbol, tuple[tuple[Var, ...], Term]]:
+    """For each table v in a difference v(s) − term(s): its arguments, and that term."""
+    found: dict[Symbol, tuple[tuple[Var, ...], Term]] = {}
+    symbols = unknowns(node)
+    for each in walk(node):
+        if isinstance(each, Add) and len(each.terms) == 2:
+            first, second = each.terms
+            for call, other in (
+                (-second, first),
+                (first, -second),
+                (second, -first),
+                (-first, second),
+            ):
+                if not (isinstance(call, Apply) and call.table in symbols and call.sort is REAL):
+                    continue
+                params = tuple(a for a in call.args if isinstance(a, Var) and a.over.finite)
+                closed = set(free(other)) <= {*params, *symbols} - {call.table}
+                if closed and 0 < len(set(params)) == len(call.args):
+                    assert isinstance(call.table, Symbol)
+                    found.setdefault(call.table, (params, other))
+                    break
+    return found
+
+
+def with_neighbours(population: Population, node: Node, seed: int) -> Population:
+    """In a third of the instances, put each table near its twin, or near what it is set against."""
+    frame, rng = population.frame, np.random.default_rng(abs(seed))
+    tables = [s for s in unknowns(node) if s.takes and s.result is REAL]
+    genes = OnDemand(population.genes.__getitem__)
+
+    def move(symbol: Symbol, target: Array) -> None:
+        own = genes[symbol]
+        share = np.array([0, 0.001, 0.01, 0.1, 0.1, 0.3])[rng.integers(6, size=frame.count)]
+        # The two may differ in a single row only.
+        rows = rng.random((*own.shape[:-2], 1, frame.count)) < rng.choice([0.3, 1], frame.count)
+        near = np.nan_to_num(target + share * rows * (own - target))
+        chosen = ~population.generic & (np.arange(frame.count) % 3 == 1)
+        genes[symbol] = legal(symbol, np.where(chosen, near, own), frame)
+
+    moved = Population(frame, genes, population.generic)
+    for at, symbol in enumerate(tables):
+        kind = (frame.shape(symbol), symbol.takes, symbol.domain)
+        twins = [s for s in tables[:at] if (frame.shape(s), s.takes, s.domain) == kind]
+        if twins and symbol not in frame.tables:
+            move(symbol, moved.world(FLOATS).tables[twins[0]])
+    for symbol, (params, term) in _anchors(node).items():
+        if symbol in frame.tables:
+            continue
+        m = machine(moved.world(FLOATS), FLOATS)
+        sizes = {axis_of(param): frame.size(param.over) for param in params}
+        try:
+            with m.running():
+                target = m.value(term, {}).spread(sizes)
+        except CannotEvaluate:
+            continue
+        move(symbol, target.data.transpose([*map(target.axes.index, sizes), len(sizes)]))
+    return moved

@@ -1,0 +1,75 @@
+"""A batched evolution strategy that climbs towards instances on which a claim fails.
+
+Several islands climb side by side, so that one stuck on a harmless tie does not hold the rest.
+Each keeps its best few. A child is one of them moved along the difference of two others, which
+follows a ridge, or with a few genes nudged at a random scale or sent to the ends of their range.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bellcheck.language.terms import Symbol
+from bellcheck.refuter.families import Population, ends, legal
+from bellcheck.refuter.tensors import Array
+
+_ISLANDS, _KEPT = 6, 8
+
+
+def climb(
+    start: Population,
+    symbols: list[Symbol],
+    score: Callable[[Population], Array],
+    generations: int,
+    seed: int,
+) -> tuple[Population, Array]:
+    """The best instances reached and their scores. It stops early once one clearly fails."""
+    rng, frame = np.random.default_rng([abs(seed), start.frame.count]), start.frame
+    shapes = [frame.shape(symbol) for symbol in symbols]
+    widths = [int(np.prod(shape)) for shape in shapes]
+    ranges = [(0, frame.size(s.result) - 1) if s.result.finite else ends(s) for s in symbols]
+    low, high = np.repeat(np.array(ranges, float), widths, axis=0).T[:, :, None, None]
+    owner = np.repeat(np.arange(len(symbols)), widths)
+    brood = frame.count // _ISLANDS
+
+    def grown(genes: Array) -> tuple[Population, Array]:
+        count = genes[0].size
+        parts = zip(symbols, shapes, np.split(genes, np.cumsum(widths)[:-1]), strict=True)
+        tables = {s: legal(s, part.reshape(*shape, count), frame) for s, shape, part in parts}
+        flat = np.concatenate([table.reshape(-1, count) for table in tables.values()])
+        return start.with_genes(tables, count), flat.reshape(genes.shape)
+
+    first = np.concatenate([start.genes[symbol].reshape(-1, frame.count) for symbol in symbols])
+    children = first[:, : _ISLANDS * brood].reshape(-1, _ISLANDS, brood)
+    kept, merit = children[:, :, :0], np.zeros((_ISLANDS, 0))
+    for _ in range(generations):
+        population, children = grown(children)
+        # Newcomers go first, so that an island drifts across a plateau.
+        merit = np.concatenate([score(population).reshape(_ISLANDS, brood), merit], 1)
+        best = np.argsort(-merit, 1, kind="stable")[:, :_KEPT]
+        kept = np.take_along_axis(np.concatenate([children, kept], 2), best[None], 2)
+        merit = np.take_along_axis(merit, best, 1)
+        if merit.max() > 1e-4:
+            break
+        children = _offspring(kept, brood, low, high, owner, rng)
+    return grown(kept[:, :, :1])[0], merit[:, 0]
+
+
+def _offspring(kept: Array, brood: int, low: Array, high: Array, owner: Array, rng: Any) -> Array:
+    shape, each = (len(kept), _ISLANDS, brood), (_ISLANDS, brood)
+    parent, ahead, behind = (kept[:, :, rng.integers(_KEPT, size=brood)] for _ in range(3))
+    kind = rng.random(each)
+    stride = rng.random(each) * 2 * (kind < 0.45)
+    children = parent + stride * (ahead - behind + kept[:, :, :1] - parent)
+    luck = rng.random(shape, np.float32)
+    touched = (luck < rng.choice([1.5, 3, len(kept) / 2], each) / len(kept)) & (kind > 0.35)
+    scale = 10.0 ** rng.uniform(-3, 0, each) * (high - low)
+    children += touched * scale * rng.standard_normal(shape, np.float32)
+    snapped = touched & (kind > 0.88)
+    children = np.where(snapped, np.where(luck * 1e4 % 1 < 0.5, low, high), children)
+    # Moving a whole table at once keeps the ties within it.
+    whole = (owner[:, None, None] == rng.integers(owner[-1] + 1, size=each)) & (kind % 0.1 < 0.01)
+    return children + whole * scale * rng.standard_normal(each)

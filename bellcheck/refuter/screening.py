@@ -1,0 +1,55 @@
+"""A very cheap look at a claim, to choose between readings. It gives no verdict."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from bellcheck.language.claims import Claim
+from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, Arithmetic
+from bellcheck.refuter.batches import shared
+from bellcheck.refuter.families import MIXED
+from bellcheck.refuter.hypotheses import constructive
+from bellcheck.refuter.judging import Problem, judge
+from bellcheck.refuter.limits import DEFAULT, CannotEvaluate, NeedsExact, NeedsFloats
+
+_ASSIGNMENTS = 3
+# Past this much work, one assignment of the integers has to do.
+_WORK = 1500
+
+
+@lru_cache(maxsize=16384)
+def glance(claim: Claim) -> bool | None:
+    """True if it held on a few instances, False if it clearly failed or diverged, else None."""
+    try:
+        problem = Problem(constructive(claim).claim if claim.given else claim)
+        try:
+            try:
+                return _look(problem, FLOATS)
+            except NeedsExact:
+                return _look(problem, EXACT)
+        except NeedsFloats:
+            return _look(problem, APPROXIMATE)
+    except (CannotEvaluate, RecursionError):
+        return None
+
+
+def _look(problem: Problem, arithmetic: Arithmetic) -> bool | None:
+    easy = problem.is_identity and not problem.given.parts
+    if arithmetic is EXACT:
+        rounds = [(2, 2, 1, "dense")] if easy else [(2, 2, 1, "dense"), (2, 2, 8, MIXED)]
+    elif easy or arithmetic is APPROXIMATE:
+        rounds = [(3, 2, 4, "dense")]
+    else:
+        rounds = [(3, 2, 48, MIXED), (2, 2, 96, MIXED)]
+    met, work = False, 0.0
+    for states, actions, count, family in rounds:
+        m = shared(states, actions, count, 0, family).on(arithmetic)
+        for env in problem.assignments(DEFAULT.largest_integer)[:_ASSIGNMENTS]:
+            seen = judge(m, problem, env)
+            diverged = family != MIXED and "diverges" in seen.notes and not seen.met.any()
+            if seen.doubted.any() or diverged:
+                return False
+            met, work = met or bool(seen.met.any()), work + seen.work
+            if met and work > _WORK:
+                return True
+    return met or None

@@ -1,0 +1,277 @@
+"""The search for one exact instance on which a claim fails."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+import numpy as np
+
+from bellcheck.language.terms import ACTION, STATE, Var
+from bellcheck.refuter import repair
+from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS
+from bellcheck.refuter.batches import Batch, shared
+from bellcheck.refuter.evaluator import machine
+from bellcheck.refuter.families import MIXED, Population, draw, frame_of
+from bellcheck.refuter.instances import Point
+from bellcheck.refuter.judging import Judgement, Problem, judge
+from bellcheck.refuter.limits import Budget, CannotEvaluate, NeedsExact, NeedsFloats, PastLimit
+from bellcheck.refuter.machine import Machine, Note
+from bellcheck.refuter.nearby import with_neighbours
+from bellcheck.refuter.optimiser import climb
+from bellcheck.refuter.tensors import Array
+from bellcheck.refuter.worlds import World, finite_sorts
+
+NOTHING_PINNED = Point(World({}, {}), {})
+Integers = dict[Var, int]
+
+_SUSPECTS = 6
+_ENTRIES_OF_A_BATCH = 100_000
+
+
+@dataclass
+class Tally:
+    """What a search has seen so far."""
+
+    instances: int = 0
+    exact_instances: int = 0
+    sizes: dict[str, int] = field(default_factory=dict)
+    notes: set[Note] = field(default_factory=set)
+    work: float = 0.0
+    # On dense instances with several states: some met the hypotheses; on some a sum diverged.
+    generic_met: bool = False
+    generic_diverged: bool = False
+    # The most states of an instance that was decided, in the best arithmetic that applies.
+    decided_states: int = 0
+    undefined: bool = False
+    # Some instance seemed to fail, and that could be neither certified nor dismissed.
+    doubted: bool = False
+    obstacle: CannotEvaluate | None = None
+    closest: tuple[float, Point] | None = None
+
+
+class Search:
+    def __init__(
+        self, problem: Problem, budget: Budget, seed: int, pinned: Point = NOTHING_PINNED
+    ) -> None:
+        self.problem, self.budget, self.seed, self.pinned = problem, budget, seed, pinned
+        self.arithmetic = FLOATS
+        self.tally = Tally()
+        self.options = problem.assignments(budget.largest_integer, pinned.values)
+        self.hard = not problem.is_identity or bool(problem.given.parts)
+        self._sorts = finite_sorts(problem.whole)
+        self._promising: tuple[float, Integers] = (-np.inf, {})
+
+    def run(self) -> Point | None:
+        """A failing instance, not yet shrunk."""
+        return next(self._failures(), None) if self.options else None
+
+    def _failures(self) -> Iterator[Point]:
+        budget = self.budget
+        for at, shape in enumerate(self._distinct(budget.shapes)):
+            if at < 3 or self.tally.work < budget.work:
+                options = self.options[: budget.assignments if at == 0 else budget.assignments // 3]
+                yield from self.sample(shape, options, exactly=at == 0 or budget.exact > 2)
+        if self.tally.generic_diverged and not self.tally.generic_met:
+            yield from self._exact_round(self._batch((2, 2), 12, "dense"), self.options[:2])
+        for shape in self._distinct(budget.shapes):
+            yield from self._repaired(shape)
+        if self.hard and self.arithmetic is FLOATS:
+            for shape in self._distinct(budget.climbs):
+                with suppress(CannotEvaluate):
+                    yield from self._climb(shape)
+
+    def _distinct(self, shapes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+        frames = {shape: frame_of(*shape, 1, self.pinned.world) for shape in shapes}
+        first: dict[tuple[int, ...], tuple[int, int]] = {}
+        for shape, frame in frames.items():
+            first.setdefault(tuple(map(frame.size, self._sorts)), shape)
+        return list(first.values())
+
+    def smaller_than(self, point: Point) -> Point:
+        """A failure with fewer states or actions, if a quick search finds one."""
+        states, actions = (point.world.sizes.get(sort.name, 1) for sort in (STATE, ACTION))
+        shapes = sorted(
+            product(range(1, min(states, 4) + 1), range(1, 4)), key=lambda s: (sum(s), s)
+        )
+        options = sorted(self.options, key=lambda env: sum(env.values()))[:6]
+        options += [] if point.env in options else [point.env]
+        self.tally = Tally()
+        before = [point.world.size(sort) for sort in self._sorts]
+        for shape in self._distinct(
+            [s for s in shapes if s < (states, actions) and s[1] <= actions]
+        ):
+            after = list(map(frame_of(*shape, 1, self.pinned.world).size, self._sorts))
+            if sum(after) < sum(before) and self.tally.work < self.budget.work:
+                for found in self.sample(shape, options, exactly=False):
+                    if not self.has_zero_discount(found) or self.has_zero_discount(point):
+                        return found
+        return point
+
+    def has_zero_discount(self, point: Point) -> bool:
+        discounts = (s for s in self.problem.symbols if s.role == "discount")
+        return any((point.world.tables[symbol] == 0).any() for symbol in discounts)
+
+    def _batch(self, shape: tuple[int, int], count: int, family: str = MIXED) -> Batch:
+        if self.pinned is NOTHING_PINNED:
+            return shared(*shape, count, self.seed, family)
+        frame = frame_of(*shape, count, self.pinned.world)
+        room = _ENTRIES_OF_A_BATCH // (frame.size(STATE) ** 2 * frame.size(ACTION))
+        return Batch(draw(replace(frame, count=max(1, min(count, room))), self.seed, family))
+
+    def sample(
+        self, shape: tuple[int, int], options: Sequence[Integers], *, exactly: bool
+    ) -> Iterator[Point]:
+        """One round at one shape, in the fastest arithmetic that the claim allows."""
+        budget = self.budget
+        try:
+            if self.arithmetic is not EXACT:
+                yield from self._float_round(shape, options)
+            if self.arithmetic is EXACT or (exactly and self.arithmetic is FLOATS):
+                few = options[: max(3, len(options) // 2 if self.arithmetic is EXACT else 0)]
+                count = 1 if self.arithmetic is EXACT and budget.exact <= 2 else budget.exact
+                yield from self._exact_round(self._batch(shape, count, "dense"), few)
+            if self.arithmetic is EXACT:
+                wide = self.hard or self.tally.undefined or budget.exact > 2
+                if sum(shape) <= (5 if wide else 4):
+                    batch = self._batch(shape, 8 * budget.exact if wide else 6)
+                    yield from self._exact_round(batch, options[: 3 if wide else 1])
+        except (NeedsExact, NeedsFloats) as need:
+            wanted = EXACT if isinstance(need, NeedsExact) else APPROXIMATE
+            self.tally.obstacle = need
+            if self.arithmetic is not APPROXIMATE and self.arithmetic is not wanted:
+                self.arithmetic = wanted
+                yield from self.sample(shape, options, exactly=exactly)
+
+    def _judged(self, m: Machine, env: Integers, *, scored: bool = False) -> Judgement | None:
+        try:
+            return judge(m, self.problem, env, scored=scored, pinned=self.pinned.values)
+        except (NeedsExact, NeedsFloats):
+            raise
+        except CannotEvaluate as obstacle:
+            self.tally.obstacle = obstacle
+            m.forget()
+            return None
+        finally:
+            self.tally.work += m.work
+
+    def _record(self, m: Machine, seen: Judgement, generic: Array) -> None:
+        tally, met = self.tally, int(seen.met.sum())
+        tally.instances += met
+        tally.exact_instances += met * m.arithmetic.exact
+        tally.notes |= seen.notes
+        tally.undefined |= bool(seen.undefined.any())
+        states = m.world.size(STATE)
+        if m.arithmetic is not FLOATS:
+            tally.decided_states = max(tally.decided_states, states)
+        if states > 1 or STATE.name in self.pinned.world.sizes:
+            tally.generic_met |= bool((seen.met & generic).any())
+            tally.generic_diverged |= "diverges" in seen.notes and (seen.undefined & generic).any()
+        for sort in self._sorts if met else ():
+            tally.sizes[sort.name] = max(tally.sizes.get(sort.name, 0), m.world.size(sort))
+
+    def _within_budget(self, options: Sequence[Integers]) -> Iterator[Integers]:
+        allowed = self.tally.work + self.budget.work / 4
+        return (env for env in options if self.tally.work <= allowed)
+
+    def _float_round(self, shape: tuple[int, int], options: Sequence[Integers]) -> Iterator[Point]:
+        count = self.budget.bound_batch if self.hard else self.budget.batch
+        batch = self._batch(shape, count)
+        if self.hard:
+            with suppress(PastLimit):
+                batch = Batch(with_neighbours(batch.population, self.problem.whole, self.seed))
+        for env in self._within_budget(options):
+            seen = self._judged(batch.on(self.arithmetic), env, scored=self.hard)
+            if seen is None and self.tally.work < self.budget.work:
+                batch = self._batch(shape, 4)
+                seen = self._judged(batch.on(self.arithmetic), env, scored=self.hard)
+            if seen is None:
+                continue
+            self._record(batch.on(self.arithmetic), seen, batch.population.generic)
+            if self.hard and seen.score.max() > self._promising[0]:
+                self._promising = (seen.score.max(), env)
+            yield from self._examine(batch.population, seen, env)
+
+    def _examine(self, population: Population, seen: Judgement, env: Integers) -> Iterator[Point]:
+        """Hand to exact arithmetic the instances that failed in floats, or nearly."""
+        positions = np.flatnonzero(seen.failed)
+        if self.hard and not self.problem.is_identity:
+            ranked = np.argsort(-seen.score, kind="stable")
+            near = ranked[(seen.close & ~seen.failed)[ranked]][:_SUSPECTS]
+            near = [*near, *(ranked[:1] if seen.met[ranked[0]] else ())]
+        else:
+            near = []
+        # Dense instances are the least likely to fail through rounding alone.
+        positions = positions[np.argsort(~population.generic[positions], kind="stable")]
+        groups = [positions[:1], positions[1:_SUSPECTS], positions[_SUSPECTS:][-_SUSPECTS:], near]
+        for group in groups if self.arithmetic is FLOATS else groups[:2]:
+            if len(group):
+                before = self.tally.exact_instances
+                suspects = Batch(population.take(list(dict.fromkeys(group))))
+                try:
+                    yield from self._exact_round(suspects, [env], again=True)
+                except NeedsFloats as need:
+                    self.tally.obstacle = need
+                    self.tally.doubted |= group is not near
+                if self.arithmetic is APPROXIMATE and self.tally.exact_instances == before:
+                    self.tally.doubted = True
+
+    def _exact_round(
+        self, batch: Batch, options: Sequence[Integers], *, again: bool = False
+    ) -> Iterator[Point]:
+        for env in self._within_budget(options):
+            yield from self._decide(batch.on(EXACT), env, batch.population.generic, again=again)
+
+    def _decide(self, m: Machine, env: Integers, generic: Array, *, again: bool) -> Iterator[Point]:
+        seen = self._judged(m, env, scored=self.problem.bound is not None)
+        if seen is None:
+            self.tally.doubted |= again and self.problem.is_identity
+            return
+        self._record(m, seen, generic)
+        self.tally.instances -= again * int(seen.met.sum())
+        self.tally.doubted |= bool((seen.doubted & ~seen.failed).any())
+        points = [self._point(m.world, int(at), env) for at in np.flatnonzero(seen.failed)]
+        yield from sorted(points, key=self.has_zero_discount)
+        if seen.score is not None and seen.met.any():
+            best = int(seen.score.argmax())
+            if self.tally.closest is None or seen.score[best] > self.tally.closest[0]:
+                self.tally.closest = (seen.score[best], self._point(m.world, best, env))
+
+    def _point(self, world: World, at: int, env: Integers) -> Point:
+        tables = {s: world.tables[s].take([at], -1, mode="clip") for s in self.problem.symbols}
+        sizes = {sort.name: world.size(sort) for sort in self._sorts}
+        return Point(replace(world, sizes=sizes, tables=tables, count=1), env)
+
+    def _repaired(self, shape: tuple[int, int]) -> Iterator[Point]:
+        symbols = repair.solvable_for(self.problem, self.pinned.world)
+        if not symbols or self.arithmetic is APPROXIMATE:
+            return
+        population = self._batch(shape, 4 * self.budget.exact).population
+        for at in range(population.frame.count):
+            env, one = self.options[at % len(self.options)], population.take([at])
+            with suppress(CannotEvaluate):
+                if world := repair.repaired(self.problem, symbols, one.world(EXACT), env):
+                    yield from self._decide(machine(world, EXACT), env, one.generic, again=False)
+
+    def _climb(self, shape: tuple[int, int]) -> Iterator[Point]:
+        symbols = [s for s in self.problem.symbols if s not in self.pinned.world.tables]
+        start = self._batch(shape, self.budget.population).population
+        env = self._promising[1]
+        if not symbols or start.frame.count < self.budget.population or self._promising[0] < -8:
+            return
+        allowed = self.tally.work + self.budget.work
+
+        def score(population: Population) -> Array:
+            if self.tally.work > allowed:
+                return np.full(population.frame.count, -9.0)
+            m = machine(population.world(FLOATS), FLOATS)
+            seen = judge(m, self.problem, env, scored=True, pinned=self.pinned.values)
+            self._record(m, seen, population.generic)
+            self.tally.work += m.work
+            return seen.score
+
+        start = with_neighbours(start, self.problem.whole, self.seed)
+        best, _ = climb(start, symbols, score, self.budget.generations, self.seed)
+        yield from self._exact_round(Batch(best), [env], again=True)

@@ -1,0 +1,147 @@
+"""Folds over integers, infinite sums and limits.
+
+An infinite sum is taken in closed form if it has one, else exactly from its recurrence. Where it
+has neither, floats add up terms until they settle, and the result is marked approximate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from itertools import count
+from operator import add
+
+import numpy as np
+
+from bellcheck.language.terms import Limit, Series, Term, Var
+from bellcheck.language.traversal import TRAJECTORY, free, on_trajectory
+from bellcheck.refuter.branching import extreme
+from bellcheck.refuter.closed_forms import NoClosedForm, geometric
+from bellcheck.refuter.extrapolation import settled_value
+from bellcheck.refuter.limits import (
+    LONGEST_SERIES,
+    CannotEvaluate,
+    NeedsExact,
+    NeedsFloats,
+    PastLimit,
+)
+from bellcheck.refuter.machine import Env, Machine
+from bellcheck.refuter.recurrences import ScalarSeries
+from bellcheck.refuter.sequences import Outlook, outlook
+from bellcheck.refuter.tensors import Tensor, aligned
+
+# In an environment: how many derivatives are being taken.
+DEPTH = "depth of derivatives"
+# While searching, a recurrence is trusted once it has foretold this many terms.
+_CONFIRMATIONS = 4
+_MOST_RECURRENT_TERMS = 400
+
+
+def derivatives_open(env: Env) -> int:
+    return int(env.get(DEPTH, 0))
+
+
+def series(m: Machine, node: Series, env: Env) -> Tensor:
+    if node.last is None:
+        return m.at_integers((node.first,), env, lambda ends: _infinite(m, node, env, *ends))
+    return m.at_integers((node.first, node.last), env, lambda ends: _finite(m, node, env, *ends))
+
+
+def _finite(m: Machine, node: Series, env: Env, first: int, last: int) -> Tensor:
+    if last - first > LONGEST_SERIES:
+        raise PastLimit("the terms of one sum")
+    m.spend(max(0, last - first) // 3)
+    values = [m.value(node.body, {**env, node.var: at}) for at in range(first, last + 1)]
+    if node.fold == "product":
+        return m.product(values)
+    if node.fold == "sum":
+        return reduce(add, values) if values else m.zero
+    return extreme(m, node.fold, values) if values else m.undefined()
+
+
+def _check_not_random(body: Term, var: Var, env: Env) -> None:
+    if env.get(TRAJECTORY) and on_trajectory(body) and var in free(body):
+        raise CannotEvaluate("the mean of a nonlinear function of a whole trajectory is not known")
+
+
+def _infinite(m: Machine, node: Series, env: Env, first: int) -> Tensor:
+    _check_not_random(node.body, node.var, env)
+    start = {**env, node.var: first}
+    try:
+        return geometric(m, node.body, node.var, start)
+    except NoClosedForm:
+        ahead = outlook(m, node.body, node.var, start)
+
+    def term(step: int) -> Tensor:
+        return m.value(node.body, {**env, node.var: first + step})
+
+    if _is_summed_exactly(m, ahead):
+        assert ahead is not None
+        return _recurrent_sum(m, term, ahead, env)
+    sums = [m.zero]
+
+    def partial(length: int) -> Tensor:
+        while len(sums) <= length:
+            sums.append(sums[-1] + term(len(sums) - 1))
+        return sums[length]
+
+    return settled_value(m, partial, 0 if ahead is None else ahead.settled)
+
+
+def _is_summed_exactly(m: Machine, ahead: Outlook | None) -> bool:
+    if m.arithmetic.exact and ahead is None:
+        raise NeedsFloats("an infinite sum or limit has no exact value here")
+    if not m.arithmetic.exact and ahead is not None and not m.arithmetic.approximate:
+        raise NeedsExact("an infinite sum is taken from its recurrence")
+    if not m.arithmetic.exact and not m.arithmetic.approximate:
+        raise NeedsFloats("an infinite sum or limit has no exact value here")
+    return m.arithmetic.exact
+
+
+def limit(m: Machine, node: Limit, env: Env) -> Tensor:
+    _check_not_random(node.body, node.var, env)
+
+    def term(step: int) -> Tensor:
+        return m.value(node.body, {**env, node.var: step})
+
+    ahead = outlook(m, node.body, node.var, {**env, node.var: 0})
+    if not _is_summed_exactly(m, ahead):
+        return settled_value(m, term, 0 if ahead is None else ahead.settled)
+    assert ahead is not None
+    start = ahead.settled
+    steps = Outlook(0, ahead.order, False)
+    return term(start) + _recurrent_sum(
+        m, lambda step: term(start + step + 1) - term(start + step), steps, env
+    )
+
+
+def _recurrent_sum(m: Machine, term: Callable[[int], Tensor], ahead: Outlook, env: Env) -> Tensor:
+    head = reduce(add, map(term, range(ahead.settled)), m.zero)
+    bound = ahead.order * 2 ** derivatives_open(env)
+    terms: list[Tensor] = []
+    entries: list[ScalarSeries] = []
+    frame = m.zero
+    for step in count():
+        terms.append(term(ahead.settled + step))
+        axes, arrays = aligned(frame, terms[-1])
+        shape = np.broadcast_shapes(*(array.shape for array in arrays))
+        pending = terms[-1:]
+        if not entries or shape != frame.data.shape:
+            # A term that depends on more than those before it: start over on the wider frame.
+            frame, pending = Tensor(axes, np.broadcast_to(m.zero.data, shape)), terms
+            entries = [ScalarSeries() for _ in range(frame.data.size)]
+        for each in pending:
+            values = np.broadcast_to(aligned(frame, each)[1][1], shape)
+            for entry, value in zip(entries, values.flat, strict=True):
+                entry.add(value)
+        found = max(entry.order for entry in entries)
+        m.spend(2, len(entries) * (found + 1) * (4 + step))
+        trusted = bound if m.certify else min(bound, found + _CONFIRMATIONS)
+        if len(terms) >= found + trusted:
+            break
+        if found > bound or step > _MOST_RECURRENT_TERMS:
+            raise PastLimit("the terms of one infinite sum")
+    totals = np.array([entry.total() for entry in entries], object).reshape(frame.data.shape)
+    if any(entry.diverges for entry in entries):
+        m.note("diverges")
+    return head + Tensor(frame.axes, totals)

@@ -1,0 +1,216 @@
+"""From a search to its outcome: shrink, certify, replay, or sum up the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, fmpq
+
+from bellcheck.language.build import indices_of
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import INTEGER, Not, Symbol, Table
+from bellcheck.language.traversal import free_vars
+from bellcheck.refuter import scalars
+from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, LOOSE_TOLERANCE, TOLERANCE
+from bellcheck.refuter.evaluator import machine
+from bellcheck.refuter.hypotheses import Formulation, constructive, unquantified
+from bellcheck.refuter.instances import Point, to_instance, to_point
+from bellcheck.refuter.judging import Problem, judge
+from bellcheck.refuter.limits import DEFAULT, Budget, CannotEvaluate, PastLimit
+from bellcheck.refuter.machine import Machine
+from bellcheck.refuter.replaying import replay
+from bellcheck.refuter.results import Counterexample, Evidence, Instance, Tightness, Untested
+from bellcheck.refuter.search import NOTHING_PINNED, Search
+from bellcheck.refuter.shrinking import Shrinker
+from bellcheck.refuter.sides import deciding_sides, entry, text_of
+from bellcheck.refuter.tensors import Array, Tensor, axis_of, combine
+from bellcheck.refuter.worlds import Window, finite_sorts
+
+
+class EvaluatorsDisagree(RuntimeError):
+    """The two evaluators differ on an instance, so one of them has a bug."""
+
+
+def refute(
+    claim: Claim, *, budget: Budget = DEFAULT, seed: int = 0, fixed: Instance | None = None
+) -> Counterexample | Evidence | Untested:
+    """Search for an instance that meets the hypotheses and breaks the statement.
+
+    `fixed` pins the sizes, tables and variables that it has; the rest are searched.
+    """
+    pinned = NOTHING_PINNED if fixed is None else to_point(claim.whole, fixed, partial=True)
+    outcome: Counterexample | Evidence | Untested | None = None
+    try:
+        for formulation in _formulations(claim, pinned):
+            search = Search(Problem(formulation.claim), budget, seed, pinned)
+            if found := search.run():
+                return _counterexample(claim, formulation, search, found)
+            summary = _summary(claim, formulation, search)
+            if isinstance(summary, Evidence) or search.tally.doubted or summary.diverges:
+                return summary
+            outcome = outcome or summary
+    except RecursionError:
+        return Untested(str(PastLimit("the depth of a term")))
+    except CannotEvaluate as obstacle:
+        return Untested(str(obstacle))
+    assert outcome is not None
+    return outcome
+
+
+def find_witness(claim: Claim, *, budget: Budget = DEFAULT, seed: int = 0) -> Instance | Untested:
+    """An exact instance that meets the hypotheses and the statement."""
+    # A witness of the statement refutes its negation, and the statement may be built in too.
+    denial = Claim(Not(claim.statement), claim.given)
+    for attempt in (denial, replace(denial, given=(*claim.given, claim.statement))):
+        outcome = refute(attempt, budget=budget, seed=seed)
+        if isinstance(outcome, Counterexample):
+            return outcome.model
+        if attempt is denial:
+            first = outcome
+    if isinstance(first, Untested):
+        return first
+    return Untested(f"no witness was found among {first.instances:,} instances")
+
+
+def _formulations(claim: Claim, pinned: Point) -> Iterator[Formulation]:
+    built = constructive(claim, frozenset(pinned.world.tables))
+    yield built
+    if not all(isinstance(table, Symbol) for table in built.derived.values()):
+        yield Formulation(claim, {})
+
+
+def _counterexample(
+    claim: Claim, formulation: Formulation, search: Search, found: Point
+) -> Counterexample | Untested:
+    problem, pinned = search.problem, search.pinned
+    small = Shrinker(
+        problem, search.smaller_than(found), pinned, search.budget.largest_integer
+    ).run()
+    located = _certified(problem, small, pinned) or _certified(problem, found, pinned)
+    if located is None:
+        return Untested("an instance seems to fail, but the failure could not be certified")
+    m = machine(located.world, EXACT, certify=True)
+    with m.running():
+        left, right, where = deciding_sides(m, problem.claim.statement, located.values)
+    model = _model(claim, formulation, located, must_fail=True)
+    model = replace(model, variables={var.name: at for var, at in where.items()} | model.variables)
+    exact = not isinstance(left, arb) and not isinstance(right, arb)
+    result = Counterexample(model, text_of(left), text_of(right), exact)
+    try:
+        again = replay(claim, model)
+    except CannotEvaluate as obstacle:
+        return Untested(f"an instance fails, but the second evaluator cannot replay it: {obstacle}")
+    agreed = again.given is True and again.holds is False
+    if agreed and exact and again.exact:
+        agreed = (Fraction(again.lhs), Fraction(again.rhs)) == (
+            Fraction(result.lhs),
+            Fraction(result.rhs),
+        )
+    if not agreed and not again.exact:
+        return Untested("an instance fails by too little for the second evaluator to confirm")
+    if not agreed:
+        raise EvaluatorsDisagree(f"{result} replays as {again}")
+    return result
+
+
+def _certified(problem: Problem, point: Point, pinned: Point) -> Point | None:
+    """The point with values for the finite variables too, if it provably fails."""
+    m = machine(point.world, EXACT, certify=True)
+    with suppress(CannotEvaluate):
+        failures = judge(m, problem, point.env, pinned=pinned.values).failures
+        if failures.data.any():
+            return _located(problem, point, failures)
+    return None
+
+
+def _located(problem: Problem, point: Point, marks: Tensor) -> Point:
+    best = np.unravel_index(np.nanargmax(marks.data), marks.data.shape)
+    places = dict(zip(marks.axes, map(int, best), strict=False))
+    finite = {v: places.get(axis_of(v), 0) for v in free_vars(problem.whole) if v.over.finite}
+    return Point(point.world, {**point.env, **finite})
+
+
+def _model(claim: Claim, formulation: Formulation, point: Point, *, must_fail: bool) -> Instance:
+    """The instance in the claim's own symbols, wherever those that were built are rational."""
+    sizes = {sort.name: 1 for sort in finite_sorts(claim.whole)} | dict(point.world.sizes)
+    values = dict.fromkeys(free_vars(claim.whole), 0) | dict(point.values)
+    point = Point(replace(point.world, sizes=sizes), values)
+    own = Problem(claim)
+    m = machine(point.world, EXACT, certify=True)
+    tables, windows = dict(point.world.tables), dict(point.world.own_windows)
+    reach = max(point.env.values(), default=0) + 3
+    with suppress(CannotEvaluate), m.running():
+        for symbol, table in formulation.derived.items():
+            if isinstance(table, Symbol) and table in tables:
+                tables[symbol], windows[symbol] = tables[table], point.world.window_of(table)
+            elif not isinstance(table, Symbol):
+                tables[symbol] = _written_out(m, symbol, table, point, reach)
+                windows[symbol] = Window(reach, reach - 1)
+        whole = Point(replace(point.world, tables=tables, own_windows=windows), point.values)
+        if all(symbol in tables for symbol in own.symbols):
+            if not formulation.derived or not must_fail or _certified(own, whole, whole):
+                return to_instance(claim.whole, whole)
+    return replace(to_instance(formulation.claim.whole, point), sizes=sizes)
+
+
+def _written_out(m: Machine, symbol: Symbol, table: Table, point: Point, reach: int) -> Array:
+    params = indices_of(table)
+    shape = [reach if sort is INTEGER else m.world.size(sort) for sort in symbol.takes]
+    values = [
+        entry(m, table(*params), {**point.values, **dict(zip(params, at, strict=True))})
+        for at in np.ndindex(*shape)
+    ]
+    if not all(value >= 0 if symbol.result.finite else type(value) is fmpq for value in values):
+        raise CannotEvaluate(f"{symbol.name} is not rational")
+    return np.array(values, int if symbol.result.finite else object).reshape(*shape, 1)
+
+
+def _summary(claim: Claim, formulation: Formulation, search: Search) -> Evidence | Untested:
+    tally = search.tally
+    if tally.generic_diverged and not tally.generic_met:
+        return Untested("an infinite sum or a limit diverges in general", diverges=True)
+    if tally.doubted:
+        return Untested("an instance seems to fail, but the failure could not be certified")
+    hindered = tally.obstacle is not None and type(tally.obstacle) in (PastLimit, CannotEvaluate)
+    if hindered and tally.decided_states < min(3, search.pinned.world.sizes.get("state", 3)):
+        return Untested(str(tally.obstacle))
+    if search.arithmetic is APPROXIMATE and tally.undefined and not tally.generic_met:
+        return Untested(f"{tally.obstacle}, and its floating-point value does not settle")
+    if not tally.instances:
+        if tally.undefined:
+            return Untested("the claim is undefined on every instance tried")
+        return Untested("no instance that was tried meets the hypotheses")
+    tolerance = None
+    if search.arithmetic is APPROXIMATE:
+        tolerance = LOOSE_TOLERANCE
+    elif not tally.exact_instances:
+        tolerance = TOLERANCE
+    elif "enclosed" in tally.notes:
+        tolerance = scalars.WIDEST_TIE
+    tightness = _tightness(claim, formulation, search)
+    instances = max(tally.instances, tally.exact_instances)
+    return Evidence(instances, tally.exact_instances, tally.sizes, tolerance, tightness)
+
+
+def _tightness(claim: Claim, formulation: Formulation, search: Search) -> Tightness | None:
+    problem = search.problem
+    if problem.bound is None or search.tally.closest is None:
+        return None
+    bound, point = problem.bound, search.tally.closest[1]
+    if any(var.over is INTEGER for var in unquantified(problem.claim.statement)[0]):
+        return None
+    m = machine(point.world, EXACT)
+    with m.running():
+        small, large = (m.floats(m.value(side, point.env)) for side in (bound.left, bound.right))
+        small, large = (large, small) if bound.sign[0] == ">" else (small, large)
+        ratio = combine(lambda a, b: np.where((a >= 0) & (b > 0), a / b, np.nan), small, large)
+        given = m.value(problem.given, point.env)
+        ratio = combine(lambda r, met: np.where(met > 0.5, r, np.nan), ratio, given)
+    if not (ratio.data > 0).any():
+        return None
+    model = _model(claim, formulation, _located(problem, point, ratio), must_fail=False)
+    return Tightness(min(1.0, float(np.nanmax(ratio.data))), model)
