@@ -29,6 +29,7 @@ _INVISIBLE = frozenset(
 _INVISIBLE_WITH_ARGUMENT = frozenset(lex(r"\label\index\vspace\require\noalign"))
 _TEXT = frozenset(lex(r"\text\textrm\textit\textbf\textsf\texttt\textnormal\mbox\hbox\intertext"))
 _TEXT |= frozenset(lex(r"\tag\shortintertext\emph\fbox\parbox\footnote\textup\textsc"))
+_TEXT |= frozenset(lex(r"\tikz\makebox\framebox"))
 _ARITY = {"\\frac": 2, "\\dfrac": 2, "\\tfrac": 2, "\\binom": 2, "\\sqrt": 1}
 _LOOKAHEAD = 200
 _SHORT_SYMBOL = 40
@@ -187,6 +188,8 @@ class Expansion:
             self._stream.push(call(macro, token, self._stream))
         else:
             self._tokens.append(token)
+            while name and self._stream.pending[-1].text.isspace():
+                self._stream.next()
 
     def _overlay(self, command: str) -> None:
         """An overlay's braces group nothing, and may cross rows and environments."""

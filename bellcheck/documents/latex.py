@@ -11,7 +11,16 @@ from bellcheck.documents.conditionals import decide, false_branch_end
 from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT, OVERLAYS, environment_name, overlay
 from bellcheck.documents.inputs import INPUTS, Input, OpenFiles, read_inputs
 from bellcheck.documents.latex_math import MathReader
-from bellcheck.documents.macros import DEFINERS, Environment, Macro, call, define, read_definition
+from bellcheck.documents.macros import (
+    DEFINERS,
+    Definition,
+    Environment,
+    Macro,
+    Table,
+    call,
+    define,
+    read_definition,
+)
 from bellcheck.documents.model import BlockKind, DocumentError
 from bellcheck.documents.outline import VERBATIM, definitions
 from bellcheck.documents.pages import Page
@@ -37,9 +46,9 @@ _SILENT = dict.fromkeys(
     ),
     1,
 ) | dict.fromkeys(lex(r"\setlength\addtolength\setcounter\addtocounter\numberwithin\rule"), 2)
-_SIZED = ("minipage", "tabular", "column", "multicols", "subfigure")
+_SIZED = ("minipage", "tabular", "longtable", "column", "multicols", "subfigure")
 _TITLED_BOXES = ("block", "alertblock", "exampleblock")
-_EMPHASIS = ("\\textbf", "\\textit", "\\emph", "\\textsc", "\\underline")
+_EMPHASIS = ("\\textbf", "\\textit", "\\emph", "\\textsc", "\\underline", "\\bf", "\\it", "\\em")
 _ACCENTS = {"\\'": "\u0301", "\\`": "\u0300", "\\^": "\u0302", '\\"': "\u0308", "\\~": "\u0303"}
 _SPACING = {"\\par": "\n\n", "\\item": "\n\n", "\\\\": "\n", "\\-": "", "\\qed": "∎"}
 _UNENDED = "the rest of the file was not read: this \\iffalse lacks its \\fi"
@@ -55,6 +64,7 @@ class LatexScanner:
         self._stream = Stream(page.text, out.budget)
         self._math = MathReader(page, self._stream, out)
         self._groups: list[bool] = []  # Whether each open brace is an overlay's.
+        self._scopes: list[tuple[str, Table]] = []  # Each with the meanings that it hides.
         self._in_preamble = False
 
     def scan(self) -> None:
@@ -114,7 +124,11 @@ class LatexScanner:
             if name := environment_name(stream):
                 (self._begin if text == "\\begin" else self._end)(token, name)
         elif text in DEFINERS:
-            define(out.table, read_definition(text, stream))
+            self._define(read_definition(text, stream), lasting=text in ("\\gdef", "\\xdef"))
+        elif text == "\\begingroup":
+            self._scopes.append((text, {}))
+        elif text == "\\endgroup":
+            self._leave_scope("\\begingroup")
         elif text in _HEADINGS:
             stream.accept("*")
             overlay(stream)
@@ -143,6 +157,21 @@ class LatexScanner:
         elif text == "\\iftrue" or not decide(token, stream, out.table, math=False):
             self._markup(token)
 
+    def _define(self, made: list[Definition], *, lasting: bool) -> None:
+        table = self._out.table
+        for definition in made:
+            if self._scopes and definition.name in table and not lasting:
+                self._scopes[-1][1].setdefault(definition.name, table[definition.name])
+        define(table, made)
+
+    def _leave_scope(self, name: str) -> None:
+        """A macro that one example redefines has its old meaning after it."""
+        if any(opened == name for opened, _ in self._scopes[-4:]):  # Wrappers end out of order.
+            opened = None
+            while opened != name:
+                opened, hidden = self._scopes.pop()
+                self._out.table.update(hidden)
+
     def _markup(self, token: Token) -> None:
         stream, text = self._stream, token.text
         if text in _SILENT:
@@ -152,6 +181,10 @@ class LatexScanner:
                 pass
             for _ in range(_SILENT[text]):
                 stream.argument()
+        elif text == "\\newcolumntype":  # Its dollars stand on both sides of a cell.
+            stream.argument()
+            stream.optional()
+            stream.argument()
         elif text in _ACCENTS and stream.text[token.end : token.end + 2].lstrip("{")[:1].isalpha():
             self._prose(unicodedata.normalize("NFC", stream.name() + _ACCENTS[text]))
         elif text in _EMPHASIS and not token.depth and (label := self._label(token)):
@@ -168,8 +201,8 @@ class LatexScanner:
         """An emphasised "Proof." or "Lemma 2" at the start of a line."""
         text = self._page.text
         before = text[max(0, token.start - 40) : token.start].rpartition("\n")[2]
-        inside = re.match(r"\{([^{}]*)\}", text[token.end : token.end + 120])
-        if not inside or before.replace("\\noindent", "").strip():
+        inside = re.match(r"[{ ]([^{}]*)\}", text[token.end : token.end + 120])
+        if not inside or before.replace("\\noindent", "").strip(" \t{"):
             return None
         label = run_in_label(f"*{inside[1].strip()}*", 0)
         return label[:2] if label else None
@@ -186,6 +219,8 @@ class LatexScanner:
             self._formula(token, name)
             return
         stream.argument()
+        if name not in ("document", "math"):
+            self._scopes.append((name, {}))
         declared, macro = out.table.get(name), out.table.get(f"\\begin{{{name}}}")
         kind = declared.kind if isinstance(declared, Environment) else kind_of_name(name)
         if re.fullmatch(VERBATIM, name) or declared == Environment(None):
@@ -231,6 +266,7 @@ class LatexScanner:
         if isinstance(macro, Macro):
             stream.push(call(macro, token, stream))
         out.close(name)
+        self._leave_scope(name)
         if name == "document":
             stream.jump(stream.end)
         elif name in ("frame", "itemize", "enumerate"):

@@ -21,6 +21,7 @@ _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)|<h([1-6])\b[^<>]*>(.*)</h\d>")
 _UNDERLINE = re.compile(r"\n(?:(={3,})|-{3,})[ \t]*$", re.M)
 _OPTIONS = re.compile(r"(?:\n[ \t>]*---\n(?:.*\n){0,20}?[ \t>]*---)?(?:\n[ \t>]*:[\w-]+:.*)*")
 _LINK_COMMENT = re.compile(r"\[[^\]]*\]: (?:#|<>) [(\"'](.*)[)\"']")
+_CALLOUT = re.compile(r"(?:!!! |\?\?\?\+? |\[!)(\w+)\]?[+-]?(.*)")  # MkDocs and Obsidian.
 _CONTAINER = re.compile(r"<|!!!|\?\?\?|=== |: |\[\^|:::")
 _DISPLAY_OPENER = re.compile(r"\$\$|\\\[|\\begin\{")
 _BARE_TILDES = re.compile(r"^~~~[ \t]*$", re.M)
@@ -49,6 +50,7 @@ class MarkdownScanner(MarkupScanner):
         self._after_blank = True
         self._label_quoted = False  # A theorem in a block quote ends with it.
         self._in_container = False  # Under a list item or tag, indented lines are not code.
+        self._in_indented_display = False
         self._tildes_pause = _tildes_pause(self.text)
 
     def read(self) -> None:
@@ -83,6 +85,7 @@ class MarkdownScanner(MarkupScanner):
         indented = len(prefix["indent"].expandtabs(4)) >= 4
         if indented and after_blank and not (self._in_container or self._fences or prefix["item"]):
             return self._indented_code(start, end, line)
+        self._in_indented_display = False
         if prefix["item"] or _CONTAINER.match(line):
             self._in_container = True
         elif after_blank and not prefix["indent"]:
@@ -91,12 +94,18 @@ class MarkdownScanner(MarkupScanner):
             self.out.prose("\n")
         if fence := _FENCE.fullmatch(line):
             return self._fence(fence["marks"], fence["info"], start, end)
+        if (callout := _CALLOUT.fullmatch(line)) and (kind := _callout_kind(*callout.groups())):
+            self.out.run_in(kind, callout[2].strip(' "'))
+            self._label_quoted = bool(self.quotes)
+            return start + callout.start(2)
         if comment := _LINK_COMMENT.fullmatch(line):
             self.directive(start, comment[1], end)
             return end
         if (comment_end := self.tex_comment(start)) is not None:
             return comment_end
-        heading_end = self._heading(line, start, end, after_blank and not prefix["item"])
+        heading_end = self._heading(
+            line, start, end, after_blank and not (prefix["item"] or "$$" in line)
+        )
         if heading_end is not None:
             return heading_end
         if (words := self.label(start)) > start:
@@ -105,7 +114,9 @@ class MarkdownScanner(MarkupScanner):
 
     def _indented_code(self, start: int, end: int, line: str) -> int:
         self._after_blank = True
-        if _DISPLAY_OPENER.match(line) and line != "$$":
+        closes = self._in_indented_display
+        self._in_indented_display ^= line.count("$$") == 1
+        if _DISPLAY_OPENER.match(line) and not closes:
             reason = "this formula is indented, which makes it code; unindent it to get it checked"
             self.out.skipped(self.page, start, end, reason)
         return end
@@ -221,6 +232,10 @@ def _block(info: str, words: list[str]) -> tuple[BlockKind, str]:
     classes = [*words[:1], *re.findall(r"[.#]([a-zA-Z]+)", info.partition("=")[0])]
     kinds = (kind_of_name(word) for word in classes)
     return next(filter(None, kinds), kind_of_title(title) or "other"), title
+
+
+def _callout_kind(name: str, title: str) -> BlockKind | None:
+    return kind_of_title(title) or kind_of_name(name)
 
 
 def _tildes_pause(text: str) -> bool:

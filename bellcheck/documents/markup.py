@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 from typing import ClassVar
 
-from bellcheck.documents.blocks import run_in_label
+from bellcheck.documents.blocks import kind_of_name, run_in_label
 from bellcheck.documents.collector import Collector, Extent
 from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT
 from bellcheck.documents.macros import DEFINER_PATTERN, define, read_definition
@@ -20,6 +20,7 @@ EVENTS = (
     r"(?P<newline>\n)|(?P<comment><!--)|(?P<dollars>\$\$)|(?P<dollar>\$)"
     r"|(?P<bracket>\\\\?[\[(])"
     rf"|(?P<environment>\\begin\{{(?:{_BARE})\}})|(?P<definition>{DEFINER_PATTERN})"
+    r"|(?P<block>\\(?P<side>begin|end)\{(?P<kind>[a-zA-Z]{1,30})\*?\})"
     r"|(?P<escape>\\[\\$`*_#<>\]])"
 )
 DISPLAY_ON_A_LINE = re.compile(rf"\n[ \t>]*(?:\$\$|\\\[|\\begin\{{{DISPLAY_ENVIRONMENT}\}})")
@@ -112,6 +113,8 @@ class MarkupScanner:
                 return self._bracket(found[0], start, end)
             case "environment":
                 return self._environment(found[0], start, end)
+            case "block":
+                return self._block(found["side"], found["kind"], end)
             case "definition":
                 return self._definition(found[0], end)
             case _:
@@ -132,14 +135,16 @@ class MarkupScanner:
         return end
 
     def equations(self, start: int, body: int, end: int, *, whole: bool = False) -> int:
-        """A blank line separates equations, unless it falls inside a brace or an environment."""
+        """A blank line separates equations, except in a brace or environment, or after \\\\."""
         first, depth = None, 0
         chunks = list(_CHUNK.finditer(self.text, body, end))
         for chunk in chunks:
             first = chunk.start() if first is None else first
             text = re.sub(r"\\[{}\\]", "", chunk[0])
-            depth += text.count("{") + text.count("\\begin") - text.count("}") - text.count("\\end")
-            if chunk is chunks[-1] or (depth <= 0 and not whole):
+            depth += text.count("{") - text.count("}") + _open_environments(text)
+            if chunk is chunks[-1] or (
+                depth <= 0 and not whole and not chunk[0].rstrip().endswith("\\\\")
+            ):
                 opening = start if first == chunks[0].start() else first
                 self.math(opening, (first, chunk.end()), chunk.end(), display=True)
                 first, depth = None, 0
@@ -181,6 +186,15 @@ class MarkupScanner:
         self.directive(start, self.text[after : closer.start()], closer.end())
         return closer.end()
 
+    def _block(self, side: str, name: str, end: int) -> int | None:
+        if not (kind := kind_of_name(name)):
+            return None
+        if side == "begin":
+            self.out.open(name, kind)
+        else:
+            self.out.close(name)
+        return end
+
     def _definition(self, command: str, after: int) -> int | None:
         stream = Stream(self.text, self.out.budget, after, self.page.next(PARAGRAPH, after))
         self.out.budget.renew()
@@ -207,10 +221,10 @@ class MarkupScanner:
         """Whether the next $$ starts a display, so that one slip does not invert all the rest."""
         inner = self.text[after : closer.start()]
         if paragraph := PARAGRAPH.search(inner):
+            if _open_environments(inner[: paragraph.start()]) and not _open_environments(inner):
+                return False
             if reads_as_prose(inner[paragraph.end() :]):
                 return True
-            if "\\begin" in inner[: paragraph.start()] and "\\end" in inner[paragraph.end() :]:
-                return False
         rest = self.text[closer.end() : closer.end() + _LONGEST_INLINE].partition("\n")[0]
         starts_line = "\n" in inner and not inner.rpartition("\n")[2].strip(" \t>")
         # What follows it on its line is a whole display, or after a blank line the start of one.
@@ -229,13 +243,14 @@ class MarkupScanner:
         inner, following = self.text[after:close], self.text[close + 1 : close + 2]
         mathematical = bool(_MATHEMATICAL.search(inner))
         tight = not inner[0].isspace() and not inner[-1].isspace()
+        spaced = inner[0] == inner[-1] == " "
         price = inner.lstrip()[:1].isdigit() or self.text[start - 1 : start].isdigit()
-        number = mathematical or (tight and not re.search(r" [a-z]{2}", inner))
+        number = mathematical or ((tight or spaced) and not re.search(r" [a-z]{2}", inner))
         if price and "\\" not in inner and (following.isdigit() or not number):
             return None
         if reads_as_prose(inner) and not (tight and mathematical):
             return None
-        lopsided = not mathematical and inner[0] != inner[-1] and following.isalnum()
+        lopsided = not mathematical and not spaced and following.isalnum()
         if not tight and (following == "$" or lopsided):
             return None
         display = DISPLAY_ON_A_LINE.search("\n" + inner)
@@ -281,6 +296,10 @@ class MarkupScanner:
             return self.unclosed(start, after, written, len(self.text))
         end = close + len(written)
         return self.math(start, (start, end), end, display=True)
+
+
+def _open_environments(latex: str) -> int:
+    return latex.count("\\begin") - latex.count("\\end")
 
 
 def _undoubled(tokens: list[Token]) -> list[Token]:

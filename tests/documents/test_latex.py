@@ -152,3 +152,13 @@ def test_a_blank_line_in_a_closed_display_is_forgiven():
 def test_an_unended_iffalse_is_reported():
     (skipped,) = items(r"\iffalse $$a$$", Skipped)
     assert "\\fi" in skipped.reason
+
+
+def test_a_redefinition_ends_with_its_environment():
+    text = r"\def\V{v}\begin{example}\renewcommand\V{w}$\V$\end{example} $\V$"
+    assert latex(text) == ["w", "v"]
+
+
+def test_a_column_s_dollars_and_a_space_before_a_name():
+    text = r"\newcolumntype{C}{>{$}c<{$}} \begin {align}a\end {align}"
+    assert latex(text) == [r"\begin{align}a\end{align}"]
