@@ -27,7 +27,7 @@ from bellcheck.language.terms import (
 from bellcheck.refuter.machine import Env, Machine
 from bellcheck.refuter.scalars import NEAR
 from bellcheck.refuter.sequences import outlook
-from bellcheck.refuter.tensors import Array, Tensor, axis_of, blanked, combine, where
+from bellcheck.refuter.tensors import SLOT, Array, Tensor, axis_of, blanked, combine, where
 
 TRUE, LIKELY, UNLIKELY, FALSE = 1.0, 0.75, 0.25, 0.0
 _INTEGERS_TRIED = 8
@@ -103,15 +103,19 @@ def proportional(m: Machine, node: Proportional, env: Env) -> Tensor:
     return m.value(as_equation(node), env)
 
 
+def _reading(result: Tensor, source: Tensor) -> Tensor:
+    """Keep the times that `source` reads, since one may lie before the trajectory's start."""
+    sizes = zip(source.axes, source.data.shape, strict=False)
+    return result.spread({axis: size for axis, size in sizes if axis[0] == SLOT})
+
+
 def choose(m: Machine, node: If, env: Env) -> Tensor:
     truth = m.value(node.condition, env)
     # Floats must guess at a near tie; an exact run must not.
     sure = 0.5 if m.arithmetic.exact else 0.25
     yes, no = truth.data >= 0.5 + sure, truth.data <= 0.5 - sure
-    if yes.all():
-        return m.value(node.then, env)
-    if no.all():
-        return m.value(node.otherwise, env)
+    if yes.all() or no.all():
+        return _reading(m.value(node.then if yes.all() else node.otherwise, env), truth)
     then, otherwise = m.value(node.then, env), m.value(node.otherwise, env)
     result = where(Tensor(truth.axes, yes), then, otherwise)
     return m.blank(result, Tensor(truth.axes, ~(yes | no)))
@@ -147,4 +151,4 @@ def argmax(m: Machine, node: ArgMax, env: Env) -> Tensor:
         wins = verdict.map(lambda signs: signs == 1)
         best = where(wins, Tensor((), np.array([at])), best)
         score, liked = where(wins, rival, score), where(wins, rival_liked, liked)
-    return blanked(best, unsure, -1)
+    return _reading(blanked(best, unsure, -1), unsure)

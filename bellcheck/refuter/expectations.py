@@ -33,18 +33,18 @@ from bellcheck.refuter.indices import plain_integer
 from bellcheck.refuter.limits import LONGEST_SERIES, CannotEvaluate, PastLimit
 from bellcheck.refuter.lowering import lowered
 from bellcheck.refuter.machine import Env, Machine, key_of
-from bellcheck.refuter.tensors import Tensor, aligned, axis_of, gather, labelled
+from bellcheck.refuter.tensors import SLOT, Tensor, aligned, axis_of, gather, labelled
 
 _FROM, _TO, _VIA = "$from", "$to", "$via"
 
 
 def slot(sort: Sort, time: int) -> str:
-    return f"@{time}:{sort.name}"
+    return f"{SLOT}{time}:{sort.name}"
 
 
 @cache
 def _time_of(axis: str) -> int | None:
-    return int(axis[1 : axis.index(":")]) if axis[0] == "@" else None
+    return int(axis[1 : axis.index(":")]) if axis[0] == SLOT else None
 
 
 def times_read(factors: list[Tensor]) -> list[int]:
@@ -187,7 +187,7 @@ class Chain:
         result = self.m.product(self.back_to(self.origin, factors, node.action is not None))
         pins = [node.state] if node.action is None else [node.state, node.action]
         axes = [slot(pin.sort, self.origin) for pin in pins]
-        if any(axis[0] == "@" and axis not in axes for axis in result.axes):
+        if any(axis[0] == SLOT and axis not in axes for axis in result.axes):
             raise CannotEvaluate("the trajectory is read at a signal that its process never draws")
         indices = [index_of(self.m, pin, self.env) for pin in pins]
         return gather(result, axes, indices, self.m.arithmetic.undefined)

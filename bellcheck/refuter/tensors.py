@@ -18,6 +18,8 @@ Axes: TypeAlias = tuple[str, ...]
 
 # An axis whose name starts so holds a point, then nudged copies that follow its branches.
 PROBE = "?"
+# An axis whose name starts so is a variable of the trajectory, under an `Expect`.
+SLOT = "@"
 _MOST_AXES = 30
 
 

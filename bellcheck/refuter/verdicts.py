@@ -104,6 +104,8 @@ def _counterexample(
         again = replay(claim, model)
     except CannotEvaluate as obstacle:
         return Untested(f"an instance fails, but the second evaluator cannot replay it: {obstacle}")
+    if again.given is None or again.holds is None:
+        return Untested("an instance fails, but the second evaluator finds the claim undefined")
     agreed = again.given is True and again.holds is False
     if agreed and exact and again.exact:
         agreed = (Fraction(again.lhs), Fraction(again.rhs)) == (
