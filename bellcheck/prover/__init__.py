@@ -1,0 +1,36 @@
+"""A claim -> a proof for every size and horizon, or nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bellcheck.findings import ProofText
+from bellcheck.language.claims import Claim, Lemma
+from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance
+from bellcheck.prover.kernel.proofs import Theorem, certify
+from bellcheck.prover.rules import RULES
+from bellcheck.prover.search import Planner
+from bellcheck.prover.writing import write
+
+__all__ = ["RULES", "Proof", "prove"]
+
+KERNEL_WORK = 40_000
+
+
+@dataclass(frozen=True)
+class Proof:
+    theorem: Theorem
+
+    def text(self) -> ProofText:
+        with allowance(10 * KERNEL_WORK):
+            return write(self.theorem)
+
+
+def prove(claim: Claim, lemmas: Sequence[Lemma] = ()) -> Proof | None:
+    """None says only that no proof was found within the work allowed."""
+    try:
+        with allowance(KERNEL_WORK):
+            return Proof(certify(claim, Planner(claim, lemmas)))
+    except (Refused, Exhausted, RecursionError):
+        return None

@@ -1,0 +1,418 @@
+"""A term -> a normal form that has the term's value wherever the term is defined.
+
+A member of a finite sort becomes a point mass: f(g(s)) is Σ_a [g(s) = a] f(a). A term that no rule
+covers becomes an uninterpreted function of its free variables.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import lru_cache, reduce
+from typing import Any, TypeAlias
+
+from bellcheck.language import terms as t
+from bellcheck.language import traversal
+from bellcheck.language.terms import ACTION, INTEGER, REAL, STATE, Node, Symbol, Table, Term, Var
+from bellcheck.prover.kernel import compounds, expectation, ratios
+from bellcheck.prover.kernel.algebra import (
+    align,
+    as_linear,
+    atom,
+    holds,
+    multiply,
+    substitute,
+    summed,
+)
+from bellcheck.prover.kernel.compounds import by_cases, dual_parts, lift, local, temporary
+from bellcheck.prover.kernel.definitions import Definition, convergent_sum, geometric, table_form
+from bellcheck.prover.kernel.forms import (
+    DELTA,
+    NOWHERE,
+    UNIT,
+    VALUE,
+    Form,
+    add,
+    bind,
+    coefficient_of,
+    constant,
+    make_head,
+    nonnegative,
+    path_head,
+    scale,
+    subtract,
+    symbol_head,
+)
+from bellcheck.prover.kernel.integers import (
+    MEMBER,
+    NAMED,
+    PARAMETER,
+    Arg,
+    Index,
+    Linear,
+    as_arg,
+    index,
+    linear,
+)
+from bellcheck.prover.kernel.ledger import Refused, note, remembered, spend
+from bellcheck.prover.kernel.ratios import MINUS, Ratio, digest, number
+from bellcheck.prover.kernel.series import LONGEST_UNROLLED, converges, integer
+
+# The scalar symbols that stand for something else in the case at hand.
+Values: TypeAlias = tuple[tuple[Symbol, Ratio], ...]
+
+# The kernel's own symbols start with a character that no formula holds.
+RESERVED = "\0"
+_INCREMENT = Symbol(RESERVED + "increment")
+_HIGHEST_EXPANDED_POWER = 8
+
+
+def named(variable: Var) -> Index:
+    return index(NAMED, variable.name, variable.over)
+
+
+def slot(sort: t.Sort) -> Index:
+    """Where the form of a finite-valued term takes the candidate value."""
+    return index(PARAMETER, "value", sort)
+
+
+def plain_index(term: Term) -> Index | None:
+    match term:
+        case Var():
+            return named(term)
+        case t.Member(sort, position):
+            return index(MEMBER, position, sort)
+        case t.Apply(Symbol(name=name, result=sort) as symbol, ()) if sort is not REAL:
+            return index(NAMED, f"{name}{RESERVED}{digest(repr(symbol))}", sort)
+    return None
+
+
+def is_scalar(symbol: Symbol) -> bool:
+    plain = not symbol.takes and symbol.result is REAL and isinstance(symbol.domain, t.Interval)
+    return plain and not symbol.name.startswith(RESERVED)
+
+
+@remembered
+def translate(term: Term, values: Values) -> Form:
+    """For a term of a finite sort, this is [term = slot]."""
+    spend()
+    try:
+        return _translate(term, values)
+    except Refused:
+        if _INCREMENT in traversal.free(term):
+            raise
+        return _opaque(term)
+
+
+def _translate(term: Term, values: Values) -> Form:
+    def of(part: Term) -> Form:
+        return translate(part, values)
+
+    if (plain := plain_index(term)) is not None:
+        if plain.sort.finite:
+            return atom(DELTA, plain, slot(plain.sort))
+        return atom(VALUE, linear(plain))
+    match term:
+        case t.Number(value):
+            return constant(number(value))
+        case t.Add(parts):
+            return add(*map(of, parts))
+        case t.Multiply(parts):
+            return multiply(*map(of, parts))
+        case t.Power(base, exponent):
+            return by_cases((of(exponent),), lambda form: _power(of(base), form))
+        case t.Builtin("abs" | "log" | "exp" as name, (arg,)):
+            operations = {"abs": compounds.absolute, "log": compounds.logarithm}
+            return operations.get(name, compounds.exponential)(of(arg))
+        case t.Builtin("max" | "min" as name, args) if args:
+            return _fold(name, [of(arg) for arg in args])
+        case t.If(condition, then, otherwise) if then.sort.finite == term.sort.finite:
+            taken, other = (indicator(condition, side, values) for side in (True, False))
+            return add(
+                multiply(taken, of(then)) if taken else (),
+                multiply(other, of(otherwise)) if other else (),
+            )
+        case t.Apply(table, args):
+            return _at(args, values, lambda given: entry(table, given, values))
+        case t.At(sort, time) if sort.finite:
+            return _at([time], values, lambda given: atom(path_head(sort), *given, slot(sort)))
+        case t.Reduce(fold, var, body):
+            return _reduce(fold, named(var), of(body))
+        case t.Series(_, _, first, last, _):
+            limits = [first] if last is None else [first, last]
+            return _at(limits, values, lambda given: _series(term, given, values))
+        case t.ArgMax(var, body, preference) if var.over.finite:
+            own = {named(var): local(var.over)}
+            score, ties = substitute(of(body), own), substitute(of(preference), own)
+            return compounds.maximiser(score, ties, local(var.over), slot(var.over))
+        case t.Expect():
+            return _expect(term, values)
+        case t.Derivative(step, body) if _INCREMENT not in traversal.free(term):
+            note("derivative")
+            return dual_parts(of(traversal.substitute(body, {step: _INCREMENT})))[1]
+    raise Refused(f"no rule covers a {type(term).__name__}")
+
+
+@lru_cache(maxsize=5_000)
+def _fingerprint(part: Any) -> str:
+    if isinstance(part, tuple):
+        return digest(repr([_fingerprint(each) for each in part]))
+    if isinstance(part, Node):
+        return type(part).__name__ + _fingerprint(
+            tuple(getattr(part, f.name) for f in fields(part))
+        )
+    return str(part)
+
+
+def _opaque(term: Term) -> Form:
+    variables = traversal.free_vars(term)
+    blanks = {each: Var(f"{RESERVED}{place}", each.over) for place, each in enumerate(variables)}
+    inside = {symbol_head(each) for each in traversal.free_symbols(term)}
+    inside |= {path_head(STATE)} if traversal.on_trajectory(term) else set()
+    finite = term.sort.finite
+    head = make_head(
+        "term",
+        _fingerprint(traversal.substitute(term, blanks)),
+        data=term,
+        inside=frozenset(inside),
+        sums=int(finite),
+        certain=finite,
+        nonnegative=finite,
+    )
+    return atom(head, *(as_arg(named(each)) for each in variables), *[slot(term.sort)] * finite)
+
+
+def _at(args: Sequence[Term], values: Values, build: Callable[[tuple[Arg, ...]], Form]) -> Form:
+    """build(indices), at the values of the terms `args`."""
+
+    def extend(done: tuple[Arg, ...]) -> Form:
+        if len(done) == len(args):
+            return build(done)
+        term = args[len(done)]
+        if (plain := plain_index(term)) is not None:
+            return extend((*done, as_arg(plain)))
+        form = translate(term, values)
+        if not term.sort.finite:
+            return by_cases((form,), lambda piece: extend((*done, _whole(piece))))
+        value = temporary(term.sort, *done)
+        mass = substitute(form, {slot(term.sort): value})
+        return summed(multiply(mass, extend((*done, value))), value)
+
+    return extend(())
+
+
+def _whole(form: Form) -> Linear:
+    whole = as_linear(form)
+    if whole is None:
+        raise Refused("an integer argument is not linear")
+    return whole
+
+
+def entry(table: Table, args: tuple[Arg, ...], values: Values) -> Form:
+    if not isinstance(table, Symbol):
+        assert isinstance(table, t.Function | t.Recursive | t.FixedPoint)
+        mapping = dict(zip(map(named, table.params), args, strict=True))
+        if isinstance(table, t.Function):
+            return substitute(translate(table.body, values), mapping)
+        return substitute(self_defined(table, values), mapping)
+    if table is _INCREMENT:
+        return compounds.EPSILON
+    if is_scalar(table):
+        return constant(dict(values).get(table) or ratios.scalar(table))
+    return atom(symbol_head(table), *args, *[slot(table.result)] * table.result.finite)
+
+
+@remembered
+def self_defined(table: t.Recursive | t.FixedPoint, values: Values) -> Form:
+    me = traversal.fresh(Symbol(RESERVED + "itself", table.unknown.takes), table)
+    body = traversal.substitute(table.body, {table.unknown: me})
+    users = [node for node in traversal.walk(body) if me in traversal.free(node)]
+    restarts = traversal.on_trajectory(table) and any(isinstance(n, t.Expect) for n in users)
+    if table.unknown.result is not REAL or restarts:
+        raise Refused(f"no rule covers the definition of {table.name}")
+    recursive = isinstance(table, t.Recursive)
+    descent = _descent(table.params, me, users) if recursive else None
+    about = Definition(table, symbol_head(me), recursive, descent)
+    # Fixed points with one normal form are one table only if their bodies are defined everywhere.
+    total = (t.Add, t.Multiply, t.Reduce, t.If, t.Apply, t.Function, t.Compare, Symbol)
+    tag = "" if recursive or all(isinstance(n, total) for n in users) else _fingerprint(table)
+    return table_form(translate(body, values), tuple(map(named, table.params)), about, tag)
+
+
+def _descent(params: tuple[Var, ...], me: Symbol, users: list[Node]) -> tuple[int, int] | None:
+    calls = [node.args for node in users if isinstance(node, t.Apply) and node.table is me]
+    rebound = [each for node in users for each in traversal.bound_by(node)]
+    if any(isinstance(node, t.Process) for node in users):
+        return None
+    for direction in (-1, 1):
+        for place, param in enumerate(params):
+            if param.over is INTEGER and param not in rebound:
+                moves = (as_linear(translate(args[place] - param, ())) for args in calls)
+                if all(m is not None and not m.terms and m.constant * direction > 0 for m in moves):
+                    return place, direction
+    return None
+
+
+def _power(base: Form, exponent: Form) -> Form:
+    whole, rate = as_linear(exponent), coefficient_of(base)
+    if whole is not None and not whole.terms:
+        if whole.constant < 0:
+            base = compounds.inverse(base)
+        if (rate := coefficient_of(base)) is not None:
+            return constant(ratios.raised(rate, abs(whole.constant)))
+        if abs(whole.constant) <= _HIGHEST_EXPANDED_POWER:
+            return multiply(*[base] * abs(whole.constant))
+        raise Refused("an exponent is too large")
+    if whole is not None and rate is not None and (not base or ratios.invertible(rate)):
+        return geometric(rate, whole)
+    return compounds.uninterpreted("power", base, exponent, nonnegative=nonnegative(base))
+
+
+def _fold(fold: str, parts: list[Form]) -> Form:
+    def extreme(left: Form, right: Form) -> Form:
+        gap = compounds.absolute(subtract(left, right))
+        total = add(left, right, gap if fold == "max" else scale(gap, MINUS))
+        return align(scale(total, ratios.invert(number(2))), NOWHERE)
+
+    if fold in ("max", "min"):
+        return reduce(extreme, parts)
+    return add(*parts) if fold == "sum" else multiply(*parts)
+
+
+def _reduce(fold: str, variable: Index, body: Form) -> Form:
+    sort = variable.sort
+    if not sort.finite:
+        raise Refused("a fold over all integers")
+    if fold == "sum":
+        return summed(body, variable)
+    if sort.members:
+        members = (index(MEMBER, place, sort) for place in range(len(sort.members)))
+        return _fold(fold, [substitute(body, {variable: each}) for each in members])
+    body = substitute(body, {variable: local(sort)})
+    if fold == "product":
+        head, args, _ = lift(fold, (body,), (local(sort),), nonnegative=nonnegative(body))
+        return atom(head, *args)
+    side = number(1 if fold == "max" else -1)
+    return scale(compounds.maximum(scale(body, side), local(sort)), side)
+
+
+def _series(term: t.Series, limits: tuple[Arg, ...], values: Values) -> Form:
+    first, *last = map(integer, limits)
+    k = temporary(INTEGER, *limits)
+    body = substitute(translate(term.body, values), {named(term.var): linear(k)})
+    if term.fold == "sum":
+        guards = [linear(k).minus(first), *(end.minus(linear(k)) for end in last)]
+        summand = multiply(holds(*guards), body)
+        return summed(summand, k) if last else _endless(term, align(summand, NOWHERE), k, values)
+    if not last:
+        raise Refused("only a sum can be infinite")
+    terms, count = last[0].minus(first).shifted(1)
+    if not terms and (term.fold != "product") <= count <= LONGEST_UNROLLED:
+        return _fold(term.fold, [substitute(body, {k: first.shifted(n)}) for n in range(count)])
+    body = substitute(body, {k: linear(local(INTEGER))})
+    kind = f"{term.fold} over time"
+    head, args, _ = lift(kind, (body,), (local(INTEGER),), nonnegative=nonnegative(body))
+    return atom(head, *args, first, *last)
+
+
+def _endless(term: t.Series, summand: Form, k: Index, values: Values) -> Form:
+    """The terms that surely converge are summed; the others stay together, as one series."""
+    note("infinite sum")
+    if _INCREMENT in traversal.free(term) and not _converges_uniformly(term, values):
+        raise Refused("a series may not be differentiated term by term")
+    doubtful = tuple(each for each in summand if not converges(bind(each[0], k)))
+    total = summed(subtract(summand, doubtful), k)
+    if not doubtful:
+        return total
+    rest = substitute(doubtful, {k: linear(local(INTEGER))})
+    head, args, _ = lift("series", (rest,), (local(INTEGER),))
+    return add(total, atom(head, *args))
+
+
+def _converges_uniformly(term: t.Series, values: Values) -> bool:
+    """Geometric weights, on factors in which no power or function depends on an integer."""
+    factors = term.body.factors if isinstance(term.body, t.Multiply) else (term.body,)
+    moving = [each for each in factors if _INCREMENT in traversal.free(each)]
+    for node in (node for each in moving for node in traversal.walk(each)):
+        if isinstance(node, t.Power | t.Builtin) and term.var in traversal.free(node):
+            return False
+    weights = translate(t.multiply(*(each for each in factors if each not in moving)), values)
+    k = named(term.var)
+    return convergent_sum(multiply(holds(linear(k)), weights), k) is not None
+
+
+def _expect(term: t.Expect, values: Values) -> Form:
+    given = [term.time, term.state, *([] if term.action is None else [term.action])]
+    names = (expectation.START, expectation.SOURCE, expectation.FIRST_ACTION)
+    if any(each.sort is not name.sort for each, name in zip(given, names, strict=False)):
+        raise Refused("a mean starts from something other than a time, a state and an action")
+    law = _law(term.process, values)
+    mean = expectation.mean(translate(term.body, values), law, term.action is not None)
+    return _at(given, values, lambda args: substitute(mean, dict(zip(names, args, strict=False))))
+
+
+@remembered
+def _law(process: t.Process, values: Values) -> expectation.Law:
+    inputs = (expectation.HERE, expectation.CHOICE, expectation.NEXT)
+
+    def tabulate(table: Table, *indices: Index) -> Form:
+        indices = (expectation.TIME,) * (table.sorts[:1] == (INTEGER,)) + indices
+        if table.sorts != tuple(each.sort for each in indices):
+            raise Refused(f"{table.name} has the wrong arguments for a process")
+        return entry(table, tuple(map(as_arg, indices)), values)
+
+    signals = {}
+    for table in process.signals:
+        *taken, sort = [each for each in table.sorts if each.finite] or [STATE]
+        if sort in signals or sort in (STATE, ACTION):
+            raise Refused(f"the process draws the sort '{sort.name}' twice")
+        signals[sort] = tabulate(table, *inputs[: len(taken)], expectation.drawn(sort))
+    tables = tabulate(process.policy, *inputs[:2]), tabulate(process.transition, *inputs)
+    return expectation.Law(*tables, tuple(signals.items()))
+
+
+def difference(comparison: t.Compare, values: Values) -> Form:
+    """A form that is 0, ≥ 0 or > 0 exactly when the comparison holds."""
+    left, right = translate(comparison.left, values), translate(comparison.right, values)
+    if comparison.left.sort.finite:
+        return subtract(summed(multiply(left, right), slot(comparison.left.sort)), UNIT)
+    return subtract(right, left) if comparison.sign[0] == "<" else subtract(left, right)
+
+
+@remembered
+def indicator(condition: t.Condition, wanted: bool, values: Values) -> Form:
+    """1 where the condition's truth is `wanted`, and else 0."""
+    match condition:
+        case t.Not(part):
+            return indicator(part, not wanted, values)
+        case t.And(parts) | t.Or(parts):
+            unanimous, so_far, broken = isinstance(condition, t.And), UNIT, []
+            for part in parts:
+                broken.append(multiply(so_far, indicator(part, not unanimous, values)))
+                so_far = multiply(so_far, indicator(part, unanimous, values))
+            return so_far if wanted == unanimous else add(*broken)
+        case t.ForAll(var, body):
+            broken_somewhere = _reduce("max", named(var), indicator(body, False, values))
+            return subtract(UNIT, broken_somewhere) if wanted else broken_somewhere
+        case t.Compare(sign, left, _):
+            gap = difference(condition, values)
+            if left.sort.finite:
+                return add(gap, UNIT) if wanted else scale(gap, MINUS)
+            return by_cases((gap,), lambda piece: _compared(piece, sign, wanted))
+    raise Refused("no rule covers the truth value of a proportionality")
+
+
+def _compared(gap: Form, sign: str, wanted: bool) -> Form:
+    whole = as_linear(gap)
+    if whole is not None:
+        if sign == "=":
+            both = whole, whole.scaled(-1)
+            return holds(*both) if wanted else add(*(holds(each.negation()) for each in both))
+        guard = whole if "=" in sign else whole.shifted(-1)
+        return holds(guard if wanted else guard.negation())
+    if sign == "=":
+        form, means = compounds.is_nonzero(gap), False
+    else:
+        means = "=" in sign
+        form = compounds.is_at_least_zero(gap if means else scale(gap, MINUS))
+    return form if wanted == means else subtract(UNIT, form)

@@ -1,0 +1,143 @@
+"""A theorem's derivation as formulas that a reader can follow, each with the rules it rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+
+from bellcheck.findings import ProofStep, ProofText
+from bellcheck.language import terms as t
+from bellcheck.language import traversal
+from bellcheck.language.printing import to_latex
+from bellcheck.prover.kernel.algebra import align, normalise
+from bellcheck.prover.kernel.forms import Head
+from bellcheck.prover.kernel.integers import impossible
+from bellcheck.prover.kernel.ledger import Refused, recording
+from bellcheck.prover.kernel.proofs import Part, Step, Theorem
+from bellcheck.prover.kernel.sequents import (
+    Antisymmetry,
+    Attained,
+    Cases,
+    Establish,
+    Evident,
+    Induction,
+    Sequent,
+    Use,
+    WorstCase,
+)
+from bellcheck.prover.kernel.translation import self_defined, translate
+from bellcheck.prover.notation import Notation, plain
+from bellcheck.prover.rules import RULES
+
+
+def _rules(notes: Iterable[Hashable]) -> tuple[str, ...]:
+    used = set(notes)
+    return tuple(name for name in RULES if name in used)
+
+
+def _table_names(whole: t.Node) -> dict[Head, str]:
+    """Tables with equal definitions share a head, so their names are taken from this claim."""
+    names: dict[Head, str] = {}
+    for node in traversal.walk(whole):
+        if isinstance(node, t.Recursive | t.FixedPoint):
+            with suppress(Refused):
+                atoms = [atom for monomial, _ in self_defined(node, ()) for atom in monomial.atoms]
+                names = {a.head: node.name for a in atoms if a.head.kind == "defined"} | names
+    return names
+
+
+class _Writer:
+    def __init__(self, theorem: Theorem) -> None:
+        whole = theorem.claim.whole
+        taken = [getattr(each, "name", "") for each in traversal.free(whole)]
+        self.notation = Notation(taken, _table_names(whole))
+        self.steps: list[ProofStep] = []
+
+    def say(self, formula: str, rules: tuple[str, ...]) -> None:
+        for definition in self.notation.legend:
+            self.steps.append(ProofStep(definition, ("Markov property",)))
+        self.notation.legend.clear()
+        self.steps.append(ProofStep(formula, rules or ("collect",)))
+
+    def goal(self, sequent: Sequent) -> str:
+        return self.notation.relation(sequent.goal, sequent.relation)
+
+    def part(self, part: Part) -> None:
+        statement, root = part.statement, part.derivation.before
+        if part.case:
+            values = (f"{plain(e.symbol.name)} = {to_latex(t.Number(e.value))}" for e in part.case)
+            rules = _rules([*part.notes, *_notes(part.derivation)])
+            self.say(rf"\text{{likewise if }} {', '.join(values)}", rules)
+            return
+        if isinstance(statement, t.Compare | t.Proportional) and not statement.left.sort.finite:
+            for side in (statement.left, statement.right):
+                with recording() as notes:
+                    form = align(normalise(translate(side, root.values), root.scope), root.scope)
+                written, expanded = to_latex(side), self.notation.form(form, {})
+                if written != expanded:
+                    self.say(f"{written} = {expanded}", _rules(notes))
+        if isinstance(part.derivation.move, Evident) and root.relation == "=":
+            closing = ("collect", "split range") if "split range" in part.notes else ("collect",)
+            self.say(to_latex(statement), closing)
+        else:
+            self.show(part.derivation, r"\text{to show: }", ("collect",))
+
+    def show(self, step: Step, lead: str, rules: tuple[str, ...]) -> None:
+        """State the step's goal, and go on to how it is reached."""
+        while isinstance(move := step.move, Establish):
+            *proofs, step = step.then
+            if not move.lemma:
+                for each in proofs:
+                    self.show(each, r"\text{first show: }", ("collect",))
+            notes = [note for each in proofs for note in _notes(each)] if move.lemma else []
+            self.say(to_latex(move.condition), _rules([*notes, "earlier step"]))
+            lead, rules = r"\text{to show: }", ("collect",)
+        if impossible(step.before.scope.known):
+            return
+        closing = _rules(step.notes) if isinstance(move, Evident) else ()
+        self.say(f"{lead} {self.goal(step.before)}", tuple(dict.fromkeys(rules + closing)))
+        rules, notation = _rules(step.notes), self.notation
+        leads = [r"\text{it remains to show: }"] * len(step.then)
+        match move:
+            case Use(fact):
+                self.say(
+                    notation.relation(fact.form, fact.relation, fact.variables), (fact.source,)
+                )
+            case Antisymmetry():
+                leads = [r"\text{one way: }", r"\text{the other way: }"]
+            case Cases(guard):
+                sides = (notation.guard(each, {}) for each in (guard, guard.negation()))
+                leads = [rf"\text{{if }} {side} \text{{, show: }}" for side in sides]
+            case Attained():
+                added = (each.before.facts[-1] for each in step.then)
+                shown = (notation.relation(fact.form, fact.relation) for fact in added)
+                leads = [rf"\text{{where }} {fact} \text{{, show: }}" for fact in shown]
+            case WorstCase() | Induction():
+                fact = step.then[0].before.facts[-1]
+                word = r"\text{assume: }"
+                if isinstance(move, WorstCase):
+                    word = r"\text{take the largest } \underline{m} \text{ with }"
+                assumed = notation.relation(fact.form, fact.relation, fact.variables)
+                self.say(f"{word} {assumed}", (fact.source,))
+        for following, each in zip(step.then, leads, strict=True):
+            self.show(following, each, rules)
+
+
+def _walk(step: Step) -> list[Step]:
+    return [step, *(each for following in step.then for each in _walk(following))]
+
+
+def _notes(step: Step) -> list[Hashable]:
+    return [note for each in _walk(step) for note in each.notes]
+
+
+def write(theorem: Theorem) -> ProofText:
+    writer = _Writer(theorem)
+    for part in theorem.parts:
+        writer.part(part)
+    moves = [step.move for part in theorem.parts for step in _walk(part.derivation)]
+    lemmas = dict.fromkeys(
+        move.lemma for move in moves if isinstance(move, Establish) and move.lemma
+    )
+    assumptions = (rf"{each.name} \text{{ is bounded over time}}" for each in theorem.bounded)
+    return ProofText(tuple(writer.steps), tuple(assumptions), tuple(lemmas))
