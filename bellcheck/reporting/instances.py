@@ -12,6 +12,7 @@ from bellcheck.refuter.results import Counterexample, Filling, Instance
 from bellcheck.reporting.wording import sizes_text
 
 _LAWS = ("transition", "policy", "start")
+_ORDER = ("discount", "transition", "reward", "start", "policy")
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "bar": "\u0304"}
 _FONTS = re.compile(r"\\(?:math[a-z]+|text|operatorname|boldsymbol)\s*")
 
@@ -74,7 +75,7 @@ def counterexample_text(counterexample: Counterexample, *, whole: bool = True) -
 def lay_out(instance: Instance) -> Layout:
     facts = [sizes_text(instance.sizes)] if instance.sizes else []
     groups: dict[tuple[_Axis, ...], dict[str, dict[tuple[int, ...], str]]] = {}
-    for filling in sorted(instance.tables, key=lambda table: bool(table.sorts)):
+    for filling in sorted(instance.tables, key=_prominence):
         values = dict(entries(filling.values))
         distinct = set(values.values())
         if not values or (distinct == {"1"} and filling.role in _LAWS):
@@ -88,7 +89,7 @@ def lay_out(instance: Instance) -> Layout:
             axes, columns = _columns(filling, values)
             groups.setdefault(axes, {}).update(columns)
     facts += [f"{symbol_text(name)} = {value}" for name, value in instance.variables.items()]
-    facts += map(_path, instance.trajectory)
+    facts += [_path(path) for path in instance.trajectory if instance.sizes.get(path.result) != 1]
     return Layout(", ".join(facts), tuple(_grid(*group) for group in groups.items()))
 
 
@@ -98,6 +99,13 @@ class _Axis:
     length: int
     first: int = 0
     repeat_from: int = 0
+
+
+def _prominence(filling: Filling) -> tuple[bool, int]:
+    """Scalars first, then the model before what acts in it."""
+    return bool(filling.sorts), _ORDER.index(filling.role) if filling.role in _ORDER else len(
+        _ORDER
+    )
 
 
 def _value(filling: Filling, value: str) -> str:
@@ -140,5 +148,5 @@ def _grid(axes: tuple[_Axis, ...], columns: dict[str, dict[tuple[int, ...], str]
 def _path(filling: Filling) -> str:
     values = [value for _, value in entries(filling.values)]
     head, loop = values[: filling.repeat_from], values[filling.repeat_from :]
-    visited = " ".join([*head, f"({' '.join(loop)}) repeating"] if loop else head)
+    visited = " ".join([*head, f"({' '.join(loop)}) for ever"] if loop else head)
     return f"{symbol_text(filling.name)} from time {filling.first}: {visited}"

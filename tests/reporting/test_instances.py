@@ -43,7 +43,7 @@ def test_a_constant_table_and_a_trajectory_go_in_the_sentence():
         trajectory=(Filling("S", ("integer",), ["0", "1"], result="state", repeat_from=1),),
     )
     assert lay_out(instance).sentence == (
-        "2 states, v = 7 throughout, S from time 0: 0 (1) repeating"
+        "2 states, v = 7 throughout, S from time 0: 0 (1) for ever"
     )
 
 
