@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import combinations, product
 
 from bellcheck.language.terms import Sort
 from bellcheck.prover.kernel import ratios
-from bellcheck.prover.kernel.facts import Fact
+from bellcheck.prover.kernel.facts import Fact, universal
 from bellcheck.prover.kernel.forms import (
     EMPTY,
     Atom,
@@ -35,6 +35,7 @@ from bellcheck.prover.kernel.ratios import Ratio
 from bellcheck.prover.kernel.sequents import (
     Attained,
     Cases,
+    Holder,
     Induction,
     Sequent,
     Use,
@@ -56,7 +57,7 @@ def _samples(form: Form) -> dict[tuple[Head, tuple[Sort, ...]], Atom]:
     for monomial, _ in form:
         for atom in monomial.atoms:
             found[atom.head, sorts_of(atom.args)] = atom
-            for body in atom.head.bodies:
+            for body in () if atom.head.kind == "defined" else atom.head.bodies:
                 found |= _samples(body)
     return found
 
@@ -68,8 +69,11 @@ def atoms_in_sight(sequent: Sequent) -> list[Atom]:
     return [atom for atom in found.values() if atom.head in sequent.heads]
 
 
-def forced(sequent: Sequent) -> Cases | Attained | None:
-    """A move that loses nothing, so that no other need be tried beside it."""
+def forced(sequent: Sequent, bounds: frozenset[Head]) -> Cases | Attained | None:
+    """A move that loses nothing, so that no other need be tried beside it.
+
+    `bounds` came in as upper bounds: to open one would only undo that step.
+    """
     for monomial, _ in sequent.goal:
         for guard in monomial.guards:
             if is_free(guard):
@@ -77,7 +81,7 @@ def forced(sequent: Sequent) -> Cases | Attained | None:
     for monomial, weight in sequent.goal if sequent.relation != "=" else ():
         if len(monomial.atoms) == 1 and ratios.nonnegative(ratios.times(ratios.MINUS, weight)):
             (atom,) = monomial.atoms
-            if atom.head.kind in ("max", "abs") and is_free(*atom.args):
+            if atom.head.kind in ("max", "abs") and is_free(*atom.args) and atom.head not in bounds:
                 return Attained(atom)
     return None
 
@@ -93,40 +97,69 @@ def _facts(sequent: Sequent, atoms: list[Atom]) -> Iterator[tuple[Fact, Atom | N
         yield from ((fact, atom) for fact in sequent.facts_about(atom.head, sorts_of(atom.args)))
 
 
+def is_least(monomial: Monomial) -> bool:
+    return any(atom.head.kind == "least" for atom in monomial.atoms)
+
+
 def _triggers(fact: Fact, origin: Atom | None) -> list[tuple[Monomial, Ratio]]:
     """The terms of a fact that are looked for in the goal."""
+    if origin is None:
+        return [term for term in fact.form if not is_least(term[0])]
     terms = [term for term in fact.form if term[0].atoms]
-    if origin is not None and fact.relation == "=":
-        if origin.head.kind == "argmax":
-            return [term for term in terms if term[0].atoms[0].head.kind == "max"][:1] + terms[:1]
-        return [term for term in terms if any(each.head == origin.head for each in term[0].atoms)]
-    return terms if origin is not None else list(fact.form)
+    if fact.relation != "=":
+        return terms
+    generic = Atom(origin.head, tuple(map(as_arg, _generic(origin))))
+    if origin.head.kind == "argmax":
+        return [term for term in terms if term[0].atoms[0].head.kind == "max"][:1] + terms[:1]
+    return [term for term in terms if generic in term[0].atoms]
+
+
+def _generic(atom: Atom) -> list[Index]:
+    return [universal(place, sort) for place, sort in enumerate(sorts_of(atom.args))]
+
+
+def is_harmless(sequent: Sequent, monomial: Monomial, weight: Ratio) -> bool:
+    """Whether the term could simply be dropped from the goal."""
+    signed = sequent.relation != "=" and ratios.nonnegative(weight)
+    return signed and is_nonnegative(monomial, sequent.scope)
 
 
 def uses(sequent: Sequent) -> Iterator[Use]:
     """Instances of facts that cancel a term of the goal."""
     atoms = atoms_in_sight(sequent)
-    laws = [
-        each for each in atoms if each.head.sums == 1 and each.head.kind in ("symbol", "argmax")
-    ]
+    laws = [a for a in atoms if a.head.sums == 1 and a.head.kind in ("symbol", "argmax")]
+    targets = [term for term in sequent.goal if not is_harmless(sequent, *term)]
+    if not any(monomial.atoms for monomial, _ in targets):
+        targets = list(sequent.goal)
     for fact, origin in _facts(sequent, atoms):
         if sequent.relation == "=" and fact.relation != "=":
             continue
         holes = fact.variables
-        for (pattern, own), (target, wanted) in product(_triggers(fact, origin), sequent.goal):
+        for (pattern, own), (target, wanted) in product(_triggers(fact, origin), targets):
             if not ratios.invertible(own) or (not pattern.atoms and (holes or target.atoms)):
                 continue
+            coefficient = ratios.times(wanted, ratios.invert(own))
+            if fact.relation != "=" and not ratios.nonnegative(coefficient):
+                continue
             for found, rest in placements(pattern, holes, {}, target):
-                coefficient = ratios.times(wanted, ratios.invert(own))
-                if fact.relation != "=" and not (
-                    ratios.nonnegative(coefficient) and is_nonnegative(rest, sequent.scope)
-                ):
-                    continue
-                mapping = {each: found[each] for each in holes if each in found}
-                for filled, weight in _fillings(sequent, holes, mapping, rest, laws):
-                    yield Use(fact, origin, tuple(sorted(filled.items())), weight, coefficient)
+                if fact.relation == "=" or is_nonnegative(rest, sequent.scope):
+                    mapping = {each: found[each] for each in holes if each in found}
+                    for filled, weight in _fillings(sequent, holes, mapping, rest, laws):
+                        yield Use(fact, origin, tuple(sorted(filled.items())), weight, coefficient)
         if origin is None and not holes and len(fact.form) == 1 and fact.form[0][0] == EMPTY:
             yield from _scalar_uses(sequent, fact)
+
+
+def holders(sequent: Sequent) -> Iterator[Holder]:
+    """Where the goal can draw on a product of two norms."""
+    for monomial, weight in sequent.goal:
+        if is_harmless(sequent, monomial, weight):
+            norms = [
+                sorted(h for h in {a.head, *a.head.inside} if h.kind == "abs")
+                for a in monomial.atoms
+            ]
+            for these, those in combinations(norms, 2):
+                yield from (Holder(*pair) for pair in product(these, those))
 
 
 def _scalar_uses(sequent: Sequent, fact: Fact) -> Iterator[Use]:
@@ -156,6 +189,7 @@ def _fillings(
         return
     hole = missing[0]
     matched = list(dict.fromkeys(mapping.values()))
+    matched.sort(key=lambda value: isinstance(value, Linear) and value.constant != 0)
     free = [as_arg(each) for each in free_indices(sequent.goal)]
 
     def of_sort(sort: Sort, values: list[Arg]) -> list[Arg]:
@@ -185,29 +219,19 @@ def worst_cases(sequent: Sequent, rates: tuple[Ratio, ...]) -> Iterator[WorstCas
         yield from (WorstCase(variables, rate) for rate in rates)
 
 
-def comparisons(before: Sequent, after: Sequent, move: WorstCase) -> Iterator[list[Use]]:
+def comparisons(sequent: Sequent, rate: Ratio) -> Iterator[list[Use]]:
     """After a worst case, the mean of its bound over one step of a chain that the goal follows."""
-    bound, seen = after.facts[-1], set()
-    if len(bound.variables) != 1:
-        return
-    for head, args in (atom for monomial, _ in after.goal for atom in monomial.atoms):
-        if head.kind != "chain" or head.data or not is_free(*args[:-4]):
-            continue
+    bound = sequent.facts[-1]
+    chains = (a for monomial, _ in sequent.goal for a in monomial.atoms if a.head.kind == "chain")
+    for head, (*outer, here) in dict.fromkeys((h, (*args[:-4], args[-2])) for h, args in chains):
         time, row, column = head.locals
-        for here, near, far in ((args[-2], row, column),):
-            if is_free(here) and (head, here) not in seen and far.sort is bound.variables[0].sort:
-                seen.add((head, here))
-                (there,) = unused(EMPTY, far.sort)
-                mapping = dict(zip(head.params, args, strict=False)) | {
-                    near: here,
-                    far: there,
-                    time: fixed(0),
-                }
-                steps = graft(Monomial(bound=(there,)), head.bodies[0], mapping)
-                at = ((bound.variables[0], there),)
-                yield [
-                    Use(bound, None, at, weight, ratios.times(move.rate, c)) for weight, c in steps
-                ]
+        if is_free(*outer, here) and [each.sort for each in bound.variables] == [column.sort]:
+            (there,) = unused(EMPTY, column.sort)
+            mapping = dict(zip(head.params, outer, strict=True))
+            mapping |= {time: fixed(0), row: here, column: there}
+            steps = graft(Monomial(bound=(there,)), head.bodies[0], mapping)
+            at = ((bound.variables[0], there),)
+            yield [Use(bound, None, at, weight, ratios.times(rate, c)) for weight, c in steps]
 
 
 def inductions(sequent: Sequent) -> Iterator[Induction]:
@@ -226,6 +250,9 @@ def inductions(sequent: Sequent) -> Iterator[Induction]:
         directions = [descent[1] for descent in descents if descent]
         if any(head.kind == "product over time" or head in timed for head in heads):
             directions += [-1, 1]
-        for n in indices_in(arg for arg in atom.args if isinstance(arg, Linear)):
+        args = atom.args
+        if atom.head.kind == "defined" and atom.head.data.descent:
+            args = (args[len(atom.head.params) + atom.head.data.descent[0]],)
+        for n in indices_in(arg for arg in args if isinstance(arg, Linear)):
             wanted |= {(n, direction): None for direction in directions if is_free(n)}
     return (Induction(n, direction, _finite_variables(sequent)) for n, direction in wanted)

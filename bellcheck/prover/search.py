@@ -1,8 +1,8 @@
-"""Best-first search for a plan. It is bounded by counted work, and the kernel replays its result."""
+"""Best-first search for a plan, bounded by counted work. The kernel replays its result."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from heapq import heappop, heappush
 from itertools import count
@@ -12,7 +12,7 @@ from bellcheck.language.claims import Claim, Lemma
 from bellcheck.language.traversal import free_symbols
 from bellcheck.prover import candidates
 from bellcheck.prover.kernel import ratios
-from bellcheck.prover.kernel.forms import is_nonnegative
+from bellcheck.prover.kernel.forms import Head, Monomial, scale
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance, spend
 from bellcheck.prover.kernel.proofs import Plan
 from bellcheck.prover.kernel.ratios import Ratio
@@ -20,31 +20,42 @@ from bellcheck.prover.kernel.sequents import (
     Antisymmetry,
     Establish,
     Evident,
+    Holder,
     Move,
     Sequent,
+    Use,
     subgoals,
 )
 from bellcheck.prover.kernel.translation import is_scalar
 
 EQUATION_WORK = 1_500
 BOUND_WORK = 6_000
-HINT_WORK = 20_000
+HINTED_EFFORT = 4  # A claim that comes with hints or lemmas is worth more work.
 MOST_LEMMAS = 6
+
+_COSTS = {"attained": 2.5, "signs": 2, "domain": 0.7}
 
 
 class _Goal(NamedTuple):
     sequent: Sequent
+    cost: float = 0  # Of the moves that led to it.
     untouched: bool = True  # No fact has been used yet, so an induction may still start here.
+    earlier: frozenset[Hashable] = frozenset()  # The outlines of the goals that led to it.
+    bounds: frozenset[Head] = frozenset()
 
 
 class _Node(NamedTuple):
     open: tuple[_Goal, ...]
     moves: tuple[tuple[Move, int], ...]  # In prefix order, each with its number of subgoals.
 
-    def after(self, move: Move, *, untouched: bool) -> _Node:
+    def after(self, move: Move, cost: float = 0, *, forced: bool = False) -> _Node:
         first, *others = self.open
+        earlier, bounds = first.earlier | {_outline(first.sequent)}, first.bounds
+        if isinstance(move, Use) and move.origin and move.fact.source == "upper bound":
+            bounds |= {move.origin.head}
         goals = [
-            _Goal(each, first.untouched and untouched) for each in subgoals(first.sequent, move)
+            _Goal(each, first.cost + cost, first.untouched and forced, earlier, bounds)
+            for each in subgoals(first.sequent, move)
         ]
         return _Node((*goals, *others), (*self.moves, (move, len(goals))))
 
@@ -52,49 +63,73 @@ class _Node(NamedTuple):
         """Close the evident goals, and make the moves that lose nothing."""
         node = self
         while node.open:
-            sequent = node.open[0].sequent
-            move = Evident() if sequent.is_evident else candidates.forced(sequent)
+            sequent, bounds = node.open[0].sequent, node.open[0].bounds
+            move = Evident() if sequent.is_evident else candidates.forced(sequent, bounds)
             if move is None:
                 break
             spend()
-            node = node.after(move, untouched=True)
+            node = node.after(move, forced=True)
         return node
 
 
-def _difficulty(sequent: Sequent) -> float:
-    total = 0.0
-    for monomial, weight in sequent.goal:
-        harmless = (
-            sequent.relation != "="
-            and ratios.nonnegative(weight)
-            and is_nonnegative(monomial, sequent.scope)
-        )
-        total += 0.2 if harmless else 1 + 0.1 * len(monomial.atoms)
+def _outline(sequent: Sequent) -> Hashable:
+    """Equal for goals that differ by a positive factor."""
+    goal = sequent.goal
+    if goal:
+        goal = scale(goal, ratios.invert(ratios.content(weight for _, weight in goal)))
+    return goal, sequent.relation, sequent.scope.known
+
+
+def _size(monomial: Monomial) -> float:
+    """A maximum weighs what it holds, so that opening one does not look like a setback."""
+    total = 1 + 0.1 * len(monomial.atoms)
+    for head, args in monomial.atoms:
+        if head.kind in ("max", "abs"):
+            total += sum(_size(inner) for inner, _ in head.bodies[0]) - 1
+        elif head.kind == "defined" and args and candidates.is_free(*args):
+            total += 1.3
     return total
 
 
-def _successors(node: _Node, rates: tuple[Ratio, ...]) -> Iterator[tuple[_Node, float]]:
-    """Each with a handicap, in terms of a goal."""
-    sequent, untouched = node.open[0]
-    moves: list[Move] = [*dict.fromkeys(candidates.uses(sequent)), *candidates.sign_splits(sequent)]
+def _difficulty(sequent: Sequent) -> float:
+    return sum(0.2 if candidates.is_harmless(sequent, m, c) else _size(m) for m, c in sequent.goal)
+
+
+def _cost(use: Use, in_the_open: set[Head]) -> float:
+    remote = use.origin is not None and use.origin.head not in in_the_open
+    return _COSTS.get(use.fact.source, 0.4) + remote
+
+
+def _successors(node: _Node, rates: tuple[Ratio, ...]) -> Iterator[_Node]:
+    sequent, untouched = node.open[0].sequent, node.open[0].untouched
+    forms = [sequent.goal, *(fact.form for fact in sequent.facts if fact.source not in _COSTS)]
+    heads = {atom.head for form in forms for monomial, _ in form for atom in monomial.atoms}
+    moves: list[tuple[Move, float]] = []
+    moves += [(use, _cost(use, heads)) for use in dict.fromkeys(candidates.uses(sequent))]
+    moves += [(split, 2) for split in candidates.sign_splits(sequent)]
     if untouched:
-        moves += candidates.inductions(sequent)
-    for move in moves:
+        moves += [(move, -2) for move in candidates.inductions(sequent)]
+        moves += [(move, -1) for move in dict.fromkeys(candidates.holders(sequent))]
+    for move, cost in moves:
         with suppress(Refused):
-            yield node.after(move, untouched=False), 0
-    if not untouched:
-        return
-    if sequent.relation == "=" and _is_about_order(sequent):
-        yield node.after(Antisymmetry(), untouched=True), 0
-    for worst in candidates.worst_cases(sequent, rates):
+            yield node.after(move, cost)
+    for worst in candidates.worst_cases(sequent, rates) if untouched else ():
         with suppress(Refused):
-            start = node.after(worst, untouched=False)
-            yield start, -1
-            for uses in candidates.comparisons(sequent, start.open[0].sequent, worst):
+            start = node.after(worst, -1.5)
+            yield start
+            for uses in candidates.comparisons(start.open[0].sequent, worst.rate):
                 compared = start
                 for use in uses:
-                    compared = compared.after(use, untouched=False)
-                yield compared, -2
+                    compared = compared.after(use, -1.5 / len(uses))
+                yield compared
+
+
+def _is_hopeless(goal: _Goal) -> bool:
+    """It has come round again, or leans on the very worst case that is to be bounded."""
+    return _outline(goal.sequent) in goal.earlier or any(
+        candidates.is_least(monomial) and ratios.nonnegative(weight)
+        for monomial, weight in goal.sequent.goal
+    )
 
 
 def _is_about_order(sequent: Sequent) -> bool:
@@ -110,26 +145,42 @@ def _tree(moves: Iterator[tuple[Move, int]]) -> Plan:
 def _search(sequent: Sequent, rates: tuple[Ratio, ...], work: int) -> Plan | None:
     with suppress(Exhausted, Refused), allowance(work):
         order, start = count(), _Node((_Goal(sequent),), ()).settled()
-        queue, seen = [(0.0, next(order), 0.0, start)], set()
-        while start.open and queue:
-            _, _, behind, node = heappop(queue)
-            spend(len(node.open[0].sequent.goal))
-            for child, handicap in _successors(node, rates):
-                child = child.settled()
-                if not child.open:
-                    return _tree(iter(child.moves))
-                first = child.open[0].sequent
-                key = len(child.open), first.goal, first.relation, first.scope, len(first.facts)
-                if key in seen:
-                    continue
-                seen.add(key)
-                if len(child.open) < len(node.open):
-                    handicap -= 100
-                past = behind + handicap + 0.5
-                heappush(queue, (past + _difficulty(first), next(order), past, child))
         if not start.open:
             return _tree(iter(start.moves))
+        queue, seen = [(0.0, next(order), start)], set()
+        while queue:
+            node = heappop(queue)[2]
+            spend(10 + len(node.open[0].sequent.goal))
+            for child in map(_Node.settled, _successors(node, rates)):
+                if not child.open:
+                    return _tree(iter(child.moves))
+                first, closed = child.open[0], len(child.open) < len(node.open)
+                if closed:
+                    # Other ways to reach the same remaining goals are of no interest.
+                    last = node.open[-len(child.open)]
+                    queue = sorted(e for e in queue if not any(g is last for g in e[2].open))
+                key = _outline(first.sequent), len(child.open), len(first.sequent.facts)
+                repeated = key in seen or _is_hopeless(first)
+                if closed or not repeated or isinstance(child.moves[-1][0], Holder):
+                    seen.add(key)
+                    heappush(queue, (first.cost + _difficulty(first.sequent), next(order), child))
+                if closed:
+                    break
     return None
+
+
+def _solve(sequent: Sequent, rates: tuple[Ratio, ...], effort: float) -> Plan | None:
+    if sequent.relation != "=":
+        return _search(sequent, rates, int(effort * BOUND_WORK))
+    plan = _search(sequent, rates, int(effort * EQUATION_WORK))
+    if plan is not None or not _is_about_order(sequent):
+        return plan
+    halves = []
+    for half in subgoals(sequent, Antisymmetry()):
+        if (plan := _search(half, rates, int(effort * EQUATION_WORK))) is None:
+            return None
+        halves.append(plan)
+    return Plan(Antisymmetry(), tuple(halves))
 
 
 class Planner:
@@ -142,9 +193,9 @@ class Planner:
     def __call__(self, sequent: Sequent) -> Plan | None:
         hints = [Establish(step) for step in self._claim.steps]
         if hints:
-            plan = self._direct(sequent, 100) or self._with(sequent, hints)
+            plan = self._direct(sequent, 0.1) or self._with(sequent, hints)
         else:
-            plan = self._direct(sequent, EQUATION_WORK if sequent.relation == "=" else BOUND_WORK)
+            plan = self._direct(sequent, 1)
         if plan is None and self._lemmas and (sequent.relation != "=" or _is_about_order(sequent)):
             cited = list(self._cited())
             plan = self._with(sequent, cited + hints) if cited else None
@@ -164,7 +215,7 @@ class Planner:
             yield from map(Establish, lemma.claim.steps)
             yield Establish(lemma.claim.statement, lemma.name)
 
-    def _direct(self, sequent: Sequent, work: int) -> Plan | None:
+    def _direct(self, sequent: Sequent, effort: float) -> Plan | None:
         values = dict(sequent.values)
         scalars = [s for s in self._symbols if is_scalar(s)]
         scalars = [s for s in scalars if s.role == "discount"] or scalars
@@ -172,15 +223,15 @@ class Planner:
         usable = (
             r for r in rates if ratios.nonnegative(r) and ratios.within_unit(r, strictly=True)
         )
-        return _search(sequent, tuple(usable), work)
+        return _solve(sequent, tuple(usable), effort)
 
     def _with(self, sequent: Sequent, hints: list[Establish]) -> Plan | None:
         """Establish each hint that can be; one that cannot is passed over."""
         if not hints:
-            return self._direct(sequent, HINT_WORK)
-        with suppress(Exhausted, Refused), allowance(HINT_WORK):
+            return self._direct(sequent, HINTED_EFFORT)
+        with suppress(Exhausted, Refused), allowance(HINTED_EFFORT * BOUND_WORK):
             *goals, rest = subgoals(sequent, hints[0])
-            plans = [self._direct(goal, HINT_WORK) for goal in goals]
+            plans = [self._direct(goal, HINTED_EFFORT) for goal in goals]
             if all(plans):
                 last = self._with(rest, hints[1:])
                 return last and Plan(hints[0], (*filter(None, plans), last))

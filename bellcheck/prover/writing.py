@@ -119,8 +119,8 @@ class _Writer:
                     word = r"\text{take the largest } \underline{m} \text{ with }"
                 assumed = notation.relation(fact.form, fact.relation, fact.variables)
                 self.say(f"{word} {assumed}", (fact.source,))
-        for following, each in zip(step.then, leads, strict=True):
-            self.show(following, each, rules)
+        for following, opening in zip(step.then, leads, strict=True):
+            self.show(following, opening, rules)
 
 
 def _walk(step: Step) -> list[Step]:

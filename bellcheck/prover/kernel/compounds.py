@@ -446,7 +446,7 @@ def rebuilt(head: Head, bodies: tuple[Form, ...], rest: tuple[Arg, ...]) -> Form
         case "max":
             return maximum(bodies[0], head.locals[0])
         case "argmax":
-            return maximiser(*bodies, head.locals[0], rest[0])
+            return maximiser(bodies[0], bodies[1], head.locals[0], rest[0])
         case "abs":
             return absolute(bodies[0])
         case "inverse":

@@ -26,8 +26,8 @@ from bellcheck.prover.kernel.forms import (
     subtract,
 )
 from bellcheck.prover.kernel.integers import UNIVERSAL, Index, as_arg, index, linear
-from bellcheck.prover.kernel.ledger import Refused, remembered
-from bellcheck.prover.kernel.ratios import MINUS, number
+from bellcheck.prover.kernel.ledger import Exhausted, Refused, apart, remembered
+from bellcheck.prover.kernel.ratios import MINUS, UNITY, number
 from bellcheck.prover.kernel.series import integer
 from bellcheck.prover.kernel.translation import (
     RESERVED,
@@ -38,6 +38,7 @@ from bellcheck.prover.kernel.translation import (
 )
 
 Relation: TypeAlias = Literal["=", ">=", ">"]
+_WORK_FOR_A_HEAD = 3_000
 _OPPOSITE: dict[str, t.Sign] = {"<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
 
@@ -120,9 +121,30 @@ def about(head: Head, *sorts: t.Sort) -> tuple[Fact, ...]:
     """What holds of a head whose arguments have these sorts. A fixed point must exist."""
     args = tuple(as_arg(universal(place, sort)) for place, sort in enumerate(sorts))
     facts: list[Fact] = []
-    with suppress(Refused):
+    with suppress(Refused, Exhausted), apart(_WORK_FOR_A_HEAD):
         facts += _about(Atom(head, args))
     return tuple(fact for fact in facts if fact.form)
+
+
+def holder(first: Head, second: Head) -> list[Fact]:
+    """|f| |g| ≥ ± f g, for two absolute values."""
+    sorts = [each.sort for each in first.params + second.params]
+    args = tuple(as_arg(universal(place, sort)) for place, sort in enumerate(sorts))
+    pair = Atom(first, args[: len(first.params)]), Atom(second, args[len(first.params) :])
+    sizes = multiply(*(atom(head, *given) for head, given in pair))
+    signed = multiply(*(body_at(*each) for each in pair))
+    return [Fact(form, ">=", "Hölder") for form in (subtract(sizes, signed), add(sizes, signed))]
+
+
+def _dominated(form: Form, unused: int) -> Iterator[Form]:
+    """What the form is at least, if it is a nest of maxima and absolute values."""
+    inner = compounds.lone_atom(form)
+    if inner is not None and inner.head.kind == "abs":
+        yield from (scale(body_at(*inner), side) for side in (UNITY, MINUS))
+    elif inner is not None and inner.head.kind == "max":
+        body = body_at(*inner, universal(unused, inner.head.locals[0].sort))
+        yield body
+        yield from _dominated(body, unused + 1)
 
 
 def _about(generic: Atom) -> Iterator[Fact]:
@@ -148,13 +170,12 @@ def _about(generic: Atom) -> Iterator[Fact]:
             any_one = universal(len(args), head.locals[0].sort)
             body = body_at(head, args, any_one)
             yield Fact(subtract(itself, body), ">=", "upper bound")
-            if (inner := compounds.lone_atom(body)) is not None and inner.head.kind == "abs":
-                yield Fact(subtract(itself, body_at(*inner)), ">=", "upper bound")
-                yield Fact(add(itself, body_at(*inner)), ">=", "upper bound")
+            for below in _dominated(body, len(args) + 1):
+                yield Fact(subtract(itself, below), ">=", "upper bound")
             best = compounds.maximiser(body_at(head, args), (), head.locals[0], any_one)
             yield Fact(subtract(itself, summed(multiply(best, body), any_one)), "=", "maximiser")
         case "argmax":
-            assert isinstance(chosen := args[-1], Index)
+            chosen = universal(len(args) - 1, head.locals[0].sort)
             body = body_at(head, args, chosen)
             attained = summed(multiply(itself, body), chosen)
             yield Fact(subtract(attained, body), ">=", "maximiser")

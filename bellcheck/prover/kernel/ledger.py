@@ -56,6 +56,16 @@ def allowance(work: int) -> Iterator[None]:
 
 
 @contextmanager
+def apart(work: int) -> Iterator[None]:
+    """Work that is counted separately. Its notes still count."""
+    saved, _LEDGER.left = _LEDGER.left, work
+    try:
+        yield
+    finally:
+        _LEDGER.left = saved
+
+
+@contextmanager
 def recording() -> Iterator[set[Hashable]]:
     """The notes made inside the block. They also count for the blocks around it."""
     outer, inner = _LEDGER.notes, set[Hashable]()

@@ -84,12 +84,13 @@ def certify(claim: Claim, planner: Planner) -> Theorem:
     if claim.exists or claim.only:
         raise Refused("the claim is about some instances, not all")
     parts: list[Part] = []
+    leaves = list(_leaves(claim.statement, tuple(claim.given)))
     with recording() as everything:
-        for statement, given in _leaves(claim.statement, claim.given):
+        for statement, given in leaves:
             parts += _by_cases(statement, given, _narrowed(given), (), planner)
     bounded = sorted((each.symbol for each in everything if isinstance(each, Bounded)), key=repr)
     # A hypothesis might force a symbol to grow, and the assumption would then be empty.
-    conditions = [each for _, given in _leaves(claim.statement, claim.given) for each in given]
+    conditions = [each for _, given in leaves for each in given]
     restricted = free_symbols(t.And(tuple(conditions)))
     if any(each in restricted or each.name.startswith(RESERVED) for each in bounded):
         raise Refused("a sum converges only if a constrained symbol is bounded")

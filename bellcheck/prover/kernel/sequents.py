@@ -13,7 +13,7 @@ from bellcheck.language.traversal import free_vars
 from bellcheck.prover.kernel import ratios
 from bellcheck.prover.kernel.algebra import align, atom, holds, multiply, normalise, substitute
 from bellcheck.prover.kernel.compounds import body_at
-from bellcheck.prover.kernel.facts import Fact, Relation, about, stated, universal
+from bellcheck.prover.kernel.facts import Fact, Relation, about, holder, stated, universal
 from bellcheck.prover.kernel.forms import (
     VALUE,
     Atom,
@@ -109,7 +109,7 @@ class Evident:
 
 @dataclass(frozen=True)
 class Use:
-    """Subtract  coefficient · Σ weight · fact[mapping]; `origin` is an atom that the fact is about."""
+    """Subtract  coefficient · Σ weight · fact[mapping]. The fact may be about `origin`'s head."""
 
     fact: Fact
     origin: Atom | None
@@ -133,6 +133,12 @@ class Attained:
     """Name a point at which a maximum is attained, or split an absolute value by its sign."""
 
     extreme: Atom
+
+
+@dataclass(frozen=True)
+class Holder:
+    first: Head
+    second: Head
 
 
 @dataclass(frozen=True)
@@ -161,7 +167,7 @@ class Establish:
 
 
 Move: TypeAlias = (
-    Evident | Use | Antisymmetry | Cases | Attained | WorstCase | Induction | Establish
+    Evident | Use | Antisymmetry | Cases | Attained | Holder | WorstCase | Induction | Establish
 )
 
 
@@ -183,6 +189,10 @@ def subgoals(sequent: Sequent, move: Move) -> tuple[Sequent, ...]:
             )
         case Attained(extreme) if extreme.head in sequent.heads and _is_closed(list(extreme.args)):
             return _attained(sequent, extreme)
+        case Holder(first, second) if all(
+            h.kind == "abs" and h in sequent.heads for h in (first, second)
+        ):
+            return (sequent.wanting(sequent.goal, *holder(first, second)),)
         case WorstCase(variables, rate) if sequent.relation == ">=":
             return (_worst_case(sequent, variables, rate),)
         case Induction():
