@@ -1,7 +1,7 @@
 """Finite Markov chains. `transition[s, s']` is P(s' | s), so a law moves as μ ↦ μP.
 
 With P* the limit of (P⁰ + ... + Pⁿ⁻¹)/n, a reward r has gain g = P*r, and its bias h is the only
-solution of g + h = r + Ph with P*h = 0. None of this needs the chain to be irreducible or aperiodic.
+solution of g + h = r + Ph with P*h = 0. The chain may be reducible or periodic.
 """
 
 from __future__ import annotations
@@ -39,6 +39,9 @@ class MarkovChain:
             raise ModelError(f"the transition matrix has shape {raw.shape}, not (states, states)")
         rows = distributions(raw, lambda at: f"the transition probabilities of state {at[0]}")
         vars(self).update(transition=frozen(rows))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, MarkovChain) and np.array_equal(self.transition, other.transition)
 
     @property
     def states(self) -> int:

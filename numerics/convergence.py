@@ -39,8 +39,8 @@ class Convergence:
 
     def __str__(self) -> str:
         return (
-            f"{self.within} of {self.runs} runs ended within {self.tolerance:g} of the exact answer;"
-            f" if 9 in 10 do, the test fails by luck with chance at most {self.luck:.1e}"
+            f"{self.within} of {self.runs} runs ended within {self.tolerance:g} of the exact "
+            f"answer; if 9 in 10 do, the test fails by luck with chance at most {self.luck:.1e}"
         )
 
 

@@ -20,7 +20,7 @@ MAX_EPISODES = 10**5
 
 @dataclass(frozen=True)
 class Episode:
-    """`rewards[t]` is paid for `actions[t]` in `states[t]`. There is one more state than actions."""
+    """`rewards[t]` is paid for `actions[t]` in `states[t]`. One more state comes last."""
 
     states: tuple[int, ...]
     actions: tuple[int, ...]

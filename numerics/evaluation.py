@@ -65,7 +65,7 @@ def values(mdp: MDP, policy: Any) -> Array:
     rewards, reward_scale = mdp.scaled_reward
     paid = (weights.numerators * rewards).sum(axis=1) * bottom * (scale // weights.denominators)
     right, divisor = fmpq_mat(mdp.states, 1, list(map(fmpq, paid, reward_scale))).numer_denom()
-    solution = fmpz_mat(mdp.states, mdp.states, system.ravel().tolist()).solve(right)
+    solution: Any = fmpz_mat(mdp.states, mdp.states, system.ravel().tolist()).solve(right)
     return from_flint(solution / divisor, mdp.states)
 
 
@@ -111,7 +111,7 @@ def _start(mdp: MDP, start: Any) -> Array:
 
 def objective(mdp: MDP, policy: Any, start: Any = None) -> Fraction:
     """J(π): the mean of V^π under the initial law."""
-    return Fraction(_start(mdp, start) @ values(mdp, policy))
+    return Fraction(np.dot(_start(mdp, start), values(mdp, policy)))
 
 
 def marginals(mdp: MDP, policy: Any, steps: int, start: Any = None) -> Array:

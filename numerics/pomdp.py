@@ -60,6 +60,13 @@ class POMDP:
         rows = distributions(raw, lambda at: f"the emission probabilities of state {at[0]}")
         vars(self).update(mdp=mdp, emission=frozen(rows))
 
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, POMDP)
+            and self.mdp == other.mdp
+            and np.array_equal(self.emission, other.emission)
+        )
+
     def _moves(self, action: int) -> Array:
         if count(action, "the action", least=0) >= self.mdp.actions:
             raise ModelError(f"there is no action {action}")

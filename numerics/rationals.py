@@ -56,30 +56,33 @@ def rational(number: Any, name: str = "a number") -> Fraction:
 
 def _meant(x: np.floating[Any]) -> Fraction:
     binary = Fraction(float(x))
-    if abs(binary.numerator) < 2**10 and binary.denominator <= 2**10:
-        return binary
-    simple = _simple(x)
-    if simple is None and abs(binary.numerator) < 2**10:
-        return binary
-    if simple is None and x.itemsize == 8 and _was_single(x):
-        simple = _simple(np.float32(x))
-    return Fraction(np.format_float_scientific(x)) if simple is None else simple
+    odd_part = abs(binary.numerator) // max(1, binary.numerator & -binary.numerator)
+    if (short := _short_decimal(x)) is not None:
+        return short
+    if odd_part < 2 ** min(15, np.finfo(x.dtype).nmant // 2):
+        return binary  # So few bits are in use that nothing was rounded away.
+    if x.itemsize == 8 and _was_single(x):
+        single = np.float32(x)
+        if simple := _short_decimal(single) or _simple_fraction(single):
+            return simple
+    return _simple_fraction(x) or Fraction(np.format_float_scientific(x))
 
 
 def _was_single(x: Any) -> bool:
     """Whether float32 holds x exactly, as it does after `tolist` or `astype` widened one."""
-    return bool(abs(x) < 1e38 and float(np.float32(x)) == float(x))
+    return abs(float(x)) < 1e38 and float(np.float32(x)) == float(x)
 
 
-def _simple(x: np.floating[Any]) -> Fraction | None:
-    digits, denominator = _SIMPLE[x.itemsize]
+def _short_decimal(x: np.floating[Any]) -> Fraction | None:
     decimal = Decimal(np.format_float_scientific(x))
-    if len(decimal.as_tuple().digits) <= digits:
-        return Fraction(decimal)
-    binary = Fraction(float(x))
+    return Fraction(decimal) if len(decimal.as_tuple().digits) <= _SIMPLE[x.itemsize][0] else None
+
+
+def _simple_fraction(x: np.floating[Any]) -> Fraction | None:
     # Rounding is measured against 1 too, since probabilities come from sums such as 1 − 0.999.
-    slack = 2 * float(np.finfo(x.dtype).eps) * max(1, abs(float(x)))
-    near = binary.limit_denominator(max(1, int(denominator / math.sqrt(max(1, abs(binary))))))
+    binary, size = Fraction(float(x)), max(1.0, abs(float(x)))
+    slack = 2 * float(np.finfo(x.dtype).eps) * size
+    near = binary.limit_denominator(max(1, int(_SIMPLE[x.itemsize][1] / math.sqrt(size))))
     # Rounding to 0 or 1 would change which events are possible, or undo a discount.
     return near if near not in (0, 1) and abs(near - binary) <= slack else None
 

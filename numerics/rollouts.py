@@ -73,6 +73,24 @@ class Rollout:
         return f"Rollout({', '.join(f'{k}={shown(v)}' for k, v in self.as_lists().items())})"
 
 
+@dataclass(frozen=True)
+class Trajectory:
+    """Steps through an MDP, episode after episode. `next_states[t]` comes before any reset."""
+
+    states: tuple[int, ...]
+    actions: tuple[int, ...]
+    rewards: tuple[Fraction, ...]
+    next_states: tuple[int, ...]
+    terminated: tuple[bool, ...]
+    truncated: tuple[bool, ...]
+
+    def rollout(self, values: Any, discount: Scalar, lam: Scalar = 1) -> Rollout:
+        """The buffer that a critic with these state values would fill."""
+        critic = exact(values, "the values")
+        now, after = critic[list(self.states)], critic[list(self.next_states)]
+        return Rollout(self.rewards, now, after, self.terminated, self.truncated, discount, lam)
+
+
 def shown(value: Any) -> str:
     """Nested lists of rationals as Python source, with fractions as strings."""
     if isinstance(value, list | tuple | np.ndarray):

@@ -1,0 +1,35 @@
+"""Ready checks that hold your solver, return or advantage function to the exact answer.
+
+The search needs Hypothesis. Loading and replaying a saved case does not.
+"""
+
+from bellcheck.testing.cases import Case, ModelArrays, RolloutArrays, load_case, save_case
+from bellcheck.testing.checks import (
+    check_action_values,
+    check_advantages,
+    check_lambda_returns,
+    check_n_step_returns,
+    check_optimal_policy,
+    check_optimal_values,
+    check_policy_evaluation,
+    check_returns,
+)
+from bellcheck.testing.judging import Mismatch, check_case
+
+__all__ = [
+    "Case",
+    "Mismatch",
+    "ModelArrays",
+    "RolloutArrays",
+    "check_action_values",
+    "check_advantages",
+    "check_case",
+    "check_lambda_returns",
+    "check_n_step_returns",
+    "check_optimal_policy",
+    "check_optimal_values",
+    "check_policy_evaluation",
+    "check_returns",
+    "load_case",
+    "save_case",
+]

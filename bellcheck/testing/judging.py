@@ -1,0 +1,113 @@
+"""Run a user's function on one case, and compare with the exact answer.
+
+The allowance for rounding follows the problem's conditioning, at the coarser of the precisions
+that went in and came out, so that a correct function in float32 raises no alarm.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from bellcheck.numerics import MDP, values
+from bellcheck.numerics.rationals import Array, ModelError
+from bellcheck.numerics.rollouts import Rollout, shown
+from bellcheck.testing.cases import Case
+
+Function: TypeAlias = Callable[[Any], Any]
+
+# Iterative solvers stop early by design. Faults show as errors far larger than this.
+SOLVER_TOLERANCE = 1e-3
+
+
+class Mismatch(AssertionError):
+    """The function is wrong on `case`."""
+
+    def __init__(self, problem: str, case: Case) -> None:
+        super().__init__(problem, case)
+        self.problem, self.case = problem, case
+
+    def __str__(self) -> str:
+        exact = shown(self.case.answer()).replace("'", "")
+        return f"{self.case.quantity}: {self.problem}\n{self.case}\n  exact = {exact}"
+
+
+def check_case(
+    function: Function, case: Case, *, dtype: Any = np.float64, tolerance: float | None = None
+) -> None:
+    """Raise `Mismatch` unless the function is right to within rounding plus `tolerance`."""
+    __tracebackhide__ = True
+    if not callable(function):
+        raise ModelError(f"{function!r} is not a function")
+    if np.dtype(dtype) not in (np.float32, np.float64):
+        raise ModelError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
+    if tolerance is None:
+        tolerance = SOLVER_TOLERANCE if isinstance(case.subject, MDP) else 0.0
+    if not 0 <= tolerance < np.inf:
+        raise ModelError(f"the tolerance must be finite and not negative, not {tolerance}")
+    answer, arrays = case.answer(), case.arrays(dtype)
+    try:
+        result = function(arrays)
+    except Exception as error:
+        raise Mismatch(f"the function raised {type(error).__name__}: {error}", case) from error
+    try:
+        got = np.asarray(result)
+        numbers = got.astype(float)
+    except (TypeError, ValueError):
+        raise Mismatch(f"the function returned {result!r:.80}, not an array", case) from None
+    single = np.float32 in (got.dtype, np.dtype(dtype))
+    allowed = tolerance + np.finfo(np.float32 if single else float).eps * _amplification(case)
+    if isinstance(case.subject, MDP) and case.quantity == "optimal policy":
+        problem = _policy_problem(case.subject, got, answer, allowed)
+    else:
+        problem = _difference(numbers, answer, allowed)
+    if problem:
+        raise Mismatch(problem, case)
+
+
+def _amplification(case: Case) -> float:
+    """How many units of rounding a sound computation can be off by, with room to spare."""
+    it = case.subject
+    if isinstance(it, Rollout):
+        size = sum(np.abs(x).sum() for x in (it.rewards, it.values, it.next_values))
+        return float((8 + 2 * len(it.rewards)) * size)
+    if it.discount < 1:
+        steps = 1 / (1 - it.discount)
+    else:
+        counting = MDP(it.transition, np.ones(it.states), 1, None, it.terminal, it.available)
+        steps = (
+            Case("values" if case.policy is not None else "optimal values", counting, case.policy)
+            .answer()
+            .max()
+        )
+    return float((4 + it.states) * np.abs(it.mean_reward).max() * steps**2)
+
+
+def _difference(got: Array, answer: Array, allowed: float) -> str:
+    if got.shape != answer.shape:
+        return f"the result has shape {got.shape}, not {answer.shape}"
+    truth = answer.astype(float)
+    for index in map(tuple, np.argwhere(truth != -np.inf).tolist()):
+        if not abs(got[index] - truth[index]) <= allowed:
+            return (
+                f"entry {list(index)} is {got[index]:.10g}, but should be {answer[index]} "
+                f"(to within {allowed:.1e})"
+            )
+    return ""
+
+
+def _policy_problem(mdp: MDP, policy: Array, best: Array, allowed: float) -> str:
+    """Any policy that reaches V* is right, however it breaks ties."""
+    whole = policy.ndim == 1 and policy.dtype.kind == "f" and (policy == policy.round()).all()
+    try:
+        reached = values(mdp, policy.astype(int) if whole else policy)
+    except ModelError as error:
+        return str(error)
+    for state in np.flatnonzero(best - reached > allowed):
+        return (
+            f"the policy {policy.tolist()} is worth {reached[state]} in state {state}, but the "
+            f"best is {best[state]}"
+        )
+    return ""
