@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -30,7 +30,7 @@ class Arithmetic:
     power: Callable[[Array, Array], Array]
     log: Callable[[Array], Array]
     exp: Callable[[Array], Array]
-    maximum: Callable[[Array, Array], Array]
+    maximum: np.ufunc
     # The sign of left − right, as `scalars.sign` gives it.
     order: Callable[[Array, Array], Array]
     to_float: Callable[[Array], Array]
@@ -129,7 +129,7 @@ EXACT = Arithmetic(
     power=np.frompyfunc(scalars.power, 2, 1),
     log=np.frompyfunc(scalars.log, 1, 1),
     exp=np.frompyfunc(scalars.exp, 1, 1),
-    maximum=np.frompyfunc(scalars.maximum, 2, 1),
+    maximum=cast(np.ufunc, np.frompyfunc(scalars.maximum, 2, 1)),
     order=lambda left, right: _signs(left - right),
     to_float=_floats_of(scalars.to_float),
     solve=_exact_solve,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import product
 
@@ -12,7 +12,7 @@ from bellcheck.language.terms import INTEGER, And, Compare, Condition, Not, Or, 
 from bellcheck.language.traversal import free
 from bellcheck.refuter.indices import linear, plain_integer
 
-_RELATIONS = {"=": operator.eq, "<=": operator.le, "<": operator.lt}
+_RELATIONS: dict[str, Callable[..., bool]] = {"=": operator.eq, "<=": operator.le, "<": operator.lt}
 _RELATIONS |= {">=": operator.ge, ">": operator.gt}
 _MOST_CANDIDATES = 3000
 _LARGEST_LANDMARK = 1000
@@ -31,16 +31,16 @@ def is_about_integers(condition: Condition) -> bool:
     return False
 
 
-def _holds(condition: Condition, env: Mapping[Var, int]) -> bool:
+def holds(condition: Condition, env: Mapping[Var, int]) -> bool:
     match condition:
         case Compare(sign, left, right):
             return bool(_RELATIONS[sign](plain_integer(left, env), plain_integer(right, env)))
         case And(parts):
-            return all(_holds(part, env) for part in parts)
+            return all(holds(part, env) for part in parts)
         case Or(parts):
-            return any(_holds(part, env) for part in parts)
+            return any(holds(part, env) for part in parts)
     assert isinstance(condition, Not)
-    return not _holds(condition.part, env)
+    return not holds(condition.part, env)
 
 
 def landmarks(comparisons: list[Compare]) -> frozenset[int]:
@@ -70,7 +70,7 @@ def assignments(
         else:
             rows = sorted({tuple(map(rng.choice, ranges)) for _ in range(_MOST_CANDIDATES)})
         envs = (dict(zip(variables, row, strict=True)) for row in rows)
-        found = [env for env in envs if all(_holds(condition, env) for condition in conditions)]
+        found = [env for env in envs if all(holds(condition, env) for condition in conditions)]
         if len(found) > 2 or not conditions:
             break
     rng.shuffle(found)

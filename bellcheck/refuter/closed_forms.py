@@ -48,7 +48,7 @@ def _slope(term: Term, var: Var) -> int | None:
 
 
 @lru_cache(maxsize=8192)
-def _split(term: Term, var: Var) -> tuple[Term, tuple[Term, ...], tuple[Term, ...]]:
+def split(term: Term, var: Var) -> tuple[Term, tuple[Term, ...], tuple[Term, ...]]:
     """The ratio of a product's geometric factors, those factors with the constant, and the rest."""
     ratios, steady, rest = [], [], []
     for factor in factors_of(term):
@@ -67,7 +67,7 @@ def _split(term: Term, var: Var) -> tuple[Term, tuple[Term, ...], tuple[Term, ..
 
 
 @lru_cache(maxsize=8192)
-def _only_shifts(node: Node, var: Var) -> bool:
+def only_shifts(node: Node, var: Var) -> bool:
     """Whether raising `var` by one does nothing but read the trajectory one step later."""
     if var not in free(node) and not on_trajectory(node):
         return True
@@ -76,7 +76,7 @@ def _only_shifts(node: Node, var: Var) -> bool:
             return _slope(time, var) == 1 and not on_trajectory(time)
         case Apply(Function(), args):
             parts = (at_integers(node), *(arg for arg in args if arg.sort is not INTEGER))
-            return all(_only_shifts(part, var) for part in parts)
+            return all(only_shifts(part, var) for part in parts)
         case Var() | Recursive():
             return False
         case Series(var=inner) if inner is var:
@@ -84,13 +84,13 @@ def _only_shifts(node: Node, var: Var) -> bool:
         case Expect(process, time, state, action, body):
             if any(var in free(part) for part in (process, time, body)) or on_trajectory(process):
                 return False
-            return all(_only_shifts(pin, var) for pin in (time, state, action) if pin is not None)
-    return all(_only_shifts(child, var) for child in children(node))
+            return all(only_shifts(pin, var) for pin in (time, state, action) if pin is not None)
+    return all(only_shifts(child, var) for child in children(node))
 
 
 def geometric(m: Machine, term: Term, var: Var, env: Env, ratio: Term = ONE) -> Tensor:
     """Σ_j ratio^j · term, with `var` at j past its value in `env`."""
-    own, steady, rest = _split(term, var)
+    own, steady, rest = split(term, var)
     if steady and term is not ONE:
         inner = geometric(m, multiply(*rest), var, env, multiply(ratio, own))
         return m.product([inner, *(m.value(factor, env) for factor in steady)])
@@ -101,7 +101,7 @@ def geometric(m: Machine, term: Term, var: Var, env: Env, ratio: Term = ONE) -> 
             return _discounted_mean(m, term, var, env, ratio)
     ahead = outlook(m, term, var, env)
     if ahead is not None and ahead.periodic:
-        return _periodic(m, term, var, env, _contracting(m, ratio, env), ahead.settled, ahead.order)
+        return _periodic(m, term, var, env, contracting(m, ratio, env), ahead.settled, ahead.order)
     match term:
         case Add(terms):
             return reduce(add, [geometric(m, part, var, env, ratio) for part in terms])
@@ -118,7 +118,7 @@ def geometric(m: Machine, term: Term, var: Var, env: Env, ratio: Term = ONE) -> 
     raise NoClosedForm
 
 
-def _contracting(m: Machine, ratio: Term, env: Env) -> Tensor:
+def contracting(m: Machine, ratio: Term, env: Env) -> Tensor:
     """The ratio, where it is below one in size."""
     value = m.value(ratio, env)
     too_large = order(m, value * value, m.one).map(lambda signs: signs >= 0)
@@ -149,13 +149,13 @@ def _discounted_mean(m: Machine, mean: Expect, var: Var, env: Env, ratio: Term) 
         origin is None
         or any(part is not None and var in free_vars(part) for part in outside)
         or (on_trajectory(ratio) and env.get(TRAJECTORY))
-        or not _only_shifts(moving, var)
+        or not only_shifts(moving, var)
     ):
         raise NoClosedForm
     chain = Chain(m, mean, env, origin)
     if chain.timed:
         raise NoClosedForm
-    weight = _contracting(m, ratio, env)
+    weight = contracting(m, ratio, env)
     anchors = [] if fixed is ONE else chain.factors(fixed, env)
     start = min(times_read(chain.factors(moving, env)), default=None)
     if start is None:

@@ -67,8 +67,8 @@ def _law(table: Table) -> tuple[tuple[Var, ...], Term]:
     """A table's entry as a term, undefined in the rows that are not distributions."""
     params = tuple(Var(f"{var.name} drawn", var.over) for var in indices_of(table))
     entry = table(*params)
-    if isinstance(table, Symbol) and isinstance(table.domain, Distribution):
-        if table.domain.over == 1:
+    match table:
+        case Symbol(domain=Distribution(over=1)):
             return params, entry
     valid = And((equal(sum_over(params[-1], entry), 1), for_all(params[-1], entry >= 0)))
     return params, If(valid, entry, log(0))

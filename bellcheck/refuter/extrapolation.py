@@ -21,7 +21,6 @@ def _close(left: Tensor, right: Tensor, tolerance: float) -> Tensor:
 
 def settled_value(m: Machine, term: Callable[[int], Tensor], start: int) -> Tensor:
     """Undefined where the terms neither settle nor follow a power series in 1/n."""
-    m.note("approximate")
     result, row, visited = m.undefined(), list[Tensor](), 0
     for doubling in range(_DOUBLINGS + 1):
         at = (_FIRST + start) * 2**doubling

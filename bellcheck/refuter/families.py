@@ -29,6 +29,11 @@ MIXED = "mixed"
 GRID = 6_000_000
 _LARGEST_GENE = 1e4
 _CLEAR_OF_OPEN_END = 1e-4
+# By family, for the entries of a distribution other than its largest: the share that are not
+# zero, and the random and the fixed part of their weight.
+_BESIDE_THE_PEAK = np.array(
+    [(1, 1, 0), (0.4, 1, 0), (0, 0, 0), (0.25, 0, 1), (0, 0, 0), (0.5, 0.1, 0)]
+)
 
 
 class OnDemand(dict[K, V]):
@@ -69,7 +74,7 @@ class Population:
         return replace(self.frame, tables=OnDemand(table))
 
     def take(self, positions: Sequence[int]) -> Population:
-        genes = OnDemand(lambda symbol: self.genes[symbol][..., positions])
+        genes = OnDemand[Symbol, Array](lambda symbol: self.genes[symbol][..., positions])
         return Population(replace(self.frame, count=len(positions)), genes, self.generic[positions])
 
     def with_genes(self, genes: Mapping[Symbol, Array], count: int) -> Population:
@@ -107,26 +112,22 @@ def draw(frame: World, seed: int, family: str = MIXED) -> Population:
 def _weights(over: int, shape: tuple[int, ...], themes: Array, rng: Any) -> Array:
     rows, width = shape[: -1 - over], int(np.prod(shape[-1 - over : -1]))
     flat = (*rows, width, shape[-1])
-    dense = rng.integers(1, 31, flat) / 30
+    luck = rng.integers(1, 601, flat, np.int16)
+    dense = (luck % 30 + 1) / 30
     if not themes.any():
         return dense.reshape(shape)
-    column = np.arange(width)[:, None]
-    point = column == rng.integers(width, size=(*rows, 1, shape[-1]))
-    luck = rng.random(flat)
-    chain = point
+    peak = rng.integers(width, size=(*rows, 1, shape[-1]))
     if width in rows:
-        # Each row moves one step along the states, or stays; the last state absorbs.
+        # In a chain each row moves one step along the states, or stays; the last state absorbs.
         here = np.indices((*rows, 1, 1))[rows.index(width)]
-        chain = column == np.minimum(here + (luck[..., :1, :] < 0.7), width - 1)
-    options = [
-        dense,
-        dense * (point | (luck < 0.4)),
-        point,
-        point | (luck < 0.25),
-        chain,
-        point + (luck < 0.5) * dense * 10.0 ** -rng.integers(1, 4, shape[-1]),
-    ]
-    return np.choose(themes, options).reshape(shape)
+        onward = np.minimum(here + (luck[..., :1, :] < 420), width - 1)
+        peak = np.where(themes == CHAIN, onward, peak)
+    share, scale, level = _BESIDE_THE_PEAK[themes].T
+    scale = scale * np.where(themes == EXTREME, 10.0 ** -rng.integers(3, size=shape[-1]), 1)
+    weights = (dense * scale + level) * (luck <= 600 * share)
+    return np.maximum(weights, (np.arange(width)[:, None] == peak) & (themes != DENSE)).reshape(
+        shape
+    )
 
 
 def ends(symbol: Symbol) -> tuple[float, float]:
@@ -194,7 +195,8 @@ _rationals = np.frompyfunc(_on_grid, 1, 1)
 def _express(symbol: Symbol, genes: Array, arithmetic: Arithmetic) -> Array:
     if symbol.result.finite:
         return genes.astype(int)
-    values, domain = _rationals(genes) if arithmetic.exact else genes, symbol.domain
+    values: Array = _rationals(genes) if arithmetic.exact else genes
+    domain = symbol.domain
     if isinstance(domain, Distribution):
         return values / values.sum(tuple(range(-1 - domain.over, -1)), keepdims=True)
     for end in (domain.low, domain.high):

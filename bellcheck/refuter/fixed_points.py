@@ -91,7 +91,6 @@ def solve(m: Machine, table: FixedPoint, env: Env) -> Tensor:
     except NoBound:
         if not m.arithmetic.approximate:
             raise NeedsFloats(f"{table.name} is not known to be a unique fixed point") from None
-        m.note("approximate")
         return _iterated(equation, start)
     smooth = any(
         isinstance(node, Builtin) and node.name in ("log", "exp") and table.unknown in free(node)
@@ -111,13 +110,13 @@ def solve(m: Machine, table: FixedPoint, env: Env) -> Tensor:
         unsettled = unsettled.fold(axis, np.logical_or)
     if m.arithmetic.exact:
         residual = equation.largest(extreme(m, "max", [image - point, point - image]))
-        point = point + (residual * amplification).map(np.frompyfunc(_ball, 1, 1))
+        point = point + (residual * amplification).map(np.frompyfunc(scalars.ball, 1, 1))
     return m.blank(point, unsettled)
 
 
 def _unsettled(m: Machine, point: Tensor, image: Tensor) -> Tensor:
     if m.arithmetic.exact:
-        return (image - point).map(lambda gaps: np.frompyfunc(_is_apart, 1, 1)(gaps).astype(bool))
+        return (image - point).map(np.vectorize(_is_apart, otypes=[bool]))
     gap = (image - point).map(np.abs) - point.map(lambda x: 1e-12 * (np.abs(x) + 1))
     return gap.map(lambda excess: excess > 0)
 
@@ -132,13 +131,6 @@ def _centre(x: scalars.Scalar) -> scalars.Scalar:
     if type(x) is scalars.Dual and not scalars.is_rational(x) and not scalars.is_undefined(x):
         raise NeedsFloats("the derivative of an irrational fixed point is not certified")
     return x.mid() if type(x) is arb and x.is_finite() else x
-
-
-def _ball(radius: scalars.Scalar) -> scalars.Scalar:
-    radius = scalars.plain(radius)
-    if radius == 0:
-        return scalars.NOUGHT
-    return scalars.UNDEFINED if scalars.is_undefined(radius) else arb(0, arb(radius).abs_upper())
 
 
 def _iterated(equation: _Equation, start: Tensor) -> Tensor:

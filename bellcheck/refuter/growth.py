@@ -259,8 +259,8 @@ class Growth:
             return int(below ** int(exponent.value))
         if _is_linear(exponent) and not _mentions(base, rates) and not on_trajectory(base):
             return len(pieces(exponent)) * (self.period if len(pieces(exponent)) > 1 else 1)
-        if isinstance(base, Power) and not above and not _moves(exponent, rates):
-            if not _mentions(exponent, rates) and not _mentions(base.base, rates):
+        match base:
+            case Power(root, _) if not _mentions(exponent, rates) and not _mentions(root, rates):
                 return below
         raise Irregular
 

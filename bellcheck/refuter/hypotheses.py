@@ -104,10 +104,11 @@ def _clauses(source: Condition) -> Iterator[_Clause]:
     if isinstance(core, Compare) and not on_trajectory(source):
         turns = ((core.left, core.sign, core.right), (core.right, _FLIPPED[core.sign], core.left))
         for side, sign, other in turns:
-            if isinstance(side, Apply) and isinstance(side.table, Symbol):
-                if side.sort is REAL or (side.sort is other.sort and sign == "="):
-                    if not any(side.table in free(part) for part in (*guards, *side.args)):
-                        yield _Clause(source, bound, guards, side.table, side.args, sign, other)
+            match side:
+                case Apply(Symbol() as symbol, args):
+                    fits = side.sort is REAL or (side.sort is other.sort and sign == "=")
+                    if fits and not any(symbol in free(part) for part in (*guards, *args)):
+                        yield _Clause(source, bound, guards, symbol, args, sign, other)
 
 
 def _at(clause: _Clause, params: tuple[Var, ...]) -> tuple[Condition, Term, bool] | None:

@@ -69,7 +69,7 @@ def to_instance(node: Node, point: Point) -> Instance:
 
     def filling(symbol: Symbol) -> Filling:
         name, sorts, result = _signature(symbol)
-        values = np.frompyfunc(str, 1, 1)(world.tables[symbol]).take([0], -1)[..., 0].tolist()
+        values = world.tables[symbol][..., 0].astype(str).tolist()
         window = world.window_of(symbol) if INTEGER in symbol.takes else Window(1, 0)
         return Filling(name, sorts, values, symbol.role, result, window.first, window.repeat_from)
 
@@ -99,9 +99,8 @@ def to_point(node: Node, instance: Instance, *, partial: bool = False) -> Point:
             if size != (sizes.setdefault(sort.name, size) if sort.finite else length):
                 raise InstanceError(f"{symbol.name} has {size} entries along '{sort.name}'")
     values = variable_values(node, instance)
-    missing = [
-        each.name for each in (*unknowns(node), *free_vars(node)) if each not in tables | values
-    ]
+    missing = [symbol.name for symbol in unknowns(node) if symbol not in tables]
+    missing += [var.name for var in free_vars(node) if var not in values]
     missing += [f"the size of '{s.name}'" for s in finite_sorts(node) if s.name not in sizes]
     if missing and not partial:
         raise InstanceError(f"the instance lacks {', '.join(missing)}")

@@ -25,10 +25,11 @@ from bellcheck.refuter.worlds import World
 # Integer variables, bound symbols, and TRAJECTORY when under an `Expect`. A finite variable needs
 # no entry: it is an axis of every tensor that depends on it.
 Env: TypeAlias = Mapping[Any, Any]
-Note: TypeAlias = Literal["approximate", "diverges", "enclosed"]
+Note: TypeAlias = Literal["diverges", "enclosed", "truncated"]
 Rule: TypeAlias = Callable[["Machine", Any, Env], Tensor]
 
-_CACHED_WORK = 60_000
+_BYTES_KEPT_BETWEEN_RUNS = 8_000_000
+_BYTES_OF_ONE_RUN = 400_000_000
 
 
 @dataclass(slots=True, eq=False)
@@ -69,6 +70,7 @@ class Machine:
         self.stored = 0.0
         self._rules = rules
         self._entries_per_unit = 25 if arithmetic.exact else 1500
+        self._bytes_per_entry = 80 if arithmetic.exact else 8
         self._cache: dict[Hashable, _Entry] = {}
         self._run = 0
         self._open = _Entry(0)
@@ -76,7 +78,7 @@ class Machine:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        if self.stored > _CACHED_WORK:
+        if self.stored > _BYTES_KEPT_BETWEEN_RUNS:
             self.forget()
         self._run += 1
         self.work, self.notes, self._open = 0.0, set(), _Entry(self._run)
@@ -100,7 +102,9 @@ class Machine:
             entry = self._open = _Entry(self._run)
             try:
                 value = entry.value = compute(*args)
-                self.spend(1, value.data.size if type(value) is Tensor else 0)
+                entries = value.data.size if type(value) is Tensor else 0
+                self.stored += 600 + entries * self._bytes_per_entry
+                self.spend(1, entries)
             finally:
                 self._open = parent
             self._cache[key] = entry
@@ -124,9 +128,8 @@ class Machine:
     def spend(self, steps: int, entries: int = 0) -> None:
         cost = steps + entries // self._entries_per_unit
         self._open.cost += cost
-        self.stored += cost
         self.work += cost
-        if self.work > WORK_OF_ONE_EVALUATION:
+        if self.work > WORK_OF_ONE_EVALUATION or self.stored > _BYTES_OF_ONE_RUN:
             raise PastLimit("the work for one formula")
 
     def note(self, note: Note) -> None:

@@ -17,6 +17,7 @@ from bellcheck.refuter.families import Population, ends, legal
 from bellcheck.refuter.tensors import Array
 
 _ISLANDS, _KEPT = 6, 8
+_PATIENCE, _STALLED = 8, 5e-4
 
 
 def climb(
@@ -26,7 +27,7 @@ def climb(
     generations: int,
     seed: int,
 ) -> tuple[Population, Array]:
-    """The best instances reached and their scores. It stops early once one clearly fails."""
+    """The best instances reached and their scores. It stops once one fails, or all stall."""
     rng, frame = np.random.default_rng([abs(seed), start.frame.count]), start.frame
     shapes = [frame.shape(symbol) for symbol in symbols]
     widths = [int(np.prod(shape)) for shape in shapes]
@@ -43,8 +44,11 @@ def climb(
         return start.with_genes(tables, count), flat.reshape(genes.shape)
 
     first = np.concatenate([start.genes[symbol].reshape(-1, frame.count) for symbol in symbols])
+    # Some islands start from dense instances alone, away from the ties of the other families.
+    first = first[:, np.argsort(~start.generic, kind="stable")]
     children = first[:, : _ISLANDS * brood].reshape(-1, _ISLANDS, brood)
     kept, merit = children[:, :, :0], np.zeros((_ISLANDS, 0))
+    progress = [-np.inf] * _PATIENCE
     for _ in range(generations):
         population, children = grown(children)
         # Newcomers go first, so that an island drifts across a plateau.
@@ -52,7 +56,8 @@ def climb(
         best = np.argsort(-merit, 1, kind="stable")[:, :_KEPT]
         kept = np.take_along_axis(np.concatenate([children, kept], 2), best[None], 2)
         merit = np.take_along_axis(merit, best, 1)
-        if merit.max() > 1e-4:
+        progress.append(merit[:, 0].mean())
+        if merit.max() > 1e-4 or progress[-1] < progress[-_PATIENCE] + _STALLED:
             break
         children = _offspring(kept, brood, low, high, owner, rng)
     return grown(kept[:, :, :1])[0], merit[:, 0]

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from flint import fmpq
+from collections.abc import Callable
+
+from flint import fmpq, fmpq_poly
 
 from bellcheck.refuter import scalars
 from bellcheck.refuter.limits import NeedsFloats
 from bellcheck.refuter.scalars import NOUGHT, UNDEFINED, UNITY, Dual, Scalar
+
+_COMMON_PERIOD = 840  # of cycles of up to eight states
 
 
 class Recurrence:
@@ -45,6 +49,19 @@ class Recurrence:
         if not _roots_inside_unit_circle(self._taps):
             return None
         return sum(map(self._filtered, range(self.order)), NOUGHT) / sum(self._taps, NOUGHT)
+
+    def average(self) -> fmpq | None:
+        """The limit of the terms' running mean, or None unless they settle into a cycle."""
+        polynomial = fmpq_poly([NOUGHT] * (self.order + 1 - len(self._taps)) + self._taps[::-1])
+        fading = polynomial // polynomial.gcd(fmpq_poly([-1, *[0] * (_COMMON_PERIOD - 1), 1]))
+        if not _roots_inside_unit_circle(fading.coeffs()[::-1]):
+            return None
+        if polynomial(1) != 0:
+            return NOUGHT
+        # This filter removes every mode but the constant one.
+        taps = (polynomial // fmpq_poly([-1, 1])).coeffs()
+        passed = sum((tap * term for tap, term in zip(taps, self.terms, strict=False)), NOUGHT)
+        return passed / sum(taps, NOUGHT)
 
 
 def _roots_inside_unit_circle(coefficients: list[fmpq]) -> bool:
@@ -87,10 +104,10 @@ class ScalarSeries:
                 part.add(value)
         self._count += 1
 
-    def total(self) -> Scalar:
+    def outcome(self, of: Callable[[Recurrence], fmpq | None]) -> Scalar:
         result: Scalar = NOUGHT
         for key, part in self._parts.items():
-            value: Scalar = part.total() if part else UNDEFINED
+            value: Scalar = of(part) if part else UNDEFINED
             if value is None:
                 self.diverges, value = True, UNDEFINED
             for depth in key:

@@ -56,8 +56,8 @@ def repaired(problem: Problem, symbols: list[Symbol], world: World, env: Env) ->
     with m.running():
         for gap in residuals(problem):
             loose = [var for var in integers(gap) if var not in env]
-            for row in np.ndindex((_INTEGERS_COVERED,) * len(loose)):
-                rows.append(m.value(gap, {**env, **dict(zip(loose, row, strict=True))}).data)
+            for times in np.ndindex((_INTEGERS_COVERED,) * len(loose)):
+                rows.append(m.value(gap, {**env, **dict(zip(loose, times, strict=True))}).data)
     values = np.concatenate([r.reshape(-1, count + 1) for r in rows if r.shape[-1] > 1] or rows)
     if values.shape[1:] != (count + 1,) or any(type(x) is not fmpq for x in values.flat):
         return None

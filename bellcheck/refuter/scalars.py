@@ -50,10 +50,10 @@ class Dual:
     def __neg__(self) -> Dual:
         return Dual(-self.value, -self.slope, self.depth)
 
-    def __sub__(self, other: Scalar) -> Dual:
+    def __sub__(self, other: Scalar) -> Scalar:
         return self + -other
 
-    def __rsub__(self, other: Scalar) -> Dual:
+    def __rsub__(self, other: Scalar) -> Scalar:
         return -self + other
 
 
@@ -186,6 +186,15 @@ def maximum(x: Scalar, y: Scalar) -> Scalar:
     if order in (-1, 0, 1):
         return y if order < 0 else x
     return Dual(maximum(split(x, depth)[0], split(y, depth)[0]), UNDEFINED, depth)
+
+
+def ball(radius: Scalar) -> Scalar:
+    """An enclosure of every number no larger than `radius`. It has no known derivative."""
+    if type(radius) is Dual:
+        return NOUGHT if sign(radius) == 0 else Dual(ball(radius.value), UNDEFINED, radius.depth)
+    if radius == 0:
+        return NOUGHT
+    return UNDEFINED if is_undefined(radius) else arb(0, arb(radius).abs_upper())
 
 
 def solve(matrix: list[list[Scalar]], right: list[list[Scalar]]) -> list[list[Scalar]] | None:

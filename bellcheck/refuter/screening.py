@@ -6,11 +6,13 @@ from functools import lru_cache
 
 from bellcheck.language.claims import Claim
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, Arithmetic
-from bellcheck.refuter.batches import shared
+from bellcheck.refuter.batches import Batch, shared
 from bellcheck.refuter.families import MIXED
 from bellcheck.refuter.hypotheses import constructive
 from bellcheck.refuter.judging import Problem, judge
 from bellcheck.refuter.limits import DEFAULT, CannotEvaluate, NeedsExact, NeedsFloats
+from bellcheck.refuter.machine import Env
+from bellcheck.refuter.tensors import Array
 
 _ASSIGNMENTS = 3
 # Past this much work, one assignment of the integers has to do.
@@ -38,18 +40,28 @@ def _look(problem: Problem, arithmetic: Arithmetic) -> bool | None:
     if arithmetic is EXACT:
         rounds = [(2, 2, 1, "dense")] if easy else [(2, 2, 1, "dense"), (2, 2, 8, MIXED)]
     elif easy or arithmetic is APPROXIMATE:
-        rounds = [(3, 2, 4, "dense")]
+        rounds = [(3, 2, 16, "dense")]
     else:
         rounds = [(3, 2, 48, MIXED), (2, 2, 96, MIXED)]
     met, work = False, 0.0
     for states, actions, count, family in rounds:
-        m = shared(states, actions, count, 0, family).on(arithmetic)
+        batch = shared(states, actions, count, 0, family)
         for env in problem.assignments(DEFAULT.largest_integer)[:_ASSIGNMENTS]:
-            seen = judge(m, problem, env)
+            seen = judge(batch.on(arithmetic), problem, env)
             diverged = family != MIXED and "diverges" in seen.notes and not seen.met.any()
-            if seen.doubted.any() or diverged:
+            if "truncated" in seen.notes:
+                raise NeedsFloats("an infinite sum has only a rough enclosure")
+            if diverged or _clearly_fails(problem, batch, seen.doubted, env):
                 return False
             met, work = met or bool(seen.met.any()), work + seen.work
             if met and work > _WORK:
                 return True
     return met or None
+
+
+def _clearly_fails(problem: Problem, batch: Batch, doubted: Array, env: Env) -> bool:
+    """Away from the dense instances, rounding alone can break a true claim."""
+    if not doubted.any() or (doubted & batch.population.generic).any():
+        return bool(doubted.any())
+    suspects = Batch(batch.population.take(doubted.nonzero()[0][:3]))
+    return bool(judge(suspects.on(EXACT), problem, env).doubted.any())

@@ -205,7 +205,12 @@ class Search:
             near = []
         # Dense instances are the least likely to fail through rounding alone.
         positions = positions[np.argsort(~population.generic[positions], kind="stable")]
-        groups = [positions[:1], positions[1:_SUSPECTS], positions[_SUSPECTS:][-_SUSPECTS:], near]
+        groups: list[Array] = [
+            positions[:1],
+            positions[1:_SUSPECTS],
+            positions[_SUSPECTS:][-_SUSPECTS:],
+            near,
+        ]
         for group in groups if self.arithmetic is FLOATS else groups[:2]:
             if len(group):
                 before = self.tally.exact_instances
@@ -226,6 +231,8 @@ class Search:
 
     def _decide(self, m: Machine, env: Integers, generic: Array, *, again: bool) -> Iterator[Point]:
         seen = self._judged(m, env, scored=self.problem.bound is not None)
+        if seen and "truncated" in seen.notes and self.arithmetic is EXACT:
+            raise NeedsFloats("an infinite sum has only a rough enclosure")
         if seen is None:
             self.tally.doubted |= again and self.problem.is_identity
             return

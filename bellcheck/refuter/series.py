@@ -1,20 +1,23 @@
 """Folds over integers, infinite sums and limits.
 
 An infinite sum is taken in closed form if it has one, else exactly from its recurrence. Where it
-has neither, floats add up terms until they settle, and the result is marked approximate.
+has neither, floats add up terms until they settle, and only a tail bound can certify a failure.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from itertools import count
 from operator import add
 
 import numpy as np
+from flint import fmpq
 
 from bellcheck.language.terms import Limit, Series, Term, Var
 from bellcheck.language.traversal import TRAJECTORY, free, on_trajectory
+from bellcheck.refuter.asymptotics import at_fixed_points, numerator
 from bellcheck.refuter.branching import extreme
 from bellcheck.refuter.closed_forms import NoClosedForm, geometric
 from bellcheck.refuter.extrapolation import settled_value
@@ -26,8 +29,9 @@ from bellcheck.refuter.limits import (
     PastLimit,
 )
 from bellcheck.refuter.machine import Env, Machine
-from bellcheck.refuter.recurrences import ScalarSeries
+from bellcheck.refuter.recurrences import Recurrence, ScalarSeries
 from bellcheck.refuter.sequences import Outlook, outlook
+from bellcheck.refuter.tails import enclosed_sum
 from bellcheck.refuter.tensors import Tensor, aligned
 
 # In an environment: how many derivatives are being taken.
@@ -35,6 +39,7 @@ DEPTH = "depth of derivatives"
 # While searching, a recurrence is trusted once it has foretold this many terms.
 _CONFIRMATIONS = 4
 _MOST_RECURRENT_TERMS = 400
+_NO_EXACT_VALUE = "an infinite sum or limit has no exact value here"
 
 
 def derivatives_open(env: Env) -> int:
@@ -75,48 +80,67 @@ def _infinite(m: Machine, node: Series, env: Env, first: int) -> Tensor:
     def term(step: int) -> Tensor:
         return m.value(node.body, {**env, node.var: first + step})
 
-    if _is_summed_exactly(m, ahead):
-        assert ahead is not None
-        return _recurrent_sum(m, term, ahead, env)
-    sums = [m.zero]
+    if not m.arithmetic.exact:
+        sums = [m.zero]
 
-    def partial(length: int) -> Tensor:
-        while len(sums) <= length:
-            sums.append(sums[-1] + term(len(sums) - 1))
-        return sums[length]
+        def partial(length: int) -> Tensor:
+            while len(sums) <= length:
+                sums.append(sums[-1] + term(len(sums) - 1))
+            return sums[length]
 
-    return settled_value(m, partial, 0 if ahead is None else ahead.settled)
+        return _approximated(m, partial, ahead)
+    if ahead is not None:
+        with suppress(NeedsFloats):
+            tail = _from_recurrence(m, term, ahead, env, Recurrence.total)
+            return reduce(add, map(term, range(ahead.settled)), tail)
+    try:
+        total = enclosed_sum(m, node.body, node.var, start)
+    except NoClosedForm:
+        raise NeedsFloats(_NO_EXACT_VALUE) from None
+    m.note("truncated")
+    return total
 
 
-def _is_summed_exactly(m: Machine, ahead: Outlook | None) -> bool:
-    if m.arithmetic.exact and ahead is None:
-        raise NeedsFloats("an infinite sum or limit has no exact value here")
-    if not m.arithmetic.exact and ahead is not None and not m.arithmetic.approximate:
-        raise NeedsExact("an infinite sum is taken from its recurrence")
-    if not m.arithmetic.exact and not m.arithmetic.approximate:
-        raise NeedsFloats("an infinite sum or limit has no exact value here")
-    return m.arithmetic.exact
+def _approximated(m: Machine, term: Callable[[int], Tensor], ahead: Outlook | None) -> Tensor:
+    if m.arithmetic.approximate:
+        return settled_value(m, term, 0 if ahead is None else ahead.settled)
+    if ahead is None:
+        raise NeedsFloats(_NO_EXACT_VALUE)
+    raise NeedsExact("an infinite sum is taken from its recurrence")
 
 
 def limit(m: Machine, node: Limit, env: Env) -> Tensor:
-    _check_not_random(node.body, node.var, env)
+    var, body, start = node.var, node.body, {**env, node.var: 0}
+    _check_not_random(body, var, env)
+    ahead, top = outlook(m, body, var, start), numerator(body, var)
+    if ahead is None and (settled := at_fixed_points(body, var)) is not None:
+        value = m.value(settled, env)
+        if m.arithmetic.exact or not np.isnan(value.data).all():
+            return value
+    if ahead is None and top is not None:
+        ahead = outlook(m, top, var, start)
+    if not m.arithmetic.exact:
+        return _approximated(m, lambda at: m.value(body, {**env, var: at}), ahead)
+    if ahead is None:
+        raise NeedsFloats(_NO_EXACT_VALUE)
 
-    def term(step: int) -> Tensor:
-        return m.value(node.body, {**env, node.var: step})
+    def change(at: int) -> Tensor:
+        return m.value(top or body, {**env, var: at + 1}) - m.value(top or body, {**env, var: at})
 
-    ahead = outlook(m, node.body, node.var, {**env, node.var: 0})
-    if not _is_summed_exactly(m, ahead):
-        return settled_value(m, term, 0 if ahead is None else ahead.settled)
-    assert ahead is not None
-    start = ahead.settled
-    steps = Outlook(0, ahead.order, False)
-    return term(start) + _recurrent_sum(
-        m, lambda step: term(start + step + 1) - term(start + step), steps, env
-    )
+    if top is not None:
+        return _from_recurrence(m, change, ahead, env, Recurrence.average)
+    rest = _from_recurrence(m, change, ahead, env, Recurrence.total)
+    return m.value(body, {**env, var: ahead.settled}) + rest
 
 
-def _recurrent_sum(m: Machine, term: Callable[[int], Tensor], ahead: Outlook, env: Env) -> Tensor:
-    head = reduce(add, map(term, range(ahead.settled)), m.zero)
+def _from_recurrence(
+    m: Machine,
+    term: Callable[[int], Tensor],
+    ahead: Outlook,
+    env: Env,
+    outcome: Callable[[Recurrence], fmpq | None],
+) -> Tensor:
+    """The sum, or the average, of the terms from where they have settled."""
     bound = ahead.order * 2 ** derivatives_open(env)
     terms: list[Tensor] = []
     entries: list[ScalarSeries] = []
@@ -141,7 +165,9 @@ def _recurrent_sum(m: Machine, term: Callable[[int], Tensor], ahead: Outlook, en
             break
         if found > bound or step > _MOST_RECURRENT_TERMS:
             raise PastLimit("the terms of one infinite sum")
-    totals = np.array([entry.total() for entry in entries], object).reshape(frame.data.shape)
+    totals = np.array([entry.outcome(outcome) for entry in entries], object).reshape(
+        frame.data.shape
+    )
     if any(entry.diverges for entry in entries):
         m.note("diverges")
-    return head + Tensor(frame.axes, totals)
+    return Tensor(frame.axes, totals)

@@ -142,13 +142,11 @@ class Shrinker:
         table = self.point.world.tables[symbol]
         drawn = symbol.domain.over if isinstance(symbol.domain, Distribution) else 0
         places = list(np.ndindex(table.shape[: table.ndim - 1 - drawn]))
-        if len(places) > 1 and not drawn and not symbol.result.finite:
-            if not np.isin(table, _PLAIN[:2]).all():
-                # At once: all zero, all one, or a single one.
-                single = [
-                    _with(np.full_like(table, _PLAIN[0]), at, _PLAIN[1]) for at in places[:24]
-                ]
-                self._try(symbol, [np.full_like(table, value) for value in _PLAIN[:2]] + single)
+        numeric = len(places) > 1 and not drawn and not symbol.result.finite
+        if numeric and not set(table.flat) <= set(_PLAIN[:2]):
+            # At once: all zero, all one, or a single one.
+            zeros, ones = (np.full_like(table, value) for value in _PLAIN[:2])
+            self._try(symbol, [zeros, ones, *(_with(zeros, at, _PLAIN[1]) for at in places[:24])])
         for place in places:
             table = self.point.world.tables[symbol]
             here = table[place][..., 0]

@@ -153,9 +153,9 @@ def _model(claim: Claim, formulation: Formulation, point: Point, *, must_fail: b
                 tables[symbol] = _written_out(m, symbol, table, point, reach)
                 windows[symbol] = Window(reach, reach - 1)
         whole = Point(replace(point.world, tables=tables, own_windows=windows), point.values)
-        if all(symbol in tables for symbol in own.symbols):
-            if not formulation.derived or not must_fail or _certified(own, whole, whole):
-                return to_instance(claim.whole, whole)
+        complete = all(symbol in tables for symbol in own.symbols)
+        if complete and (not (formulation.derived and must_fail) or _certified(own, whole, whole)):
+            return to_instance(claim.whole, whole)
     return replace(to_instance(formulation.claim.whole, point), sizes=sizes)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import accumulate
 
 import numpy as np
 
@@ -37,30 +38,50 @@ def reduce_rows(rows: list[list[Number]], columns: int) -> int:
     return columns
 
 
-def _sum_if_recurrent(terms: list[Fraction], order: int) -> Fraction | None:
+def _recurrence(terms: list[Fraction], order: int) -> list[Fraction] | None:
+    """The fewest weights with terms[n + len(weights)] = Σ weights[i] · terms[n + i]."""
     rows = [terms[i : i + order + 1] for i in range(len(terms) - order)]
     degree = reduce_rows(rows, order + 1)
-    if degree > order:
-        return None
-    # terms[n + degree] = Σ weights[i] · terms[n + i], and so for the tails of the series.
-    weights = [rows[i][degree] for i in range(degree)]
+    return None if degree > order else [rows[i][degree] for i in range(degree)]
+
+
+def _radius(weights: list[Fraction]) -> float:
     roots = np.roots([1.0, *(-float(weight) for weight in reversed(weights))])
-    if sum(weights) == 1 or np.abs(roots).max(initial=0) > 1 - 1e-11:
+    return float(np.abs(roots).max(initial=0))
+
+
+def total(terms: list[Fraction], weights: list[Fraction]) -> Fraction:
+    if sum(weights) == 1 or _radius(weights) > 1 - 1e-11:
         raise Undefined
+    # The tails of the series obey the recurrence too.
     heads = sum(weight * sum(terms[:i]) for i, weight in enumerate(weights))
-    return Fraction(sum(terms[:degree]) - heads) / (1 - sum(weights))  # type: ignore[no-any-return]
+    return Fraction(sum(terms[: len(weights)]) - heads) / (1 - sum(weights))
 
 
-def infinite_sum(term: Callable[[int], Number], irregular: int, checks: int) -> Number:
-    """The first `irregular` terms are added as they are; a recurrence must foretell `checks`."""
-    head = sum(map(term, range(irregular)), Fraction(0))
+def average(terms: list[Fraction], weights: list[Fraction]) -> Fraction:
+    if _radius(weights) > 1 + 1e-6:
+        raise Undefined
+    if sum(weights) != 1:
+        return Fraction(0)
+    # Σ shares[i] · terms[n + i] is the same at every n.
+    shares = list(accumulate(weights))
+    if not sum(shares):
+        raise Undefined
+    return Fraction(sum(x * y for x, y in zip(shares, terms, strict=False))) / sum(shares)
+
+
+def by_recurrence(
+    outcome: Callable[[list[Fraction], list[Fraction]], Fraction],
+    term: Callable[[int], Number],
+    checks: int,
+) -> Number:
+    """The total or average of a sequence, once a recurrence has foretold `checks` terms."""
     seen: list[Number] = []
     for order in _ORDERS:
-        seen += [terms_of(term(irregular + n)) for n in range(len(seen), 2 * order + checks)]
-        totals = {
-            monomial: _sum_if_recurrent([each.get(monomial, Fraction(0)) for each in seen], order)
-            for monomial in {monomial for each in seen for monomial in each}
-        }
-        if None not in totals.values():
-            return head + from_terms(totals)  # type: ignore[arg-type]
+        seen += [terms_of(term(n)) for n in range(len(seen), 2 * order + checks)]
+        monomials = {monomial for each in seen for monomial in each}
+        parts = {m: [each.get(m, Fraction(0)) for each in seen] for m in monomials}
+        found = {m: w for m, terms in parts.items() if (w := _recurrence(terms, order)) is not None}
+        if len(found) == len(parts):
+            return from_terms({m: outcome(parts[m], weights) for m, weights in found.items()})
     raise PastLimit("the terms of one infinite sum")

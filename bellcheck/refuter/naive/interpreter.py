@@ -14,13 +14,14 @@ from bellcheck.language.terms import INTEGER, Condition, Node, Sort, Symbol, Tab
 from bellcheck.language.traversal import TRAJECTORY, free, on_trajectory, walk
 from bellcheck.refuter.limits import LARGEST_NUMBER_BITS, CannotEvaluate, PastLimit
 from bellcheck.refuter.naive import numbers
-from bellcheck.refuter.naive.algebra import infinite_sum, reduce_rows
+from bellcheck.refuter.naive.algebra import average, by_recurrence, reduce_rows, total
 from bellcheck.refuter.naive.numbers import Jet, Number, Undefined, standard
 from bellcheck.refuter.naive.paths import Mean, Scope, Unread
 from bellcheck.refuter.results import Filling
 from bellcheck.refuter.worlds import path as path_symbol
 
 _MOST_STEPS = 1_500_000
+_SETTLING = 40
 _ROUNDING = Fraction(1, 10**50)
 _ALLOWED = {"=": (0,), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,)}
 
@@ -144,12 +145,8 @@ class Interpreter:
                 return self._builtin(
                     fold, list(map(along(var, body), self.span(first, last, scope)))
                 )
-            case t.Limit(var, body):
-                item, start = along(var, body), self._irregular(term, scope)
-                steps = infinite_sum(
-                    lambda n: item(start + n + 1) - item(start + n), 0, self._checks
-                )
-                return item(start) + steps
+            case t.Limit():
+                return self._limit(term, scope)
             case t.ArgMax(var, body, preference):
                 scores = list(map(along(var, body), self.members(var.over)))
                 liking = list(map(along(var, preference), self.members(var.over)))
@@ -160,8 +157,8 @@ class Interpreter:
                 return self.derivative(step, scope, lambda inner: self.value(body, inner))
             case t.Expect(_, time, state, action, body):
                 pin = None if action is None else self.value(action, scope)
-                start = int(self.value(time, scope)), self.value(state, scope)
-                return Mean(self, term, scope, *start, pin).of([(body, scope)])
+                origin, start = int(self.value(time, scope)), self.value(state, scope)
+                return Mean(self, term, scope, origin, start, pin).of([(body, scope)])
         raise CannotEvaluate(f"a {type(term).__name__} has no value")
 
     def _irregular(self, node: Node, scope: Scope) -> int:
@@ -175,7 +172,28 @@ class Interpreter:
             return sum(map(item, self.span(node.first, node.last, scope)), Fraction(0))
         first = int(self.value(node.first, scope))
         irregular = max(0, self._irregular(node, scope) + late - first) + 1
-        return infinite_sum(lambda n: item(first + n), irregular, self._checks)
+        head = sum(map(item, range(first, first + irregular)))
+        return head + by_recurrence(total, lambda n: item(first + irregular + n), self._checks)
+
+    def _limit(self, node: t.Limit, scope: Scope) -> Number:
+        var, start = node.var, self._irregular(node, scope)
+        inverses = [each for each in walk(node.body) if isinstance(each, t.Power)]
+        lengths = [
+            each.base for each in inverses if free(each.base) == (var,) and each.exponent is -t.ONE
+        ]
+        body = t.multiply(node.body, *lengths[:1])
+        if any(isinstance(each, t.Recursive) for each in walk(body)):
+            # Iterates take some steps to settle on the branches that they keep for ever.
+            for _ in range(_SETTLING):
+                self.value(body, {**scope, var: start})
+                start += 1
+
+        def item(n: int) -> Number:
+            return self.value(body, {**scope, var: start + n})
+
+        if lengths:
+            return by_recurrence(average, lambda n: item(n + 1) - item(n), self._checks)
+        return item(0) + by_recurrence(total, lambda n: item(n + 1) - item(n), self._checks)
 
     def derivative(self, step: Symbol, scope: Scope, body: Callable[[Scope], Number]) -> Number:
         family = self._families = self._families + 1

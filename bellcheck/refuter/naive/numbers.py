@@ -62,7 +62,7 @@ def from_terms(terms: dict[Monomial, Fraction]) -> Number:
 
 
 def standard(x: Number) -> Fraction:
-    return x.terms.get(_CONSTANT, Fraction(0)) if isinstance(x, Jet) else x  # type: ignore[no-any-return]
+    return x.terms.get(_CONSTANT, Fraction(0)) if isinstance(x, Jet) else x
 
 
 def infinitesimal(family: int, index: Hashable = 0) -> Jet:
