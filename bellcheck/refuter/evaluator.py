@@ -127,13 +127,25 @@ def _builtin(m: Machine, node: terms.Builtin, env: Env) -> Tensor:
     return branching.extreme(m, node.name, args)
 
 
-def _reduce(m: Machine, node: terms.Reduce, env: Env) -> Tensor:
-    axis, size = axis_of(node.var), m.world.size(node.var.over)
-    if node.fold == "sum":
-        factors = [m.value(factor, env) for factor in factors_of(node.body)]
+def _sum(m: Machine, node: Term, env: Env) -> Tensor:
+    """Nested sums of a product, each taken over only the factors that depend on its index."""
+    indices = []
+    while isinstance(node, terms.Reduce) and node.fold == "sum":
+        indices.append(node.var)
+        node = node.body
+    factors = [m.value(factor, env) for factor in factors_of(node)]
+    for var in reversed(indices):
+        axis = axis_of(var)
         inside = [factor for factor in factors if axis in factor.axes]
-        total = m.contract(axis, inside) if inside else m.constant(size)
-        return m.product([total, *(factor for factor in factors if axis not in factor.axes)])
+        factors = [factor for factor in factors if axis not in factor.axes]
+        factors.append(m.contract(axis, inside) if inside else m.constant(m.world.size(var.over)))
+    return m.product(factors)
+
+
+def _reduce(m: Machine, node: terms.Reduce, env: Env) -> Tensor:
+    if node.fold == "sum":
+        return _sum(m, node, env)
+    axis, size = axis_of(node.var), m.world.size(node.var.over)
     body = m.value(node.body, env)
     if node.fold == "product":
         return body.spread({axis: size}).fold(axis, np.multiply)

@@ -26,6 +26,7 @@ from bellcheck.language.traversal import free_vars, walk
 from bellcheck.refuter import assignments
 from bellcheck.refuter.branching import FALSE, LIKELY, TRUE, as_equation, integers_to_try
 from bellcheck.refuter.hypotheses import conjuncts, unquantified
+from bellcheck.refuter.limits import WORK_OF_ONE_EVALUATION
 from bellcheck.refuter.machine import Env, Machine, Note
 from bellcheck.refuter.tensors import Array, Tensor, aligned, axis_of, combine, where
 from bellcheck.refuter.worlds import integers, unknowns
@@ -113,8 +114,9 @@ def judge(
     *,
     scored: bool = False,
     pinned: Mapping[Var, int] | None = None,
+    allowance: int = WORK_OF_ONE_EVALUATION,
 ) -> Judgement:
-    with m.running():
+    with m.running(allowance):
         given = m.value(problem.given, env)
         for var, value in (pinned or {}).items():
             if var.over.finite and var in free_vars(problem.whole):

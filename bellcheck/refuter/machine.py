@@ -72,15 +72,15 @@ class Machine:
         self._entries_per_unit = 25 if arithmetic.exact else 1500
         self._bytes_per_entry = 80 if arithmetic.exact else 8
         self._cache: dict[Hashable, _Entry] = {}
-        self._run = 0
+        self._run = self._allowance = 0
         self._open = _Entry(0)
         self.zero, self.one = self.constant(0), self.constant(1)
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self, allowance: int = WORK_OF_ONE_EVALUATION) -> Iterator[None]:
         if self.stored > _BYTES_KEPT_BETWEEN_RUNS:
             self.forget()
-        self._run += 1
+        self._run, self._allowance = self._run + 1, allowance
         self.work, self.notes, self._open = 0.0, set(), _Entry(self._run)
         try:
             with np.errstate(all="ignore"), flint.ctx.workprec(PRECISION):
@@ -129,7 +129,7 @@ class Machine:
         cost = steps + entries // self._entries_per_unit
         self._open.cost += cost
         self.work += cost
-        if self.work > WORK_OF_ONE_EVALUATION or self.stored > _BYTES_OF_ONE_RUN:
+        if self.work > self._allowance or self.stored > _BYTES_OF_ONE_RUN:
             raise PastLimit("the work for one formula")
 
     def note(self, note: Note) -> None:

@@ -17,6 +17,7 @@ from bellcheck.refuter.tensors import Array
 _ASSIGNMENTS = 3
 # Past this much work, one assignment of the integers has to do.
 _WORK = 1500
+_MOST_WORK = 25_000
 
 
 @lru_cache(maxsize=16384)
@@ -47,7 +48,7 @@ def _look(problem: Problem, arithmetic: Arithmetic) -> bool | None:
     for states, actions, count, family in rounds:
         batch = shared(states, actions, count, 0, family)
         for env in problem.assignments(DEFAULT.largest_integer)[:_ASSIGNMENTS]:
-            seen = judge(batch.on(arithmetic), problem, env)
+            seen = judge(batch.on(arithmetic), problem, env, allowance=_MOST_WORK)
             diverged = family != MIXED and "diverges" in seen.notes and not seen.met.any()
             if "truncated" in seen.notes:
                 raise NeedsFloats("an infinite sum has only a rough enclosure")

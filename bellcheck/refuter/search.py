@@ -17,7 +17,14 @@ from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import MIXED, Population, draw, frame_of
 from bellcheck.refuter.instances import Point
 from bellcheck.refuter.judging import Judgement, Problem, judge
-from bellcheck.refuter.limits import Budget, CannotEvaluate, NeedsExact, NeedsFloats, PastLimit
+from bellcheck.refuter.limits import (
+    WORK_OF_ONE_EVALUATION,
+    Budget,
+    CannotEvaluate,
+    NeedsExact,
+    NeedsFloats,
+    PastLimit,
+)
 from bellcheck.refuter.machine import Machine, Note
 from bellcheck.refuter.nearby import with_neighbours
 from bellcheck.refuter.optimiser import climb
@@ -146,8 +153,13 @@ class Search:
                 yield from self.sample(shape, options, exactly=exactly)
 
     def _judged(self, m: Machine, env: Integers, *, scored: bool = False) -> Judgement | None:
+        # Once the claim has proved too heavy, only instances on which it is light are worth a try.
+        heavy = isinstance(self.tally.obstacle, PastLimit) and self.tally.work > self.budget.work
+        allowance = WORK_OF_ONE_EVALUATION // (20 if heavy else 1)
         try:
-            return judge(m, self.problem, env, scored=scored, pinned=self.pinned.values)
+            return judge(
+                m, self.problem, env, scored=scored, pinned=self.pinned.values, allowance=allowance
+            )
         except (NeedsExact, NeedsFloats):
             raise
         except CannotEvaluate as obstacle:

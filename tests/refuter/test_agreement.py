@@ -213,6 +213,13 @@ def test_the_evaluators_agree():
     assert sum(compared) > 0.7 * len(compared)
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_evaluators_agree_on_larger_models(family):
+    s, a = STATES[0], ACTIONS[0]
+    term = MODEL.advantage(PI)(s, a) + MODEL.occupancy(PI)(s)
+    assert compare(term, random_instance(term, {"state": 8}, family=family))
+
+
 @settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(cases())
 def test_a_saved_claim_loads_as_itself(case):

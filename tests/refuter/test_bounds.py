@@ -14,6 +14,7 @@ from bellcheck.language import (
     Claim,
     discounted,
     distribution,
+    for_all,
     l1_norm,
     max_over,
     minimum,
@@ -24,7 +25,6 @@ from bellcheck.language import (
     sup_norm,
     table,
     variables,
-    for_all,
 )
 from bellcheck.refuter import Counterexample, Evidence, evaluate, refute
 

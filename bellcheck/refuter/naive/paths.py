@@ -13,6 +13,7 @@ from bellcheck.language.build import indicator
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Expect, Sort, Table, Term
 from bellcheck.language.traversal import TRAJECTORY, on_trajectory, substitute, walk
 from bellcheck.refuter.limits import CannotEvaluate
+from bellcheck.refuter.naive.discounting import discounted_sum
 from bellcheck.refuter.naive.numbers import Number, Undefined, standard
 
 if TYPE_CHECKING:
@@ -95,6 +96,9 @@ class Mean:
             case t.Reduce("sum", var, body):
                 return sum(times(body, {**scope, var: at}) for at in naive.members(var.over))
             case t.Series("sum", var, first, last, body):
+                alone = last is None and not pending and not leaves
+                if alone and (total := discounted_sum(self, term, scope)) is not None:
+                    return total
                 if not on_trajectory(first if last is None else first + last):
                     around = [self.scope, *(each for _, each in (*pending, *leaves))]
                     late = max(v for each in around for v in (0, *naive.integers(each)))
