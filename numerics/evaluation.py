@@ -16,9 +16,9 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 
 from .chains import MarkovChain
 from .linear import from_flint, solve
-from .models import MDP, Scaled, state_law
+from .models import MDP, state_law
 from .policies import only_available, policy_table
-from .rationals import Array, ModelError, exact, identity, zeros
+from .rationals import Array, ModelError, Scaled, exact, identity, zeros
 
 
 def _mixed(mdp: MDP, policy: Scaled, headroom: int = 1) -> Scaled:

@@ -25,13 +25,14 @@ from .rationals import (
     Index,
     ModelError,
     Scalar,
+    Scaled,
     as_array,
     count,
     distributions,
     exact,
     frozen,
     in_unit_interval,
-    whole_numbers,
+    scaled_distributions,
     zeros,
 )
 
@@ -50,19 +51,6 @@ class Outcome(NamedTuple):
     chance: Fraction
     reward: Fraction
     next_state: int
-
-
-class Scaled(NamedTuple):
-    """Rows of rationals, as whole `numerators` over one of the `denominators` each."""
-
-    numerators: Array
-    denominators: Array
-
-    @staticmethod
-    def of(rows: Array) -> Scaled:
-        pairs = [whole_numbers(row) for row in rows.reshape(-1, rows.shape[-1]).tolist()]
-        numerators, denominators = (np.array(x, dtype=object) for x in zip(*pairs, strict=True))
-        return Scaled(numerators.reshape(rows.shape), denominators.reshape(rows.shape[:-1]))
 
 
 def place(index: Index) -> str:
@@ -131,7 +119,9 @@ class MDP:
         ignored = ~(allowed & live[:, None])
         raw = raw.copy()
         raw[ignored] = np.eye(states, dtype=int)[np.nonzero(ignored)[0]]
-        rows = distributions(raw, lambda at: f"the transition probabilities of {place(at)}")
+        rows, scaled = scaled_distributions(
+            raw, lambda at: f"the transition probabilities of {place(at)}"
+        )
         if start is None:
             chosen = live if live.any() else ~live
             start = np.where(chosen, np.array(Fraction(1, int(chosen.sum()))), np.array(ZERO))
@@ -142,6 +132,7 @@ class MDP:
             start=frozen(state_law(start, states)),
             terminal=ends,
             available=frozen(allowed),
+            _scaled=scaled,
         )
 
     def __repr__(self) -> str:
@@ -192,12 +183,10 @@ class MDP:
         sums = from_flint(self._numerators * to_flint(values), self.states, self.actions)
         return np.asarray(sums / self.scaled_transition.denominators)
 
-    @cached_property
+    @property
     def scaled_transition(self) -> Scaled:
-        """The rows as machine integers where they fit, so that NumPy can mix them."""
-        numerators, denominators = Scaled.of(self.transition)
-        small = denominators.max() < 2**63
-        return Scaled(numerators.astype(np.int64) if small else numerators, denominators)
+        scaled: Scaled = vars(self)["_scaled"]
+        return scaled
 
     @cached_property
     def scaled_reward(self) -> Scaled:

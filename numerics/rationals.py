@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,7 +117,7 @@ def exact(numbers: Any, name: str | Callable[[Index], str] = "the array") -> Arr
         raise
 
 
-def _objects(entries: list[Fraction]) -> Array:
+def _objects(entries: list[Any]) -> Array:
     return np.fromiter(entries, dtype=object, count=len(entries))
 
 
@@ -136,24 +136,45 @@ def frozen(array: Array) -> Array:
     return array
 
 
+class Scaled(NamedTuple):
+    """Rows of rationals, as whole `numerators` over one of the `denominators` each."""
+
+    numerators: Array
+    denominators: Array
+
+    @staticmethod
+    def of(rows: Array) -> Scaled:
+        numerators: list[int] = []
+        denominators = []
+        for row in rows.reshape(-1, rows.shape[-1]).tolist():
+            pairs = [x.as_integer_ratio() for x in row]
+            common = math.lcm(*{bottom for _, bottom in pairs})
+            numerators += [top * (common // bottom) for top, bottom in pairs]
+            denominators.append(common)
+        tops, bottoms = _objects(numerators), _objects(denominators)
+        return Scaled(tops.reshape(rows.shape), bottoms.reshape(rows.shape[:-1]))
+
+
 def distributions(raw: Array, name: Callable[[Index], str]) -> Array:
     """Exact laws along the last axis. `name` says what the row at an index is.
 
     A row of floats that misses 1 by rounding alone is mended in its largest entry.
     """
+    return scaled_distributions(raw, name)[0]
+
+
+def scaled_distributions(raw: Array, name: Callable[[Index], str]) -> tuple[Array, Scaled]:
+    """The laws in whole numbers too: machine integers where they fit, which NumPy mixes fast."""
     rows = exact(raw, lambda index: f"entry {index[-1]} of {name(index[:-1])}")
-    for index in np.ndindex(rows.shape[:-1]):
-        numerators, denominator = whole_numbers(rows[index].tolist())
-        if sum(numerators) != denominator or min(numerators) < 0:
-            _mend(rows[index], _rounding(raw[index]), name(index))
-    return rows
-
-
-def whole_numbers(row: list[Fraction]) -> tuple[list[int], int]:
-    """The row's numerators over its least common denominator."""
-    pairs = [x.as_integer_ratio() for x in row]
-    common = math.lcm(*{denominator for _, denominator in pairs})
-    return [numerator * (common // denominator) for numerator, denominator in pairs], common
+    numerators, denominators = Scaled.of(rows)
+    off = (numerators.sum(axis=-1) != denominators) | (numerators < 0).any(axis=-1)
+    for index in map(tuple, np.argwhere(off).tolist()):
+        _mend(rows[index], _rounding(raw[index]), name(index))
+    if off.any():
+        numerators, denominators = Scaled.of(rows)
+    if denominators.max(initial=0) < 2**63:
+        numerators = numerators.astype(np.int64)
+    return rows, Scaled(numerators, denominators)
 
 
 def _rounding(raw: Array) -> float:

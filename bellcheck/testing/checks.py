@@ -138,7 +138,8 @@ def _search(function: Function, stages: Sequence[SearchStrategy[Case]], options:
 
     for name in sorted(options.keys() - Options.__annotations__.keys()):
         raise TypeError(f"no option {name!r}: choose from {', '.join(Options.__annotations__)}")
-    examples, failures = count(options.get("examples", 200), "examples"), []
+    examples = count(options.get("examples", 200), "examples")
+    failures: list[Mismatch] = []
 
     def fails(case: Case) -> bool:
         try:

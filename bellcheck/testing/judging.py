@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bellcheck.numerics import MDP, values
+from bellcheck.numerics import MDP, policy_chain, solve, values
 from bellcheck.numerics.rationals import Array, ModelError
 from bellcheck.numerics.rollouts import Rollout, shown
 from bellcheck.testing.cases import Case
@@ -58,7 +58,8 @@ def check_case(
     except (TypeError, ValueError):
         raise Mismatch(f"the function returned {result!r:.80}, not an array", case) from None
     single = np.float32 in (got.dtype, np.dtype(dtype))
-    allowed = tolerance + np.finfo(np.float32 if single else float).eps * _amplification(case)
+    rounding = float(np.finfo(np.float32).eps if single else np.finfo(np.float64).eps)
+    allowed = tolerance + rounding * _amplification(case)
     if isinstance(case.subject, MDP) and case.quantity == "optimal policy":
         problem = _policy_problem(case.subject, got, answer, allowed)
     else:
@@ -73,16 +74,15 @@ def _amplification(case: Case) -> float:
     if isinstance(it, Rollout):
         size = sum(np.abs(x).sum() for x in (it.rewards, it.values, it.next_values))
         return float((8 + 2 * len(it.rewards)) * size)
-    if it.discount < 1:
-        steps = 1 / (1 - it.discount)
-    else:
-        counting = MDP(it.transition, np.ones(it.states), 1, None, it.terminal, it.available)
-        steps = (
-            Case("values" if case.policy is not None else "optimal values", counting, case.policy)
-            .answer()
-            .max()
-        )
+    steps = 1 / (1 - it.discount) if it.discount < 1 else _longest_episode(it, case.policy)
     return float((4 + it.states) * np.abs(it.mean_reward).max() * steps**2)
+
+
+def _longest_episode(mdp: MDP, policy: Array | None) -> Any:
+    """The largest mean length of an episode under the policy, or else under an optimal one."""
+    acting = solve(mdp).policy if policy is None else policy
+    chain = policy_chain(mdp, acting)
+    return 1 + chain.bias(np.isin(np.arange(mdp.states), chain.transient)).max()
 
 
 def _difference(got: Array, answer: Array, allowed: float) -> str:
