@@ -1,0 +1,90 @@
+"""A claim -> a verdict. The library, `check` and the auditor all come through here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bellcheck import codes
+from bellcheck.findings import Finding, Verdict
+from bellcheck.language.claims import Claim, Lemma
+from bellcheck.language.printing import to_latex
+from bellcheck.language.saving import dump_claim
+from bellcheck.prover import prove
+from bellcheck.refuter import DEFAULT, Budget, find_witness, refute
+from bellcheck.refuter.results import Counterexample, Evidence, Instance, Untested
+
+
+class InternalError(RuntimeError):
+    """bellcheck contradicted itself, so it gives no verdict."""
+
+
+def check_claim(
+    claim: Claim, *, lemmas: Sequence[Lemma] = (), budget: Budget = DEFAULT, seed: int = 0
+) -> Finding:
+    """Search for a counterexample, then for a proof."""
+    blank = Finding(
+        Verdict.UNCHECKED,
+        to_latex(claim.statement),
+        "",
+        hypotheses=tuple(map(to_latex, claim.given)),
+    )
+    if claim.exists:
+        return _existence(claim, blank, find_witness(claim, budget=budget, seed=seed))
+    outcome = refute(claim, budget=budget, seed=seed)
+    if isinstance(outcome, Untested):
+        return _untested(blank, outcome)
+    proof = None if claim.only else prove(claim, lemmas)
+    if isinstance(outcome, Counterexample):
+        if proof is not None:
+            raise InternalError(f"both proved and refuted: {blank.formula}")
+        return replace(
+            blank,
+            verdict=Verdict.REFUTED,
+            code=codes.FALSE_RELATION,
+            message="the relation fails",
+            counterexample=outcome,
+            replay=dump_claim(claim),
+        )
+    if proof is not None:
+        return replace(
+            blank,
+            verdict=Verdict.PROVED,
+            code=codes.PROVED,
+            message="true for every finite MDP",
+            proof=proof.text(),
+            evidence=outcome,
+        )
+    return replace(
+        blank,
+        verdict=Verdict.TESTED,
+        code=codes.TESTED,
+        message=_survived(outcome, claim.only),
+        evidence=outcome,
+    )
+
+
+def _survived(evidence: Evidence, only: str) -> str:
+    held = f"held on {evidence.instances:,} instances, {evidence.exact_instances:,} of them exact"
+    return f"{held}, for {only} only" if only else held
+
+
+def _untested(blank: Finding, outcome: Untested) -> Finding:
+    if outcome.diverges:
+        return replace(
+            blank, verdict=Verdict.MALFORMED, code=codes.DIVERGENT_SUM, message=outcome.reason
+        )
+    return replace(blank, code=codes.NO_INSTANCE, message=outcome.reason)
+
+
+def _existence(claim: Claim, blank: Finding, found: Instance | Untested) -> Finding:
+    if isinstance(found, Untested):
+        return _untested(blank, found)
+    return replace(
+        blank,
+        verdict=Verdict.PROVED,
+        code=codes.PROVED,
+        message="an exact witness exists",
+        witness=found,
+        replay=dump_claim(claim),
+    )
