@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from bellcheck.findings import Finding
 from bellcheck.reporting import diagrams, instances, wording
@@ -67,6 +68,15 @@ def _as_text(value: object) -> object:
     return one_line(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
+def _prose(message: str) -> Markup:
+    marked: dict[str, Callable[[str], Markup]] = {
+        "words": escape,
+        "math": typeset,
+        "code": Markup("<code>{}</code>").format,
+    }
+    return Markup().join(marked[kind](text) for kind, text in wording.pieces(one_line(message)))
+
+
 def _number(value: float) -> str:
     return f"{round(value, 1) + 0:g}"  # Adding 0 turns -0 into 0.
 
@@ -84,6 +94,7 @@ def _templates() -> Environment:
     environment.filters |= {
         "number": _number,
         "point": lambda point: f"{_number(point.real)} {_number(point.imag)}",
+        "prose": _prose,
         "typeset": typeset,
     }
     environment.globals |= {

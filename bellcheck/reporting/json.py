@@ -16,7 +16,6 @@ from bellcheck.reporting.report import Command, Report
 
 SCHEMA = 1
 _PLACE = ("file", "line", "column", "end_line", "end_column", "cell", "source")
-_hints = cache(get_type_hints)
 
 
 def render(report: Report, view: View) -> str:
@@ -112,6 +111,13 @@ def _from_data(kind: Any, value: Any) -> Any:
     if kind in (str, int, bool) and not isinstance(value, kind):
         raise TypeError(f"{value!r} is no {kind.__name__}")
     return kind(value)
+
+
+@cache
+def _hints(kind: type) -> dict[str, Any]:
+    from bellcheck.refuter import results  # Finding names its classes without importing them.
+
+    return get_type_hints(kind, localns=vars(results))
 
 
 def _build(kind: Any, data: dict[str, Any]) -> Any:

@@ -19,6 +19,7 @@ from bellcheck.reporting.wording import (
     is_minor,
     label,
     location,
+    pieces,
     section,
 )
 
@@ -39,7 +40,21 @@ def render(report: Report, view: View) -> str:
 
 
 def _text(text: str) -> str:
-    return re.sub(r"^([-+=])(?![0-9])", r"\\\1", one_line(text).translate(_MARKUP))
+    return _unlisted(one_line(text).translate(_MARKUP))
+
+
+def _prose(message: str) -> str:
+    def marked(kind: str, text: str) -> str:
+        if kind == "words":
+            return text.translate(_MARKUP)
+        return _inline(text) if kind == "math" else _inline(text)[1:-1]
+
+    return _unlisted("".join(marked(*piece) for piece in pieces(one_line(message))))
+
+
+def _unlisted(text: str) -> str:
+    """At the start of a line, these would make a list or underline a heading."""
+    return re.sub(r"^([-+=])(?![0-9])", r"\\\1", text)
 
 
 def _fenced(latex: str, least: int) -> tuple[str, str]:
@@ -100,13 +115,13 @@ def _in_brief(finding: Finding) -> str:
     said += [f"Note: {note}" for note in finding.notes]
     said += [f"Help: {finding.help}"] if finding.help else []
     head = f"- {_text(location(finding))}, **{label(finding)}** {_inline(finding.formula)}"
-    return "\n  - ".join([head.rstrip(), *map(_text, said)])
+    return "\n  - ".join([head.rstrip(), *map(_prose, said)])
 
 
 def _in_full(finding: Finding, view: View) -> Iterator[str]:
     if title := location(finding):
         yield f"### {_text(title)}"
-    yield _text(finding.about)
+    yield _prose(finding.about)
     yield _display(finding.formula)
     yield "\n".join(f"- {fact}" for fact in _facts(finding, view))
     if found := finding.counterexample:
@@ -116,7 +131,7 @@ def _in_full(finding: Finding, view: View) -> Iterator[str]:
         yield f"Witness: {_text(lay_out(witness).sentence)}."
         yield from _grids(witness)
     if fix := finding.fix:
-        yield f"Fix ({fix.verdict}): {_text(fix.description)}"
+        yield f"Fix ({fix.verdict}): {_prose(fix.description)}"
         yield _display(fix.formula)
     if view.proofs and finding.proof:
         yield "Proof:"
@@ -128,8 +143,9 @@ def _in_full(finding: Finding, view: View) -> Iterator[str]:
 
 
 def _facts(finding: Finding, view: View) -> Iterator[str]:
-    yield f"Verdict: **{label(finding)}**, {_text(finding.message)}"
-    yield from (f"Given: {_inline(given)}" for given in finding.hypotheses)
+    yield f"Verdict: **{label(finding)}**, {_prose(finding.message)}"
+    if finding.hypotheses:
+        yield f"Given: {'; '.join(map(_inline, finding.hypotheses))}"
     if proof := finding.proof:
         yield from (f"Assuming: {_inline(assumption)}" for assumption in proof.assumptions)
         if proof.lemmas:
@@ -138,12 +154,12 @@ def _facts(finding: Finding, view: View) -> Iterator[str]:
         yield f"Evidence: {_text(evidence_text(finding.evidence))}"
     for miss in finding.near_misses:
         yield _near_miss(miss, finding)
-    yield from (f"Reading: {_text(reading)}" for reading in finding.reading)
+    yield from (f"Reading: {_prose(reading)}" for reading in finding.reading)
     if view.explain:
-        yield from (f"{_inline(name)}: {_text(read)}" for name, read in finding.symbols.items())
-    yield from (f"Note: {_text(note)}" for note in finding.notes)
+        yield from (f"{_inline(name)}: {_prose(read)}" for name, read in finding.symbols.items())
+    yield from (f"Note: {_prose(note)}" for note in finding.notes)
     if finding.help:
-        yield f"Help: {_text(finding.help)}"
+        yield f"Help: {_prose(finding.help)}"
 
 
 def _near_miss(miss: Finding, of: Finding) -> str:
@@ -152,7 +168,7 @@ def _near_miss(miss: Finding, of: Finding) -> str:
         text += f", given {', '.join(map(_inline, miss.hypotheses)) or 'no hypothesis'}"
     if miss.verdict is Verdict.REFUTED and miss.counterexample:
         return f"{text}; it fails {_text(counterexample_text(miss.counterexample, whole=False))}"
-    return f"{text}; {_text(miss.message)}"
+    return f"{text}; {_prose(miss.message)}"
 
 
 def _grids(instance: Instance) -> Iterator[str]:

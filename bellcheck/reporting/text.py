@@ -21,6 +21,7 @@ from bellcheck.reporting.wording import (
     is_notice,
     label,
     location,
+    section,
 )
 
 _STYLES = {
@@ -47,13 +48,10 @@ def render(report: Report, view: View) -> str:
             brief.append(finding)
         else:
             hidden += 1
-    unchecked = [finding for finding in brief if finding.verdict is Verdict.UNCHECKED]
-    rest = [finding for finding in brief if finding.verdict is not Verdict.UNCHECKED]
-    for topic in dict.fromkeys(finding.topic for finding in rest):
-        group = [finding for finding in rest if finding.topic == topic]
-        blocks.append([f"{one_line(topic or 'checked')}:", *_listing(group, view)])
-    if unchecked:
-        blocks.append(["not checked:", *_listing(unchecked, view)])
+    groups: dict[str, list[Finding]] = {}
+    for finding in sorted(brief, key=lambda finding: finding.verdict is Verdict.UNCHECKED):
+        groups.setdefault(_heading(finding), []).append(finding)
+    blocks += ([f"{one_line(title)}:", *_listing(group, view)] for title, group in groups.items())
     more = f" (--all lists {hidden:,} more)" if hidden else ""
     blocks.append([report.summary + more])
     return without_commands("\n\n".join(map("\n".join, blocks)) + "\n")
@@ -81,12 +79,30 @@ def _paint(text: str, style: str, view: View) -> str:
     return Style.parse(_STYLES[style]).render(text) if view.colour else text
 
 
+def _heading(finding: Finding) -> str:
+    state = "not checked" if finding.verdict is Verdict.UNCHECKED else "checked"
+    return f"{state} in {section(finding)}"
+
+
+def _line(finding: Finding) -> str:
+    if (place := finding.place) is None:
+        return finding.name or ""
+    return ("" if place.cell is None else f"cell {place.cell}, ") + f"line {place.line}"
+
+
+def _gist(finding: Finding) -> str:
+    """A chain's later step is known by its sign and right side; its left is the step before."""
+    if finding.place and (finding.step or 1) > 1:
+        return " ".join(line.marked for line in excerpt(finding.place)) or finding.formula
+    return finding.formula
+
+
 def _listing(findings: Sequence[Finding], view: View) -> Iterator[str]:
-    places = [one_line(location(finding)) for finding in findings]
+    places = [one_line(_line(finding)) for finding in findings]
     width = max(map(len, places))
     for finding, place in zip(findings, places, strict=True):
         word = label(finding)
-        formula = shortened(one_line(finding.formula), max(WIDTH - width - 15, 40))
+        formula = shortened(one_line(_gist(finding)), max(WIDTH - width - 15, 40))
         yield f"  {place:<{width}}  {_paint(f'{word:<9}', word, view)}  {formula}".rstrip()
         lines = [f"note: {note}" for note in finding.notes]
         if not finding.verdict.passed:
@@ -137,7 +153,9 @@ def _remarks(finding: Finding, view: View, bullet: str) -> Iterator[str]:
     def say(*lines: str) -> Iterator[str]:
         return (bullet + one_line(line) for line in lines if line)
 
-    yield from say(finding.about, *(f"given: {given}" for given in finding.hypotheses))
+    yield from say(finding.about)
+    if finding.hypotheses:
+        yield from say(f"given: {'; '.join(finding.hypotheses)}")
     if found := finding.counterexample:
         yield from _with_grids(counterexample_text(found), found.model, bullet)
     if witness := finding.witness:

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from bellcheck import codes
 from bellcheck.findings import Finding, Verdict
-from bellcheck.refuter.results import Evidence
+
+if TYPE_CHECKING:
+    from bellcheck.refuter.results import Evidence
 
 TITLES = {"audit": "Audit", "check": "Check", "verify": "Theorems"}
 
 _NOTICES = frozenset({codes.UNUSED_IGNORE, codes.BAD_COMMENT})
+_PIECE = re.compile(r"\$(?P<math>[^$]+)\$|`(?P<code>[^`]+)`|(?P<words>.[^$`]*)", re.DOTALL)
 
 
 def is_notice(finding: Finding) -> bool:
@@ -33,6 +40,13 @@ def label(finding: Finding) -> str:
     if finding.code in codes.FATAL:
         return "error"
     return "notice" if is_notice(finding) else finding.verdict.value
+
+
+def pieces(message: str) -> Iterator[tuple[str, str]]:
+    """A message's "words", its $math$ and its `code`, each with its kind."""
+    for match in _PIECE.finditer(message):
+        kind = str(match.lastgroup)
+        yield kind, match[kind]
 
 
 def counted(count: int, noun: str) -> str:

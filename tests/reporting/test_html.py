@@ -107,3 +107,8 @@ def test_a_plot_is_the_same_each_time_and_its_labels_are_text(verified):
     curve = replace(verified[2].curves[0], x_label=r"$\unknown$ <b>")
     assert plot_uri(curve) == plot_uri(curve)
     assert rb"$\unknown$ &lt;b&gt;" in base64.b64decode(plot_uri(curve).partition(",")[2])
+
+
+def test_mathematics_in_a_message_is_typeset(refuted):
+    html = finding_fragment(replace(refuted, message="$z$ is <free>; write `<b>`"))
+    assert "<mi>z</mi></math> is &lt;free&gt;; write <code>&lt;b&gt;</code>" in html

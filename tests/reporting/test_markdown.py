@@ -42,3 +42,8 @@ def test_users_text_makes_no_markup(refuted):
     html = MarkdownIt().render(Report((finding,)).render("markdown"))
     assert html.count("&lt;b&gt;x&lt;/b&gt; ![i](u) [l](u) *e* &amp;lt;") == 2
     assert not any(tag in html for tag in ("<b>", "<img", "<a ", "<em>"))
+
+
+def test_mathematics_and_code_in_a_message_are_marked(refuted):
+    finding = replace(refuted, message="$a_t$ is free; write `x_1`, for $5")
+    assert r"$`a_t`$ is free; write `x_1`, for \$5" in Report((finding,)).render("markdown")

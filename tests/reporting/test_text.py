@@ -46,7 +46,13 @@ def test_the_middle_of_a_tall_span_is_left_out(refuted):
 
 def test_faults_come_first_then_what_passed_then_what_was_not_checked(audited):
     text = audited.render()
-    marks = ["refuted:", "malformed:", "notes.md:3  proved", "not checked:", "help: declare x"]
+    marks = [
+        "refuted:",
+        "malformed:",
+        "line 3  proved",
+        "not checked in notes.md:",
+        "help: declare x",
+    ]
     assert sorted(marks, key=text.index) == marks
     assert text.endswith("1 unchecked, 1 notice (--all lists 2 more)\n")
 
@@ -67,3 +73,9 @@ def test_strict_shows_the_inline_formula_that_fails_it(audited):
     report = replace(audited, findings=(replace(audited[7], inline=True),))
     assert "x is unknown" not in report.render()
     assert "x is unknown" in replace(report, strict=True).render()
+
+
+def test_a_later_step_is_listed_by_its_own_right_side(audited):
+    place = Place("a.md", 2, 7, 2, 10, source="a = b = c")
+    step = replace(audited[1], formula="b = c", place=place, step=2)
+    assert "line 2  proved     = c\n" in replace(audited, findings=(step,)).render()
