@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from bellcheck.refuter.results import Counterexample, Evidence, Instance
+if TYPE_CHECKING:
+    from bellcheck.refuter.results import Counterexample, Evidence, Instance
 
 
 class Verdict(StrEnum):
@@ -117,3 +120,7 @@ class Finding:
     fix: Fix | None = None
     curves: tuple[Curve, ...] = ()
     replay: str = ""  # The claim, serialised, so that a counterexample or witness can be re-run.
+
+    def _repr_html_(self) -> str:
+        # Jupyter's hook. The import is by name, since the reports are built on this module.
+        return str(import_module("bellcheck.reporting.html").finding_fragment(self))
