@@ -12,12 +12,12 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat
 
 from .chains import MarkovChain
-from .linear import from_flint, solve
+from .linear import from_flint, integer_matrix, solve
 from .models import MDP, state_law
-from .policies import only_available, policy_table
+from .policies import only_available, policy_table, scaled_policy
 from .rationals import Array, ModelError, Scaled, exact, identity, zeros
 
 
@@ -34,7 +34,7 @@ def _mixed(mdp: MDP, policy: Scaled, headroom: int = 1) -> Scaled:
 
 def policy_chain(mdp: MDP, policy: Any) -> MarkovChain:
     """The chain P^π on states."""
-    numerators, denominators = _mixed(mdp, Scaled.of(policy_table(mdp, policy)))
+    numerators, denominators = _mixed(mdp, scaled_policy(mdp, policy)[1])
     rows = zeros(mdp.states, mdp.states)
     for state, after in np.argwhere(numerators):
         rows[state, after] = Fraction(int(numerators[state, after]), denominators[state])
@@ -58,14 +58,14 @@ def values(mdp: MDP, policy: Any) -> Array:
         return _total_reward(mdp, policy)
     # The system is built in whole numbers: S²A products of fractions would dwarf the solve.
     top, bottom = mdp.discount.as_integer_ratio()
-    weights = Scaled.of(policy_table(mdp, policy))
+    weights = scaled_policy(mdp, policy)[1]
     chain, scale = _mixed(mdp, weights, headroom=bottom)
     system = -top * chain
     system[np.diag_indices(mdp.states)] += (bottom * scale).astype(system.dtype)
     rewards, reward_scale = mdp.scaled_reward
     paid = (weights.numerators * rewards).sum(axis=1) * bottom * (scale // weights.denominators)
     right, divisor = fmpq_mat(mdp.states, 1, list(map(fmpq, paid, reward_scale))).numer_denom()
-    solution: Any = fmpz_mat(mdp.states, mdp.states, system.ravel().tolist()).solve(right)
+    solution: Any = integer_matrix(system).solve(right)
     return from_flint(solution / divisor, mdp.states)
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz_mat
 
 from .rationals import Array, ModelError
 
@@ -30,6 +30,18 @@ def to_flint(array: Array) -> fmpq_mat:
     """A matrix; a vector becomes a column."""
     entries = [fmpq(*x.as_integer_ratio()) for x in array.flat]
     return fmpq_mat(len(array), array.shape[1] if array.ndim == 2 else 1, entries)
+
+
+def integer_matrix(array: Array) -> fmpz_mat:
+    """Copying entries costs half as much as a solve, so a sparse matrix skips its zeros."""
+    if np.count_nonzero(array) > array.size // 2:
+        return fmpz_mat(array.tolist())
+    matrix, (rows, columns) = fmpz_mat(*array.shape), np.nonzero(array)
+    for i, j, entry in zip(
+        rows.tolist(), columns.tolist(), array[rows, columns].tolist(), strict=True
+    ):
+        matrix[i, j] = entry
+    return matrix
 
 
 def from_flint(matrix: fmpq_mat, *shape: int) -> Array:

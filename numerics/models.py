@@ -15,9 +15,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpq_mat, fmpz_mat
+from flint import fmpq_mat
 
-from .linear import from_flint, to_flint
+from .linear import from_flint, integer_matrix, to_flint
 from .rationals import (
     ONE,
     ZERO,
@@ -113,6 +113,8 @@ class MDP:
             )
         check_size(*raw.shape)
         states, actions, _ = raw.shape
+        if not isinstance(terminal, Iterable):
+            raise ModelError(f"`terminal` must be a list of states, not {terminal!r}")
         ends = tuple(sorted({checked_state(s, states, "a terminal state") for s in terminal}))
         live = ~np.isin(np.arange(states), ends)
         allowed = _action_sets(available, live, actions)
@@ -194,8 +196,7 @@ class MDP:
 
     @cached_property
     def _numerators(self) -> fmpq_mat:
-        entries = self.scaled_transition.numerators.ravel().tolist()
-        return fmpq_mat(fmpz_mat(self.states * self.actions, self.states, entries))
+        return fmpq_mat(integer_matrix(self.scaled_transition.numerators.reshape(-1, self.states)))
 
 
 def _plain(value: Any) -> Any:

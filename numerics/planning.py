@@ -51,15 +51,22 @@ class Tables:
         rows = np.take_along_axis(self.transition, policy[..., None, None], axis=-2)[..., 0, :]
         paid = np.take_along_axis(self.reward, policy[..., None], axis=-1)
         system = self.numbers(np.eye(len(self.live))) - self.discount * rows * self.live
-        try:
-            if system.dtype == object:
-                return linear.solve(system, paid[:, 0])
-            return np.asarray(np.linalg.solve(system, paid)[..., 0])
-        except (linear.SingularError, np.linalg.LinAlgError):
+        if self.discount == 1:
+            self._check_ends(rows.astype(bool))
+        if system.dtype == object:
+            return linear.solve(system, paid[:, 0])
+        return np.asarray(np.linalg.solve(system, paid)[..., 0])
+
+    def _check_ends(self, moves: Array) -> None:
+        # Rounding would hide that the system is singular, so the graph is asked instead.
+        ends = np.broadcast_to(~self.live, moves.shape[:-1])
+        for _ in self.live:
+            ends = ends | (moves & ends[..., None, :]).any(axis=-1)
+        for *_, state in np.argwhere(~ends):
             raise ModelError(
-                "with discount 1, policy iteration met a policy that never ends: start from one "
-                "that does, or use `solve`"
-            ) from None
+                "with discount 1, policy iteration met a policy that never ends from state "
+                f"{state}: start from one that does, or use `solve`"
+            )
 
 
 @dataclass(frozen=True, eq=False)

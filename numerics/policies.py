@@ -12,15 +12,16 @@ import numpy as np
 from .models import MDP, FiniteHorizonMDP, place
 from .rationals import (
     ONE,
+    ZERO,
     Array,
     ModelError,
     Scalar,
+    Scaled,
     as_array,
     count,
-    distributions,
     exact,
     in_unit_interval,
-    zeros,
+    scaled_distributions,
 )
 
 
@@ -33,25 +34,34 @@ class TimeVarying:
 
 def policy_table(mdp: MDP, policy: Any) -> Array:
     """A policy as the exact table π[s, a], checked against the model."""
+    return scaled_policy(mdp, policy)[0]
+
+
+def scaled_policy(mdp: MDP, policy: Any) -> tuple[Array, Scaled]:
+    """The exact table, and the same in whole numbers."""
     if isinstance(policy, TimeVarying):
         raise ModelError("a time-varying policy needs a finite-horizon model")
     raw, shape = as_array(policy, "the policy"), mdp.available.shape
     if raw.shape == shape[:1]:
-        table = zeros(*shape)
+        chosen = np.zeros(shape, dtype=int)
         for state, action in enumerate(raw.tolist()):
             if count(action, f"the action in state {state}", least=0) >= mdp.actions:
                 raise ModelError(
                     f"the policy takes action {action} in state {state}: no such action"
                 )
-            table[state, action] = ONE
+            chosen[state, action] = 1
+        table = np.array([ZERO, ONE])[chosen]
+        scaled = Scaled(chosen, np.ones(mdp.states, dtype=object))
     elif raw.shape == shape:
-        table = distributions(raw, lambda at: f"the policy's probabilities in {place(at)}")
+        table, scaled = scaled_distributions(
+            raw, lambda at: f"the policy's probabilities in {place(at)}"
+        )
     else:
         raise ModelError(f"the policy has shape {raw.shape}, not {shape[:1]} or {shape}")
     for state, action in np.argwhere(~mdp.available):
         if table[state, action]:
             raise ModelError(f"the policy takes action {action} in state {state}, which lacks it")
-    return table
+    return table, scaled
 
 
 def policy_tables(model: FiniteHorizonMDP, policy: Any) -> Array:

@@ -53,6 +53,9 @@ def test_planning_without_a_discount():
     assert list(planning.value_iteration(grid).values[:4]) == [0, -1, -2, -3]
     with pytest.raises(ModelError, match="never ends"):
         planning.policy_iteration(grid)
+    with pytest.raises(ModelError, match="never ends"):
+        planning.policy_iteration(N.random_mdp(5, 2, seed=0, discount=1))
+    assert planning.policy_iteration(examples.random_walk()).values[3] == pytest.approx(0.5)
 
 
 @both_models

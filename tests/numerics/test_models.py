@@ -52,6 +52,7 @@ def test_rows_of_random_floats_sum_to_one_and_barely_move(dtype):
         ({"reward": N.RandomReward([0, 1], np.full((2, 2, 2), 0.4))}, "state 0, action 0, next"),
         ({"discount": 1.5}, "discount must lie"),
         ({"start": [1, 1]}, "start probabilities sum to 2"),
+        ({"terminal": 1}, "a list of states"),
         ({"terminal": [2]}, "terminal state is 2"),
         ({"available": [[1, 1], [0, 0]]}, "state 1 has no action"),
         ({"transition": np.broadcast_to(0.0, (5000, 2, 5000))}, "the limit is"),
