@@ -1,0 +1,63 @@
+"""A document -> findings: readings, blame and fixes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bellcheck import codes
+from bellcheck.audit.auditor import Auditor
+from bellcheck.audit.comments import BadComment, Directive, project_settings
+from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
+from bellcheck.findings import Finding, Place, Verdict
+from bellcheck.latex import parse
+from bellcheck.meaning.heads import head_of
+
+__all__ = ["audit_file", "audit_text", "check_latex"]
+
+
+def audit_file(path: str) -> list[Finding]:
+    """The findings of one file. One that cannot be read gives a single finding that says why."""
+    try:
+        return Auditor(read(path), project_settings(path)).findings()
+    except (DocumentError, BadComment) as problem:
+        limited = isinstance(problem, DocumentError) and problem.past_limit
+        code = codes.PAST_LIMIT if limited else codes.UNREADABLE_FILE
+        return [Finding(Verdict.UNCHECKED, "", str(problem), code, Place(path, 1, 1, 1, 1))]
+
+
+def audit_text(text: str, format: str = "markdown") -> list[Finding]:
+    """The findings of a document held in a string."""
+    return Auditor(read_text(text, format=format)).findings()
+
+
+def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
+    """Judge one formula as a claim, under definitions, hypotheses or `bellcheck:` directives."""
+    latex = latex.strip().strip("$")
+    offsets = range(len(latex))
+    formula = Formula(
+        latex, True, Source("", latex), 0, len(latex), offsets, range(1, len(latex) + 1)
+    )
+    try:
+        auditor = Auditor(Document("", (formula,)), [_as_directive(text) for text in given])
+        auditor.explicit = True
+        found = auditor.findings()
+    except BadComment as problem:
+        return [Finding(Verdict.UNCHECKED, latex, f"in --given: {problem}", codes.NOT_PARSED)]
+    return [
+        replace(f, place=None, focus=None, fix=f.fix and replace(f.fix, edits=(), sole=False))
+        for f in found
+    ]
+
+
+def _as_directive(text: str) -> Directive:
+    verb, _, rest = text.strip().partition(" ")
+    if verb in ("assume", "define", "declare", "convention"):
+        return Directive(verb, rest.replace("$", ""))
+    text = text.replace("$", "")
+    chain = parse(text).chains[0]
+    head = head_of(chain.members[0])
+    signs = [link.sign for link in chain.links]
+    known = head is not None and head.name.text in "VvQqPprRγHT" and not head.operand
+    new = head is not None and (signs == [":="] or (signs in (["="], ["∝"]) and not known))
+    return Directive("define" if new else "assume", text)

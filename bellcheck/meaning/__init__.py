@@ -1,0 +1,1 @@
+"""A syntax tree and its context -> the claims that it could be."""

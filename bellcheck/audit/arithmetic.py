@@ -1,0 +1,204 @@
+"""Plain arithmetic in worked examples, checked to its printed precision."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import reduce
+
+from bellcheck import codes
+from bellcheck.audit.statement import Statement, locate
+from bellcheck.findings import Edit, Finding, Fix, ProofStep, ProofText, Verdict
+from bellcheck.latex.syntax import (
+    Bracket,
+    Mark,
+    Matrix,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Raised,
+    Ratio,
+    Sum,
+)
+from bellcheck.meaning.shapes import walk
+from bellcheck.refuter.results import Counterexample, Evidence, Instance
+
+_LARGEST_EXPONENT = 200
+_LARGEST_BITS = 20_000
+
+
+class _NotArithmetic(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Rounded:
+    """A value as printed, and how far the rounding of its decimals could have moved it."""
+
+    value: Fraction
+    slack: Fraction = Fraction(0)
+
+    def __add__(self, other: _Rounded) -> _Rounded:
+        return _Rounded(self.value + other.value, self.slack + other.slack)
+
+    def __mul__(self, other: _Rounded) -> _Rounded:
+        value = self.value * other.value
+        if value.numerator.bit_length() + value.denominator.bit_length() > _LARGEST_BITS:
+            raise _NotArithmetic
+        widest = (abs(self.value) + self.slack) * (abs(other.value) + other.slack)
+        return _Rounded(value, widest - abs(value))
+
+    def inverse(self) -> _Rounded:
+        if abs(self.value) <= self.slack:
+            raise _NotArithmetic
+        return _Rounded(1 / self.value, 1 / (abs(self.value) - self.slack) - 1 / abs(self.value))
+
+
+_Grid = list[list[_Rounded]]
+
+
+def _unit(text: str) -> Fraction:
+    return Fraction(1, 10 ** len(text.partition(".")[2]))
+
+
+def _scalar(grid: _Grid) -> _Rounded:
+    if len(grid) != 1 or len(grid[0]) != 1:
+        raise _NotArithmetic
+    return grid[0][0]
+
+
+def _each(grid: _Grid, change: Callable[[_Rounded], _Rounded]) -> _Grid:
+    return [[change(entry) for entry in row] for row in grid]
+
+
+def _plus(left: _Grid, right: _Grid) -> _Grid:
+    if [len(row) for row in left] != [len(row) for row in right]:
+        raise _NotArithmetic
+    return [[x + y for x, y in zip(*rows, strict=True)] for rows in zip(left, right, strict=True)]
+
+
+def _times(left: _Grid, right: _Grid) -> _Grid:
+    for one, other in ((left, right), (right, left)):
+        if len(one) == len(one[0]) == 1:
+            return _each(other, _scalar(one).__mul__)
+    if len(left[0]) != len(right):
+        raise _NotArithmetic
+    columns = list(zip(*right, strict=True))
+    return [
+        [reduce(_Rounded.__add__, map(_Rounded.__mul__, row, column)) for column in columns]
+        for row in left
+    ]
+
+
+def _power(grid: _Grid, exponent: Node) -> _Grid:
+    if isinstance(exponent, Name) and exponent.text in "T⊤":
+        return [list(column) for column in zip(*grid, strict=True)]
+    count, base = _scalar(_value(exponent)).value, _scalar(grid)
+    if count.denominator != 1 or abs(count) > _LARGEST_EXPONENT:
+        raise _NotArithmetic
+    factors = [base if count > 0 else base.inverse()] * abs(int(count))
+    return [[reduce(_Rounded.__mul__, factors, _Rounded(Fraction(1)))]]
+
+
+def _value(node: Node) -> _Grid:
+    match node:
+        case Numeral(text) if len(text) < 40:
+            return [[_Rounded(Fraction(text), _unit(text) / 2 if "." in text else Fraction(0))]]
+        case Sum(terms, signs) if "±" not in signs:
+            scales = ([[_Rounded(Fraction(f"{sign}1"))]] for sign in signs)
+            return reduce(_plus, map(_times, scales, map(_value, terms)))
+        case Ratio(above, below):
+            return _times(_value(above), [[_scalar(_value(below)).inverse()]])
+        case Raised(base, exponent):
+            return _power(_value(base), exponent)
+        case Bracket("(" | "[" | "{", (item,), (), (), (), (), sup, 0):
+            return reduce(_power, sup, _value(item))
+        case Matrix(rows) if len({len(row) for row in rows}) == 1:
+            return [[_scalar(_value(entry)) for entry in row] for row in rows]
+        case Product((Operator("max" | "min" as kind, (), ()), Bracket(items=items))):
+            entries = [_scalar(_value(item)) for item in items]
+            best = (max if kind == "max" else min)(entry.value for entry in entries)
+            return [[_Rounded(best, max(entry.slack for entry in entries))]]
+        case Product(factors):
+            return _product(factors)
+    raise _NotArithmetic
+
+
+def _product(factors: tuple[Node, ...]) -> _Grid:
+    total, sign, divided = _value(factors[0]), "", False
+    for before, factor in zip(factors, factors[1:], strict=False):
+        if isinstance(factor, Mark):
+            sign = factor.sign
+            continue
+        # "1 000", "2 1/2" and "1/2(3)" can each be read in two ways.
+        ambiguous = not sign and (
+            divided or isinstance(before, Numeral) and isinstance(factor, Numeral | Ratio)
+        )
+        if ambiguous or sign not in ("", "·", "×", "/"):
+            raise _NotArithmetic
+        divided = sign == "/"
+        total = _times(total, [[_scalar(_value(factor)).inverse()]] if divided else _value(factor))
+        sign = ""
+    return total
+
+
+def _is_result(node: Node) -> bool:
+    return isinstance(
+        node.terms[0] if isinstance(node, Sum) and len(node.terms) == 1 else node, Numeral
+    )
+
+
+def judge(statement: Statement, step: int) -> Finding | None:
+    """The verdict on a step between two numbers, or None if it is no such step."""
+    sides, sign = statement.members[step : step + 2], statement.links[step].sign
+    if sign not in ("=", "≈") or all(map(_is_result, sides)):
+        return None
+    try:
+        left, right = map(_value, sides)
+        _plus(left, right)
+    except _NotArithmetic:
+        return None
+    pairs = [pair for rows in zip(left, right, strict=True) for pair in zip(*rows, strict=True)]
+    if all(x.value == y.value for x, y in pairs):
+        found = statement.finding(step, Verdict.PROVED, codes.PROVED, "the arithmetic is exact")
+        return replace(found, proof=ProofText((ProofStep(found.formula, ("arithmetic",)),)))
+    printed = [node.text for node in walk(sides[1]) if isinstance(node, Numeral)]
+    rounds = sign == "≈" or any(x.slack or y.slack for x, y in pairs)
+    # A result may be cut off as well as rounded.
+    unit = min(map(_unit, printed)) if rounds and (_is_result(sides[1]) or len(pairs) > 1) else 0
+    if all(abs(x.value - y.value) < max(unit, y.slack) for x, y in pairs):
+        message = "the arithmetic holds to its printed precision"
+        found = statement.finding(step, Verdict.TESTED, codes.TESTED, message)
+        return replace(found, evidence=Evidence(1, 1, {}, float(unit or pairs[0][1].slack)))
+    wrong = [(x, y) for x, y in pairs if abs(x.value - y.value) > x.slack + max(unit, y.slack)]
+    if not wrong or sign == "≈" or statement.setting.vetoes:
+        message = "the two sides differ by no more than rounding on the way could explain"
+        if wrong:
+            message = "the two sides differ, and the text may mean them to"
+        return statement.finding(step, Verdict.UNCHECKED, codes.OUT_OF_SCOPE, message)
+    found = statement.finding(
+        step, Verdict.REFUTED, codes.WRONG_ARITHMETIC, "the arithmetic is off"
+    )
+    example = Counterexample(Instance({}), str(wrong[0][0].value), str(wrong[0][1].value))
+    focus = locate(statement.formula, sides[1].span)
+    return replace(
+        found, counterexample=example, focus=focus, fix=_fix(statement, step, wrong[0][0])
+    )
+
+
+def _fix(statement: Statement, step: int, right: _Rounded) -> Fix | None:
+    result = statement.members[step + 1]
+    if not _is_result(result):
+        return None
+    old = statement.text(step + 1)
+    places = len(old.partition(".")[2])
+    rounded = round(right.value, places)
+    new = f"{float(rounded):.{places}f}" if places or rounded == right.value else str(right.value)
+    at = locate(statement.formula, result.span)
+    verdict = Verdict.PROVED if Fraction(new) == right.value else Verdict.TESTED
+    # The slip may as well be among the terms, so this fix is never the only one.
+    edits = (Edit(at, old, new),) if old in at.source else ()
+    return Fix(f"{statement.text(step)} = {new}", verdict, f"${new}$ for ${old}$", edits)

@@ -1,0 +1,112 @@
+"""What a document declares about its letters: as a whole, and in short inline formulas."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
+
+from bellcheck.language.terms import ACTION, STATE, Interval, Sort
+from bellcheck.latex.syntax import Bracket, Chain, Name, Node, Numeral, Relation, Sum
+from bellcheck.meaning.context import Context
+from bellcheck.meaning.indices import INTEGER_LETTERS
+from bellcheck.meaning.lexicon import SCALAR_LETTERS
+from bellcheck.meaning.shapes import factors_of, is_name, names_in, spelled, walk
+
+_RESERVED = INTEGER_LETTERS | frozenset("rRvVqQpPwdgcb")
+
+
+def survey(context: Context, nodes: Sequence[Node]) -> None:
+    """Learn from a whole document which letters it uses for what."""
+    names = names_in(*nodes)
+    marks = {(name.text, name.accent) for name in names}
+    marks |= {(name.text, "_") for name in names if name.sub and name.text == "r"}
+    votes: dict[str, Counter[Sort]] = {}
+    for node in walk(*nodes):
+        for name, call in pairwise(factors_of(node)):
+            if isinstance(name, Name) and isinstance(call, Bracket):
+                marks.add((name.text, "("))
+                for letter, sort in _votes(name, call):
+                    votes.setdefault(letter, Counter())[sort] += 1
+    context.decorated = frozenset(marks)
+    for letter, counted in votes.items():
+        context.letters.setdefault(letter, counted.most_common(1)[0][0])
+    if ("γ", "") not in marks:
+        powers = Counter(n.text for n in names if n.text in "βαλ" and n.sup)
+        used = ["β"] if ("β", "") in marks else []
+        context.discount = next(iter([*(letter for letter, _ in powers.most_common()), *used]), "γ")
+        if context.discount == "λ" or (context.discount == "α" and not powers["α"] > 1):
+            context.discount = next(iter(used), "γ")
+
+
+def _votes(name: Name, call: Bracket) -> list[tuple[str, Sort]]:
+    listed = [*call.given, *call.items]
+    if name.text in "PpT" and len(call.given) == 2 and len(call.items) == 1:
+        sorts = [STATE, ACTION, STATE]
+    elif name.text in "Qqrc" and len(call.items) == 2 or name.text == "π" and call.given:
+        sorts = [STATE, ACTION]
+    else:
+        return []
+    if len(listed) != len(sorts):
+        return []
+    return [
+        (node.text.lower(), sort)
+        for node, sort in zip(listed, sorts, strict=True)
+        if isinstance(node, Name) and node.text.isascii() and node.text.isalpha()
+        if len(node.text) == 1 and node.text not in _RESERVED
+    ]
+
+
+def reward_form(nodes: Sequence[Node]) -> str | None:
+    """The most general way in which these formulas write the reward."""
+    for node in walk(*nodes):
+        for name, call in pairwise(factors_of(node)):
+            if is_name(name, "rRc") and isinstance(call, Bracket) and len(call.items) == 3:
+                return "sas"
+    return None
+
+
+def _number(node: Node) -> Fraction | None:
+    match node:
+        case Numeral(text) if len(text) < 20:
+            return Fraction(text)
+        case Sum((Numeral(text),), ("-",)) if len(text) < 20:
+            return -Fraction(text)
+    return None
+
+
+def _subject(node: Node) -> str | None:
+    first, *rest = factors_of(node)
+    if is_name(first, "rRc") and all(isinstance(factor, Bracket) for factor in rest):
+        return (
+            "rewards"
+            if rest or first == Name(getattr(first, "text", "")) or getattr(first, "sub", ())
+            else None
+        )
+    return spelled(node) if is_name(node, SCALAR_LETTERS | set("δτη")) else None
+
+
+def stated_range(chain: Chain) -> tuple[str, Interval] | None:
+    """γ ∈ (0, 1), 0 ≤ r(s, a) ≤ 1, α > 0, or r : S × A → [0, 1]."""
+    members, signs = chain.members, "".join(link.sign for link in chain.links)
+    if chain.continues or not signs:
+        return None
+    last = members[-1]
+    if isinstance(last, Relation) and last.signs[-1] == "→":
+        last, signs = last.members[-1], "→"
+    if signs in ("∈", ":→", "→") and isinstance(last, Bracket) and len(last.items) == 2:
+        low, high = map(_number, last.items)
+        closer = last.closer or {"(": ")", "[": "]"}.get(last.kind)
+        subject = _subject(members[0])
+        if subject and low is not None and high is not None and low < high and closer:
+            return subject, Interval(low, high, last.kind == "(", closer in ")[")
+    elif len(members) == 3 and set(signs) <= set("≤<") and (subject := _subject(members[1])):
+        low, high = _number(members[0]), _number(members[2])
+        if low is not None and high is not None and low < high:
+            return subject, Interval(low, high, signs[0] == "<", signs[1] == "<")
+    elif signs in (">", "≥") and _number(last) == 0 and (subject := _subject(members[0])):
+        return (
+            (subject, Interval(Fraction(0), None, signs == ">")) if subject != "rewards" else None
+        )
+    return None

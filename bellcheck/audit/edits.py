@@ -1,0 +1,374 @@
+"""The small edits that might mend a formula.
+
+A `telling` edit undoes a slip of the pen: if it turns a false formula into an identity, that is
+strong evidence of a misprint. Any other edit could as well undo something that the author meant,
+such as an entropy term or a second policy.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from bellcheck.latex.syntax import (
+    Bracket,
+    Mark,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Ratio,
+    Relation,
+    Slice,
+    Span,
+    Sum,
+)
+from bellcheck.meaning.indices import INTEGER_LETTERS
+from bellcheck.meaning.shapes import bound_names, factors_of, is_name, names_in, spelled, walk
+
+
+@dataclass(frozen=True)
+class Change:
+    patches: tuple[tuple[Span, str], ...]
+    description: str
+    telling: bool = True
+
+
+@dataclass(frozen=True)
+class Site:
+    """A member to edit, with the words that an edit may draw on."""
+
+    text: str
+    member: Node
+    vocabulary: Sequence[Node]  # The rest of the formula, and the definitions that it uses.
+    discount: str
+    members: frozenset[str]  # The letters of states and actions.
+    mentioned: frozenset[str]
+
+    def source(self, node: Node) -> str:
+        return self.text[node.span[0] : node.span[1]]
+
+    def swap(self, node: Node, new: str, *, telling: bool = True) -> Change:
+        start, end = node.span
+        # A script without braces holds one token only.
+        braced = f"{{{new}}}" if self.text[:start].rstrip()[-1:] in "_^" and start and new else new
+        glued = braced[-1:].isalpha() and "\\" in braced and self.text[end : end + 1].isalpha()
+        opens = braced[:1].isalpha() and self.text[start - 1 : start].isalpha()
+        told = f"${new}$ for ${self.source(node)}$" if new else f"drop ${self.source(node)}$"
+        return Change(((node.span, " " * opens + braced + " " * glued),), told, telling)
+
+    def prefix(self, node: Node, new: str, *, telling: bool = True) -> Change:
+        start = node.span[0]
+        patches: tuple[tuple[Span, str], ...] = (((start, start), f"{new} "),)
+        if isinstance(node, Sum):
+            patches = (((start, start), rf"{new} \left("), ((node.span[1],) * 2, r"\right)"))
+        return Change(patches, f"${new}$ before ${_short(self.source(node))}$", telling)
+
+
+def _short(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _sums(site: Site) -> list[Sum]:
+    scripts = {id(n) for node in walk(site.member) for n in walk(*_scripts(node))}
+    return [node for node in walk(site.member) if isinstance(node, Sum) and id(node) not in scripts]
+
+
+def _scripts(node: Node) -> tuple[Node, ...]:
+    return node.sub + node.sup if isinstance(node, Name | Operator | Bracket) else ()
+
+
+def _summands(site: Site) -> list[Node]:
+    terms = [term for node in _sums(site) for term in node.terms if not isinstance(term, Numeral)]
+    return terms if isinstance(site.member, Sum) else [site.member, *terms]
+
+
+def _operands(site: Site, kinds: str) -> Iterator[tuple[Operator, Node]]:
+    for node in walk(site.member):
+        for operator, first in pairwise(factors_of(node)):
+            if isinstance(operator, Operator) and operator.kind in kinds.split():
+                yield operator, first
+
+
+def _counters(site: Site) -> list[str]:
+    names = names_in(site.member, *site.vocabulary[:1])
+    found = (
+        spelled(n) for n in names if n.text in INTEGER_LETTERS and not (n.sub or n.sup or n.font)
+    )
+    return list(dict.fromkeys(found))
+
+
+def _discounts(site: Site) -> Iterator[Change]:
+    gamma = spelled(Name(site.discount))
+    for term in _summands(site):
+        yield site.prefix(term, gamma)
+    for node in walk(site.member):
+        for factor in node.factors if isinstance(node, Product) else ():
+            if isinstance(factor, Name) and factor.text == site.discount:
+                yield site.swap(factor, "")
+                if factor.sup:
+                    yield site.swap(factor, gamma)
+    for operator, first in _operands(site, "sum"):
+        match operator.sub:
+            case (Relation((Name() as index, low), _),) if index.text in INTEGER_LETTERS:
+                power = spelled(index) + (f"-{spelled(low)}" if low != Numeral("0") else "")
+                weight = f"{gamma}^{{{power}}}"
+                plain = isinstance(first, Name) and first.text == site.discount
+                yield site.swap(first, weight) if plain else site.prefix(first, weight)
+
+
+def _integers(site: Site) -> Iterator[Node]:
+    """Each whole script, limit or exponent that is an integer."""
+    for node in walk(site.member):
+        for script in _scripts(node):
+            if isinstance(script, Relation):
+                script = script.members[-1]
+            if isinstance(script, Bracket) and len(script.items) == 1:
+                script = script.items[0]
+            for part in (script.first, script.last) if isinstance(script, Slice) else (script,):
+                leaves = [n for n in walk(part) if not isinstance(n, Sum)]
+                if all(isinstance(n, Numeral) or _is_counter(n) for n in leaves):
+                    if not (
+                        isinstance(node, Operator) and script in node.sub and _is_counter(part)
+                    ):
+                        yield part
+
+
+def _is_counter(node: Node) -> bool:
+    return isinstance(node, Name) and node.text in INTEGER_LETTERS and not node.sub
+
+
+def _shifted(node: Node, step: int) -> str | None:
+    terms = (
+        list(zip(node.signs, node.terms, strict=True)) if isinstance(node, Sum) else [("+", node)]
+    )
+    numerals = [(sign, t.text) for sign, t in terms if isinstance(t, Numeral)]
+    if not all(text.isdigit() for _, text in numerals):
+        return None
+    constant = step + sum(int(sign + text) for sign, text in numerals)
+    letters = "".join(sign + spelled(t) for sign, t in terms if not isinstance(t, Numeral))
+    if not letters:
+        return str(constant) if constant >= 0 else None
+    return letters.removeprefix("+") + (f"{constant:+}" if constant else "")
+
+
+def _shifts(site: Site) -> Iterator[Change]:
+    for node in _integers(site):
+        for step in (1, -1):
+            if (new := _shifted(node, step)) is not None:
+                yield site.swap(node, new)
+
+
+def _counter_swaps(site: Site) -> Iterator[Change]:
+    counters = _counters(site)
+    for node in _integers(site):
+        for leaf in walk(node):
+            if not isinstance(leaf, Sum):
+                others = (
+                    c for c in counters if c not in spelled(node).replace("+", "-").split("-")
+                )
+                yield from (site.swap(leaf, other) for other in others)
+        if isinstance(node, Name):
+            summed = (spelled(n) for o, _ in _operands(site, "sum") for n in bound_names(o))
+            yield from (site.swap(node, f"{spelled(node)}+{s}") for s in summed if s in counters)
+
+
+def _member_swaps(site: Site) -> Iterator[Change]:
+    """Another state for a state, another action for an action."""
+    known = [
+        n for n in names_in(site.member, *site.vocabulary[:1]) if n.text.lower() in site.members
+    ]
+    for name in names_in(site.member):
+        if name in known and name.font != "cal" and not name.sup:
+            alike = {
+                spelled(n)
+                for n in known
+                if n.text.lower() == name.text.lower() and not n.font == "cal"
+            }
+            if not name.sub:
+                alike |= {name.text + "'" * count for count in (name.primes + 1, 0)}
+            yield from (site.swap(name, other) for other in sorted(alike - {spelled(name)}))
+
+
+def _namesakes(site: Site) -> Iterator[Change]:
+    """The same letter with the decorations that it has elsewhere: v^{(t)} for v, π for π'."""
+    others = names_in(site.member, *site.vocabulary)
+    for name in names_in(site.member):
+        if name.text in "VvQqπ":
+            alike = dict.fromkeys(spelled(n) for n in others if n.text == name.text)
+            if name.text == "π":
+                alike |= dict.fromkeys((r"\pi",))
+            for other in alike:
+                if other != spelled(name):
+                    unheard_of = spelled(name) not in site.mentioned
+                    same_policy = "pi" not in other + spelled(name) and "*" not in other
+                    yield site.swap(name, other, telling=unheard_of or same_policy)
+
+
+def _signs(site: Site) -> Iterator[Change]:
+    for node in walk(site.member):
+        if isinstance(node, Sum):
+            for sign, span, term in zip(node.signs, node.sign_spans, node.terms, strict=False):
+                if span[0] < span[1]:
+                    new = "-" if sign == "+" else "" if term is node.terms[0] else "+"
+                    told = f"the other sign before ${_short(site.source(term))}$"
+                    yield Change(((span, new),), told)
+    if not isinstance(site.member, Sum):
+        yield site.prefix(site.member, "-")
+
+
+def brackets(site: Site) -> Iterator[Change]:
+    """A weight or operator that should cover the later terms too."""
+    for node in _sums(site):
+        for term in node.terms[:-1]:
+            factors = factors_of(term)
+            for before, factor in pairwise(factors):
+                weighs = is_name(before, site.discount) or isinstance(before, Bracket | Operator)
+                if weighs and not isinstance(factor, Bracket | Mark):
+                    start, end = factor.span[0], node.span[1]
+                    patches = ((start, start), r"\left("), ((end, end), r"\right)")
+                    yield Change(patches, f"brackets around ${_short(site.text[start:end])}$")
+
+
+def _operators(site: Site) -> Iterator[Change]:
+    swaps = {"argmax": ["max"], "argmin": ["min"], "max": ["min", r"arg\max"], "min": ["max"]}
+    for node in walk(site.member):
+        factors = factors_of(node)
+        for at, operator in enumerate(factors if isinstance(node, Product) else ()):
+            if isinstance(operator, Operator) and operator.kind in swaps and operator.sub:
+                below = site.text[operator.sub[0].span[0] : operator.sub[-1].span[1]]
+                for kind in swaps[operator.kind]:
+                    yield site.swap(
+                        operator, f"\\{kind}_{{{below}}}", telling="arg" in kind + operator.kind
+                    )
+                later = [f for f in factors[at + 2 :] if isinstance(f, Name)]
+                if later and isinstance(factors[at + 1], Operator):
+                    text, start = site.source(operator), later[-1].span[0]
+                    patches = (operator.span, ""), ((start, start), f"{text} ")
+                    yield Change(patches, f"${text}$ inside the sum")
+            if isinstance(operator, Operator) and operator.kind == "log":
+                nablas = (o for o in walk(*site.vocabulary) if isinstance(o, Operator))
+                if any(o.kind == "grad" for o in nablas):
+                    yield site.prefix(operator, r"\nabla")
+
+
+def _conditions(site: Site) -> Iterator[Change]:
+    """A condition that the other side has."""
+    lists = [node.given for node in walk(*site.vocabulary) if isinstance(node, Bracket)]
+    known = dict.fromkeys(
+        " = ".join(map(spelled, c.members))
+        for given in lists
+        for c in given
+        if isinstance(c, Relation)
+    )
+    for node in walk(site.member):
+        if isinstance(node, Bracket) and any(isinstance(c, Relation) for c in node.given):
+            end = node.given[-1].span[1]
+            for condition in known:
+                yield Change((((end, end), f", {condition}"),), f"the condition ${condition}$")
+
+
+def _scales(site: Site) -> Iterator[Change]:
+    rest = f"1-{spelled(Name(site.discount))}"
+    for term in _summands(site):
+        yield site.prefix(term, f"({rest})", telling=False)
+        yield site.prefix(term, rf"\frac{{1}}{{{rest}}}", telling=False)
+    for node in walk(site.member):
+        if isinstance(node, Ratio) and spelled(node.below).strip("()") == rest:
+            yield site.swap(node.below, f"({rest})^2", telling=False)
+            if isinstance(node.above, Name):
+                yield site.swap(node.above, "1", telling=False)
+        for factor in node.factors if isinstance(node, Product) else ():
+            if isinstance(factor, Bracket | Ratio) and spelled(factor).strip("()1 ") == rest.strip(
+                "1"
+            ):
+                yield site.swap(factor, "", telling=False)
+            elif is_name(factor, site.discount):
+                yield site.swap(factor, f"({rest})", telling=False)
+
+
+def _constants(site: Site) -> Iterator[Change]:
+    scripts = {id(n) for node in walk(site.member) for n in walk(*_scripts(node))}
+    for node in walk(site.member):
+        if isinstance(node, Numeral) and id(node) not in scripts:
+            larger = int(float(node.text[:12])) + 1
+            yield from (site.swap(node, str(n), telling=False) for n in (larger, 2 * larger))
+    greek = dict.fromkeys(spelled(n) for n in names_in(*site.vocabulary) if n.text in "αδελ")
+    for name in names_in(site.member):
+        if name.text in "αδελ" and not name.sub:
+            yield from (site.swap(name, g, telling=False) for g in greek if g != spelled(name))
+    for term in _summands(site):
+        yield from (site.prefix(term, g, telling=False) for g in greek if "_" not in g)
+
+
+def _values_in(*nodes: Node) -> list[str]:
+    """Each V(...) or Q(...), as LaTeX."""
+    return list(
+        dict.fromkeys(
+            spelled(name) + spelled(call)
+            for node in walk(*nodes)
+            for name, call in pairwise(factors_of(node))
+            if is_name(name, "VvQqΦ") and isinstance(call, Bracket) and not call.given
+        )
+    )
+
+
+def _terms(site: Site) -> Iterator[Change]:
+    end = site.member.span[1]
+    for value in _values_in(*site.vocabulary):
+        for sign in "+-":
+            yield Change((((end, end), f" {sign} {value}"),), f"the term ${sign} {value}$", False)
+    for node in _sums(site):
+        for at, (span, term) in enumerate(zip(node.sign_spans, node.terms, strict=False)):
+            stop = node.sign_spans[1][1] if at == 0 and node.signs[1:2] == ("+",) else term.span[1]
+            if len(node.terms) > 1:
+                told = f"drop ${_short(site.source(term))}$"
+                yield Change((((span[0], stop), ""),), told, False)
+
+
+def _weights(site: Site) -> Iterator[Change]:
+    """The policy's weight on a summed action, or an operator on a vector."""
+    operators = dict.fromkeys(
+        spelled(n) for n in names_in(*site.vocabulary[:1]) if n.text in "TB" and not n.sup
+    )
+    for node in walk(site.member):
+        for name, call in pairwise(factors_of(node)):
+            if is_name(name, "Qq") and isinstance(call, Bracket) and len(call.items) == 2:
+                state, action = map(site.source, call.items)
+                yield site.prefix(name, rf"\pi({action} \mid {state})", telling=False)
+    for term in _summands(site):
+        if is_name(term, "Vv"):
+            yield from (site.prefix(term, each, telling=False) for each in operators)
+
+
+KINDS: tuple[Callable[[Site], Iterator[Change]], ...] = (
+    _discounts,
+    _shifts,
+    _member_swaps,
+    _signs,
+    _namesakes,
+    _operators,
+    _conditions,
+    brackets,
+    _counter_swaps,
+    _scales,
+    _constants,
+    _terms,
+    _weights,
+)
+
+
+def changes(site: Site) -> list[Change]:
+    distinct: dict[str, Change] = {}
+    for kind in KINDS:
+        for change in kind(site):
+            distinct.setdefault("".join(patched(site.text, change).split()), change)
+    return list(distinct.values())
+
+
+def patched(text: str, change: Change) -> str:
+    for (start, end), new in sorted(change.patches, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text

@@ -1,0 +1,178 @@
+"""The search for a fix: small edits of the source, each checked like any claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from bellcheck.audit import edits
+from bellcheck.audit.edits import Change, Site
+from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
+from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.check import check_claim
+from bellcheck.documents import place
+from bellcheck.findings import Edit, Fix, Place
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import Compare
+from bellcheck.latex import parse
+from bellcheck.latex.syntax import Node, Span, Unparsed
+from bellcheck.meaning.context import Context
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.shapes import walk
+
+MOST_EDITS = 160
+_MOST_READINGS = 4
+_RELATIONS = {"=": ("≤", "≥"), "≤": ("≥",), "≥": ("≤",), "<": ("≤",), ">": ("≥",)}
+_SPELLINGS = {"≤": r"\le", "≥": r"\ge"}
+_SIGN = -1
+
+
+@dataclass(frozen=True)
+class Mend:
+    fix: Fix
+    telling: bool
+    member: int
+    focus: Place
+    mended: Statement
+    attempt: Attempt
+
+
+@dataclass(frozen=True)
+class Search:
+    """`statement` has one step, which fails under each of `attempts`."""
+
+    context: Context
+    statement: Statement
+    attempts: Sequence[Attempt]
+    suspects: Sequence[int] = (1, 0)
+    update: bool = False
+
+    def find(self, *, telling_only: bool) -> Mend | None:
+        """The first fix among the telling edits, else among the rest, else among pairs."""
+        suspects = [m for m in self.suspects if m or self.statement.borrowed is None]
+        singles = [(m, change) for m in suspects for change in edits.changes(self._site(m))]
+        rounds: list[Iterator[tuple[int, Change]]] = [
+            (pair for pair in singles if pair[1].telling and not self._is_bound())
+        ]
+        if not telling_only:
+            rest = [pair for pair in singles if not pair[1].telling or self._is_bound()]
+            rounds += [iter([*rest, *self._relations()]), self._pairs(suspects[0])]
+        for number, candidates in enumerate(rounds):
+            tried = zip(range(MOST_EDITS), candidates, strict=False)
+            found = (self._tried(member, change, number == 0) for _, (member, change) in tried)
+            mends = (mend for mend in found if mend is not None)
+            if (first := next(mends, None)) is not None:
+                # A bound can be loosened in many ways, and two edits are never the smallest.
+                sole = number < 2 and not self._is_bound() and bool(first.fix.edits)
+                sole = sole and next(mends, None) is None and next(candidates, None) is None
+                return replace(first, fix=replace(first.fix, sole=sole))
+        return None
+
+    def _is_bound(self) -> bool:
+        return self.statement.links[0].sign in "≤<≥>"
+
+    def _site(self, member: int, text: str | None = None, node: Node | None = None) -> Site:
+        statement, context = self.statement, self.context
+        used = (each.body for attempt in self.attempts[:1] for each in attempt.reading.used)
+        premises = (node for chain in statement.premises for node in chain.members)
+        return Site(
+            statement.formula.latex if text is None else text,
+            statement.members[member] if node is None else node,
+            [
+                statement.members[1 - member],
+                *premises,
+                *(body for body in used if body is not None),
+            ],
+            context.discount,
+            frozenset(context.letters) | frozenset("y"),
+            statement.setting.mentioned,
+        )
+
+    def _relations(self) -> list[tuple[int, Change]]:
+        link = self.statement.links[0]
+        signs = (_SPELLINGS[sign] for sign in _RELATIONS.get(link.sign, ()) if not self.update)
+        return [
+            (_SIGN, Change(((link.span, f"{s} "),), f"the relation ${s}$", False)) for s in signs
+        ]
+
+    def _pairs(self, member: int) -> Iterator[tuple[int, Change]]:
+        """Missing brackets often hide a second slip."""
+        site = self._site(member)
+        for first in edits.brackets(site):
+            for second in edits.KINDS[0](site):
+                spans = [span for span, _ in first.patches + second.patches]
+                if len(set(spans)) == len(spans):
+                    told = f"{first.description}, and {second.description}"
+                    yield member, Change(first.patches + second.patches, told, False)
+
+    def _tried(self, member: int, change: Change, telling: bool) -> Mend | None:
+        mended = self._edited(member, change)
+        if mended is None:
+            return None
+        for like in self.attempts[:_MOST_READINGS]:
+            try:
+                attempt = next(iter(Trial(self.context, mended[0], update=self.update, like=like)))
+            except Unreadable:
+                continue
+            claim = attempt.steps[0]
+            if isinstance(claim, Claim) and not _is_trivial(claim) and attempt.holds(0):
+                verdict = check_claim(claim).verdict
+                if verdict.passed:
+                    fix = Fix(mended[1], verdict, change.description, self._edits(change))
+                    focus = locate(self.statement.formula, _touched(change))
+                    return Mend(fix, telling, member, focus, mended[0], attempt)
+        return None
+
+    def _edited(self, member: int, change: Change) -> tuple[Statement, str] | None:
+        statement, latex = self.statement, self.statement.formula.latex
+        texts = [statement.text(0), latex[slice(*statement.links[0].span)], statement.text(1)]
+        if member == _SIGN:
+            texts[1] = change.patches[0][1]
+            sign = next(s for s, spelling in _SPELLINGS.items() if spelling == texts[1].strip())
+            mended = replace(statement, links=(replace(statement.links[0], sign=sign),))
+            return mended, tidy_latex(" ".join(texts))
+        start, end = statement.members[member].span
+        whole = edits.patched(latex, change)
+        texts[2 * member] = whole[start : len(whole) - (len(latex) - end)]
+        chains = parse(texts[2 * member]).chains
+        if len(chains) != 1 or len(chains[0].members) != 1:
+            return None
+        node = chains[0].members[0]
+        if node == statement.members[1 - member] or any(
+            isinstance(n, Unparsed) for n in walk(node)
+        ):
+            return None
+        members = (statement.members[0], node) if member else (node, statement.members[1])
+        return replace(statement, members=members), tidy_latex(" ".join(texts))
+
+    def _edits(self, change: Change) -> tuple[Edit, ...]:
+        """The change in the file as written; none if it falls inside a macro's body."""
+        formula, made = self.statement.formula, []
+        for (start, end), new in change.patches:
+            first, last = source_span(formula, (start, end))
+            if start == end:
+                first = last = self._insertion_point(start)
+            old = formula.source.text[first:last]
+            if first < 0 or "".join(old.split()) != "".join(formula.latex[start:end].split()):
+                return ()
+            made.append(Edit(place(formula.source, first, last), old, new))
+        return tuple(made)
+
+    def _insertion_point(self, at: int) -> int:
+        formula = self.statement.formula
+        if 0 < at < len(formula.latex) and formula.starts[at] < formula.ends[at - 1]:
+            return -1
+        ends_a_word = at == len(formula.latex) or formula.latex[at].isspace()
+        return formula.ends[at - 1] if ends_a_word and at else formula.starts[at]
+
+
+def _touched(change: Change) -> Span:
+    start = min(span[0] for span, _ in change.patches)
+    return start, max(start + 1, *(span[1] for span, _ in change.patches))
+
+
+def _is_trivial(claim: Claim) -> bool:
+    statement = claim.statement
+    return statement in claim.given or (
+        isinstance(statement, Compare) and statement.left is statement.right
+    )

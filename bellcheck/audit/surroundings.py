@@ -1,0 +1,86 @@
+"""Where each formula stands: its section, its block, and the words on either side."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from bellcheck.audit import prose
+from bellcheck.documents import Block, Document, Formula, Heading, Prose
+
+_NEAR = 500  # Characters of prose that count as being near a formula.
+_SLIDE = 9
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """`passage` changes at each heading and theorem; a proof shares its theorem's."""
+
+    position: int
+    section: int
+    passage: int
+    blocks: tuple[str, ...]
+    before: str
+    after: str
+    statement: str  # The words of the theorem that the formula stands in or proves.
+    heading: str
+
+    @property
+    def sentence(self) -> str:
+        return prose.last_sentence(self.before)
+
+    @property
+    def near(self) -> str:
+        return f"{self.heading}. {self.statement} {self.before} {prose.first_sentence(self.after)}"
+
+    @property
+    def in_theorem(self) -> bool:
+        return "theorem" in self.blocks or "proof" in self.blocks
+
+
+def running_text(document: Document) -> tuple[str, dict[int, Surroundings]]:
+    """The prose with a mark for each formula, and each formula's surroundings by item number."""
+    pieces: list[str] = []
+    noted = []
+    length = section = passage = start = 0
+    blocks: list[str] = []
+    heading, theorem = "", (0, 0)
+    for number, item in enumerate(document.items):
+        piece = ""
+        match item:
+            case Prose(text):
+                piece = " ".join(text.replace(prose.FORMULA, "").split()).join("  ")
+            case Formula():
+                piece = prose.FORMULA
+                stated = (theorem[0], length) if "theorem" in blocks else theorem
+                shown = stated if {"theorem", "proof"} & set(blocks) else (0, 0)
+                noted.append(
+                    (number, length, section, passage, tuple(blocks), start, shown, heading)
+                )
+            case Heading(text, _):
+                section, passage, heading, start = section + 1, passage + 1, text, length
+            case Block(kind, True, title):
+                blocks.append(kind)
+                if kind == "theorem":
+                    passage, theorem = passage + 1, (length, length)
+                piece = f". {title}. " if kind != "other" else " "
+            case Block(kind, False, _):
+                if kind == "theorem":
+                    theorem = (theorem[0], length)
+                passage += kind == "proof"
+                blocks = blocks[:-1]
+        pieces.append(piece)
+        length += len(piece)
+    text = "".join(pieces)
+    return text, {
+        number: Surroundings(
+            at,
+            section,
+            passage,
+            inside,
+            text[max(start, at - _NEAR) : at],
+            text[at + 1 : at + _NEAR],
+            text[shown[0] : min(shown[1], shown[0] + 4 * _NEAR)],
+            title,
+        )
+        for number, at, section, passage, inside, start, shown, title in noted
+    }

@@ -1,0 +1,101 @@
+"""A statement under each of its readings, with a quick look at whether each step holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from bellcheck.audit.statement import Statement
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import ClaimError, Condition
+from bellcheck.meaning import hypotheses
+from bellcheck.meaning.context import Context
+from bellcheck.meaning.members import Member, claim_of, read_members, relate, top_scope
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import MOST_READINGS, Reading, Readings
+from bellcheck.meaning.updates import update_claim
+from bellcheck.refuter import glance
+
+Posed: TypeAlias = Claim | Unreadable
+
+
+@dataclass
+class Attempt:
+    """One reading of a statement. `steps[i]` is the claim that its i-th sign makes."""
+
+    reading: Reading
+    members: list[Member] = field(default_factory=list)
+    steps: list[Posed] = field(default_factory=list)
+    given: Sequence[Condition] = ()
+
+    def holds(self, step: int) -> bool | None:
+        posed = self.steps[step]
+        return glance(posed) if isinstance(posed, Claim) else None
+
+    def between(self, left: int, sign: str, right: int) -> Posed:
+        one, other = self.members[left], self.members[right]
+        if isinstance(other, Unreadable):
+            return other
+        if isinstance(one, Unreadable):
+            return one
+        scope = top_scope(self.reading)
+        try:
+            return claim_of(scope, relate(scope, one, sign, other), self.given, (left, right))
+        except Unreadable as problem:
+            return problem
+        except ClaimError as problem:
+            return Unreadable(str(problem))
+
+
+class Trial:
+    """The attempts at a statement, likeliest first. `update`: its one step is an update rule."""
+
+    def __init__(
+        self,
+        context: Context,
+        statement: Statement,
+        *,
+        update: bool = False,
+        like: Attempt | None = None,
+        picks: Mapping[str, str] | None = None,
+        most: int = MOST_READINGS,
+    ) -> None:
+        self.context, self.statement, self.update = context, statement, update
+        picks = dict(like.reading.made) if like is not None else dict(picks or {})
+        facts = {} if like is None else dict(like.reading.facts)
+        facts["bound"] = any(link.sign in "≤<≥>" for link in statement.links)
+        self._readings = Readings(context, statement.members, self._attempt, picks, facts, most)
+
+    def __iter__(self) -> Iterator[Attempt]:
+        return (attempt for _, attempt in self._readings)
+
+    @property
+    def exhausted(self) -> bool:
+        return self._readings.exhausted
+
+    def _attempt(self, reading: Reading) -> Attempt:
+        statement, attempt = self.statement, Attempt(reading)
+        if self.update:
+            attempt.steps = [update_claim(reading, *statement.members)]
+            return attempt
+        attempt.members = read_members(reading, statement.members)
+        try:
+            attempt.given = hypotheses.given(reading, statement.sides, statement.premises)
+        except Unreadable as problem:
+            attempt.steps = [problem] * len(statement.links)
+            return attempt
+        links = enumerate(statement.links)
+        attempt.steps = [attempt.between(at, link.sign, at + 1) for at, link in links]
+        return attempt
+
+    def ranked(self, steps: Sequence[int]) -> list[Attempt]:
+        """The attempts, those under which most steps hold first. It stops at one that suffices."""
+        scored: list[tuple[tuple[int, int], Attempt]] = []
+        for attempt in self:
+            results = [attempt.holds(step) for step in steps]
+            read = sum(isinstance(attempt.steps[step], Claim) for step in steps)
+            scored.append(((-results.count(True), -read), attempt))
+            if all(results):
+                break
+        return [attempt for _, attempt in sorted(scored, key=lambda pair: pair[0])]

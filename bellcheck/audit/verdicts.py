@@ -1,0 +1,140 @@
+"""From what held and what failed under each reading, to a finding that can be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bellcheck import codes
+from bellcheck.audit import strays
+from bellcheck.audit.fixes import Mend
+from bellcheck.audit.statement import Statement, locate
+from bellcheck.audit.trial import Attempt
+from bellcheck.findings import Finding, Verdict
+from bellcheck.language.terms import INTEGER
+from bellcheck.latex.syntax import Name, Numeral
+from bellcheck.meaning import hypotheses, policies
+from bellcheck.meaning.members import FIXED_HORIZONS
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.shapes import bare, names_in, spelled, walk
+from bellcheck.meaning.values import BestPolicies
+
+_HELP = {
+    codes.NOT_PARSED: "write it in the notation that docs/notation.md lists",
+    codes.NOT_UNDERSTOOD: "define its symbols in a comment, such as `bellcheck: define f(s) = ...`",
+    codes.NEEDS_HYPOTHESIS: "state the hypothesis in a comment, `bellcheck: assume ...`; if there "
+    "is none, `bellcheck: claim` has the formula judged as it stands",
+}
+
+
+def unchecked(statement: Statement, step: int, code: str, message: str) -> Finding:
+    found = statement.finding(step, Verdict.UNCHECKED, code, message)
+    return replace(found, help=_HELP.get(code, ""))
+
+
+def unread(statement: Statement, step: int, problem: Unreadable) -> Finding:
+    code = codes.NOT_UNDERSTOOD if problem.code == codes.SORT_MISMATCH else problem.code
+    found = unchecked(statement, step, code, problem.reason)
+    start, end = statement.span
+    inside = problem.span is not None and start <= problem.span[0] < problem.span[1] <= end
+    return replace(found, focus=locate(statement.formula, problem.span) if inside else None)
+
+
+def with_reading(found: Finding, attempt: Attempt) -> Finding:
+    reading = attempt.reading
+    told = tuple(
+        f"{q} {answer}" for q, answer in reading.made.items() if _is_worth_telling(q, answer)
+    )
+    notes = (*found.notes, *reading.notes)
+    return replace(found, reading=told, symbols=dict(reading.symbols), notes=notes)
+
+
+def _is_worth_telling(question: str, answer: str) -> bool:
+    return answer not in ("all their values", "are as written", hypotheses.UNUSED, "maximal")
+
+
+def from_check(statement: Statement, step: int, checked: Finding, attempt: Attempt) -> Finding:
+    """The checked claim's finding, placed in the document."""
+    placed = statement.finding(step, checked.verdict, checked.code, checked.message)
+    merged = replace(
+        checked,
+        formula=placed.formula,
+        place=placed.place,
+        step=placed.step,
+        inline=placed.inline,
+        notes=placed.notes,
+    )
+    return with_reading(merged, attempt)
+
+
+def with_mend(found: Finding, mend: Mend | None) -> Finding:
+    return found if mend is None else replace(found, fix=mend.fix, focus=mend.focus)
+
+
+def vetoes(statement: Statement, attempts: Sequence[Attempt], members: Sequence[int]) -> list[str]:
+    """Reasons for which a failure is no evidence of an error at all."""
+    found = list(statement.setting.vetoes)
+    found += [f"{m.message}, so the reading is a guess" for m in statement.misprints if m.doubtful]
+    for attempt in attempts:
+        reading = attempt.reading
+        cut = {reading.only.get(member, FIXED_HORIZONS) for member in members} - {FIXED_HORIZONS}
+        found += [f"it was read for {only} only" for only in sorted(cut)]
+        if "its side" in reading.cache.get(hypotheses.UNREAD, ()):
+            found.append("a condition beside it was not understood")
+        if any(isinstance(attempt.members[m], BestPolicies) for m in members if attempt.members):
+            found.append("different objectives can have the same best policies")
+    if all(any(each.shaky for each in attempt.reading.used) for attempt in attempts):
+        shaky = next(each for each in attempts[0].reading.used if each.shaky)
+        found.append(f"it rests on the definition at {shaky.where}, which is in doubt")
+    return found
+
+
+def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list[str]:
+    """Reasons for which a failure may be owed to something that the text says and we missed."""
+    if statement.setting.explicit:
+        return []
+    found, left, right = list(statement.setting.doubts), step, step + 1
+    explained = set().union(*(attempt.reading.explained for attempt in attempts))
+    arbitrary = attempts[0].reading.context.arbitrary
+    nodes = statement.members[left], statement.members[right]
+    written = {spelled(each) for name in names_in(*nodes) for each in (name, bare(name))}
+    for attempt in attempts:
+        reading = attempt.reading
+        guessed = [
+            s for s in reading.loose if s not in explained and s.split("_")[0] not in arbitrary
+        ]
+        found += [f"what ${symbol}$ stands for is a guess" for symbol in guessed]
+        found += [
+            f"the condition at {where} was not understood"
+            for where in reading.cache.get(hypotheses.UNREAD, ())
+        ]
+        found += [
+            f"the definition at {each.where} is in doubt" for each in reading.used if each.shaky
+        ]
+    reading = attempts[0].reading
+    free = [
+        key
+        for key in reading.policies
+        if all(
+            a.reading.policies.get(key, policies.ARBITRARY) == policies.ARBITRARY for a in attempts
+        )
+        and key not in arbitrary | explained
+    ]
+    optimal = any(name.text == "*" for name in names_in(*nodes))
+    if len(free) > 1 or (free and optimal and r"\pi" in written):
+        found.append(f"${free[-1]}$ may be tied to another policy")
+    if reading.cache.get("iterates") and not {"V_", "v_", "Q_", "q_"} & arbitrary:
+        if not any(attempt.reading.used or attempt.given for attempt in attempts):
+            found.append("the iterates may follow a rule that was not understood")
+    for member, other in ((left, right), (right, left)):
+        alone = [o for o in strays.lonely(reading, member, other) if o.term.sort is not INTEGER]
+        if alone and statement.links[step].sign not in "≤<≥>" and not reading.only:
+            found.append(f"${spelled(alone[0].name)}$ stands on one side only")
+    if statement.links[step].sign not in "≤≥":
+        if any(not [n for n in names_in(node) if isinstance(n, Name)] for node in nodes):
+            found.append("it may state a value or a condition")
+        if any(isinstance(node, Numeral) and "." in node.text for node in walk(*nodes)):
+            found.append("its numbers may describe one MDP")
+    elif any(not names_in(node) for node in nodes):
+        found.append("it may state a condition")
+    return found

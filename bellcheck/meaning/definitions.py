@@ -1,0 +1,253 @@
+"""Using a definition: its parameters are bound to the use, and its body is read again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from bellcheck.language import build
+from bellcheck.language.terms import (
+    INTEGER,
+    FixedPoint,
+    Recursive,
+    Symbol,
+    Table,
+    Term,
+    Var,
+)
+from bellcheck.language.traversal import on_trajectory
+from bellcheck.latex.syntax import Bracket, Name, Node, Product, Slice, Sum
+from bellcheck.meaning import indices, policies, setting
+from bellcheck.meaning.context import Definition, Head
+from bellcheck.meaning.heads import OPERAND_LETTERS, Pairs, fit, is_literal, slots_of
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.shapes import bare, is_name, names_in, spelled, stem
+from bellcheck.meaning.times import linear, tidy
+from bellcheck.meaning.values import Mapping, Tensor, Value, entrywise, number
+
+Match = tuple[Definition, Pairs]
+
+
+def matching(scope: Scope, name: Name, call: Bracket | None, *, lenient: bool) -> list[Match]:
+    """The document's definitions that a use fits, the closest and latest first."""
+    found = []
+    for definition in reversed(scope.context.definitions.get(stem(name), [])):
+        head = definition.head
+        if head.prefix is None and not _is_base_case(head):
+            own = head if head.operand is None else replace(head, call=None)
+            pairs = fit(own, name, None if head.operand else call, lenient=lenient)
+            if pairs is not None:
+                found.append((definition, pairs))
+    return sorted(found, key=lambda match: sum(use is None for _, use in match[1]))
+
+
+def _is_base_case(head: Head) -> bool:
+    return any(isinstance(s, Slice) and s.first == s.last for s in head.name.sub)
+
+
+@dataclass
+class _Binding:
+    """A definition's scope as its parameters are bound, and what they were bound to."""
+
+    scope: Scope
+    counters: list[tuple[Var, Term]] = field(default_factory=list)
+    members: list[tuple[Var, Term]] = field(default_factory=list)
+    scripted_axes: list[Var] = field(default_factory=list)
+    axes: list[Var] = field(default_factory=list)
+
+
+def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
+    head = definition.head
+    label = spelled(head.name)
+    if definition.body is None:
+        raise Unreadable(f"${label}$ is defined at {definition.where}, which was not understood")
+    scope.explain(label, f"as defined at {definition.where}")
+    if head.operand is not None:
+        return Mapping(lambda operand: _operate(scope, definition, pairs, operand))
+    unknown: Symbol | None = scope.bound.get(("unknown", definition))
+    if definition in scope.within and unknown is None:
+        scope.reading.need(("recursive", definition))
+    recursive = bool(scope.reading.facts.get(("recursive", definition)))
+    bound = _bind(scope, definition, pairs, abstract=recursive)
+    params = bound.counters * recursive + bound.members
+    if unknown is not None:
+        value: Value = unknown(*(term for _, term in params))
+    elif recursive:
+        value = _recursion(definition, bound)(*(term for _, term in params))
+    else:
+        value = _applied(label, params, bound.scope.read(definition.body))
+    if not bound.axes and not bound.scripted_axes:
+        return value
+    if len(bound.scripted_axes) == 2 and len({axis.over for axis in bound.scripted_axes}) == 1:
+        return Tensor((bound.scripted_axes[0],), (bound.scripted_axes[1],), number(value))
+    return Tensor((*bound.scripted_axes, *bound.axes), (), number(value))
+
+
+def _applied(label: str, params: list[tuple[Var, Term]], value: Value) -> Value:
+    if not params:
+        return value
+    if isinstance(value, Term) and value.sort.finite:
+        return build.define(label, [var for var, _ in params], value)(*(t for _, t in params))
+    return entrywise(
+        value,
+        lambda body: build.define(label, [var for var, _ in params], body)(*(t for _, t in params)),
+    )
+
+
+def _operate(scope: Scope, definition: Definition, pairs: Pairs, operand: Tensor) -> Value:
+    head = definition.head
+    assert head.operand is not None and definition.body is not None
+    slots: Pairs = [(slot, None) for slot in slots_of(head.call)]
+    bound = _bind(scope, definition, [*pairs, *slots], abstract=False)
+    inner = bound.scope.binding(("table", spelled(head.operand)), operand)
+    value = _applied(spelled(head.name), bound.members, inner.read(definition.body))
+    return Tensor(tuple(bound.axes), (), number(value)) if bound.axes else value
+
+
+def _bind(outer: Scope, definition: Definition, pairs: Pairs, *, abstract: bool) -> _Binding:
+    """`abstract`: integer parameters become variables, as a recursion needs."""
+    bound = _Binding(outer.entering(definition))
+    if abstract:
+        kept = {
+            k: v for k, v in bound.scope.bound.items() if isinstance(k, tuple) and k[0] == "unknown"
+        }
+        bound.scope = replace(bound.scope, bound=kept)
+    in_call = slots_of(definition.head.call)
+    rest = []
+    for slot, given in pairs:
+        if indices.is_integer(bound.scope, slot) and not is_literal(slot):
+            _bind_counter(outer, bound, slot, given, abstract)
+        else:
+            rest.append((slot, given))
+    for slot, given in rest:
+        if not isinstance(slot, Name):
+            raise Unreadable(f"the definition at {definition.where} is not understood")
+        _bind_name(outer, bound, slot, given, scripted=slot not in in_call)
+    return bound
+
+
+def _bind_counter(
+    outer: Scope, bound: _Binding, slot: Node, given: Node | None, abstract: bool
+) -> None:
+    value = setting.present(outer) if given is None else indices.integer(outer, given)
+    if abstract:
+        bound.scope, var = indices.new_var(bound.scope, f"n_{len(bound.counters)}", INTEGER)
+        bound.counters.append((var, value))
+        value = var
+    unbound = [n for n in names_in(slot) if ("integer", spelled(n)) not in bound.scope.bound]
+    if len(unbound) != 1:
+        raise Unreadable(f"the subscript ${spelled(slot)}$ of a definition is not understood")
+    # Solve slot = value for the one letter that is still open: n from t+n.
+    probe = Var("?", INTEGER)
+    pattern = indices.integer(indices.attach(bound.scope, unbound[0], probe), slot)
+    weight = linear(pattern).get(probe, 0)
+    if abs(weight) != 1:
+        raise Unreadable(f"the subscript ${spelled(slot)}$ of a definition is not understood")
+    solved = tidy((value - (pattern - weight * probe)) * weight)
+    bound.scope = bound.scope.binding(("integer", spelled(unbound[0])), solved)
+    if unbound[0].text in "th" and len(bound.scope.bound.keys() & _CLOCKS) == 1:
+        bound.scope = replace(bound.scope, now=solved)
+
+
+_CLOCKS = {("integer", "t"), ("integer", "h")}
+
+
+def _bind_name(
+    outer: Scope, bound: _Binding, slot: Name, given: Node | None, *, scripted: bool
+) -> None:
+    inner, sort = bound.scope, indices.sort_of(bound.scope, slot)
+    if slot.text in "πθ" or (slot.text in "bμ" and isinstance(given, Name) and sort is None):
+        if given is not None:
+            inner = inner.binding(("policy", _policy_key(slot)), _policy_given(outer, given))
+    elif slot.text in "γλ":
+        if given is not None:
+            inner = inner.binding(("scalar", spelled(slot)), outer.number(given))
+    elif slot.text == "τ" or is_literal(slot) and slot.text not in OPERAND_LETTERS:
+        pass
+    elif sort is None and (slot.text in OPERAND_LETTERS or policies.is_parameter(slot)):
+        if given is not None and not policies.is_parameter(slot):
+            inner = inner.binding(("table", spelled(slot)), outer.read(given))
+    else:
+        sort = sort or indices.ELEMENT
+        time = None
+        if given is None or indices.is_placeholder(given):
+            term: Term = outer.reading.axis(sort)
+            assert isinstance(term, Var)
+            (bound.scripted_axes if scripted else bound.axes).append(term)
+        else:
+            found = indices.index(outer, given, sort)
+            term, time = found.term, found.time
+        inner = _with_clock(outer, inner, slot, time)
+        inner, var = indices.new_var(inner, spelled(bare(slot)), sort)
+        inner = indices.attach(inner, slot, var)
+        bound.members.append((var, term))
+    bound.scope = inner
+
+
+def _policy_key(slot: Name) -> str:
+    return policies.key_of(policies.of_parameter(slot) if slot.text == "θ" else slot)
+
+
+def _policy_given(outer: Scope, given: Node) -> Table:
+    name = policies.named_in(outer, [given])
+    if name is None:
+        raise Unreadable(f"${spelled(given)}$ stands where a policy is needed", given)
+    return policies.policy(outer, name)
+
+
+def _with_clock(outer: Scope, inner: Scope, slot: Name, time: Term | None) -> Scope:
+    """V(s_t) takes its t from the state that it is applied to."""
+    letter = slot.sub[0] if len(slot.sub) == 1 else None
+    if not isinstance(letter, Name) or ("integer", spelled(letter)) in inner.bound:
+        return inner
+    if not indices.is_integer(inner, letter):
+        return inner
+    now = setting.present(outer) if time is None else time
+    return replace(inner.binding(("integer", spelled(letter)), now), now=now)
+
+
+def _recursion(definition: Definition, bound: _Binding) -> Table:
+    assert definition.body is not None
+    label = spelled(bare(definition.head.name))
+    params = tuple(var for var, _ in bound.counters + bound.members)
+    unknown = Symbol(label, tuple(var.over for var in params))
+    body = bound.scope.binding(("unknown", definition), unknown).number(definition.body)
+    if not bound.counters:
+        if on_trajectory(body):
+            raise Unreadable(f"the recursion for ${label}$ has no end that is understood")
+        return FixedPoint(label, params, body, unknown)
+    return Recursive(label, params, _with_base_case(definition, bound, body), unknown)
+
+
+def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term:
+    name, counters = definition.head.name, [var for var, _ in bound.counters]
+    stretch = next((script for script in name.sub if isinstance(script, Slice)), None)
+    if stretch is not None:
+        start = bound.scope.number(_empty_return(bound.scope, definition, stretch))
+        return build.choose(counters[1] <= counters[0], start, body)
+    if len(counters) == 1 and any(isinstance(s, Sum) for s in _counted(name)):
+        members = [var for var, _ in bound.members]
+        first = build.table(f"{spelled(bare(name))}_0", *(var.over for var in members))
+        return build.choose(counters[0] <= 0, first(*members), body)
+    last = setting.last_time(bound.scope)
+    if len(counters) != 1 or last is None:
+        raise Unreadable(f"the recursion for ${spelled(name)}$ has no end that is understood")
+    return build.choose(counters[0] > last, 0, body)
+
+
+def _counted(name: Name) -> list[Node]:
+    return [s.items[0] if isinstance(s, Bracket) else s for s in name.sub + name.sup]
+
+
+def _empty_return(scope: Scope, definition: Definition, stretch: Slice) -> Node:
+    """What a return over no steps is: as the document says, or else an estimate."""
+    for other in reversed(scope.context.definitions.get(stem(definition.head.name), [])):
+        if _is_base_case(other.head) and other.body is not None:
+            if all(name.text != "h" for name in names_in(*other.head.name.sub)):
+                return other.body
+    state, action = (Name(letter, sub=(stretch.first,)) for letter in "SA")
+    assert definition.body is not None
+    estimates = [name for name in names_in(definition.body) if is_name(name, "VvQq")]
+    by_pairs = any(is_name(name, "Qq") for name in estimates)
+    letter = next((n for n in estimates if is_name(n, "Qq" if by_pairs else "Vv")), Name("V"))
+    return Product((letter, Bracket("(", (state, action) if by_pairs else (state,))))

@@ -1,0 +1,191 @@
+"""Dots in a sum or product, expanded only where the written terms fix one pattern."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from bellcheck.language import build
+from bellcheck.language.terms import (
+    INTEGER,
+    ZERO,
+    Apply,
+    Fold,
+    Multiply,
+    Node,
+    Number,
+    Power,
+    Reduce,
+    Symbol,
+    Term,
+    Var,
+    add,
+    as_term,
+    multiply,
+)
+from bellcheck.language.traversal import free_symbols, free_vars, fresh, substitute
+from bellcheck.meaning import setting
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.times import constant, draws, linear, tidy
+
+
+class _NoPattern(Exception):
+    pass
+
+
+def expand(scope: Scope, how: Fold, before: Sequence[Term], after: Sequence[Term]) -> Term:
+    """before ∘ … ∘ after, where ∘ is + or ×."""
+    gather = add if how == "sum" else multiply
+    j = fresh(Var("j", INTEGER), *before, *after)
+    try:
+        if after:
+            # With a tail of another kind, the run ends at the first term that fits the pattern.
+            general, distance = _general(before[-1], after[0], j)
+            _confirm(general, j, before[-2:-1], -1)
+            run = build.series(j, 0, distance, general, how)
+            scope.reading.interior[distance >= len(before[-2:])] = None
+            return (
+                gather(*before[:-1], run, *after[1:])
+                if len(before) == 1
+                else _from_first(general, j, distance, before, after, how)
+            )
+        general, distance = _general(before[-2], before[-1], j)
+        if constant(distance) != 1 or how != "sum":
+            raise _NoPattern
+        return _from_first(general, j, _end(scope, general, j), before[:-1], after, how)
+    except _NoPattern:
+        raise Unreadable("the pattern around these dots is not understood") from None
+
+
+def _from_first(
+    general: Term,
+    j: Var,
+    last: Term | None,
+    before: Sequence[Term],
+    after: Sequence[Term],
+    how: Fold,
+) -> Term:
+    """The run, started at the earliest written term that fits. before[-1] is term number 0."""
+    count = 1
+    while count < len(before) and _same(
+        substitute(general, {j: as_term(-count)}), before[-count - 1]
+    ):
+        count += 1
+    shifted = _tidied(substitute(general, {j: j - (count - 1)}))
+    run = build.series(j, 0, None if last is None else tidy(last + count - 1), shifted, how)
+    return (add if how == "sum" else multiply)(*before[:-count], run, *after[1:])
+
+
+def _confirm(general: Term, j: Var, earlier: Sequence[Term], position: int) -> None:
+    """A written neighbour that depends on the same things must follow the pattern too."""
+    for term in earlier:
+        alike = set(free_symbols(term)) >= {s for s in free_symbols(general) if s.takes}
+        if alike and not _same(substitute(general, {j: as_term(position)}), term):
+            raise _NoPattern
+
+
+def _end(scope: Scope, general: Term, j: Var) -> Term | None:
+    """Open-ended dots run to the horizon, if there is one and the terms move along time."""
+    last = setting.last_time(scope)
+    clocks = [clock for clock in _clocks(general) if linear(clock).get(j) == 1]
+    if last is None or not clocks:
+        return None
+    return tidy(last - substitute(clocks[0], {j: ZERO}))
+
+
+def _clocks(term: Term) -> list[Term]:
+    from_path = [drawn.time for drawn, _ in draws(term, {})]
+    if from_path:
+        return from_path
+    from bellcheck.language.terms import At
+    from bellcheck.language.traversal import walk
+
+    return [node.time for node in walk(term) if isinstance(node, At)]
+
+
+def _same(one: Term, other: Term) -> bool:
+    try:
+        gaps: list[Term] = []
+        _merge(one, other, Var("?", INTEGER), gaps)
+    except _NoPattern:
+        return False
+    return not gaps
+
+
+def _tidied(term: Term) -> Term:
+    found: Term = _merge(term, term, Var("?", INTEGER), [], force=True)
+    return found
+
+
+def _general(first: Term, second: Term, j: Var) -> tuple[Term, Term]:
+    """A term in j that is `first` at 0 and `second` at the distance returned."""
+    gaps: list[Term] = []
+    general = _merge(first, second, j, gaps)
+    if not gaps:
+        raise _NoPattern
+    return general, gaps[0]
+
+
+def _is_rate(term: Term) -> bool:
+    parts = term.factors if isinstance(term, Multiply) else (term,)
+    return all(isinstance(p, Apply) and isinstance(p.table, Symbol) and not p.args for p in parts)
+
+
+def _powers(term: Term) -> tuple[dict[Term, Term], list[Term]]:
+    """The exponent of each constant such as γ in a product, and the other factors."""
+    exponents: dict[Term, Term] = {}
+    rest = []
+    for factor in term.factors if isinstance(term, Multiply) else (term,):
+        base, exponent = (
+            (factor.base, factor.exponent) if isinstance(factor, Power) else (factor, 1)
+        )
+        if _is_rate(base) and as_term(exponent).sort is INTEGER:
+            for each in base.factors if isinstance(base, Multiply) else (base,):
+                exponents[each] = exponents.get(each, ZERO) + exponent
+        elif factor is not as_term(1):
+            rest.append(factor)
+    return exponents, rest
+
+
+def _merge(one: Any, other: Any, j: Var, gaps: list[Term], *, force: bool = False) -> Any:
+    """What both have in common, with each integer that differs moving with j."""
+    if isinstance(one, tuple) and isinstance(other, tuple) and len(one) == len(other):
+        return tuple(_merge(*pair, j, gaps, force=force) for pair in zip(one, other, strict=True))
+    if not isinstance(one, Node) or not isinstance(other, Node):
+        if one != other:
+            raise _NoPattern
+        return one
+    if one is other and not (force and j is not None and free_vars(one)):
+        return one
+    if isinstance(one, Term) and isinstance(other, Term):
+        if one.sort is INTEGER and other.sort is INTEGER:
+            return _moving(one, other, j, gaps)
+        (ours, own), (theirs, rest) = _powers(one), _powers(other)
+        if ours or theirs:
+            rates = [
+                base ** _moving(ours.get(base, ZERO), theirs.get(base, ZERO), j, gaps)
+                for base in {**ours, **theirs}
+            ]
+            return multiply(*rates, *_merge(tuple(own), tuple(rest), j, gaps, force=force))
+    if type(one) is not type(other) or isinstance(one, Var | Symbol | Number):
+        if one is other:
+            return one
+        raise _NoPattern
+    if isinstance(one, Reduce) and isinstance(other, Reduce) and one.var.over is other.var.over:
+        other = Reduce(other.fold, one.var, substitute(other.body, {other.var: one.var}))
+    pairs = ((getattr(one, f.name), getattr(other, f.name)) for f in fields(one))
+    return type(one)(*(_merge(*pair, j, gaps, force=force) for pair in pairs))
+
+
+def _moving(one: Term, other: Term, j: Var, gaps: list[Term]) -> Term:
+    gap = tidy(other - one)
+    if gap is ZERO:
+        return tidy(one)
+    if not gaps:
+        forward = next(iter(linear(gap).values())) > 0 or len(linear(gap)) > 1
+        gaps.append(gap if forward else tidy(-gap))
+    if gap is gaps[0] or tidy(-gap) is gaps[0]:
+        return tidy(one + j if gap is gaps[0] else one - j)
+    raise _NoPattern

@@ -1,0 +1,335 @@
+"""Expectations: over variables that the subscript draws, or over whole trajectories."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bellcheck.language import build
+from bellcheck.language.terms import ACTION, OUTCOME, STATE, Term, Var, multiply
+from bellcheck.latex.syntax import (
+    Bracket,
+    Conditioned,
+    Name,
+    Node,
+    Operator,
+    Product,
+    Relation,
+    Slice,
+)
+from bellcheck.meaning import folds, indices, laws, outcomes, policies, setting, trajectories
+from bellcheck.meaning.marks import START_LETTERS
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Index, Scope
+from bellcheck.meaning.shapes import (
+    bound_names,
+    factors_of,
+    is_name,
+    names_in,
+    same_index,
+    spelled,
+    walk,
+)
+from bellcheck.meaning.times import draws, no_earlier
+from bellcheck.meaning.trajectories import Event
+from bellcheck.meaning.values import Tensor, Value, entrywise, number
+
+
+@dataclass(frozen=True)
+class _Draw:
+    """`names ∼ law`; without a law, they are drawn as the MDP and the policy draw them."""
+
+    names: tuple[Node, ...]
+    law: Node | None
+
+
+def expectation(scope: Scope, operator: Operator, body: Node, given: Sequence[Node]) -> Value:
+    if any(outcomes.is_random(scope, name) for name in names_in(body)) and not given:
+        return outcomes.mean(scope, body)
+    scripts, given = list(operator.sub + operator.sup), list(given)
+    for at, script in enumerate(scripts):
+        if isinstance(script, Conditioned):
+            given += [*script.given, *scripts[at + 1 :]]
+            scripts = [*scripts[:at], script.body]
+            break
+    rules = [node for node in given if _is_rule(node)]
+    events = [node for node in given if node not in rules]
+    drawing, others = _draws(scope, scripts + [r for r in rules if "∼" in getattr(r, "signs", ())])
+    if not drawing or any(_runs_on(scope, draw, body) for draw in drawing):
+        return _over_trajectories(scope, drawing, others, body, events)
+    if not scope.random and _leaves_randomness(scope, drawing, body):
+        options = ("the whole trajectory", "only what it names")
+        if scope.choose("an expectation averages", options) == options[0]:
+            return _over_trajectories(scope, drawing, others, body, events)
+    for node in events:
+        scope = _conditioned(scope, node)
+    return _over_draws(scope, drawing, policies.named_in(scope, others), body)
+
+
+def _is_rule(node: Node) -> bool:
+    """A sampling rule, or R_t = r(S_t, A_t), which only repeats what the MDP is."""
+    if not isinstance(node, Relation):
+        return False
+    defines_reward = is_name(node.members[0], "Rr") and isinstance(node.members[1], Product)
+    return node.signs == ("∼",) or defines_reward
+
+
+def _draws(scope: Scope, scripts: Sequence[Node]) -> tuple[list[_Draw], list[Node]]:
+    drawing: list[_Draw] = []
+    others: list[Node] = []
+    waiting: list[Node] = []
+    for script in scripts:
+        if isinstance(script, Relation) and script.signs == ("∼",):
+            left = script.members[0]
+            names = left.items if isinstance(left, Bracket) else (left,)
+            drawing.append(_Draw((*waiting, *names), script.members[1]))
+            waiting = []
+        elif _is_variable(scope, script):
+            waiting += script.items if isinstance(script, Bracket) else [script]
+        else:
+            others.append(script)
+    return drawing + [_Draw((name,), None) for name in waiting], others
+
+
+def _is_variable(scope: Scope, node: Node) -> bool:
+    if isinstance(node, Bracket):
+        return all(_is_variable(scope, item) for item in node.items)
+    if trajectories.lists_trajectory([node]) or isinstance(node, Slice):
+        return True
+    return isinstance(node, Name) and indices.guess_sort(scope, node) is not None
+
+
+def _runs_on(scope: Scope, draw: _Draw, body: Node) -> bool:
+    """Whether the draw is a rule for every step, or the whole trajectory."""
+    if trajectories.lists_trajectory(draw.names) or any(isinstance(n, Slice) for n in draw.names):
+        return True
+    summed = [n for node in walk(body) if isinstance(node, Operator) for n in bound_names(node)]
+    clocks = [c for name in draw.names if isinstance(name, Name) for c in names_in(*name.sub)]
+    if any(same_index(clock, name) for clock in clocks for name in summed):
+        return True
+    return any(isinstance(n, Name) and n.sub for n in draw.names) and any(
+        is_name(name, "τ") for name in names_in(body)
+    )
+
+
+def _leaves_randomness(scope: Scope, drawing: list[_Draw], body: Node) -> bool:
+    """Whether the body reads parts of the trajectory that nothing binds."""
+    named = [name for draw in drawing for name in draw.names if isinstance(name, Name)]
+    named += [n for node in walk(body) if isinstance(node, Operator) for n in bound_names(node)]
+    known = [index.node for index in scope.reading.free.values()]
+    known += [index.node for index in scope.bound.values() if isinstance(index, Index)]
+    spellings = {spelled(node).lower() for node in (*named, *known)}
+    if any(isinstance(node, Operator) and node.kind == "E" for node in walk(body)):
+        return False
+    for name in names_in(body):
+        if (
+            name.text in "Gg"
+            and name.text != ""
+            or (name.text in "Rrδ" and name.sub and not name.sup)
+        ):
+            if all(indices.is_integer(scope, script) for script in name.sub):
+                return True
+        timed = name.sub and indices.sort_of(scope, name) in (STATE, ACTION)
+        if timed and spelled(name).lower() not in spellings and scope.state is not None:
+            return True
+    return False
+
+
+def _conditioned(scope: Scope, node: Node) -> Scope:
+    """Make a condition's state or action the one that draws start from."""
+    if policies.named_in(scope, [node]):
+        return scope
+    happening = trajectories.event(scope, node, [])
+    label = node.members[0] if isinstance(node, Relation) else node
+    if not isinstance(label, Name):
+        raise Unreadable("this condition is not understood", node)
+    return indices.attach(scope, label, happening.value, happening.time)
+
+
+def _over_draws(scope: Scope, drawing: list[_Draw], acting: Name | None, body: Node) -> Value:
+    inner, weights = scope, []
+    bound: list[tuple[Name, Var]] = []
+    for draw in drawing:
+        before = inner
+        inner, new = folds.bind_all(inner, draw.names)
+        bound += new
+        density = _density(before, draw, acting, body)
+        # A draw's own variables must not hide those that its law is conditioned on.
+        holders = {("index", spelled(_holder(n))): Index(v, None, _holder(n)) for n, v in new}
+        sampling = replace(inner, bound={**inner.bound, **holders, "sampling": True})
+        weights.append(sampling.number(density))
+    value = inner.read(body)
+    folds.record(scope, bound, value)
+    over = [var for _, var in bound]
+    return entrywise(value, lambda entry: build.sum_over(over, multiply(*weights, entry)))
+
+
+def _holder(name: Name) -> Name:
+    return replace(name, accent="check")
+
+
+def _density(scope: Scope, draw: _Draw, acting: Name | None, body: Node) -> Node:
+    """The probability of the drawn variables, as a formula."""
+    sorts = [indices.guess_sort(scope, name) for name in draw.names]
+    law = draw.law
+    if law is None:
+        law = (acting or policies.PI) if sorts == [ACTION] else Name("p")
+    head, *calls = factors_of(law)
+    if isinstance(head, Operator) and head.kind == "Pr":
+        head = Name("P", sub=head.sub, sup=head.sup)
+    if (
+        not isinstance(head, Name)
+        or len(calls) > 1
+        or not all(isinstance(c, Bracket) for c in calls)
+    ):
+        raise Unreadable("this law is not understood", law)
+    call = calls[0] if calls else None
+    if isinstance(call, Bracket):
+        return Product((head, _filled(scope, draw, call)))
+    timed = all(isinstance(name, Name) and name.sub for name in draw.names)
+    if sorts == [ACTION]:
+        return Product((head, Bracket("(", draw.names, (_state_for(scope, draw.names[0], body),))))
+    if policies.is_policy(scope, head) or is_name(head, "θ"):
+        if not timed:
+            raise Unreadable("which law on states the policy stands for is not written", law)
+        return Product((Name("p", sup=(head,)), Bracket("(", draw.names)))
+    moves = head.text in "PpTE" and not any(
+        isinstance(s, Name) and s.text in "th" for s in head.sub
+    )
+    if moves and sorts[0] in (STATE, OUTCOME) and (before := _predecessors(scope, draw.names)):
+        return Product((head if head.text != "E" else Name("p"), Bracket("(", draw.names, before)))
+    if head.text not in set("Pp") | START_LETTERS | {"η"} and sorts == [STATE]:
+        head = Name("μ")
+    return Product((head, Bracket("(", draw.names)))
+
+
+def _filled(scope: Scope, draw: _Draw, call: Bracket) -> Bracket:
+    """The law's bracket with the drawn variables in it: π(·|s), π(s) and p(a|s) all work."""
+    items = tuple(item for item in call.items if not policies.is_parameter(item))
+    if all(map(indices.is_placeholder, items)):
+        return replace(call, items=draw.names)
+    if any(map(indices.is_placeholder, items)):
+        return Bracket("(", draw.names, tuple(i for i in items if not indices.is_placeholder(i)))
+    if any(spelled(item).lower() == spelled(name).lower() for item in items for name in draw.names):
+        return call
+    shapes = [
+        [(indices.guess_sort(scope, node), getattr(node, "primes", 0)) for node in nodes]
+        for nodes in (items, draw.names)
+    ]
+    if call.given or shapes[0] == shapes[1]:
+        if [sort for sort, _ in shapes[0]] != [sort for sort, _ in shapes[1]]:
+            raise Unreadable("this law is not a law of what is drawn", call)
+        return replace(call, items=draw.names)
+    return replace(call, items=draw.names, given=items)
+
+
+def _state_for(scope: Scope, action: Node, body: Node) -> Node:
+    """The state at which an action is drawn: the one that stands beside it in the body."""
+    assert isinstance(action, Name)
+    for node in walk(body):
+        if isinstance(node, Bracket):
+            listed = [*node.items, *node.given]
+            if any(isinstance(item, Name) and same_index(item, action) for item in listed):
+                for item in listed:
+                    if indices.guess_sort(scope, item) is STATE:
+                        return item
+    if scope.state is not None and not action.sub:
+        return scope.state.node
+    return Name("s", primes=action.primes, sub=action.sub)
+
+
+def _predecessors(scope: Scope, names: tuple[Node, ...]) -> tuple[Node, ...]:
+    """The state and action that lead to a drawn successor."""
+    first = names[0]
+    if scope.state is None or not isinstance(first, Name) or not (first.primes or first.sub):
+        return ()
+    if spelled(scope.state.node) == spelled(first):
+        return ()
+    return (scope.state.node, *([] if scope.action is None else [scope.action.node]))
+
+
+def _over_trajectories(
+    scope: Scope, drawing: list[_Draw], others: list[Node], body: Node, conditions: list[Node]
+) -> Value:
+    model, conditions = setting.model(scope), list(conditions)
+    named = policies.named_in(scope, others + conditions)
+    start: Name | None = None
+    for node in [*others, *(draw.law for draw in drawing if draw.law is not None)]:
+        _refuse_unknown_law(scope, node, drawing)
+        named = named or _policy_within(scope, node)
+        start = start or next((n for n in names_in(node) if _is_start(n, node, drawing)), None)
+        if any(is_name(name, "τ") for draw in drawing for name in draw.names):
+            conditions += [c for b in walk(node) if isinstance(b, Bracket) for c in b.given]
+        if isinstance(node, Relation):
+            conditions.append(node)
+    if start is not None and start != named:
+        model = replace(model, start=laws.initial(scope, start))
+    acting = policies.acting(scope, named)
+    conditions = [node for node in conditions if not policies.named_in(scope, [node])]
+    happening = trajectories.events(scope, conditions, [])
+    now = next((e.time for e in happening if e.sort is STATE and e.time is not None), None)
+    if not any(each.sort is STATE for each in happening):
+        happening = _implicit(scope, happening)
+    inner = replace(scope, random=True, acting=acting, now=now or scope.now)
+    value = inner.read(body)
+    entry = value.entry if isinstance(value, Tensor) else number(value)
+    if any(each.time is None for each in happening):
+        now = now or _first_moment(scope, entry)
+        shift = min(each.primes for each in happening if each.time is None)
+        happening = [replace(e, primes=e.primes - shift).timed(now) for e in happening]
+    return entrywise(
+        value, lambda term: trajectories.conditional(scope, model, acting, term, happening)
+    )
+
+
+def _refuse_unknown_law(scope: Scope, node: Node, drawing: list[_Draw]) -> None:
+    """Trajectories come from the MDP; a buffer or a data set is some other law."""
+    head = factors_of(node)[0]
+    if isinstance(head, Operator | Relation) or policies.named_in(scope, [head]):
+        return
+    if not isinstance(head, Name) or head.accent or head.text not in set("PpT") | START_LETTERS:
+        raise Unreadable(f"the law ${spelled(node)}$ is not understood", node)
+    draws_tau = any(is_name(n, "τ") for draw in drawing if draw.law is node for n in draw.names)
+    if head.text in START_LETTERS - {"p"} and (head.sup or head.sub) and not draws_tau:
+        if not all(spelled(script) == "0" for script in head.sub + head.sup):
+            raise Unreadable(f"the law ${spelled(node)}$ is not read with a whole trajectory", node)
+
+
+def _policy_within(scope: Scope, law: Node) -> Name | None:
+    if isinstance(law, Relation):
+        return None
+    head = factors_of(law)[0]
+    if policies.named_in(scope, [head]) and not is_name(head, "μν"):
+        return policies.named_in(scope, [head])
+    inside = names_in(law)
+    found = next((n for n in inside if n.text == "π"), None) or next(
+        (n for n in inside if n.text == "θ"), None
+    )
+    return None if found is None else policies.named_in(scope, [found])
+
+
+def _is_start(name: Name, law: Node, drawing: list[_Draw]) -> bool:
+    draws_tau = any(is_name(n, "τ") for draw in drawing if draw.law is law for n in draw.names)
+    return name.text in "μρν" and not (draws_tau and name is factors_of(law)[0])
+
+
+def _implicit(scope: Scope, happening: list[Event]) -> list[Event]:
+    """The state, and action, that an expectation starts from although it does not say so."""
+    state, action = scope.state, scope.action
+    if state is None:
+        return happening
+    options = ["the state at hand", "the initial law"]
+    if scope.choose("an expectation without conditions starts from", options) != options[0]:
+        return happening
+    found = [Event(STATE, state.time, state.term)]
+    if action is not None and not any(each.sort is ACTION for each in happening):
+        found.append(Event(ACTION, state.time, action.term))
+    return found + happening
+
+
+def _first_moment(scope: Scope, body: Term) -> Term:
+    """The time of a condition that names none: the present, if the body starts no earlier."""
+    now = setting.present(scope)
+    if all(no_earlier(drawn.time, now, floors) for drawn, floors in draws(body, scope.floors)):
+        return now
+    return setting.origin(scope)

@@ -1,0 +1,194 @@
+"""A syntax tree -> a value. This file settles structure: calls, factors, and operators' reach."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from bellcheck import codes
+from bellcheck.language import build
+from bellcheck.language.terms import ACTION, ONE, STATE, Term, as_term, multiply
+from bellcheck.latex.syntax import (
+    Bracket,
+    Cases,
+    Conditioned,
+    Dots,
+    Evaluated,
+    Mark,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Raised,
+    Ratio,
+    Relation,
+    Root,
+    Sum,
+    Unparsed,
+)
+from bellcheck.meaning import (
+    atoms,
+    ellipses,
+    folds,
+    gradients,
+    indices,
+    reach,
+    setting,
+    trajectories,
+    values,
+)
+from bellcheck.meaning.conditions import condition
+from bellcheck.meaning.problems import OutOfScope, Unreadable
+from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.shapes import factors_of, is_word, joined, names_in
+from bellcheck.meaning.values import Tensor, Value, combine, entrywise, number
+
+WRITTEN_TERMS = "the terms that are written out"
+_LONGEST_NUMERAL = 40
+
+
+def interpret(node: Node, scope: Scope) -> Value:
+    match node:
+        case Numeral(text):
+            if len(text) > _LONGEST_NUMERAL:
+                raise Unreadable("a numeral is past the limit of 40 digits", node, codes.PAST_LIMIT)
+            return as_term(Fraction(text))
+        case Sum():
+            return _sum(scope, reach.regrouped(scope, node))
+        case Ratio(above, below):
+            return combine(scope.read(above), scope.read(below), lambda x, y: x / y)
+        case Root(body, None):
+            return entrywise(scope.read(body), build.sqrt)
+        case Raised(base, exponent):
+            return atoms.raised(scope, scope.read(base), exponent)
+        case Evaluated(body, point):
+            gradients.evaluate_at(scope, point)
+            return scope.read(body)
+        case Cases(rows):
+            return _cases(scope, rows)
+        case Conditioned(body, given) if all(_is_sampling(each) for each in given):
+            raise Unreadable("a random variable with its own sampling rules is not read", body)
+        case Unparsed(reason, past_limit):
+            raise Unreadable(reason, node, codes.PAST_LIMIT if past_limit else codes.NOT_PARSED)
+        case Name() | Product() | Bracket() | Operator():
+            return _product(scope, factors_of(node))
+    raise OutOfScope(f"this {type(node).__name__.lower()} is no number or vector", node)
+
+
+def _is_sampling(node: Node) -> bool:
+    return isinstance(node, Relation)
+
+
+def _sum(scope: Scope, node: Sum) -> Value:
+    if "±" in node.signs:
+        raise OutOfScope("± states no single relation", node)
+    parts: list[Value | None] = [
+        None if isinstance(term, Dots) else scope.read(term) for term in node.terms
+    ]
+    signed = [
+        part if part is None or sign == "+" else values.times(as_term(-1), part)
+        for sign, part in zip(node.signs, parts, strict=True)
+    ]
+    written = [part for part in signed if part is not None]
+    if len(written) == len(signed) or (len(written) == 1 and signed[-1] is None):
+        if len(written) < len(signed):
+            scope.reading.only[scope.reading.member] = WRITTEN_TERMS
+        total = written[0]
+        for part in written[1:]:
+            total = values.plus(total, part)
+        return total
+    gap = signed.index(None)
+    if len(written) != len(signed) - 1 or gap == 0:
+        raise Unreadable("the pattern around these dots is not understood", node)
+    terms = [number(part) for part in written]
+    try:
+        return ellipses.expand(scope, "sum", terms[:gap], terms[gap:])
+    except Unreadable:
+        if gap < len(terms) or not scope.reading.only:
+            if gap < len(terms) or not _nests_expectations(node):
+                raise
+    scope.reading.only[scope.reading.member] = WRITTEN_TERMS
+    return sum(terms[1:], terms[0])
+
+
+def _nests_expectations(node: Sum) -> bool:
+    return all(
+        isinstance(first := factors_of(term)[0], Dots)
+        or (isinstance(first, Operator) and first.kind == "E")
+        for term in node.terms
+    )
+
+
+def _cases(scope: Scope, rows: Sequence[tuple[Node, Node | None]]) -> Term:
+    (body, when), *rest = rows
+    if not rest:
+        if when is not None and not is_word(when):
+            # The last case stands for all that the others leave; its own test is still read.
+            condition(scope, when)
+        return scope.number(body)
+    if when is None:
+        raise Unreadable("a case without its condition is not read", body)
+    return build.choose(condition(scope, when), scope.number(body), _cases(scope, rest))
+
+
+def _product(scope: Scope, factors: Sequence[Node]) -> Value:
+    if any(isinstance(factor, Operator) and factor.kind == "int" for factor in factors):
+        factors = folds.without_differentials(factors)
+    if any(isinstance(factor, Dots) for factor in factors):
+        return _dotted_product(scope, factors)
+    total, rest = atoms.atom(scope, factors)
+    while rest:
+        sign = rest[0].sign if isinstance(rest[0], Mark) else ""
+        if sign not in ("", "·", "×", "/") or (sign and len(rest) == 1):
+            raise OutOfScope(f"the sign {sign} is not read", rest[0])
+        meets = isinstance(total, Tensor) and total.axes[0].over.name == "parameter"
+        inner = scope.binding("meets parameters", True) if meets and total.columns else scope  # type: ignore[union-attr]
+        value, rest = atoms.atom(inner, rest[1:] if sign else rest)
+        if sign == "/":
+            total = combine(total, value, lambda x, y: x / y)
+        elif sign == "·" and all(isinstance(v, Tensor) and not v.is_matrix for v in (total, value)):
+            total = values.inner(total, value)
+        else:
+            total = values.times(total, value)
+    return total
+
+
+def _each_factor(scope: Scope, factors: Sequence[Node]) -> list[Term]:
+    found = []
+    while factors:
+        if isinstance(factors[0], Mark) and factors[0].sign in "·×":
+            factors = factors[1:]
+            continue
+        value, factors = atoms.atom(scope, factors)
+        found.append(number(value))
+    return found
+
+
+def _dotted_product(scope: Scope, factors: Sequence[Node]) -> Term:
+    gap = next(at for at, factor in enumerate(factors) if isinstance(factor, Dots))
+    before, after = factors[:gap], factors[gap + 1 :]
+    if not before or not after or any(isinstance(factor, Dots) for factor in after):
+        raise Unreadable("the pattern around these dots is not understood", factors[gap])
+    letter = setting.horizon_letter(*after)
+    if letter is None or not any(n.text in "Ppπ" for n in names_in(*after)):
+        return ellipses.expand(scope, "product", *(_each_factor(scope, f) for f in (before, after)))
+    return _factorisation(scope, before, after, Name(letter))
+
+
+def _factorisation(scope: Scope, before: Sequence[Node], after: Sequence[Node], end: Name) -> Term:
+    """p(s_1) π(a_1|s_1) … p(s_T|…) π(a_T|s_T): the last factors repeat for each step up to T."""
+    last = trajectories.fixed(scope, indices.integer(scope, end))
+    steps = [
+        trajectories.fixed(scope, time)
+        for name in names_in(*before)
+        if indices.sort_of(scope, name) in (STATE, ACTION)
+        and (time := indices.time_of(scope, name)) is not None
+    ]
+    if not steps or max(steps) > last:
+        raise Unreadable("the pattern around these dots is not understood", joined(after))
+    found = _each_factor(scope, before)
+    for step in range(min(steps) + 1, last + 1):
+        found += _each_factor(indices.attach(scope, end, as_term(step)), after)
+    return multiply(ONE, *dict.fromkeys(found))

@@ -1,0 +1,56 @@
+"""Gradients: in the parameters of a policy, of an approximate value, or in an explicit θ."""
+
+from __future__ import annotations
+
+from bellcheck.language import build
+from bellcheck.language.terms import PARAMETER, Derivative, Symbol, Term, Var
+from bellcheck.language.traversal import free_symbols, fresh, substitute
+from bellcheck.latex.syntax import Name, Node, Operator, Relation
+from bellcheck.meaning import policies
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.shapes import spelled
+from bellcheck.meaning.values import Tensor, Value
+
+EVALUATED_AT = "evaluated at"
+
+
+def gradient(scope: Scope, operator: Operator, operand: Value) -> Tensor:
+    parameter = operator.sub[0] if operator.sub else Name("θ")
+    if len(operator.sub) > 1 or operator.sup or not policies.is_parameter(parameter):
+        raise Unreadable("only a first derivative in parameters such as θ is read", operator)
+    if not isinstance(operand, Term) or operand.sort.finite:
+        raise Unreadable("only the gradient of a number is read", operator)
+    coordinate = scope.reading.axis(PARAMETER)
+    symbols = free_symbols(operand)
+    explicit = build.table(spelled(parameter), PARAMETER)
+    key = policies.key_of(policies.of_parameter(parameter))
+    moving = [symbol for symbol in symbols if symbol.role == "policy" and symbol.name == key]
+    moving += [
+        s for s in scope.reading.cache.get(("moves with", spelled(parameter)), ()) if s in symbols
+    ]
+    if any(symbol.result.finite for symbol in moving):
+        raise Unreadable("a deterministic policy on a finite set has no gradient", operator)
+    if explicit in symbols and not moving:
+        return Tensor((coordinate,), (), _partial(operand, explicit, coordinate))
+    if not moving or explicit in symbols:
+        raise Unreadable(f"how this depends on ${spelled(parameter)}$ is not understood", operator)
+    scope.explain(r"\nabla", "the gradient, for any differentiable parameterisation")
+    return Tensor((coordinate,), (), build.gradient(operand, *moving, coordinate=coordinate))
+
+
+def _partial(body: Term, parameters: Symbol, coordinate: Var) -> Term:
+    step = fresh(Symbol(r"\Delta\theta"), body)
+    j = fresh(Var("j", PARAMETER), body, coordinate)
+    moved = build.define(parameters.name, j, parameters(j) + step() * build.delta(j, coordinate))
+    return Derivative(step, substitute(body, {parameters: moved}))
+
+
+def evaluate_at(scope: Scope, point: tuple[Node, ...]) -> None:
+    """θ = θ_0 after a bar: the whole chain is read at that point."""
+    match point:
+        case (Relation((Name("θ") as moving, Name("θ") as fixed), ("=",)),):
+            pair = [policies.policy(scope, policies.of_parameter(each)) for each in (moving, fixed)]
+            scope.reading.cache[EVALUATED_AT] = {pair[0]: pair[1]}
+        case _:
+            raise Unreadable("the point of evaluation is not understood", point[0])

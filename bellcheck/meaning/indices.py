@@ -1,0 +1,334 @@
+"""Letters as states, actions and integers: their sorts, their binding and their aliases."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from bellcheck.language import build
+from bellcheck.language.terms import (
+    ACTION,
+    INTEGER,
+    OUTCOME,
+    STATE,
+    At,
+    Member,
+    Sort,
+    Term,
+    Var,
+    add,
+    as_term,
+    multiply,
+)
+from bellcheck.latex.syntax import (
+    Bracket,
+    Mark,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Relation,
+    Sum,
+)
+from bellcheck.meaning.problems import OutOfScope, Unreadable
+from bellcheck.meaning.reading import Index, Occurrence, Scope
+from bellcheck.meaning.setting import free_clock, present, reward_lag
+from bellcheck.meaning.shapes import is_name, is_plain_bracket, is_word, spelled
+from bellcheck.meaning.times import constant, tidy
+from bellcheck.meaning.values import Maximisers
+
+# The sort of an index of which nothing is known.
+ELEMENT = Sort("element")
+INTEGER_LETTERS = frozenset("thknmijlℓTHNKM")
+REWARD_LETTERS = frozenset("rR")
+PLACEHOLDERS = frozenset("·.")
+_NEVER_INDICES = frozenset("πθγλαετφψωΦΨΔ*∞⊤+-VQPEGJI1")
+_LARGEST_INTEGER = 64
+
+
+def _fact(scope: Scope, letter: str) -> Hashable:
+    return "sort", scope.within[-1].where if scope.within else "", letter.lower()
+
+
+def sort_of(scope: Scope, name: Name) -> Sort | None:
+    """The sort that the letter is known to have."""
+    letter = name.text.lower()
+    if name.font in ("cal", "bb") or len(letter) > 1:
+        return None
+    inherited = scope.within[-1].sorts.get(letter) if scope.within else None
+    known: Sort | None = scope.reading.facts.get(_fact(scope, letter), inherited)
+    return scope.context.letters.get(letter) if known is None else known
+
+
+def learn_sort(scope: Scope, name: Name, sort: Sort) -> None:
+    known = sort_of(scope, name)
+    if known is sort:
+        return
+    firm = known not in (None, ELEMENT) and (
+        name.text.lower() in "sa" or _fact(scope, name.text) in scope.reading.facts
+    )
+    if firm or name.text in _NEVER_INDICES or name.font in ("cal", "bb") or is_word(name):
+        raise Unreadable(f"${spelled(name)}$ stands where one {sort.name} is needed", name)
+    scope.reading.need(_fact(scope, name.text), sort)
+
+
+def is_integer(scope: Scope, node: Node) -> bool:
+    """Whether the node is written like an integer."""
+    match node:
+        case Numeral(text):
+            return text.isdigit()
+        case Name(text, font, "", _, (), ()) if font in ("", "bold"):
+            known = sort_of(scope, node)
+            counts = isinstance(scope.bound.get(("integer", spelled(node))), Term)
+            return counts or known is INTEGER or (known is None and text in INTEGER_LETTERS)
+        case Sum(parts, _) | Product(parts):
+            return all(is_integer(scope, part) for part in parts)
+        case Bracket(items=(item,)) if is_plain_bracket(node):
+            return is_integer(scope, item)
+    return False
+
+
+def integer(scope: Scope, node: Node) -> Term:
+    match node:
+        case Numeral(text) if text.isdigit():
+            if len(text) > 2 or int(text) > _LARGEST_INTEGER:
+                raise OutOfScope(f"the index {text[:20]} belongs to one example", node)
+            return as_term(int(text))
+        case Name(sub=(), sup=()):
+            return _integer_name(scope, node)
+        case Sum(terms, signs) if "±" not in signs:
+            pairs = zip(signs, terms, strict=True)
+            return tidy(add(*(integer(scope, t) * (-1 if s == "-" else 1) for s, t in pairs)))
+        case Product((Operator("min" | "max" as kind, (), ()), Bracket(items=items))):
+            pick = build.minimum if kind == "min" else build.maximum
+            return pick(*(integer(scope, item) for item in items))
+        case Product(factors):
+            return multiply(*(integer(scope, f) for f in factors if not isinstance(f, Mark)))
+        case Bracket(items=(item,)) if is_plain_bracket(node):
+            return integer(scope, item)
+    raise Unreadable(f"${spelled(node)}$ is not read as a time or a count", node)
+
+
+def _integer_name(scope: Scope, name: Name) -> Term:
+    spelling, reading = spelled(name), scope.reading
+    found: Term | None = scope.bound.get(("integer", spelling))
+    if found is not None:
+        return found
+    if _key(scope, name) in scope.bound or sort_of(scope, name) not in (None, INTEGER):
+        learn_sort(scope, name, INTEGER)
+    if name.text not in INTEGER_LETTERS and sort_of(scope, name) is not INTEGER:
+        raise Unreadable(f"${spelling}$ is not read as a time or a count", name)
+    var = Var(spelling, INTEGER)
+    reading.occurrences.append(Occurrence(reading.member, name, var))
+    fixed: Term = reading.cache.get("concrete", {}).get(spelling, var)
+    return fixed
+
+
+def time_of(scope: Scope, name: Name) -> Term | None:
+    """The time in a subscript. A sample's number beside it, as in s_{i,t}, is passed over."""
+    scripts = name.sub
+    if len(scripts) == 1 and isinstance(scripts[0], Product):
+        scripts = scripts[0].factors
+    if len(scripts) == 2 and is_name(scripts[0], "ijn"):
+        scripts = scripts[1:]
+        _one_sample(scope)
+    elif len(name.sub) == 1:
+        scripts = name.sub
+    if len(scripts) != 1 or is_word(scripts[0]):
+        return None
+    time = integer(scope, scripts[0])
+    scope.reading.clocks[time] = None
+    return time
+
+
+def _one_sample(scope: Scope) -> None:
+    scope.reading.only[scope.reading.member] = "identical samples"
+
+
+def _key(scope: Scope, name: Name) -> Hashable:
+    sort = sort_of(scope, name)
+    if name.sub and sort in (STATE, ACTION) and not (name.primes or name.accent):
+        time = time_of(scope, name)
+        if time is not None:
+            return "drawn", sort, time
+    if name.sub and sort is OUTCOME and (time := time_of(scope, name)) is not None:
+        return "drawn", sort, tidy(time - reward_lag(scope))
+    return "index", spelled(name)
+
+
+def _moment(scope: Scope, name: Name, key: Hashable) -> Term | None:
+    return key[2] if isinstance(key, tuple) and key[0] == "drawn" else None
+
+
+def moment(scope: Scope, index: Index) -> Term:
+    """When an index happens: s is now, and s' one step later."""
+    if index.time is not None:
+        return index.time
+    return tidy(present(scope) + (index.node.primes if isinstance(index.node, Name) else 0))
+
+
+def new_var(scope: Scope, spelling: str, sort: Sort) -> tuple[Scope, Var]:
+    taken = scope.taken | {spelled(index.node) for index in scope.reading.free.values()}
+    if sort is INTEGER:
+        taken |= {spelled(o.name) for o in scope.reading.occurrences} | {
+            free_clock(*scope.reading.nodes) or ""
+        }
+    name, count = spelling, 1
+    while name in taken:
+        count += 1
+        name = f"{{{spelling}}}^{{({count})}}"
+    return replace(scope, taken=scope.taken | {name}), Var(name, sort)
+
+
+def attach(scope: Scope, name: Name, term: Term, time: Term | None = None) -> Scope:
+    """Let the name stand for the term."""
+    if term.sort is INTEGER:
+        return scope.binding(("integer", spelled(name)), term)
+    key = _key(scope, name)
+    own = _moment(scope, name, key)
+    index = Index(term, time if own is None else own, name)
+    scope = scope.binding(key, index)
+    if term.sort is STATE:
+        return replace(scope, state=index, action=None)
+    return replace(scope, action=index) if term.sort is ACTION else scope
+
+
+def bind(scope: Scope, name: Name, sort: Sort | None = None) -> tuple[Scope, Var]:
+    """Introduce the name as a bound variable."""
+    if sort is None:
+        if is_name(name, REWARD_LETTERS):
+            learn_sort(scope, name, OUTCOME)
+        if name.text in _NEVER_INDICES or is_word(name):
+            raise Unreadable(f"${spelled(name)}$ is not read as an index", name)
+        sort = sort_of(scope, name) or ELEMENT
+    scope, var = new_var(scope, spelled(name), sort)
+    return attach(scope, name, var), var
+
+
+def drawn(scope: Scope, sort: Sort, time: Term) -> Term:
+    """The trajectory's variable at a time, or the index that is bound in its place."""
+    found: Index | None = scope.bound.get(("drawn", sort, tidy(time)))
+    return At(sort, tidy(time)) if found is None else found.term
+
+
+def lookup(scope: Scope, name: Name, sort: Sort) -> Index:
+    key, reading = _key(scope, name), scope.reading
+    found: Index | None = scope.bound.get(key)
+    if found is not None:
+        return found
+    time = _moment(scope, name, key)
+    found = None if key in reading.free else _alias(scope, name, sort, time)
+    if found is not None:
+        return found
+    if time is None and key not in reading.free and scope.random and not name.sub:
+        time = tidy(present(scope) + name.primes)
+        return Index(drawn(scope, sort, time), time, name)
+    index = Index(Var(spelled(name), sort) if time is None else At(sort, time), time, name)
+    if time is None or not scope.random:
+        if not scope.within:
+            reading.free.setdefault(key, index)
+        reading.occurrences.append(Occurrence(reading.member, name, index.term))
+    return index
+
+
+def _alias(scope: Scope, name: Name, sort: Sort, time: Term | None) -> Index | None:
+    """A bound or earlier index that this is another name for: s' for s_{t+1}, A for a."""
+    known = {**scope.reading.free, **scope.bound}
+    now = _anchored_present(scope)
+    keys: list[Hashable] = []
+    if time is None and not name.sub:
+        if now is not None:
+            keys.append(("drawn", sort, tidy(now + name.primes)))
+        if not scope.random:
+            keys.append(("index", spelled(replace(name, text=name.text.swapcase()))))
+    elif time is not None and not scope.random and not scope.within:
+        steps = constant(time - present(scope))
+        if steps in (0, 1):
+            keys.append(("index", spelled(Name(name.text.lower(), primes=steps))))
+    for key in keys:
+        found = known.get(key)
+        if isinstance(found, Index) and found.term.sort is sort:
+            scope.note(f"${spelled(name)}$ is read as ${spelled(found.node)}$")
+            return found
+    return None
+
+
+def _anchored_present(scope: Scope) -> Term | None:
+    """The present, unless it hangs on a letter that only a binder's subscript mentions."""
+    if scope.now is not None:
+        return scope.now
+    times = (index.time for index in scope.reading.free.values() if index.time is not None)
+    return next(times, None)
+
+
+def index(scope: Scope, node: Node, sort: Sort) -> Index:
+    """The node as a member of the sort."""
+    match node:
+        case Name() if is_word(node) and node.text in sort.members:
+            return Index(Member(sort, sort.members.index(node.text)), None, node)
+        case Numeral() | Name() if isinstance(node, Numeral) or is_word(node):
+            raise OutOfScope(f"${spelled(node)}$ belongs to one particular MDP", node)
+        case Name(sup=()) | Name(sup=(Name("i" | "n"),) | (Bracket(items=(Name("i" | "n"),)),)):
+            learn_sort(scope, node, sort)
+            if node.sup:
+                _one_sample(scope)
+            return lookup(scope, replace(node, sup=()), sort)
+        case Relation((Name(sub=()) as label, value), ("=",)) if sort_of(scope, label) is sort:
+            return index(scope, value, sort)
+        case Relation((Name() as label, value), ("=",)) if sort_of(scope, label) is sort:
+            return replace(index(scope, value, sort), time=time_of(scope, label))
+    found = scope.binding("wants action", sort is ACTION).read(node)
+    if isinstance(found, Maximisers):
+        found = build.argmax(found.var, found.score)
+    if not isinstance(found, Term) or found.sort is not sort:
+        raise Unreadable(f"${spelled(node)}$ stands where one {sort.name} is needed", node)
+    return Index(found, None, node)
+
+
+def guess_sort(scope: Scope, node: Node) -> Sort | None:
+    """The sort that a node is written like, without reading it."""
+    match node:
+        case Name(text) if text in REWARD_LETTERS:
+            return OUTCOME
+        case Name():
+            return sort_of(scope, node)
+        case Relation((left, _), ("=",)):
+            return guess_sort(scope, left)
+        case Product((Name("π" | "μ"), Bracket())) | Product((Operator("argmax" | "argmin"), *_)):
+            return ACTION
+    return None
+
+
+def arguments(
+    scope: Scope, nodes: Sequence[Node], sorts: Sequence[Sort]
+) -> tuple[list[Index], list[Var]]:
+    """One index for each sort. A dot, or no arguments at all, leaves axes of a vector."""
+    if not nodes:
+        nodes = [Name("·")] * len(sorts)
+    if len(nodes) != len(sorts):
+        raise Unreadable(f"{len(sorts)} arguments are expected here", nodes[0])
+    if tuple(sorts) == (STATE, ACTION) and guess_sort(scope, nodes[0]) is ACTION:
+        nodes = nodes[::-1]
+    found, axes = [], []
+    for node, sort in zip(nodes, sorts, strict=True):
+        if is_placeholder(node):
+            axes.append(scope.reading.axis(sort))
+            found.append(Index(axes[-1], None, node))
+        else:
+            found.append(index(scope, node, sort))
+    return found, axes
+
+
+def is_placeholder(node: Node) -> bool:
+    return is_name(node, PLACEHOLDERS) or (isinstance(node, Mark) and node.sign == "·")
+
+
+def bound_outcome(scope: Scope, name: Name) -> Term | None:
+    """The outcome that Σ_r has bound to this reward's name, if it has."""
+    if sort_of(scope, name) is not OUTCOME or name.sup:
+        return None
+    found: Index | None = scope.bound.get(_key(scope, name))
+    if found is None and not name.sub:
+        found = _alias(scope, name, OUTCOME, None)
+    return None if found is None else found.term

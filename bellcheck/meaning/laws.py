@@ -1,0 +1,118 @@
+"""Laws on states: the initial law, occupancies, stationary laws and marginals."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bellcheck.language import build
+from bellcheck.language.mdp import MDP, at_time
+from bellcheck.language.terms import ACTION, STATE, Table, Term, Var
+from bellcheck.language.traversal import substitute
+from bellcheck.latex.syntax import Bracket, Name, Numeral
+from bellcheck.meaning import indices, policies, setting, trajectories
+from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.shapes import bare, spelled
+from bellcheck.meaning.values import Value, vector
+
+INITIAL = "the initial law"
+NORMALISED = "the normalised discounted occupancy"
+UNNORMALISED = "the unnormalised occupancy"
+STATIONARY = "the stationary law"
+_VISITS = (NORMALISED, UNNORMALISED, STATIONARY)
+
+
+def initial(scope: Scope, name: Name) -> Table:
+    """The first law that a formula names is the initial one; any other is a second, arbitrary."""
+    spelling = spelled(replace(name, sub=()) if name.sub == (Numeral("0"),) else name)
+    if scope.within or scope.reading.cache.setdefault("initial", spelling) == spelling:
+        scope.explain(spelling, INITIAL)
+        return setting.model(scope).start
+    scope.explain(spelling, "any law on states", guess=True)
+    return build.distribution(f"{{{spelling}}}", STATE)
+
+
+def law(scope: Scope, name: Name, call: Bracket | None) -> Value:
+    """A law on states or on state-action pairs, such as μ, d^π_μ(s, a) or d_t(s)."""
+    marks = marks_of(scope, name, starts=True)
+    refuse_labels(marks, name)
+    nodes = [] if call is None else [n for n in call.items if not policies.is_parameter(n)]
+    if call is not None:
+        marks.policy = marks.policy or policies.named_in(scope, (*call.given, *call.params))
+        marks.members += [n for n in call.given if policies.named_in(scope, [n]) is None]
+    pairs = len(nodes) == 2
+    if call is None and (marks.acting() or marks.clock):
+        shapes = ("states", "state-action pairs")
+        pairs = scope.choose(f"${spelled(bare(name))}$ is a vector over", shapes) != shapes[0]
+    found, axes = indices.arguments(scope, nodes, (STATE, ACTION)[: 1 + pairs])
+    time = marks.time(scope)
+    kind = _kind(scope, name, marks, pairs, found[0].time is not None)
+    if kind == INITIAL:
+        return vector(axes, initial(scope, name)(found[0].term))
+    acting = policies.acting(scope, marks.acting())
+    model = setting.model(
+        scope, name.accent if setting.has_second_model(scope, name.accent) else ""
+    )
+    if marks.start is not None:
+        model = replace(model, start=initial(scope, marks.start))
+    begin = indices.index(scope, marks.members[0], STATE).term if marks.members else None
+    if len(marks.members) > 1:
+        raise Unreadable(f"the scripts of ${spelled(name)}$ are not understood", name)
+    if kind == "the law at that time":
+        time = found[0].time if time is None else time
+        assert time is not None
+        scope.reading.clocks[time] = None
+        weight = _marginal(scope, model, acting, time, found[0].term, begin)
+    else:
+        weight = _visits(scope, model, acting, kind, found[0].term, begin)
+    scope.explain(spelled(name), kind)
+    if pairs:
+        weight *= at_time(acting, 0 if time is None else time, found[0].term, found[1].term)
+    return vector(axes, weight)
+
+
+def _kind(scope: Scope, name: Name, marks: Marks, pairs: bool, timed_state: bool) -> str:
+    marked = marks.acting() is not None or bool(marks.members) or marks.start is not None
+    if marks.clock is not None:
+        at_start = marks.clock == Numeral("0") and not marked and not pairs
+        return INITIAL if at_start else "the law at that time"
+    options = list(_VISITS)
+    if name.text in "Pp":
+        options = [STATIONARY, NORMALISED]
+    if not marked and not pairs:
+        options.insert(len(options) if name.text == "d" else 0, INITIAL)
+    if timed_state and marked:
+        options.append("the law at that time")
+    return scope.choose(question(name, marked), options, sticky=True)
+
+
+def question(name: Name, marked: bool) -> str:
+    return f"${spelled(bare(name))}$ {'with a policy ' * marked}is"
+
+
+def _marginal(
+    scope: Scope, model: MDP, acting: Table, time: Term, state: Term, begin: Term | None
+) -> Term:
+    holder = scope.reading.axis(STATE)
+    happening = trajectories.indicator([trajectories.Event(STATE, time, holder)], [holder])
+    mean = model.expect(acting, happening, state=begin, time=setting.origin(scope))
+    return substitute(mean, {holder: state})
+
+
+def _visits(
+    scope: Scope, model: MDP, acting: Table, kind: str, state: Term, begin: Term | None
+) -> Term:
+    if kind == STATIONARY:
+        if setting.is_finite(scope) and scope.reading.facts.get("timed transitions"):
+            raise Unreadable("a chain that varies with time has no stationary law")
+        return model.stationary(acting)(state)
+    holder: Var | None = None if begin is None else scope.reading.axis(STATE)
+    visits = model.occupancy(acting, normalised=False, state=holder)
+    if kind == UNNORMALISED:
+        weight = visits(state)
+    elif setting.setting(scope) == setting.DISCOUNTED:
+        weight = model.occupancy(acting, state=holder)(state)
+    else:
+        weight = visits(state) / build.sum_over(visits.params, visits(*visits.params))
+    return weight if holder is None or begin is None else substitute(weight, {holder: begin})

@@ -1,0 +1,246 @@
+"""The members of a chain under one reading, and the claim that a sign between two of them makes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from bellcheck import codes
+from bellcheck.language import build
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import (
+    ACTION,
+    INTEGER,
+    STATE,
+    ZERO,
+    And,
+    ClaimError,
+    Compare,
+    Condition,
+    Number,
+    Proportional,
+    Term,
+    Var,
+    as_term,
+)
+from bellcheck.language.traversal import free_symbols, free_vars, substitute
+from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product
+from bellcheck.meaning import folds, gradients, indices, setting, values
+from bellcheck.meaning.conditions import SIGNS, maximises
+from bellcheck.meaning.expression import interpret
+from bellcheck.meaning.problems import OutOfScope, SortClash, Unreadable
+from bellcheck.meaning.reading import NeedsFixedHorizon, Reading, Scope
+from bellcheck.meaning.shapes import bound_names, factors_of, names_in, spelled, walk
+from bellcheck.meaning.times import linear
+from bellcheck.meaning.values import BestPolicies, Maximisers, Tensor, Value
+
+Member = Value | Unreadable
+_HORIZONS = (2, 3)
+FIXED_HORIZONS = "horizons 2 and 3"
+BOUNDARY = "integers range over"
+INTERIOR = "values at which no sum is empty and no step is past an end"
+
+
+def top_scope(reading: Reading) -> Scope:
+    return Scope(reading, interpret)
+
+
+def read_members(
+    reading: Reading, nodes: Sequence[Node], scope: Scope | None = None
+) -> list[Member]:
+    scope = scope or top_scope(reading)
+    reading.cache["vectors"] = _speaks_of_vectors(nodes)
+    members: list[Member] = []
+    for position, node in enumerate(nodes):
+        reading.member, reading.serial = position, 0
+        members.append(read_member(_focused(scope), node))
+    return members
+
+
+def _speaks_of_vectors(nodes: Sequence[Node]) -> bool:
+    """Whether some value stands without its argument, or some norm is taken."""
+    for node in walk(*nodes):
+        if isinstance(node, Bracket) and node.kind == "‖":
+            return True
+    called = {
+        id(factor)
+        for node in walk(*nodes)
+        if isinstance(node, Product)
+        for factor, after in zip(node.factors, node.factors[1:], strict=False)
+        if isinstance(after, Bracket)
+    }
+    scripts = {id(n) for node in names_in(*nodes) for n in walk(*node.sub, *node.sup)}
+    return any(
+        name.text in set("VvQq") and id(name) not in called | scripts for name in names_in(*nodes)
+    )
+
+
+def _focused(scope: Scope) -> Scope:
+    """The scope in which the first free state and action are the ones at hand."""
+    known = list(scope.reading.free.values())
+    state = next((index for index in known if index.term.sort is STATE), scope.state)
+    action = next((index for index in known if index.term.sort is ACTION), scope.action)
+    return replace(scope, state=state, action=action)
+
+
+def read_member(scope: Scope, node: Node) -> Member:
+    try:
+        try:
+            return scope.read(node)
+        except NeedsFixedHorizon:
+            return _at_fixed_horizons(scope, node)
+    except Unreadable as problem:
+        problem.span = problem.span if problem.span and problem.span[1] else node.span
+        return problem
+    except ClaimError as problem:
+        return Unreadable(str(problem), node)
+    except RecursionError:
+        return Unreadable("it is nested past the limit", node, codes.PAST_LIMIT)
+    finally:
+        scope.reading.cache.pop("concrete", None)
+
+
+def _at_fixed_horizons(scope: Scope, node: Node) -> Value:
+    """The member at a few horizons, and at each time within them, as one term by cases."""
+    reading = scope.reading
+    end, clock = setting.horizon(scope), setting.free_clock(node)
+    assert isinstance(end, Var)
+    cases: list[tuple[Condition, Value]] = []
+    for size, step in product(_HORIZONS, (None,) if clock is None else range(max(_HORIZONS) + 1)):
+        fixed = {end.name: as_term(size)}
+        reading.cache["concrete"], reading.serial = fixed, 0
+        tests = [build.equal(end, size)]
+        if clock is not None and step is not None:
+            first, last = setting.decision_times(scope)
+            if not (isinstance(first, Number) and isinstance(last, Number)):
+                raise Unreadable("the length of this trajectory is not understood", node)
+            if not first.value <= step <= last.value:
+                continue
+            fixed[clock] = as_term(step)
+            tests.append(build.equal(Var(clock, INTEGER), step))
+            reading.clocks[Var(clock, INTEGER)] = None
+        cases.append((And(tuple(tests)), scope.read(node)))
+    reading.only[reading.member] = FIXED_HORIZONS
+    reading.given[And((end >= min(_HORIZONS), end <= max(_HORIZONS)))] = None
+    result = cases[-1][1]
+    for test, value in cases[-2::-1]:
+        result = _by_cases(test, value, result)
+    return result
+
+
+def _by_cases(test: Condition, then: Value, otherwise: Value) -> Value:
+    if isinstance(then, BestPolicies) and isinstance(otherwise, BestPolicies):
+        return BestPolicies(build.choose(test, then.score, otherwise.score))
+    return values.combine(then, otherwise, lambda x, y: build.choose(test, x, y))
+
+
+def relate(scope: Scope, left: Value, sign: str, right: Value) -> Condition:
+    if isinstance(left, BestPolicies) or isinstance(right, BestPolicies):
+        return _same_policies(left, sign, right)
+    if isinstance(left, Maximisers) and not isinstance(right, Maximisers):
+        left, right = right, left
+    if isinstance(right, Maximisers) and sign in ("=", "∈", ":=", "≡"):
+        return _among_maximisers(left, right)
+    sign = "=" if sign in (":=", "=:") else sign
+    if sign not in SIGNS and sign != "∝":
+        raise OutOfScope(f"{sign} states no exact relation")
+    if (
+        isinstance(left, Term)
+        and isinstance(right, Term)
+        and (left.sort.finite or right.sort.finite)
+    ):
+        if left.sort is not right.sort or sign != "=":
+            raise SortClash(f"{values.kind_of(left)} is compared with {values.kind_of(right)}")
+        return build.equal(left, right)
+    left, right = _averaged(scope, left, right), _averaged(scope, right, left)
+    shape, first, second = values.aligned(left, right)
+    if sign != "∝":
+        return Compare(SIGNS[sign], first, second)
+    both = build.equal(first, second)
+    over = shape.axes if shape else tuple(v for v in free_vars(both) if v.over.finite)
+    if not over:
+        raise Unreadable("what is held fixed in this proportion is not clear")
+    return Proportional(first, second, over)
+
+
+def _same_policies(left: Value, sign: str, right: Value) -> Condition:
+    """Two argmaxes over policies agree if their bodies do, up to a positive factor."""
+    if not (isinstance(left, BestPolicies) and isinstance(right, BestPolicies) and sign == "="):
+        raise OutOfScope("a best policy is compared with something that is not one")
+    scores = left.score, right.score
+    moving = [s for score in scores for s in free_symbols(score) if s.role == "policy"]
+    return build.equal(*(folds.policy_free_scale(score, moving) for score in scores))
+
+
+def _among_maximisers(member: Value, best: Maximisers) -> Condition:
+    if isinstance(member, Maximisers) and member.var.over is best.var.over:
+        x = Var(r"\dot{x}", best.var.over)
+        return build.equal(*(build.indicator(maximises(each, x)) for each in (member, best)))
+    if isinstance(member, Term) and member.sort is best.var.over:
+        return maximises(best, member)
+    if isinstance(member, Term) and not member.sort.finite:
+        raise SortClash(f"a number is equated with {values.kind_of(best)}")
+    raise Unreadable("what is compared with this argmax is not understood")
+
+
+def _averaged(scope: Scope, value: Value, other: Value) -> Value:
+    """V^π beside a number may stand for its mean over the initial state."""
+    if not isinstance(value, Tensor) or values.sorts_of(value.axes) != (STATE,):
+        return value
+    if not isinstance(other, Term) or isinstance(other, Number):
+        return value
+    options = ["its mean over the initial state", "each of its entries"]
+    state = _focused(scope).state
+    options += [] if state is None else ["its entry at the state at hand"]
+    answer = scope.choose("a value without its state stands for", options)
+    if answer == options[0]:
+        return build.sum_over(value.axes, setting.model(scope).start(*value.axes) * value.entry)
+    return value if answer == options[1] or state is None else value.at([state.term])
+
+
+def claim_of(
+    scope: Scope, statement: Condition, given: Sequence[Condition], members: Sequence[int]
+) -> Claim:
+    """The statement under its hypotheses, with each free time kept within the horizon."""
+    reading = scope.reading
+    counters = {var for var in free_vars(And((statement, *given))) if var.over is INTEGER}
+    bounds = [*_time_bounds(scope, counters, strict=False)]
+    interior = [c for c in reading.interior if free_vars(c) and set(free_vars(c)) <= counters]
+    interior += [c for c in _time_bounds(scope, counters, strict=True) if c not in bounds]
+    interior += [
+        var >= 1 for var in free_vars(statement) if var.over is INTEGER and var.name in "nmk"
+    ]
+    if interior and reading.choose(BOUNDARY, ("all their values", INTERIOR)) == INTERIOR:
+        bounds += interior
+    assumed = [c for c in reading.given if set(free_vars(c)) <= counters or not free_vars(c)]
+    conditions = list(dict.fromkeys((*bounds, *assumed, *given)))
+    point = reading.cache.get(gradients.EVALUATED_AT, {})
+    only = [reading.only[member] for member in members if member in reading.only]
+    return Claim(
+        substitute(statement, point),
+        [substitute(condition, point) for condition in conditions],
+        only=" and ".join(dict.fromkeys(only)),
+    )
+
+
+def _time_bounds(scope: Scope, counters: set[Var], *, strict: bool) -> list[Condition]:
+    """Each free time lies between the first and last decision; `strict`: so does t+1 or t−1."""
+    reading = scope.reading
+    clocks = [c for c in reading.clocks if free_vars(c) and set(free_vars(c)) <= counters]
+    finite = reading.cache.get(setting.SETTING) in (setting.FINITE, setting.FINITE_DISCOUNTED)
+    first: Term = as_term(int(reading.made.get(setting.ORIGIN, "0")))
+    if not finite:
+        shifted = [c for c in clocks if any(weight < 0 for weight in linear(c).values())]
+        plain = [v for c in clocks for v in free_vars(c)[:1]] if first is not ZERO else []
+        return [clock >= first for clock in (shifted if strict else plain)]
+    end = setting.horizon(scope)
+    if not clocks and end not in counters:
+        return []
+    first, last = setting.decision_times(scope)
+    times = [c for c in clocks if strict or isinstance(c, Var)]
+    times += [] if times else [v for c in clocks for v in free_vars(c)[:1]]
+    inside = [
+        b for time in times if end not in free_vars(time) for b in (first <= time, time <= last)
+    ]
+    return [first <= last, *inside]

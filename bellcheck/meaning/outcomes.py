@@ -1,0 +1,80 @@
+"""A toy example whose outcomes have names, such as "rain" and "no rain"."""
+
+from __future__ import annotations
+
+from bellcheck.language import build
+from bellcheck.language.terms import Member, Sort, Term, add, as_term
+from bellcheck.latex.syntax import Bracket, Cases, Name, Node
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.shapes import is_word, spelled, stem
+
+CURRENT = "outcome"
+
+
+def named_by(body: Node | None) -> Sort | None:
+    """The outcomes of a definition by cases whose conditions are all words."""
+    if not isinstance(body, Cases):
+        return None
+    words = [when.text for _, when in body.rows if isinstance(when, Name) and is_word(when)]
+    return Sort("case", tuple(words)) if len(set(words)) == len(body.rows) > 1 else None
+
+
+def _cases(scope: Scope, name: Name) -> Cases | None:
+    for definition in scope.context.definitions.get(stem(name), [])[-1:]:
+        body = definition.body
+        if isinstance(body, Cases) and named_by(body) is scope.context.outcomes is not None:
+            return body
+    return None
+
+
+def _word(scope: Scope, call: Bracket | None) -> str | None:
+    sort = scope.context.outcomes
+    match call:
+        case Bracket(items=(Name(text),), given=()) if sort is not None and text in sort.members:
+            return text
+    return None
+
+
+def concerns(scope: Scope, name: Name, call: Bracket | None) -> bool:
+    drawn = call is None and CURRENT in scope.bound and is_random(scope, name)
+    return drawn or _word(scope, call) is not None
+
+
+def is_random(scope: Scope, name: Name) -> bool:
+    return not name.sub and _cases(scope, name) is not None
+
+
+def value(scope: Scope, name: Name, call: Bracket | None) -> Term:
+    word = _word(scope, call) or scope.bound[CURRENT]
+    cases = _cases(scope, name)
+    if cases is not None:
+        return scope.number(next(v for v, when in cases.rows if when == Name(word, "text")))
+    if name.text not in ("p", "P", "Pr"):
+        raise Unreadable(f"${spelled(name)}$ is not defined for this outcome", name)
+    return chances(scope)[word]
+
+
+def chances(scope: Scope) -> dict[str, Term]:
+    """Each outcome's probability: as stated, the remainder for the last unstated, else any."""
+    sort = scope.context.outcomes
+    assert sort is not None
+    stated: dict[str, Term] = {}
+    for letter in "pP":
+        for definition in scope.context.definitions.get((letter, "", 0, False), []):
+            word = _word(scope, definition.head.call)
+            if word is not None and definition.body is not None:
+                inner = scope.entering(definition).binding("parameters are numbers", True)
+                stated[word] = inner.number(definition.body)
+    missing = [word for word in sort.members if word not in stated]
+    if len(missing) == len(sort.members):
+        law = build.distribution("p", sort)
+        return {word: law(Member(sort, at)) for at, word in enumerate(sort.members)}
+    if len(missing) > 1:
+        raise Unreadable("the probabilities of the example's outcomes are not all stated")
+    return stated | {word: as_term(1) - add(*stated.values()) for word in missing}
+
+
+def mean(scope: Scope, body: Node) -> Term:
+    weighed = chances(scope).items()
+    return add(*(chance * scope.binding(CURRENT, word).number(body) for word, chance in weighed))

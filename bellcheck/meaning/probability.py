@@ -1,0 +1,270 @@
+"""p(x | y) for any variables of the trajectory, transition matrices, and policies at work."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bellcheck.language import build
+from bellcheck.language.mdp import MDP, at_time
+from bellcheck.language.terms import ACTION, OUTCOME, STATE, ZERO, Compare, Function, If, Term, Var
+from bellcheck.language.traversal import substitute
+from bellcheck.latex.syntax import Bracket, Name, Node, Relation
+from bellcheck.meaning import indices, laws, policies, setting, trajectories
+from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.shapes import bare, spelled
+from bellcheck.meaning.times import constant, tidy
+from bellcheck.meaning.trajectories import Event
+from bellcheck.meaning.values import Tensor, Value, transposed, vector
+
+ORIENTATION = "in a transition matrix the current state picks the"
+
+
+def model_of(scope: Scope, name: Name) -> MDP:
+    """The MDP whose part the name is. An update rule plans in its estimates, hats and all."""
+    second = name.accent in ("hat", "tilde", "bar") and scope.reading.settled is None
+    if second and name.accent != "hat":
+        own = ("the MDP's own", "a second MDP's")
+        second = scope.choose(f"${spelled(bare(name))}$ is", own) != own[0]
+        scope.explain(spelled(name), "a part of an MDP", guess=True)
+    if name.primes:
+        raise Unreadable(f"what the prime in ${spelled(name)}$ means is not known", name)
+    return setting.model(scope, name.accent if second else "")
+
+
+def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
+    marks = marks_of(scope, name, starts=True)
+    refuse_labels(marks, name)
+    if call is None or marks.members:
+        return _scripted(scope, name, marks, call)
+    conditions = [*call.given, *call.params]
+    named = [node for node in conditions if policies.named_in(scope, [node])]
+    marks.policy = marks.policy or policies.named_in(scope, named)
+    items, given = list(call.items), [node for node in conditions if node not in named]
+    if not given and _lists_a_transition(scope, items):
+        items, given = items[-1:], items[:-1]
+    if not given and not trajectories.lists_trajectory(items) and all(map(_is_untimed, items)):
+        if any(indices.guess_sort(scope, item) is indices.ELEMENT for item in items):
+            return _arbitrary_law(scope, name, items)
+        return laws.law(scope, name, call)
+    return of_events(scope, name, marks, items, given)
+
+
+def _is_untimed(node: Node) -> bool:
+    return isinstance(node, Name) and not node.sub
+
+
+def _lists_a_transition(scope: Scope, items: list[Node]) -> bool:
+    """P(s, a, s') and P(s, s'), written without a bar."""
+    sorts = [indices.guess_sort(scope, item) for item in items]
+    shaped = sorts in ([STATE, ACTION, STATE], [STATE, STATE], [STATE, ACTION, None])
+    return shaped and all(isinstance(i, Name) and not i.sub for i in (items[0], items[-1]))
+
+
+def _arbitrary_law(scope: Scope, name: Name, items: list[Node]) -> Term:
+    if len(items) != 1:
+        raise Unreadable("a joint law of unknown variables is not read", name)
+    scope.explain(spelled(name), "any law", guess=True)
+    member = indices.index(scope, items[0], indices.ELEMENT).term
+    return build.distribution(f"{spelled(name)}^{{{spelled(items[0])}}}", indices.ELEMENT)(member)
+
+
+def of_events(
+    scope: Scope, name: Name, marks: Marks, items: Sequence[Node], given: Sequence[Node]
+) -> Value:
+    axes: list[Var] = []
+    known = trajectories.events(scope, given, axes)
+    wanted = trajectories.events(scope, items, axes)
+    clock = marks.time(scope)
+    if clock is not None:
+        scope.reading.clocks[clock] = None
+        if known:
+            scope.reading.need("timed transitions")
+    known, wanted = _timed(scope, clock, known, wanted)
+    model = model_of(scope, name)
+    if marks.start is not None:
+        model = replace(model, start=laws.initial(scope, marks.start))
+    scope.explain(spelled(bare(name)), "a probability under the MDP")
+    return vector(
+        axes,
+        _one_step(scope, model, marks, wanted, known)
+        or _general(scope, model, marks, wanted, known),
+    )
+
+
+def _timed(
+    scope: Scope, clock: Term | None, known: list[Event], wanted: list[Event]
+) -> tuple[list[Event], list[Event]]:
+    """Give a time to each event. Left of the bar, an untimed state is the next one."""
+    if all(each.time is not None for each in known + wanted):
+        return known, wanted
+    state = next((each for each in known if each.sort is STATE), None)
+    if state is not None and state.time is not None:
+        now = state.time
+    elif clock is not None:
+        now = clock
+    elif state is None or setting.is_finite(scope) or any(e.time for e in known + wanted):
+        now = tidy(setting.present(scope) + (0 if state is None else state.primes))
+    else:
+        now = ZERO
+    if state is None:
+        return [each.timed(now) for each in known], [each.timed(now) for each in wanted]
+    acts = any(each.sort is ACTION for each in known)
+    known = [replace(each, primes=max(each.primes - state.primes, 0)) for each in known]
+    later = {STATE: 1, OUTCOME: 0}
+    moves = any(each.sort is STATE for each in wanted)
+    steps = [later.get(e.sort, int(acts or (moves and e.primes > 0))) for e in wanted]
+    wanted = [replace(each, primes=step) for each, step in zip(wanted, steps, strict=True)]
+    if len({(each.sort, each.timed(now).time) for each in known + wanted}) < len(known + wanted):
+        raise Unreadable("the times of these events are not understood")
+    return [each.timed(now) for each in known], [each.timed(now) for each in wanted]
+
+
+def _one_step(
+    scope: Scope, model: MDP, marks: Marks, wanted: list[Event], known: list[Event]
+) -> Term | None:
+    """The MDP's own table, where the probability is an entry of one."""
+    now = next((each.time for each in known if each.sort is STATE), None)
+    if now is None:
+        alone = len(wanted) == 1 and not known and wanted[0].sort is STATE
+        if alone and wanted[0].time is not None and constant(wanted[0].time) in (0, 1):
+            return model.start(wanted[0].value) if wanted[0].time is setting.origin(scope) else None
+        return None
+    before, after = (
+        {(e.sort, constant(e.time - now)): e.value for e in side if e.time is not None}
+        for side in (known, wanted)
+    )
+    if len(before) != len(known) or len(after) != len(wanted):
+        return None
+    s, a, following = before.get((STATE, 0)), before.get((ACTION, 0)), after.get((STATE, 1))
+    if s is None:
+        return None
+    if set(before) == {(STATE, 0)} and set(after) == {(ACTION, 0)}:
+        return at_time(policies.acting(scope, marks.acting()), now, s, after[ACTION, 0])
+    if following is None or set(after) - {(STATE, 1), (OUTCOME, 0)}:
+        return None
+    if set(before) == {(STATE, 0)} and len(after) == 1:
+        return at_time(model.chain(policies.acting(scope, marks.acting())), now, s, following)
+    if a is None or len(before) != 2:
+        return None
+    moved = at_time(model.transition, now, s, a, following)
+    if (OUTCOME, 0) in after and model.outcomes is not None:
+        return moved * at_time(model.outcomes, now, s, a, following, after[OUTCOME, 0])
+    return moved
+
+
+def _general(
+    scope: Scope, model: MDP, marks: Marks, wanted: list[Event], known: list[Event]
+) -> Term:
+    holders = [scope.reading.axis(each.sort) for each in wanted]
+    acting = policies.acting(scope, marks.acting())
+    body = trajectories.indicator(wanted, holders)
+    chance = trajectories.conditional(scope, model, acting, body, known)
+    return substitute(chance, {h: each.value for h, each in zip(holders, wanted, strict=True)})
+
+
+def _scripted(scope: Scope, name: Name, marks: Marks, call: Bracket | None) -> Value:
+    """P_{ss'}^a, P_{sa}(s'), or the whole matrix."""
+    listed = marks.members + ([] if call is None else list(call.items))
+    actions = [node for node in listed if indices.guess_sort(scope, node) is ACTION]
+    states = [node for node in listed if node not in actions]
+    if len(states) == 2 and (call is not None or actions or _is_entry(scope, name)):
+        if call is not None and call.given:
+            raise Unreadable(f"the scripts of ${spelled(name)}$ are not understood", name)
+        if call is None and not actions and not _by_rows(scope):
+            states.reverse()
+        return of_events(scope, name, marks, states[1:], states[:1] + actions)
+    if call is not None and len(states) == 1 and len(call.given) == 1 and actions:
+        return of_events(scope, name, marks, states, [*call.given, *actions])
+    if call is not None and call.given and not actions:
+        raise Unreadable(f"the scripts of ${spelled(name)}$ are not understood", name)
+    if len(states) == 1 and len(actions) == 1:
+        return of_events(scope, name, marks, [Name("·")], states + actions)
+    if len(states) == 1 or call is not None or actions:
+        raise Unreadable(f"the scripts of ${spelled(name)}$ are not understood", name)
+    return _matrix(scope, name, marks)
+
+
+def _is_entry(scope: Scope, name: Name) -> bool:
+    if scope.state is not None and not scope.reading.cache.get("vectors"):
+        return True
+    options = ("the whole matrix", "one entry")
+    return scope.choose(f"${spelled(name)}$ is", options) == options[1]
+
+
+def _matrix(scope: Scope, name: Name, marks: Marks) -> Value:
+    time = marks.time(scope)
+    if time is not None:
+        scope.reading.clocks[time] = None
+        scope.reading.need("timed transitions")
+    now = ZERO if time is None else time
+    model, axis = model_of(scope, name), scope.reading.axis
+    s, a, after, then = axis(STATE), axis(ACTION), axis(STATE), axis(ACTION)
+    shapes = ["states to states", "pairs to pairs"]
+    if marks.acting() is None:
+        shapes.insert(0, "pairs to states")
+    shape = scope.choose(f"${spelled(name)}$ leads from", shapes)
+    scope.explain(spelled(name), f"the transition matrix from {shape}")
+    moved = at_time(model.transition, now, s, a, after)
+    if shape == "pairs to states":
+        return Tensor((s, a), (after,), moved)
+    acting = policies.acting(scope, marks.acting())
+    if shape == "pairs to pairs":
+        matrix = Tensor((s, a), (after, then), moved * at_time(acting, now + 1, after, then))
+    else:
+        matrix = Tensor((s,), (after,), at_time(model.chain(acting), now, s, after))
+    return matrix if _by_rows(scope) else transposed(matrix)
+
+
+def _by_rows(scope: Scope) -> bool:
+    return scope.choose(ORIENTATION, ("row", "column"), sticky=True) == "row"
+
+
+def policy_at_work(scope: Scope, name: Name, call: Bracket | None) -> Value:
+    """π(a | s), the action π(s), or the probability π(τ) of what the policy brings about."""
+    name = policies.called(scope, name, call)
+    nodes = [] if call is None else policies.state_and_action(scope, call)
+    if call is not None and (len(nodes) > 2 or _is_joint(scope, call)):
+        given = [node for node in call.given if not policies.is_parameter(node)]
+        return of_events(scope, Name("p"), Marks(policy=name), call.items, given)
+    if len(nodes) == 1:
+        return _choice(scope, name, nodes[0])
+    (state, action), axes = indices.arguments(scope, nodes, (STATE, ACTION))
+    acting = policies.policy(scope, name)
+    return vector(axes, at_time(acting, _when(scope, name, state.time), state.term, action.term))
+
+
+def _is_joint(scope: Scope, call: Bracket) -> bool:
+    if trajectories.lists_trajectory([*call.items, *call.given]):
+        return True
+    timed = all(isinstance(item, Name) and item.sub for item in call.items)
+    if len(call.items) == 2 and not call.given and timed:
+        return bool(scope.bound.get("sampling"))
+    return any(isinstance(i, Relation) and i.signs != ("=",) for i in call.items)
+
+
+def _when(scope: Scope, name: Name, time: Term | None) -> Term:
+    own = policies.time_of(scope, name)
+    if own is not None or time is not None:
+        return own or time or ZERO
+    return setting.present(scope) if setting.is_finite(scope) else ZERO
+
+
+def _choice(scope: Scope, name: Name, node: Node) -> Value:
+    if indices.guess_sort(scope, node) is ACTION:
+        raise Unreadable(f"the state at which ${spelled(name)}$ acts is not written", name)
+    if not scope.bound.get("wants action") and not scope.within:
+        options = ("an action", "a law on states")
+        if scope.choose(f"${spelled(name)}$ of a state is", options) != options[0]:
+            return laws.law(scope, name, Bracket("(", (node,)))
+    state = indices.index(scope, node, STATE)
+    acting = policies.policy(scope, name, sure=True)
+    match acting:
+        case Function(params=params, body=If(Compare("=", taken, chosen), _, _)) if (
+            taken is params[-1]
+        ):
+            clock = [_when(scope, name, state.time)] * (len(params) == 3)
+            return substitute(chosen, dict(zip(params, [*clock, state.term], strict=False)))
+    raise Unreadable(f"${spelled(name)}$ is used as an action, and is not deterministic", name)

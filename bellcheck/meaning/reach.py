@@ -1,0 +1,57 @@
+"""How far a sum, maximum or expectation reaches past a plus sign."""
+
+from __future__ import annotations
+
+from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Sum
+from bellcheck.meaning import indices
+from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.shapes import bound_names, factors_of, joined, mentions, spelled, walk
+
+
+def regrouped(scope: Scope, node: Sum) -> Sum:
+    """An operator takes in the later terms that use its index, as in max_a r(a) + γ v(a)."""
+    for at, term in enumerate(node.terms[:-1]):
+        factors = factors_of(term)
+        for position, factor in enumerate(factors):
+            if not isinstance(factor, Operator) or _is_closed(factor, factors[position + 1 :]):
+                continue
+            end = _last_use(scope, factor, node.terms, at)
+            if end > at and position + 1 < len(factors) and node.signs[at] == "+":
+                inside = Sum(
+                    (joined(factors[position + 1 :]), *node.terms[at + 1 : end + 1]),
+                    ("+", *node.signs[at + 1 : end + 1]),
+                )
+                taken = Product((*factors[: position + 1], Bracket("[", (inside,), silent=True)))
+                terms = (*node.terms[:at], taken, *node.terms[end + 1 :])
+                return regrouped(scope, Sum(terms, node.signs[: at + 1] + node.signs[end + 1 :]))
+    return node
+
+
+def _is_closed(operator: Operator, rest: tuple[Node, ...]) -> bool:
+    """Brackets around the whole operand end an expectation or a maximum."""
+    bracketed = len(rest) == 1 and isinstance(rest[0], Bracket) and rest[0].kind in "[{"
+    return bracketed or (operator.kind == "E" and bool(rest) and isinstance(rest[0], Bracket))
+
+
+def _last_use(scope: Scope, operator: Operator, terms: tuple[Node, ...], at: int) -> int:
+    end = at
+    for name in bound_names(operator):
+        uses = [later for later in range(at + 1, len(terms)) if mentions(terms[later], name)]
+        if uses and _takes_in(scope, name):
+            end = max(end, uses[-1])
+    return end
+
+
+def _takes_in(scope: Scope, name: Name) -> bool:
+    """A later use belongs to the operator unless the index also means something outside it."""
+    known = [index.node for index in scope.reading.free.values()]
+    known += [index.node for index in scope.bound.values() if isinstance(index, indices.Index)]
+    first = scope.reading.nodes[0]
+    outside = any(spelled(node) == spelled(name) for node in known) or (
+        ("integer", spelled(name)) in scope.bound
+        or (indices.is_integer(scope, name) and mentions(first, name) and name not in walk(*[]))
+    )
+    if not outside:
+        return True
+    options = ("ends at the next plus sign", "covers the later terms")
+    return scope.choose(f"the operator over ${spelled(name)}$", options) == options[1]

@@ -1,0 +1,161 @@
+"""Rewards: as a function, as a vector, as a random variable, and summed into a return."""
+
+from __future__ import annotations
+
+from bellcheck.language import build
+from bellcheck.language.mdp import MDP, at_time
+from bellcheck.language.terms import ACTION, INTEGER, OUTCOME, STATE, ZERO, Term, add
+from bellcheck.latex.syntax import Bracket, Name, Node
+from bellcheck.meaning import indices, policies, setting, trajectories
+from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
+from bellcheck.meaning.probability import model_of
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Index, Scope
+from bellcheck.meaning.shapes import bare, is_name, spelled
+from bellcheck.meaning.times import constant, tidy
+from bellcheck.meaning.values import Value, vector
+
+
+def reward(scope: Scope, name: Name, call: Bracket | None) -> Value:
+    if len(name.sub) == 1 and is_name(name.sub[0], frozenset({"max"})):
+        return _largest(scope, name)
+    if call is not None and trajectories.lists_trajectory(call.items):
+        return whole_return(scope, name, call)
+    bound = indices.bound_outcome(scope, name)
+    if bound is not None and call is None:
+        return at_time(setting.model(scope).reward, ZERO, bound)
+    marks = marks_of(scope, name)
+    refuse_labels(marks, name)
+    nodes = marks.members + ([] if call is None else [*call.given, *call.items])
+    if marks.members:
+        nodes.sort(key=lambda node: _slot(scope, node, nodes))
+    if nodes and not (marks.members and call is None and scope.reading.cache.get("vectors")):
+        return _function(scope, name, marks, nodes)
+    if marks.acting() is None and not _is_vector(scope, name, marks):
+        return _sample(scope, name, marks)
+    shapes = ("states", "state-action pairs")[:: 1 if marks.acting() else -1]
+    pairs = scope.choose(f"${spelled(name)}$ is a vector over", shapes) != "states"
+    return _function(scope, name, marks, [Name("·")] * (1 + pairs))
+
+
+def _slot(scope: Scope, node: Node, nodes: list[Node]) -> int:
+    """The order s, a, s' for R_{ss'}^a."""
+    if indices.guess_sort(scope, node) is ACTION:
+        return 1
+    return 2 * any(
+        other is not node and indices.guess_sort(scope, other) is STATE
+        for other in nodes[: nodes.index(node)]
+    )
+
+
+def _is_vector(scope: Scope, name: Name, marks: Marks) -> bool:
+    if scope.random:
+        return False
+    if scope.reading.cache.get("vectors"):
+        return True
+    if marks.clock is not None or scope.state is not None:
+        return False
+    return scope.choose(f"${spelled(name)}$ is", ("a vector", "a sample")) == "a vector"
+
+
+def _function(scope: Scope, name: Name, marks: Marks, nodes: list[Node]) -> Value:
+    sorts = [STATE, ACTION, STATE][: len(nodes)]
+    if len(nodes) == 2 and all(indices.guess_sort(scope, node) is STATE for node in nodes):
+        raise Unreadable(f"${spelled(name)}$ of two states is not read", name)
+    if len(nodes) == 3:
+        setting.need_reward_form(scope, "sas")
+        if indices.guess_sort(scope, nodes[2]) is ACTION:
+            nodes = [nodes[0], nodes[2], nodes[1]]
+    found, axes = indices.arguments(scope, nodes, sorts)
+    time = _time(scope, marks, found[0])
+    scope.explain(spelled(bare(name)), "the mean reward")
+    terms = [index.term for index in found]
+    if len(terms) == 3:
+        return vector(axes, model_of(scope, name).reward_for(time, *terms))
+    if len(terms) == 2:
+        setting.need_reward_form(scope, "sa")
+        return vector(axes, model_of(scope, name).mean_reward(*terms, time))  # type: ignore[call-arg]
+    return vector(axes, _of_state(scope, name, marks, terms[0], time))
+
+
+def _time(scope: Scope, marks: Marks, state: Index) -> Term:
+    time = marks.time(scope)
+    if time is not None and setting.is_finite(scope):
+        scope.reading.need("timed rewards")
+        scope.reading.clocks[time] = None
+        return time
+    if time is not None:
+        raise Unreadable("rewards that vary with time are read with a finite horizon only")
+    if not setting.is_finite(scope):
+        return ZERO
+    return indices.moment(scope, state)
+
+
+def _of_state(scope: Scope, name: Name, marks: Marks, state: Term, time: Term) -> Term:
+    if marks.acting() is None and "rewards" not in scope.reading.facts:
+        scope.reading.need("rewards", "s")
+    model = model_of(scope, name)
+    if scope.reading.facts.get("rewards") == "s":
+        return model.reward_for(time, state, state, state)
+    acting = policies.acting(scope, marks.acting())
+    a = model.indices(acting, state, time)[2]
+    return build.sum_over(a, at_time(acting, time, state, a) * model.mean_reward(state, a, time))
+
+
+def _sample(scope: Scope, name: Name, marks: Marks) -> Term:
+    time, model = marks.time(scope), model_of(scope, name)
+    if time is not None:
+        scope.reading.clocks[time] = None
+        if name.text == "R" and ("r", "_") in scope.context.decorated:
+            options = ("a reward", "a return")
+            if scope.choose("$R_t$ is", options, sticky=True) == options[1]:
+                return model.return_from(time)
+        scope.explain(spelled(bare(name)) + "_t", "the reward along the trajectory")
+        return along(scope, model, tidy(time - setting.reward_lag(scope)))
+    scope.explain(spelled(name), "the reward for this step")
+    if scope.random:
+        return along(scope, model, tidy(setting.present(scope) + name.primes * 0))
+    # Under Σ_s' the transition is spelled out, and r is its reward.
+    parts = [scope.bound.get(("index", letter)) for letter in ("s'", "a")]
+    if parts[0] is None or scope.reading.facts.get("rewards") == "random":
+        raise Unreadable(f"which reward ${spelled(name)}$ stands for is not written", name)
+    s, a = (indices.index(scope, Name(c), sort).term for c, sort in (("s", STATE), ("a", ACTION)))
+    return model.reward_for(ZERO, s, a, parts[0].term)
+
+
+def along(scope: Scope, model: MDP, time: Term) -> Term:
+    """The reward for the action at a time, with any of its variables that a sum has bound."""
+    if model.outcomes is not None:
+        gained = at_time(model.reward, time, indices.drawn(scope, OUTCOME, time))
+    else:
+        s, a = (indices.drawn(scope, sort, time) for sort in (STATE, ACTION))
+        gained = model.reward_for(time, s, a, indices.drawn(scope, STATE, time + 1))
+    return setting.until_end(scope, time, gained)
+
+
+def whole_return(scope: Scope, name: Name, call: Bracket | None) -> Term:
+    """R(τ), or a bare G."""
+    if call is not None and any(isinstance(item, Name) and item.sub for item in call.items[:1]):
+        if is_name(call.items[0], "τ"):
+            scope.reading.only[scope.reading.member] = "identical samples"
+    scope.explain(spelled(name) + r"(\tau)" * (call is not None), "the trajectory's return")
+    return return_from(scope, setting.present(scope) if call is None else setting.origin(scope))
+
+
+def return_from(scope: Scope, time: Term) -> Term:
+    model = setting.model(scope)
+    first, last = constant(time), None if model.last is None else constant(model.last)
+    if first is None or last is None:
+        return model.return_from(time)
+    steps = (along(scope, model, ZERO + t) for t in range(first, last + 1))
+    return add(*(model.discount**k * gained for k, gained in enumerate(steps)))
+
+
+def _largest(scope: Scope, name: Name) -> Term:
+    model = setting.model(scope)
+    if INTEGER in model.reward.sorts:
+        raise Unreadable("the largest of rewards that vary with time is not read", name)
+    scope.explain(spelled(name), "a bound on the size of the rewards")
+    bound, each = build.scalar(spelled(name), build.NONNEGATIVE), build.indices_of(model.reward)
+    scope.reading.given[build.sup_norm(each, model.reward(*each)) <= bound] = None
+    return bound
