@@ -134,3 +134,18 @@ EXACT = Arithmetic(
     to_float=_floats_of(scalars.to_float),
     solve=_exact_solve,
 )
+_rounded: Callable[[Array], Array] = np.frompyfunc(scalars.rounded, 1, 1)
+# Rationals stand in for logs and exponentials, so that a sum of them still has a recurrence.
+ROUNDED = replace(
+    EXACT,
+    power=lambda base, exponent: _rounded(EXACT.power(base, exponent)),
+    log=lambda values: _rounded(EXACT.log(values)),
+    exp=lambda values: _rounded(EXACT.exp(values)),
+    order=lambda left, right: np.where(
+        (signs := _float_order(EXACT.to_float(left), EXACT.to_float(right))) == scalars.NEAR,
+        0,
+        signs,
+    ),
+)
+# What to turn to when an arithmetic has no value for a term.
+ROUGHER = {FLOATS: APPROXIMATE, EXACT: ROUNDED, ROUNDED: APPROXIMATE}

@@ -1,4 +1,4 @@
-"""Two limits that are not sums of recurrent differences: of iterates, and of averages."""
+"""Limits that are not sums of recurrent differences: of iterates, averages, rational functions."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from bellcheck.language.terms import (
     INTEGER,
     Add,
     Apply,
+    At,
     Builtin,
     Expect,
     FixedPoint,
@@ -22,12 +23,13 @@ from bellcheck.language.terms import (
     Power,
     Recursive,
     Reduce,
+    Series,
     Symbol,
     Term,
     Var,
     multiply,
 )
-from bellcheck.language.traversal import bound_by, free, fresh, rebuild
+from bellcheck.language.traversal import bound_by, free, fresh, rebuild, substitute, walk
 from bellcheck.refuter.assignments import holds, is_about_integers
 from bellcheck.refuter.indices import linear
 from bellcheck.refuter.lowering import inlined
@@ -109,3 +111,24 @@ def numerator(term: Term, var: Var) -> Term | None:
         case Apply(Function(), _) if var in free(term) and term.table.name:
             return numerator(inlined(term), var)
     return None
+
+
+@lru_cache(maxsize=256)
+def as_rational(body: Term, var: Var) -> tuple[Term, Symbol] | None:
+    """The body with a real symbol for `var`, unless `var` is an index or an exponent in it."""
+    for node in walk(body):
+        match node:
+            case Power(_, index) | At(_, index) | Expect(time=index):
+                indices: tuple[Term | None, ...] = (index,)
+            case Series(_, _, first, last, _):
+                indices = (first, last)
+            case Apply(_, args):
+                indices = args
+            case _:
+                continue
+        if any(
+            index is not None and not index.sort.finite and var in free(index) for index in indices
+        ):
+            return None
+    symbol = fresh(Symbol(var.name), body)
+    return substitute(body, {var: symbol()}), symbol

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, Arithmetic
+from bellcheck.refuter.arithmetic import Arithmetic
 from bellcheck.refuter.evaluator import machine
-from bellcheck.refuter.families import Population, draw, frame_of
+from bellcheck.refuter.families import OnDemand, Population, draw, frame_of
 from bellcheck.refuter.machine import Machine
 
 
@@ -15,11 +15,7 @@ class Batch:
 
     def __init__(self, population: Population) -> None:
         self.population = population
-
-    @cached_property
-    def _machines(self) -> dict[Arithmetic, Machine]:
-        kinds = (FLOATS, EXACT, APPROXIMATE)
-        return {kind: machine(self.population.world(kind), kind) for kind in kinds}
+        self._machines = OnDemand[Arithmetic, Machine](lambda a: machine(population.world(a), a))
 
     def on(self, arithmetic: Arithmetic) -> Machine:
         return self._machines[arithmetic]

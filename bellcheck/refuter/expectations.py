@@ -10,16 +10,15 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from bellcheck.language.build import equal, for_all, indices_of, log, sum_over
+from bellcheck.language.build import equal, for_all, indices_of, sum_over
 from bellcheck.language.terms import (
     ACTION,
     INTEGER,
     STATE,
-    And,
     At,
+    Condition,
     Distribution,
     Expect,
-    If,
     Multiply,
     Series,
     Sort,
@@ -63,15 +62,14 @@ def index_of(m: Machine, term: Term, env: Env) -> Tensor | str:
 
 
 @lru_cache(maxsize=1024)
-def _law(table: Table) -> tuple[tuple[Var, ...], Term]:
-    """A table's entry as a term, undefined in the rows that are not distributions."""
+def _law(table: Table) -> tuple[tuple[Var, ...], Term, Condition | None]:
+    """A table's entry as a term, and the condition that its row is a distribution, if in doubt."""
     params = tuple(Var(f"{var.name} drawn", var.over) for var in indices_of(table))
-    entry = table(*params)
+    entry, drawn = table(*params), params[-1]
     match table:
         case Symbol(domain=Distribution(over=1)):
-            return params, entry
-    valid = And((equal(sum_over(params[-1], entry), 1), for_all(params[-1], entry >= 0)))
-    return params, If(valid, entry, log(0))
+            return params, entry, None
+    return params, entry, equal(sum_over(drawn, entry), 1) & for_all(drawn, entry >= 0)
 
 
 @dataclass(frozen=True)
@@ -104,10 +102,13 @@ class Chain:
         return [self.m.value(term, {**env, TRAJECTORY: True})]
 
     def _kernel(self, table: Table, time: int, axes: tuple[str, ...]) -> Tensor:
-        params, entry = _law(table)
+        params, entry, valid = _law(table)
         env = {**self.env, params[0]: time} if params[0].over is INTEGER else self.env
         names = [axis_of(param) for param in params if param.over.finite]
         value = self.m.value(entry, env)
+        if valid is not None:
+            # An enclosure cannot show that a softmax sums to exactly one, so a near tie will do.
+            value = self.m.blank(value, self.m.value(valid, env).map(lambda truth: ~(truth > 0.5)))
         if times_read([value]):
             raise CannotEvaluate("a process that depends on an outer trajectory is not supported")
         value = value.spread({names[-1]: self.m.world.size(params[-1].over)})

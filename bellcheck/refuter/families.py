@@ -145,7 +145,7 @@ def ends(symbol: Symbol) -> tuple[float, float]:
 def _entries(symbol: Symbol, shape: tuple[int, ...], themes: Array, rng: Any) -> Array:
     assert isinstance(symbol.domain, Interval)
     low, high = ends(symbol)
-    dense = low + (high - low) * rng.integers(10, 91, shape) / 100
+    dense = low + (high - low) * (2 * rng.integers(50, 450, shape) + 1) / 1000
     if not themes.any():
         return dense
     luck, rest = rng.random(shape), min(max(0.0, low), high)

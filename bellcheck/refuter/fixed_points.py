@@ -12,7 +12,7 @@ from fractions import Fraction
 from math import prod
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 
 from bellcheck.language.terms import Builtin, FixedPoint, Term
 from bellcheck.language.traversal import free, walk
@@ -124,7 +124,7 @@ def _unsettled(m: Machine, point: Tensor, image: Tensor) -> Tensor:
 def _is_apart(gap: scalars.Scalar) -> bool:
     if type(gap) is scalars.Dual:
         return _is_apart(gap.value) or _is_apart(gap.slope)
-    return bool(gap != 0 if type(gap) is fmpq else abs(gap) > 1e-50)
+    return bool(abs(gap) > 1e-50 if type(gap) is arb else gap != 0)
 
 
 def _centre(x: scalars.Scalar) -> scalars.Scalar:

@@ -18,6 +18,7 @@ from typing import TypeAlias
 from bellcheck.language.terms import (
     ACTION,
     INTEGER,
+    ONE,
     STATE,
     Add,
     Apply,
@@ -167,6 +168,20 @@ def _mentions(node: Node, rates: Rates) -> bool:
     return any(var in rates for var in integers(node))
 
 
+def _cancelled(factors: tuple[Term, ...]) -> tuple[Term, ...]:
+    """Without each x and 1/x, as in a probability times a conditional mean."""
+    kept = list(factors)
+    for factor in factors:
+        if (
+            isinstance(factor, Power)
+            and factor.exponent is -ONE
+            and {factor, factor.base} <= {*kept}
+        ):
+            kept.remove(factor)
+            kept.remove(factor.base)
+    return tuple(kept)
+
+
 def _is_linear(term: Term) -> bool:
     atoms = (atom for form in pieces(term) for atom, _ in form.parts)
     return term.sort is INTEGER and all(isinstance(a, Var) or not integers(a) for a in atoms)
@@ -241,6 +256,8 @@ class Growth:
         return PERIODIC
 
     def _arithmetic(self, node: Node, parts: tuple[Term, ...], rates: Rates) -> int:
+        if isinstance(node, Multiply):
+            parts = _cancelled(parts)
         orders = [self.of(part, rates) for part in parts]
         if not any(orders):
             return PERIODIC
@@ -298,6 +315,8 @@ class Growth:
                 signals = prod(self.size(signal.sorts[-1]) for signal in node.process.signals)
                 cell = self.size(STATE) * self.size(ACTION) * signals
                 memory = memory * cell ** (max(offsets) - min(offsets)) + 1
+        if memory == 1 and not body:
+            return PERIODIC
         return (body or self.period) * int((memory * self.period) ** gaps)
 
     def _recursion(self, table: Recursive, args: tuple[Term, ...], rates: Rates) -> int:

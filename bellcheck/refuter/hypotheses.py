@@ -23,7 +23,9 @@ from bellcheck.language.build import (
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import (
     INTEGER,
+    ONE,
     REAL,
+    ZERO,
     And,
     Apply,
     Builtin,
@@ -49,6 +51,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import free, fresh, on_trajectory, substitute
 from bellcheck.refuter.indices import linear
+from bellcheck.refuter.lowering import inlined
 
 _FLIPPED = {"=": "=", "<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 # A bound for every integer is set from this many of them, and then checked.
@@ -199,7 +202,20 @@ def _construct(clauses: list[_Clause], claim: Claim) -> tuple[Table, list[Condit
             body, met = body + (1 - sum_over(row, symbol(*params))) / sum_over(row, 1), []
         table = FixedPoint(symbol.name, params, body, symbol)
     left = [each for each in claim.given if each not in met]
-    return table, left + ([] if symbol.result.finite else _within_domain(symbol, params))
+    surely_within = symbol.result.finite or (
+        symbol.domain is Distribution()
+        and all(_is_point_mass(read[1], params[-1]) for _, read in readings)
+    )
+    return table, left + ([] if surely_within else _within_domain(symbol, params))
+
+
+def _is_point_mass(term: Term, var: Var) -> bool:
+    match term:
+        case Apply(Function(name), _) if name:
+            return _is_point_mass(inlined(term), var)
+        case If(Compare("=", left, right), then, otherwise):
+            return left is var and var not in free(right) and (then, otherwise) == (ONE, ZERO)
+    return False
 
 
 def _with_slack(

@@ -39,13 +39,40 @@ def solvable_for(problem: Problem, pinned: World) -> list[Symbol]:
     return chosen
 
 
-def repaired(problem: Problem, symbols: list[Symbol], world: World, env: Env) -> World | None:
-    """One exact instance with as few entries changed as solve the equations, if any do."""
+def repaired(
+    problem: Problem, symbols: list[Symbol], world: World, env: Env, seed: int | None = None
+) -> World | None:
+    """One exact instance with as few entries changed as solve the equations, if any do.
+
+    With a seed, which entries change is left to chance.
+    """
+    # Solving pushes some entries down, the less so the nearer the others are to their floor.
+    floors = {
+        s: s.domain.low
+        for s in symbols
+        if isinstance(s.domain, Interval) and s.domain.low is not None
+    }
+    for share in (fmpq(1), fmpq(1, 20), fmpq(0)) if floors else (fmpq(1),):
+        tables = {symbol: world.tables[symbol] for symbol in problem.symbols}
+        for symbol, floor in floors.items():
+            tables[symbol] = tables[symbol] * share + EXACT.number(floor) * (1 - share)
+        if solved := _solved(problem, symbols, replace(world, tables=tables), env, seed):
+            return solved
+    return None
+
+
+def _solved(
+    problem: Problem, symbols: list[Symbol], world: World, env: Env, seed: int | None
+) -> World | None:
     widths = [world.tables[symbol].size for symbol in symbols]
     count, tables = sum(widths), {symbol: world.tables[symbol] for symbol in problem.symbols}
     if count > _MOST_ENTRIES:
         return None
-    nudges = np.split(EXACT.identity(count + 1)[:-1], np.cumsum(widths)[:-1])
+    # The probe that moves each entry. Elimination changes the earliest ones first.
+    probes = np.split(np.arange(count), np.cumsum(widths)[:-1])
+    if seed is not None:
+        probes = list(map(np.random.default_rng(seed).permutation, probes))
+    nudges = [EXACT.identity(count + 1)[each] for each in probes]
     probed = dict(tables)
     rows = []
     for symbol, nudge in zip(symbols, nudges, strict=True):
@@ -69,8 +96,8 @@ def repaired(problem: Problem, symbols: list[Symbol], world: World, env: Env) ->
         if pivot == count:
             return None
         step[pivot] = row[-1]
-    for symbol, part in zip(symbols, np.split(step, np.cumsum(widths)[:-1]), strict=True):
-        tables[symbol] = tables[symbol] - part.reshape(tables[symbol].shape)
+    for symbol, each in zip(symbols, probes, strict=True):
+        tables[symbol] = tables[symbol] - step[each].reshape(tables[symbol].shape)
         if outside_domain(symbol, tables[symbol]).any():
             return None
     return replace(world, tables=tables)

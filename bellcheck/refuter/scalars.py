@@ -6,12 +6,12 @@ Sums and products are Python's operators. An undefined value is Arb's NaN, which
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import nan
+from math import isfinite, nan
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from bellcheck.refuter.limits import LARGEST_NUMBER_BITS, PastLimit
+from bellcheck.refuter.limits import LARGEST_NUMBER_BITS, NeedsFloats, PastLimit
 
 Scalar: TypeAlias = Any
 
@@ -87,6 +87,15 @@ def to_float(x: Scalar) -> float:
         return nan
 
 
+def rounded(x: Scalar) -> Scalar:
+    """The rational of the nearest float, in place of each enclosure."""
+    if type(x) is Dual:
+        return Dual(rounded(x.value), rounded(x.slope), x.depth)
+    if type(x) is not arb:
+        return x
+    return fmpq(*float(x).as_integer_ratio()) if isfinite(float(x)) else UNDEFINED
+
+
 def slope_of(x: Scalar, depth: int) -> Scalar:
     value, slope = split(x, depth)
     return UNDEFINED if is_undefined(value) else slope
@@ -117,19 +126,25 @@ def reciprocal(x: Scalar) -> Scalar:
     return 1 / x if x > 0 or x < 0 else UNDEFINED
 
 
+def _enclosed(x: Scalar) -> arb:
+    if not isinstance(x, fmpq | arb):
+        raise NeedsFloats("a limit with logs or roots has no exact value here")
+    return arb(x)
+
+
 def log(x: Scalar) -> Scalar:
     if type(x) is Dual:
         return Dual(log(x.value), x.slope * reciprocal(x.value), x.depth)
     if not x > 0:
         return UNDEFINED
-    return NOUGHT if x == 1 else arb(x).log()
+    return NOUGHT if x == 1 else _enclosed(x).log()
 
 
 def exp(x: Scalar) -> Scalar:
     if type(x) is Dual:
         value = exp(x.value)
         return Dual(value, value * x.slope, x.depth)
-    if abs(x) > LARGEST_NUMBER_BITS:
+    if abs(_enclosed(x)) > LARGEST_NUMBER_BITS:
         raise PastLimit("the size of a number")
     return UNITY if x == 0 else arb(x).exp()
 
@@ -194,7 +209,7 @@ def ball(radius: Scalar) -> Scalar:
         return NOUGHT if sign(radius) == 0 else Dual(ball(radius.value), UNDEFINED, radius.depth)
     if radius == 0:
         return NOUGHT
-    return UNDEFINED if is_undefined(radius) else arb(0, arb(radius).abs_upper())
+    return UNDEFINED if is_undefined(radius) else arb(0, _enclosed(radius).abs_upper())
 
 
 def solve(matrix: list[list[Scalar]], right: list[list[Scalar]]) -> list[list[Scalar]] | None:

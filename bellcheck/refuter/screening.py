@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from bellcheck.language.claims import Claim
-from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, Arithmetic
+from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, ROUGHER, Arithmetic
 from bellcheck.refuter.batches import Batch, shared
 from bellcheck.refuter.families import MIXED
 from bellcheck.refuter.hypotheses import constructive
@@ -23,22 +23,22 @@ _MOST_WORK = 25_000
 @lru_cache(maxsize=16384)
 def glance(claim: Claim) -> bool | None:
     """True if it held on a few instances, False if it clearly failed or diverged, else None."""
-    try:
-        problem = Problem(constructive(claim).claim if claim.given else claim)
+    arithmetic: Arithmetic | None = FLOATS
+    while arithmetic is not None:
         try:
-            try:
-                return _look(problem, FLOATS)
-            except NeedsExact:
-                return _look(problem, EXACT)
+            return _look(Problem(constructive(claim).claim if claim.given else claim), arithmetic)
+        except NeedsExact:
+            arithmetic = EXACT
         except NeedsFloats:
-            return _look(problem, APPROXIMATE)
-    except (CannotEvaluate, RecursionError):
-        return None
+            arithmetic = ROUGHER.get(arithmetic)
+        except (CannotEvaluate, RecursionError):
+            break
+    return None
 
 
 def _look(problem: Problem, arithmetic: Arithmetic) -> bool | None:
     easy = problem.is_identity and not problem.given.parts
-    if arithmetic is EXACT:
+    if arithmetic.exact:
         rounds = [(2, 2, 1, "dense")] if easy else [(2, 2, 1, "dense"), (2, 2, 8, MIXED)]
     elif easy or arithmetic is APPROXIMATE:
         rounds = [(3, 2, 16, "dense")]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
 from bellcheck.language.terms import ACTION, STATE, Var
 from bellcheck.refuter import repair
-from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS
+from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, ROUGHER, ROUNDED, Arithmetic
 from bellcheck.refuter.batches import Batch, shared
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import MIXED, Population, draw, frame_of
@@ -47,9 +47,9 @@ class Tally:
     sizes: dict[str, int] = field(default_factory=dict)
     notes: set[Note] = field(default_factory=set)
     work: float = 0.0
-    # On dense instances with several states: some met the hypotheses; on some a sum diverged.
-    generic_met: bool = False
-    generic_diverged: bool = False
+    # Dense instances with several states: those that were decided, and those where a sum diverged.
+    generic_met: int = 0
+    generic_diverged: int = 0
     # The most states of an instance that was decided, in the best arithmetic that applies.
     decided_states: int = 0
     undefined: bool = False
@@ -57,6 +57,11 @@ class Tally:
     doubted: bool = False
     obstacle: CannotEvaluate | None = None
     closest: tuple[float, Point] | None = None
+
+    @property
+    def diverges(self) -> bool:
+        """A few dense instances may converge by chance, or at an integer that makes a sum empty."""
+        return self.generic_diverged > 4 * self.generic_met
 
 
 class Search:
@@ -81,10 +86,12 @@ class Search:
             if at < 3 or self.tally.work < budget.work:
                 options = self.options[: budget.assignments if at == 0 else budget.assignments // 3]
                 yield from self.sample(shape, options, exactly=at == 0 or budget.exact > 2)
-        if self.tally.generic_diverged and not self.tally.generic_met:
+        if self.tally.diverges:
             yield from self._exact_round(self._batch((2, 2), 12, "dense"), self.options[:2])
         for shape in self._distinct(budget.shapes):
             yield from self._repaired(shape)
+        if self.tally.doubted:
+            yield from self._plain_instances()
         if self.hard and self.arithmetic is FLOATS:
             for shape in self._distinct(budget.climbs):
                 with suppress(CannotEvaluate):
@@ -112,7 +119,9 @@ class Search:
         ):
             after = list(map(frame_of(*shape, 1, self.pinned.world).size, self._sorts))
             if sum(after) < sum(before) and self.tally.work < self.budget.work:
-                for found in self.sample(shape, options, exactly=False):
+                for found in chain(
+                    self.sample(shape, options, exactly=False), self._repaired(shape)
+                ):
                     if not self.has_zero_discount(found) or self.has_zero_discount(point):
                         return found
         return point
@@ -132,24 +141,27 @@ class Search:
         self, shape: tuple[int, int], options: Sequence[Integers], *, exactly: bool
     ) -> Iterator[Point]:
         """One round at one shape, in the fastest arithmetic that the claim allows."""
-        budget = self.budget
+        budget, arithmetic = self.budget, self.arithmetic
         try:
-            if self.arithmetic is not EXACT:
-                yield from self._float_round(shape, options)
-            if self.arithmetic is EXACT or (exactly and self.arithmetic is FLOATS):
-                few = options[: max(3, len(options) // 2 if self.arithmetic is EXACT else 0)]
-                count = 1 if self.arithmetic is EXACT and budget.exact <= 2 else budget.exact
-                yield from self._exact_round(self._batch(shape, count, "dense"), few)
-            if self.arithmetic is EXACT:
+            if arithmetic.exact:
+                dense = self._batch(shape, 1 if budget.exact <= 2 else budget.exact, "dense")
+                yield from self._exact_round(
+                    dense, options[: max(3, len(options) // 2)], arithmetic
+                )
                 wide = self.hard or self.tally.undefined or budget.exact > 2
                 if sum(shape) <= (5 if wide else 4):
                     batch = self._batch(shape, 8 * budget.exact if wide else 6)
-                    yield from self._exact_round(batch, options[: 3 if wide else 1])
+                    yield from self._exact_round(batch, options[: 3 if wide else 1], arithmetic)
+            else:
+                yield from self._float_round(shape, options)
+                if exactly and arithmetic is FLOATS:
+                    yield from self._exact_round(
+                        self._batch(shape, budget.exact, "dense"), options[:3]
+                    )
         except (NeedsExact, NeedsFloats) as need:
-            wanted = EXACT if isinstance(need, NeedsExact) else APPROXIMATE
             self.tally.obstacle = need
-            if self.arithmetic is not APPROXIMATE and self.arithmetic is not wanted:
-                self.arithmetic = wanted
+            if arithmetic in ROUGHER:
+                self.arithmetic = EXACT if isinstance(need, NeedsExact) else ROUGHER[arithmetic]
                 yield from self.sample(shape, options, exactly=exactly)
 
     def _judged(self, m: Machine, env: Integers, *, scored: bool = False) -> Judgement | None:
@@ -172,15 +184,16 @@ class Search:
     def _record(self, m: Machine, seen: Judgement, generic: Array) -> None:
         tally, met = self.tally, int(seen.met.sum())
         tally.instances += met
-        tally.exact_instances += met * m.arithmetic.exact
+        tally.exact_instances += met * (m.arithmetic is EXACT)
         tally.notes |= seen.notes
         tally.undefined |= bool(seen.undefined.any())
         states = m.world.size(STATE)
         if m.arithmetic is not FLOATS:
             tally.decided_states = max(tally.decided_states, states)
         if states > 1 or STATE.name in self.pinned.world.sizes:
-            tally.generic_met |= bool((seen.met & generic).any())
-            tally.generic_diverged |= "diverges" in seen.notes and (seen.undefined & generic).any()
+            diverged = seen.undefined & ("diverges" in seen.notes)
+            tally.generic_met += int((generic & seen.met & ~diverged).sum())
+            tally.generic_diverged += int((generic & diverged).sum())
         for sort in self._sorts if met else ():
             tally.sizes[sort.name] = max(tally.sizes.get(sort.name, 0), m.world.size(sort))
 
@@ -236,21 +249,30 @@ class Search:
                     self.tally.doubted = True
 
     def _exact_round(
-        self, batch: Batch, options: Sequence[Integers], *, again: bool = False
+        self,
+        batch: Batch,
+        options: Sequence[Integers],
+        arithmetic: Arithmetic = EXACT,
+        *,
+        again: bool = False,
     ) -> Iterator[Point]:
         for env in self._within_budget(options):
-            yield from self._decide(batch.on(EXACT), env, batch.population.generic, again=again)
+            yield from self._decide(
+                batch.on(arithmetic), env, batch.population.generic, again=again
+            )
 
     def _decide(self, m: Machine, env: Integers, generic: Array, *, again: bool) -> Iterator[Point]:
         seen = self._judged(m, env, scored=self.problem.bound is not None)
-        if seen and "truncated" in seen.notes and self.arithmetic is EXACT:
+        if seen and "truncated" in seen.notes and m.arithmetic is self.arithmetic:
             raise NeedsFloats("an infinite sum has only a rough enclosure")
         if seen is None:
             self.tally.doubted |= again and self.problem.is_identity
             return
         self._record(m, seen, generic)
         self.tally.instances -= again * int(seen.met.sum())
-        self.tally.doubted |= bool((seen.doubted & ~seen.failed).any())
+        self.tally.doubted |= bool(seen.doubted.any())
+        if m.arithmetic is ROUNDED:
+            return
         points = [self._point(m.world, int(at), env) for at in np.flatnonzero(seen.failed)]
         yield from sorted(points, key=self.has_zero_discount)
         if seen.score is not None and seen.met.any():
@@ -263,15 +285,26 @@ class Search:
         sizes = {sort.name: world.size(sort) for sort in self._sorts}
         return Point(replace(world, sizes=sizes, tables=tables, count=1), env)
 
+    def _plain_instances(self) -> Iterator[Point]:
+        """Tiny instances with many zeros, on some of which an awkward term has an exact value."""
+        allowed = self.tally.work + self.budget.work
+        for shape in self._distinct([(1, 1), (1, 2), (2, 1), (2, 2)]):
+            population = self._batch(shape, 24, "deterministic").population
+            for at in range(population.frame.count):
+                env = self.options[at % min(3, len(self.options))]
+                if self.tally.work < allowed:
+                    with suppress(NeedsFloats):
+                        yield from self._exact_round(Batch(population.take([at])), [env])
+
     def _repaired(self, shape: tuple[int, int]) -> Iterator[Point]:
         symbols = repair.solvable_for(self.problem, self.pinned.world)
-        if not symbols or self.arithmetic is APPROXIMATE:
+        if not symbols or self.arithmetic not in (FLOATS, EXACT):
             return
         population = self._batch(shape, 4 * self.budget.exact).population
         for at in range(population.frame.count):
             env, one = self.options[at % len(self.options)], population.take([at])
             with suppress(CannotEvaluate):
-                if world := repair.repaired(self.problem, symbols, one.world(EXACT), env):
+                if world := repair.repaired(self.problem, symbols, one.world(EXACT), env, at):
                     yield from self._decide(machine(world, EXACT), env, one.generic, again=False)
 
     def _climb(self, shape: tuple[int, int]) -> Iterator[Point]:

@@ -35,6 +35,7 @@ def outlook(m: Machine, node: Node, var: Var, env: Env) -> Outlook | None:
     """How `node` goes on from the value that `env` gives `var`; None if nothing is known."""
     if var not in free(node):
         return Outlook(0, 1, True)
+    m.spend(3)
     sequences = [symbol for symbol in unknowns(node) if INTEGER in symbol.takes]
     if any(symbol in env for symbol in sequences):
         return None  # A recursion's own unknown need not be periodic.
@@ -59,7 +60,8 @@ def outlook(m: Machine, node: Node, var: Var, env: Env) -> Outlook | None:
         if _has_clocked_process(node):
             settled += lead
         period = lcm(*(lcm(w.period, w.length) if backwards else w.period for w in windows))
-        order = Growth(m.world.size, period).of(node, {var: 1})
+        growth = Growth(m.world.size, period)
+        order = m.remember(("order", node, var, period), growth.of, node, {var: 1})
     except Irregular:
         return None
     if settled > LONGEST_SERIES:

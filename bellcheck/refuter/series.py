@@ -15,12 +15,13 @@ from operator import add
 import numpy as np
 from flint import fmpq
 
-from bellcheck.language.terms import Limit, Series, Term, Var
+from bellcheck.language.terms import Limit, Series, Symbol, Term, Var
 from bellcheck.language.traversal import TRAJECTORY, free, on_trajectory
-from bellcheck.refuter.asymptotics import at_fixed_points, numerator
+from bellcheck.refuter.asymptotics import as_rational, at_fixed_points, numerator
 from bellcheck.refuter.branching import extreme
 from bellcheck.refuter.closed_forms import NoClosedForm, geometric
 from bellcheck.refuter.extrapolation import settled_value
+from bellcheck.refuter.germs import GROWING, Germ
 from bellcheck.refuter.limits import (
     LONGEST_SERIES,
     CannotEvaluate,
@@ -30,6 +31,7 @@ from bellcheck.refuter.limits import (
 )
 from bellcheck.refuter.machine import Env, Machine
 from bellcheck.refuter.recurrences import Recurrence, ScalarSeries
+from bellcheck.refuter.scalars import UNDEFINED, Scalar
 from bellcheck.refuter.sequences import Outlook, outlook
 from bellcheck.refuter.tails import enclosed_sum
 from bellcheck.refuter.tensors import Tensor, aligned
@@ -119,6 +121,8 @@ def limit(m: Machine, node: Limit, env: Env) -> Tensor:
             return value
     if ahead is None and top is not None:
         ahead = outlook(m, top, var, start)
+    if ahead is None and not m.arithmetic.approximate and (rational := as_rational(body, var)):
+        return _rational_limit(m, *rational, env)
     if not m.arithmetic.exact:
         return _approximated(m, lambda at: m.value(body, {**env, var: at}), ahead)
     if ahead is None:
@@ -131,6 +135,22 @@ def limit(m: Machine, node: Limit, env: Env) -> Tensor:
         return _from_recurrence(m, change, ahead, env, Recurrence.average)
     rest = _from_recurrence(m, change, ahead, env, Recurrence.total)
     return m.value(body, {**env, var: ahead.settled}) + rest
+
+
+def _rational_limit(m: Machine, body: Term, growing: Symbol, env: Env) -> Tensor:
+    if not m.arithmetic.exact:
+        raise NeedsExact("a limit is taken in rational functions")
+    if any(isinstance(key, Symbol) for key in env if key in free(body)):
+        raise NeedsFloats(_NO_EXACT_VALUE)
+
+    def end(x: Scalar) -> Scalar:
+        value = x.limit() if type(x) is Germ else x
+        if value is None:
+            m.note("diverges")
+        return UNDEFINED if value is None else value
+
+    variable = Tensor((), np.array([GROWING], object))
+    return m.value(body, {**env, growing: variable}).map(np.frompyfunc(end, 1, 1))
 
 
 def _from_recurrence(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, permutations
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from flint import fmpq
 
 from bellcheck.language.terms import INTEGER, Distribution, Sort, Symbol, Var
+from bellcheck.refuter import repair
 from bellcheck.refuter.arithmetic import EXACT
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.instances import Point, outside_domain
@@ -38,6 +40,7 @@ class Shrinker:
         self.problem, self.point, self.pinned = problem, point, pinned
         self.symbols = [s for s in problem.symbols if s not in pinned.world.tables]
         self.options = problem.assignments(largest, pinned.values)
+        self.solvable = repair.solvable_for(problem, pinned.world)
         self.work = 0.0
 
     def run(self) -> Point:
@@ -49,7 +52,7 @@ class Shrinker:
             self._integers()
             for sort in finite_sorts(self.problem.whole):
                 if not sort.members and sort.name not in self.pinned.world.sizes:
-                    while any(map(self._adopt, self._merged(sort))):
+                    while any(map(self._adopt, map(self._on_equations, self._merged(sort)))):
                         pass
             for symbol in self.symbols:
                 if INTEGER in symbol.takes:
@@ -74,6 +77,15 @@ class Shrinker:
         finally:
             self.work += m.work + 10
         return int(failed.argmax()) if failed.any() else None
+
+    def _on_equations(self, point: Point) -> Point:
+        """A change seldom keeps an equation among the hypotheses true, unless it is solved anew."""
+        if self.solvable and self.work <= _WORK:
+            self.work += 150
+            with suppress(CannotEvaluate):
+                world = repair.repaired(self.problem, self.solvable, point.world, point.env)
+                return replace(point, world=world or point.world)
+        return point
 
     def _adopt(self, point: Point) -> bool:
         if self._first_failure(point.world, point.env) is None:
@@ -131,6 +143,12 @@ class Shrinker:
             stack = stack[..., ~outside_domain(symbol, stack).reshape(-1, len(tables)).any(0)]
         if not stack.size:
             return False
+        for column in range(stack.shape[-1]) if self.solvable else ():
+            wanted = stack[..., column : column + 1]
+            changed = replace(world, tables={**world.tables, symbol: wanted})
+            solved = self._on_equations(replace(self.point, world=changed))
+            if (solved.world.tables[symbol] == wanted).all() and self._adopt(solved):
+                return True
         batch = replace(world, tables={**world.tables, symbol: stack}, count=stack.shape[-1])
         at = self._first_failure(batch, self.point.env)
         if at is not None:

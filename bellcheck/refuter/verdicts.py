@@ -15,7 +15,7 @@ from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, Not, Symbol, Table
 from bellcheck.language.traversal import free_vars
 from bellcheck.refuter import scalars
-from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, LOOSE_TOLERANCE, TOLERANCE
+from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, LOOSE_TOLERANCE, ROUNDED, TOLERANCE
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.hypotheses import Formulation, constructive, unquantified
 from bellcheck.refuter.instances import Point, to_instance, to_point
@@ -28,7 +28,7 @@ from bellcheck.refuter.search import NOTHING_PINNED, Search
 from bellcheck.refuter.shrinking import Shrinker
 from bellcheck.refuter.sides import deciding_sides, entry, text_of
 from bellcheck.refuter.tensors import Array, Tensor, axis_of, combine
-from bellcheck.refuter.worlds import Window, finite_sorts
+from bellcheck.refuter.worlds import Window, finite_sorts, unknowns
 
 
 class EvaluatorsDisagree(RuntimeError):
@@ -173,7 +173,7 @@ def _written_out(m: Machine, symbol: Symbol, table: Table, point: Point, reach: 
 
 def _summary(claim: Claim, formulation: Formulation, search: Search) -> Evidence | Untested:
     tally = search.tally
-    if tally.generic_diverged and not tally.generic_met:
+    if tally.diverges:
         return Untested("an infinite sum or a limit diverges in general", diverges=True)
     if tally.doubted:
         return Untested("an instance seems to fail, but the failure could not be certified")
@@ -186,10 +186,20 @@ def _summary(claim: Claim, formulation: Formulation, search: Search) -> Evidence
         if tally.undefined:
             return Untested("the claim is undefined on every instance tried")
         return Untested("no instance that was tried meets the hypotheses")
+    # A hypothesis with no table in it may be asking for one state or one action.
+    free_sizes = all(map(unknowns, search.problem.given.parts))
+    for name, size in tally.sizes.items():
+        if (
+            size == 1
+            and free_sizes
+            and name in ("state", "action")
+            and name not in search.pinned.world.sizes
+        ):
+            return Untested(f"the claim is defined and applies only where there is one {name}")
     tolerance = None
     if search.arithmetic is APPROXIMATE:
         tolerance = LOOSE_TOLERANCE
-    elif not tally.exact_instances:
+    elif search.arithmetic is ROUNDED or not tally.exact_instances:
         tolerance = TOLERANCE
     elif "enclosed" in tally.notes:
         tolerance = scalars.WIDEST_TIE

@@ -72,11 +72,13 @@ def _paths(node: Node) -> tuple[Symbol, ...]:
     return tuple(dict.fromkeys(found + [each for child in inner for each in _paths(child)]))
 
 
+@lru_cache(maxsize=16384)
 def unknowns(node: Node) -> tuple[Symbol, ...]:
     """Every table that an instance must fill in."""
     return free_symbols(node) + _paths(node)
 
 
+@lru_cache(maxsize=16384)
 def integers(node: Node) -> tuple[Var, ...]:
     return tuple(var for var in free_vars(node) if var.over is INTEGER)
 

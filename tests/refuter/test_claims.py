@@ -1,5 +1,6 @@
 """True claims survive, and their near misses are refuted, across the whole language."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -76,6 +77,10 @@ def td(time, values=v):
     return M.reward_at(time) + g * values(S(time + 1)) - values(S(time))
 
 
+def chance(time):
+    return M.probability(pi, equal(S(time), s))
+
+
 def ratio(time):
     return pi(S(time), A(time)) / other(S(time), A(time))
 
@@ -112,12 +117,48 @@ SWEEP = recursive(
     lambda u: choose(n <= 0, v(s), max_over(a, M.lookahead(lambda z: u(n - 1, z), s, a))),
 )
 TRACE = recursive("z", t, lambda z: choose(t < 0, 0, g * lam * z(t - 1) + delta(S(t), x)))
+SOFTMAX = define("p", (s, a), exp(f(s, a)) / sum_over(b, exp(f(s, b))))
 BACKED = M.backup(v)
 FV, FQ = F.value(pi), F.action_value(pi)
 SWEEPS = for_all((k, s), equal(iterate(k + 1, s), M.backup(define("u", x, iterate(k, x)))(s)))
 
 # Each entry makes a claim from a switch: false in the true claim, true in its near miss.
 PAIRS = {
+    "softmax gradient": lambda bad: equal(
+        gradient(M.objective(SOFTMAX), f),
+        M.expect(
+            SOFTMAX,
+            series(
+                t, int(bad), None, g**t * gradient(log(SOFTMAX(S(t), A(t))), f) * M.return_from(t)
+            ),
+        ),
+    ),
+    "vanishing discount": lambda bad: equal(
+        Limit(n, replace(M, discount=1 - 1 / (n + 1)).value(pi)(s) / (n + 1)),
+        sum_over((x, a), M.stationary(pi)(x) * (other if bad else pi)(x, a) * r(x, a)),
+    ),
+    "conditional means": lambda bad: equal(
+        series(
+            t,
+            0,
+            None,
+            g**t
+            * sum_over(
+                s,
+                chance(t) * (M.expect(pi, M.reward_at(t + int(bad)) * delta(S(t), s)) / chance(t)),
+            ),
+        ),
+        M.objective(pi),
+    ),
+    "the dual program": lambda bad: Claim(
+        sum_over((s, a), f(s, a) * r(s, a)) <= sum_over(s, mu(s) * (V if bad else BEST)(s)),
+        [
+            for_all((s, a), f(s, a) >= 0),
+            for_all(
+                x, equal(sum_over(a, f(x, a)), mu(x) + g * sum_over((s, a), f(s, a) * P(s, a, x)))
+            ),
+        ],
+    ),
     "bellman": lambda bad: equal(V(s), sum_over(a, pi(s, a) * M.lookahead(v if bad else V, s, a))),
     "q from v": lambda bad: equal(Q(s, a), r(s, a) + (1 if bad else g) * M.mean_next(V, s, a)),
     "random rewards": lambda bad: equal(

@@ -132,6 +132,12 @@ def test_hypotheses_that_nothing_meets_leave_a_claim_untested():
         assert glance(claim) is None
 
 
+def test_a_claim_that_applies_only_with_one_state_is_not_passed_unless_it_asks_for_that():
+    lonely = Claim(v(s) <= v(x), [for_all((s, x), equal(s, x) | (v(s) * v(s) < 0))])
+    assert "one state" in refute(lonely).reason
+    assert isinstance(refute(Claim(v(s) <= v(x), [equal(size(STATE), 1)])), Evidence)
+
+
 def test_a_failure_that_floats_alone_show_is_no_refutation():
     outcome = refute(Claim(series(t, 1, None, 1 / (t * t)) <= 1))
     assert "could not be certified" in outcome.reason

@@ -1,4 +1,4 @@
-"""E[Σ_k c^k f(k)] by elimination, for models too large to take a term at a time."""
+"""E[Σ_k c^k f(k)] by elimination, for sums too large or slow to take a term at a time."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ from bellcheck.refuter.naive.algebra import reduce_rows
 from bellcheck.refuter.naive.numbers import Number, standard
 
 if TYPE_CHECKING:
-    from bellcheck.refuter.naive.paths import Mean, Scope
+    from bellcheck.refuter.naive.paths import Factor, Mean, Scope
 
 _FEWEST_STATES = 7
+_SLOWEST_DECAY = Fraction(1, 10**6)
 
 
 def _counts_with(term: t.Term, var: t.Var) -> bool:
@@ -32,11 +33,11 @@ def _slides(node: t.Node, var: t.Var) -> bool:
 
 
 def discounted_sum(mean: Mean, series: t.Series, scope: Scope) -> Number:
-    """None unless the model is large, its process never changes, and the sum has that form."""
+    """None unless the sum has that form, is large or slow, and its process never changes."""
     naive, process, var = mean.naive, mean.node.process, series.var
     states = naive.members(t.STATE)
     tables = (process.policy, process.transition, *process.signals)
-    if len(states) < _FEWEST_STATES or any(t.INTEGER in table.sorts for table in tables):
+    if any(t.INTEGER in table.sorts for table in tables):
         return None
     match series.body:
         case t.Multiply((t.Power(base, exponent), *rest)) if _counts_with(exponent, var):
@@ -45,9 +46,10 @@ def discounted_sum(mean: Mean, series: t.Series, scope: Scope) -> Number:
         case _:
             return None
     ratio = naive.value(base, scope)
-    if abs(standard(ratio)) >= 1:
+    room = 1 - abs(standard(ratio))
+    if room <= 0 or (len(states) < _FEWEST_STATES and room > _SLOWEST_DECAY):
         return None
-    first = [(series.body, {**scope, var: int(naive.value(series.first, scope))})]
+    first: list[Factor] = [(series.body, {**scope, var: int(naive.value(series.first, scope))})]
 
     def solve() -> list[Number]:
         rows: list[list[Any]] = []

@@ -26,20 +26,30 @@ _ROUNDING = Fraction(1, 10**50)
 _ALLOWED = {"=": (0,), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,)}
 
 
+def _counting_places(node: Node) -> list[Term]:
+    """The times, indices, limits and exponents in a node."""
+    places: list[Term] = []
+    for each in walk(node):
+        match each:
+            case t.Apply(_, args):
+                places += [arg for arg in args if arg.sort is INTEGER]
+            case t.At(_, place) | t.Expect(time=place) | t.Power(_, place):
+                places.append(place)
+            case t.Series(_, _, first, last, _):
+                places += [first, last or first]
+    return places
+
+
 @lru_cache(maxsize=4096)
 def _largest_constant(node: Node) -> int:
     """Among the constants that can be part of a time or of a comparison of integers."""
-    places: list[Term] = []
+    places = _counting_places(node)
     for each in walk(node):
         match each:
             case t.Compare(_, left, right) if left.sort is right.sort is INTEGER:
                 places += [left, right]
-            case t.Apply(_, args) | t.Builtin(_, args):
+            case t.Builtin(_, args):
                 places += [arg for arg in args if arg.sort is INTEGER]
-            case t.At(_, time) | t.Expect(time=time):
-                places.append(time)
-            case t.Series(_, _, first, last, _):
-                places += [first, last or first]
     found = (each for place in places for each in walk(place) if isinstance(each, t.Number))
     return max((int(abs(each.value)) for each in found), default=0)
 
@@ -177,6 +187,13 @@ class Interpreter:
 
     def _limit(self, node: t.Limit, scope: Scope) -> Number:
         var, start = node.var, self._irregular(node, scope)
+        if not any(var in free(place) for place in _counting_places(node.body)):
+            # Only arithmetic is done on the variable, so it can be made enormous.
+            self.rounded = True
+            far, farther = (self.value(node.body, {**scope, var: 10**n}) for n in (70, 80))
+            if self.sign(far - farther):
+                raise Undefined
+            return farther
         inverses = [each for each in walk(node.body) if isinstance(each, t.Power)]
         lengths = [
             each.base for each in inverses if free(each.base) == (var,) and each.exponent is -t.ONE
