@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from bellcheck import codes
 from bellcheck.findings import Finding, Place, Verdict
@@ -142,7 +144,7 @@ def _spread(
     if scheduler is not None:
         running = _on_cluster(work, tasks, scheduler)
     elif jobs != 1 and len(tasks) > 1:
-        running = _in_parallel(work, tasks, min(jobs, len(tasks)), initializer=_ignore_interrupts)
+        running = _in_parallel(work, tasks, min(jobs, len(tasks)))
     else:
         running = map(work, tasks)
     tell = progress or (lambda done, total: None)
@@ -154,27 +156,38 @@ def _spread(
     return results
 
 
-def _ignore_interrupts() -> None:
-    """Ctrl-C reaches the workers too. Only their parent answers it, and it stops them."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
 def _in_parallel(
-    work: Callable[[str], Result], tasks: Sequence[str], jobs: int, **options: Any
+    work: Callable[[str], Result], tasks: Sequence[str], jobs: int
 ) -> Iterator[Result]:
     from joblib import Parallel, delayed
 
-    yield from Parallel(jobs, return_as="generator", **options)(map(delayed(work), tasks))
+    with _interrupts_ignored():
+        running: Iterator[Result] = Parallel(jobs, return_as="generator")(map(delayed(work), tasks))
+    return running
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Ctrl-C reaches workers too. Those started here ignore it, and their parent stops them."""
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is None or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _on_cluster(
     work: Callable[[str], Result], tasks: Sequence[str], scheduler: str
 ) -> Iterator[Result]:
-    from joblib import parallel_config
+    from joblib import Parallel, delayed, parallel_config
 
     try:
         from distributed import Client
     except ImportError as error:
         raise ValueError("a Dask scheduler needs bellcheck's `cluster` extra") from error
     with Client(scheduler), parallel_config(backend="dask"):  # type: ignore[no-untyped-call]
-        yield from _in_parallel(work, tasks, -1)
+        yield from Parallel(-1, return_as="generator")(map(delayed(work), tasks))
