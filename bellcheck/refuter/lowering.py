@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
-from bellcheck.language.build import indicator
+from bellcheck.language.build import delta, indicator
 from bellcheck.language.terms import (
     INTEGER,
     ONE,
@@ -27,6 +27,7 @@ from bellcheck.language.terms import (
     Reduce,
     Series,
     Term,
+    Var,
     add,
     multiply,
 )
@@ -98,7 +99,9 @@ def lowered(mean: Expect) -> Term:
     factors = factors_of(mean.body)
     random = [factor for factor in factors if on_trajectory(factor)]
     if not random:
-        return mean.body
+        # A starting point that is undefined still leaves the mean undefined.
+        pins = [pin for pin in (mean.state, mean.action) if pin and not isinstance(pin, Var)]
+        return multiply(mean.body, *(delta(pin, pin) for pin in pins))
     if len(random) < len(factors):
         fixed = (factor for factor in factors if not on_trajectory(factor))
         return multiply(*fixed, replace(mean, body=multiply(*random)))

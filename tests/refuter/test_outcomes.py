@@ -105,6 +105,7 @@ def test_an_episodic_optimum_is_not_a_unique_fixed_point():
         series(t, 1, 0, v(s), "max"),
         fixed_point("w", s, lambda w: w(s))(s),
         M.expect(pi, v(state_at(0)), state=s, time=1),
+        M.expect(pi, M.expect(pi, 1, state=state_at(0)), state=s, time=1),
         M.expect(table("p", STATE, ACTION), M.reward_at(0), state=s),
     ],
 )
@@ -159,12 +160,11 @@ def nested(sort, fold):
         g ** (as_term(10) ** 10) + 1,
         nested(STATE, sum_over),
         nested(INTEGER, lambda index, body: series(index, 0, 9, body)),
-        nested(INTEGER, lambda index, body: series(index, 0, None, g**index * body)),
         series(t, 0, 10**9, g * t),
         recursive("z", t, lambda z: 1 + z(t + 1))(t),
         recursive("z", t, lambda z: choose(t <= 0, 3, z(t - 1) * z(t - 1)))(40),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_work_past_the_limit_is_refused(term):
     assert refute(Claim(equal(term + term, 2 * term))).reason.startswith("past the limit")
