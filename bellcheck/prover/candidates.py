@@ -30,18 +30,21 @@ from bellcheck.prover.kernel.integers import (
     fixed,
     indices_in,
 )
+from bellcheck.prover.kernel.ledger import spend
 from bellcheck.prover.kernel.matching import placements
-from bellcheck.prover.kernel.ratios import Ratio
-from bellcheck.prover.kernel.sequents import (
+from bellcheck.prover.kernel.moves import (
     Attained,
     Cases,
+    Clear,
     Holder,
     Induction,
-    Sequent,
+    Peel,
+    Rewrite,
     Use,
     WorstCase,
-    sorts_of,
 )
+from bellcheck.prover.kernel.ratios import Ratio
+from bellcheck.prover.kernel.sequents import Sequent, sorts_of
 
 _MOST_FILLINGS = 8
 
@@ -51,21 +54,21 @@ def is_free(*args: Arg) -> bool:
 
 
 @lru_cache(maxsize=2_000)
-def _samples(form: Form) -> dict[tuple[Head, tuple[Sort, ...]], Atom]:
+def samples(form: Form) -> dict[tuple[Head, tuple[Sort, ...]], Atom]:
     """One atom of each head, at any depth, for each list of sorts that it is used with."""
     found = {}
     for monomial, _ in form:
         for atom in monomial.atoms:
             found[atom.head, sorts_of(atom.args)] = atom
             for body in () if atom.head.kind == "defined" else atom.head.bodies:
-                found |= _samples(body)
+                found |= samples(body)
     return found
 
 
 def atoms_in_sight(sequent: Sequent) -> list[Atom]:
-    found = dict(_samples(sequent.goal))
+    found = dict(samples(sequent.goal))
     for fact in sequent.facts:
-        found |= _samples(fact.form)
+        found |= samples(fact.form)
     return [atom for atom in found.values() if atom.head in sequent.heads]
 
 
@@ -101,8 +104,17 @@ def is_least(monomial: Monomial) -> bool:
     return any(atom.head.kind == "least" for atom in monomial.atoms)
 
 
-def _triggers(fact: Fact, origin: Atom | None) -> list[tuple[Monomial, Ratio]]:
-    """The terms of a fact that are looked for in the goal."""
+@lru_cache(maxsize=2_000)
+def _triggers(fact: Fact, origin: Atom | None) -> list[tuple[Monomial, Ratio, set[Head]]]:
+    """The terms of a fact that are looked for in the goal, each with the heads that it needs."""
+    return [
+        (monomial, weight, {head for head, _ in monomial.atoms if head.kind != "geometric"})
+        for monomial, weight in _telling_terms(fact, origin)
+        if ratios.invertible(weight) and (monomial.atoms or not fact.variables)
+    ]
+
+
+def _telling_terms(fact: Fact, origin: Atom | None) -> list[tuple[Monomial, Ratio]]:
     if origin is None:
         return [term for term in fact.form if not is_least(term[0])]
     terms = [term for term in fact.form if term[0].atoms]
@@ -131,23 +143,46 @@ def uses(sequent: Sequent) -> Iterator[Use]:
     targets = [term for term in sequent.goal if not is_harmless(sequent, *term)]
     if not any(monomial.atoms for monomial, _ in targets):
         targets = list(sequent.goal)
+    offers = [(m, weight, {head for head, _ in m.atoms}) for m, weight in targets]
     for fact, origin in _facts(sequent, atoms):
         if sequent.relation == "=" and fact.relation != "=":
             continue
         holes = fact.variables
-        for (pattern, own), (target, wanted) in product(_triggers(fact, origin), targets):
-            if not ratios.invertible(own) or (not pattern.atoms and (holes or target.atoms)):
+        for (pattern, own, needed), (target, wanted, present) in product(
+            _triggers(fact, origin), offers
+        ):
+            if not needed <= present or (not pattern.atoms and target.atoms):
                 continue
             coefficient = ratios.times(wanted, ratios.invert(own))
             if fact.relation != "=" and not ratios.nonnegative(coefficient):
                 continue
             for found, rest in placements(pattern, holes, {}, target):
+                spend()
                 if fact.relation == "=" or is_nonnegative(rest, sequent.scope):
                     mapping = {each: found[each] for each in holes if each in found}
                     for filled, weight in _fillings(sequent, holes, mapping, rest, laws):
                         yield Use(fact, origin, tuple(sorted(filled.items())), weight, coefficient)
         if origin is None and not holes and len(fact.form) == 1 and fact.form[0][0] == EMPTY:
             yield from _scalar_uses(sequent, fact)
+
+
+def rewrites(sequent: Sequent) -> Iterator[Rewrite]:
+    """With an equation, of a head that stands inside another, where no sum can reach it."""
+    inner = {h for monomial, _ in sequent.goal for a in monomial.atoms for h in a.head.inside}
+    definitions = [each for each in atoms_in_sight(sequent) if each.head.kind == "defined"]
+    for fact, origin in _facts(sequent, definitions):
+        lone = [m.atoms[0] for m, _ in fact.form if m.atoms and m == Monomial(m.atoms[:1])]
+        for atom in lone if fact.relation == "=" else ():
+            if atom.head in inner and (origin is None or atom.head.kind == "max"):
+                yield Rewrite(fact, origin, atom)
+
+
+def rearrangements(sequent: Sequent) -> Iterator[Clear | Peel]:
+    atoms = dict.fromkeys(atom for monomial, _ in sequent.goal for atom in monomial.atoms)
+    yield from [Clear(a) for a in atoms if a.head.kind == "inverse" and is_free(*a.args)][:2]
+    for monomial, weight in sequent.goal:
+        if len(monomial.guards) == 1 and is_harmless(sequent, monomial, weight):
+            yield Peel(monomial, monomial.guards[0])
 
 
 def holders(sequent: Sequent) -> Iterator[Holder]:

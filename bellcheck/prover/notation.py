@@ -259,7 +259,11 @@ class Notation:
     def _chain(self, atom: Atom, args: list[str], names: Names) -> str:
         head, (*outer, start, stop, source, target) = atom.head, args
         if head not in self._matrices:
-            letter = self._matrices[head] = "K" + "'" * len(self._matrices)
+            letter = self._matrices[head] = next(
+                option
+                for option in ("K" + "'" * primes for primes in count())
+                if option not in self._taken and option not in self._matrices.values()
+            )
             generic = self._binding(head.params + head.locals, {})
             *context, time, row, column = generic.values()
             entry = f"{letter}{f'_{{{time}}}' * head.data}({', '.join([row, column, *context])})"

@@ -13,6 +13,7 @@ RULES: dict[str, str] = {
     "powers": "ρᵐ ρⁿ = ρᵐ⁺ⁿ for ρ ≠ 0; a value that makes ρ zero is a case of its own.",
     "geometric sum": "Σ kᵈ ρᵏ has its closed form; with no upper limit only if |ρ| < 1.",
     "infinite sum": "A series splits into those of its terms that converge absolutely.",
+    "limit": "A summable term tends to 0, and the partial sums of a convergent series to its sum.",
     "Markov property": "A trajectory's law is the product of the policy's and the model's steps.",
     "time shift": "A chain that ignores the time depends only on how many steps it takes.",
     "Chapman–Kolmogorov": "K⁰ = I, K Kⁿ = Kⁿ K = Kⁿ⁺¹ and Kᵐ Kⁿ = Kᵐ⁺ⁿ, also if K varies in time.",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
@@ -12,24 +13,25 @@ from bellcheck.language.claims import Claim, Lemma
 from bellcheck.language.traversal import free_symbols
 from bellcheck.prover import candidates
 from bellcheck.prover.kernel import ratios
-from bellcheck.prover.kernel.forms import Head, Monomial, scale
+from bellcheck.prover.kernel.forms import Form, Head, Monomial, scale
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance, spend
-from bellcheck.prover.kernel.proofs import Plan
-from bellcheck.prover.kernel.ratios import Ratio
-from bellcheck.prover.kernel.sequents import (
+from bellcheck.prover.kernel.moves import (
     Antisymmetry,
+    Clear,
     Establish,
     Evident,
     Holder,
     Move,
-    Sequent,
     Use,
     subgoals,
 )
+from bellcheck.prover.kernel.proofs import Plan
+from bellcheck.prover.kernel.ratios import Ratio
+from bellcheck.prover.kernel.sequents import Sequent
 from bellcheck.prover.kernel.translation import is_scalar
 
 EQUATION_WORK = 1_500
-BOUND_WORK = 6_000
+BOUND_WORK = 7_000
 HINTED_EFFORT = 4  # A claim that comes with hints or lemmas is worth more work.
 MOST_LEMMAS = 6
 
@@ -74,10 +76,17 @@ class _Node(NamedTuple):
 
 def _outline(sequent: Sequent) -> Hashable:
     """Equal for goals that differ by a positive factor."""
-    goal = sequent.goal
-    if goal:
-        goal = scale(goal, ratios.invert(ratios.content(weight for _, weight in goal)))
-    return goal, sequent.relation, sequent.scope.known
+    return _primitive(sequent.goal), sequent.relation, sequent.scope.known
+
+
+@lru_cache(maxsize=2_000)
+def _primitive(goal: Form) -> Form:
+    return scale(goal, _unscaling(frozenset(weight for _, weight in goal))) if goal else goal
+
+
+@lru_cache(maxsize=2_000)
+def _unscaling(weights: frozenset[Ratio]) -> Ratio:
+    return ratios.invert(ratios.content(weights))
 
 
 def _size(monomial: Monomial) -> float:
@@ -97,7 +106,9 @@ def _difficulty(sequent: Sequent) -> float:
 
 def _cost(use: Use, in_the_open: set[Head]) -> float:
     remote = use.origin is not None and use.origin.head not in in_the_open
-    return _COSTS.get(use.fact.source, 0.4) + remote
+    # To bound a probability by 1 gives away much, and is seldom the way.
+    crude = use.origin is not None and use.fact.source == "domain" and use.origin.head.sums > 0
+    return _COSTS.get(use.fact.source, 0.4) + remote + 3 * crude
 
 
 def _successors(node: _Node, rates: tuple[Ratio, ...]) -> Iterator[_Node]:
@@ -107,6 +118,10 @@ def _successors(node: _Node, rates: tuple[Ratio, ...]) -> Iterator[_Node]:
     moves: list[tuple[Move, float]] = []
     moves += [(use, _cost(use, heads)) for use in dict.fromkeys(candidates.uses(sequent))]
     moves += [(split, 2) for split in candidates.sign_splits(sequent)]
+    moves += [
+        (move, 0 if isinstance(move, Clear) else 3) for move in candidates.rearrangements(sequent)
+    ]
+    moves += [(move, 0.4) for move in candidates.rewrites(sequent)]
     if untouched:
         moves += [(move, -2) for move in candidates.inductions(sequent)]
         moves += [(move, -1) for move in dict.fromkeys(candidates.holders(sequent))]

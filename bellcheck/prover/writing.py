@@ -10,21 +10,22 @@ from bellcheck.language import terms as t
 from bellcheck.language import traversal
 from bellcheck.language.printing import to_latex
 from bellcheck.prover.kernel.algebra import align, normalise
-from bellcheck.prover.kernel.forms import Head
+from bellcheck.prover.kernel.forms import Atom, Head, graft
 from bellcheck.prover.kernel.integers import impossible
 from bellcheck.prover.kernel.ledger import Refused, recording
-from bellcheck.prover.kernel.proofs import Part, Step, Theorem
-from bellcheck.prover.kernel.sequents import (
+from bellcheck.prover.kernel.moves import (
     Antisymmetry,
     Attained,
     Cases,
     Establish,
     Evident,
     Induction,
-    Sequent,
+    Rewrite,
     Use,
     WorstCase,
 )
+from bellcheck.prover.kernel.proofs import Part, Step, Theorem
+from bellcheck.prover.kernel.sequents import Sequent
 from bellcheck.prover.kernel.translation import self_defined, translate
 from bellcheck.prover.notation import Notation, plain
 from bellcheck.prover.rules import RULES
@@ -71,16 +72,27 @@ class _Writer:
             return
         if isinstance(statement, t.Compare | t.Proportional) and not statement.left.sort.finite:
             for side in (statement.left, statement.right):
-                with recording() as notes:
-                    form = align(normalise(translate(side, root.values), root.scope), root.scope)
-                written, expanded = to_latex(side), self.notation.form(form, {})
-                if written != expanded:
-                    self.say(f"{written} = {expanded}", _rules(notes))
+                self.expand(side, root)
         if isinstance(part.derivation.move, Evident) and root.relation == "=":
             closing = ("collect", "split range") if "split range" in part.notes else ("collect",)
             self.say(to_latex(statement), closing)
         else:
             self.show(part.derivation, r"\text{to show: }", ("collect",))
+
+    def expand(self, side: t.Term, root: Sequent) -> None:
+        """The side in normal form, and again once its sums have telescoped."""
+        with recording() as notes:
+            form = normalise(translate(side, root.values), root.scope)
+        rules = _rules(notes)
+        if root.relation != "=" and set(rules) <= {"maximum", "absolute value"}:
+            return
+        written, expanded = to_latex(side), self.notation.form(form, {})
+        if written != expanded:
+            self.say(f"{written} = {expanded}", rules)
+        with recording() as notes:
+            shorter = align(form, root.scope)
+        if shorter != form:
+            self.say(f"{written} = {self.notation.form(shorter, {})}", _rules(notes))
 
     def show(self, step: Step, lead: str, rules: tuple[str, ...]) -> None:
         """State the step's goal, and go on to how it is reached."""
@@ -95,11 +107,18 @@ class _Writer:
         if impossible(step.before.scope.known):
             return
         closing = _rules(step.notes) if isinstance(move, Evident) else ()
-        self.say(f"{lead} {self.goal(step.before)}", tuple(dict.fromkeys(rules + closing)))
+        goal = (
+            self.goal(step.before) if step.before.goal else r"\text{nothing, as all terms cancel}"
+        )
+        self.say(f"{lead} {goal}", tuple(dict.fromkeys(rules + closing)))
         rules, notation = _rules(step.notes), self.notation
         leads = [r"\text{it remains to show: }"] * len(step.then)
         match move:
-            case Use(fact):
+            case Use(fact, _, mapping, weight, _):
+                used = normalise(graft(weight, fact.form, dict(mapping)), step.before.scope)
+                sign = "=" if fact.relation == "=" else ">="
+                self.say(notation.relation(used, sign), (fact.source,))
+            case Rewrite(fact):
                 self.say(
                     notation.relation(fact.form, fact.relation, fact.variables), (fact.source,)
                 )
@@ -108,6 +127,9 @@ class _Writer:
             case Cases(guard):
                 sides = (notation.guard(each, {}) for each in (guard, guard.negation()))
                 leads = [rf"\text{{if }} {side} \text{{, show: }}" for side in sides]
+            case Attained(Atom(head, _)) if head.kind == "max":
+                point = notation.index(step.before.naming(head.locals[0].sort)[1][0], {})
+                leads = [rf"\text{{with a maximum attained at }} {point} \text{{, show: }}"]
             case Attained():
                 added = (each.before.facts[-1] for each in step.then)
                 shown = (notation.relation(fact.form, fact.relation) for fact in added)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import combinations
+from itertools import combinations, groupby
 
 from bellcheck.prover.kernel import chains, ratios, series, tensors
 from bellcheck.prover.kernel.forms import (
     EMPTY,
     NOWHERE,
     UNIT,
-    VALUE,
     Atom,
     Form,
     Head,
@@ -109,19 +108,6 @@ def substitute(form: Form, mapping: Renaming, scope: Scope = NOWHERE) -> Form:
     return normalise(((join(EMPTY, m, mapping), c) for m, c in form), scope)
 
 
-def as_linear(form: Form) -> Linear | None:
-    """The form as an integer combination of integer indices, if it is one."""
-    total = fixed(0)
-    for (atoms, guards, bound), weight in form:
-        value = weight.number
-        if value is None or value.denominator != 1 or guards or bound or len(atoms) > 1:
-            return None
-        if atoms and atoms[0].head is not VALUE:
-            return None
-        total = total.plus(series.integer(atoms[0].args[0]) if atoms else fixed(1), value.numerator)
-    return total
-
-
 @remembered
 def align(form: Form, scope: Scope) -> Form:
     """Cut ranges until those of like summands are equal or disjoint: sums then telescope."""
@@ -132,10 +118,9 @@ def align(form: Form, scope: Scope) -> Form:
 
 
 def _cut(form: Form, scope: Scope) -> Terms | None:
-    for (i, (first, c)), (j, (second, d)) in combinations(enumerate(form), 2):
-        if (first.atoms, first.bound) != (second.atoms, second.bound):
-            continue
-        if impossible(scope.known + first.guards + second.guards):
+    alike = (group for _, group in groupby(enumerate(form), key=lambda item: item[1][0].atoms))
+    for (i, (first, c)), (j, (second, d)) in (p for group in alike for p in combinations(group, 2)):
+        if first.bound != second.bound or impossible(scope.known + first.guards + second.guards):
             continue
         spend()
         for place, whole, weight, other in ((i, first, c, second), (j, second, d, first)):

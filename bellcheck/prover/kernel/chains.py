@@ -108,7 +108,7 @@ def _absorb(others: Monomial, atom: Atom, before: bool, scope: Scope) -> Terms |
         return None
     seed: dict[Index, Arg] = dict(zip(head.params, outer, strict=True))
     seed |= {time: start.shifted(-1) if before else stop, near: joint}
-    for found, rest in quotients(body[lead][0], (far,), seed, others, scope):
+    for found, rest in quotients(body, (far,), seed, others, scope):
         if joint in occurrences(rest) or found[far] == joint:
             continue
         terms = graft(without(rest, adding=[atom]), body[:lead] + body[lead + 1 :], found)

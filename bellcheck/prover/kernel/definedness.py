@@ -13,8 +13,7 @@ from contextlib import suppress
 
 from bellcheck.language import terms as t
 from bellcheck.language.traversal import on_trajectory
-from bellcheck.prover.kernel.algebra import as_linear
-from bellcheck.prover.kernel.compounds import inverse, lone_atom
+from bellcheck.prover.kernel.compounds import inverse
 from bellcheck.prover.kernel.forms import (
     EMPTY,
     Atom,
@@ -27,7 +26,10 @@ from bellcheck.prover.kernel.forms import (
 )
 from bellcheck.prover.kernel.integers import TEMPORARY, Arg, Index, as_arg, index, linear
 from bellcheck.prover.kernel.ledger import Refused, remembered
-from bellcheck.prover.kernel.series import integer
+from bellcheck.prover.kernel.lifting import (
+    lone_atom,
+)
+from bellcheck.prover.kernel.series import as_linear, integer, reciprocal_of
 from bellcheck.prover.kernel.tensors import nonzero_head
 from bellcheck.prover.kernel.translation import (
     Values,
@@ -115,7 +117,7 @@ def _demands(node: t.Node, values: Values) -> Iterator[Monomial]:
 
 
 def _applied(table: t.Table, args: tuple[t.Term, ...], values: Values) -> Iterator[Monomial]:
-    if isinstance(table, t.FixedPoint):
+    if isinstance(table, t.FixedPoint) and not on_trajectory(table):
         only = lone_atom(self_defined(table, values))
         if only is not None and only.head.kind == "defined" and not only.head.params:
             yield Monomial((Atom(only.head, ()),))
@@ -138,5 +140,8 @@ def _nonzero(term: t.Term, values: Values) -> Iterator[Monomial]:
         case (((atoms, guards, ()), _),):
             yield from (guarded(EMPTY, guard.negation()) for guard in guards)
             for head, args in atoms:
-                if head.kind == "inverse":
+                if (whole := reciprocal_of(head)) is not None:
+                    whole = whole.renamed(dict(zip(head.params, args, strict=True)))
+                    yield guarded(EMPTY, whole, whole.scaled(-1))
+                elif head.kind == "inverse":
                     yield Monomial((Atom(nonzero_head(head), args),))

@@ -19,16 +19,7 @@ from bellcheck.prover.kernel.algebra import (
     substitute,
     summed,
 )
-from bellcheck.prover.kernel.compounds import (
-    body_at,
-    chain,
-    chain_locals,
-    is_stochastic,
-    lift,
-    local,
-    rebuilt,
-    temporary,
-)
+from bellcheck.prover.kernel.compounds import chain, chain_locals, is_stochastic, lift
 from bellcheck.prover.kernel.forms import (
     DELTA,
     NOWHERE,
@@ -60,7 +51,13 @@ from bellcheck.prover.kernel.integers import (
     linear,
 )
 from bellcheck.prover.kernel.ledger import Refused, note
+from bellcheck.prover.kernel.lifting import (
+    body_at,
+    local,
+    temporary,
+)
 from bellcheck.prover.kernel.ratios import NOUGHT, Ratio, number
+from bellcheck.prover.kernel.replacing import replaced
 from bellcheck.prover.kernel.series import converges
 
 
@@ -182,7 +179,9 @@ def equation(head: Head, args: tuple[Arg, ...]) -> Form:
     outer, own = args[: len(head.params)], args[len(head.params) :]
     region = _well_founded(head, about) if about.recursive else UNIT
     region = substitute(region, dict(zip(head.params + head.locals, args, strict=True)))
-    body = _replace(body_at(head, outer, *own), about.placeholder, Atom(head, outer))
+    body = replaced(
+        body_at(head, outer, *own), about.placeholder, lambda at: atom(head, *outer, *at)
+    )
     return multiply(region, subtract(atom(head, *args), body))
 
 
@@ -203,39 +202,3 @@ def _well_founded(head: Head, about: Definition) -> Form:
         return holds(linear(n))
     limits = [guard for monomial in calls for guard in monomial.guards if stops(guard)]
     return holds(limits[0].shifted(1)) if limits else ()
-
-
-def _replace(form: Form, placeholder: Head, table: Atom) -> Form:
-    """Put the table, with its outer arguments, for the placeholder at every depth."""
-    parts = []
-    for monomial, weight in form:
-        names: list[Index] = []
-        for each in monomial.bound:
-            names.append(temporary(each.sort, form, *table.args, *names))
-        opened = dict(zip(monomial.bound, map(as_arg, names), strict=True))
-        factors = [holds(*(guard.renamed(opened) for guard in monomial.guards))]
-        for head, args in monomial.atoms:
-            factors.append(_replace_atom(Atom(head, rename_args(args, opened)), placeholder, table))
-        product = multiply(*factors)
-        if not all(converges(bind(each, *names)) for each, _ in product):
-            raise Refused("a sum in a definition is not known to converge")
-        parts.append(scale(summed(product, *names), weight))
-    return add(*parts)
-
-
-def _replace_atom(inner: Atom, placeholder: Head, table: Atom) -> Form:
-    head, args = inner
-    if head == placeholder:
-        return atom(table.head, *table.args, *args)
-    rebinds = head.kind == "defined" and head.data.placeholder == placeholder
-    if rebinds or placeholder not in head.inside:
-        return atom(head, *args)
-    if not head.bodies:
-        raise Refused("a definition uses itself inside a term that was not understood")
-    own: list[Index] = []
-    for each in head.locals:
-        own.append(temporary(each.sort, *args, *table.args, *own))
-    back = dict(zip(own, map(as_arg, head.locals), strict=True))
-    opened = (body_at(head, args, *map(as_arg, own), which=n) for n in range(len(head.bodies)))
-    bodies = tuple(substitute(_replace(body, placeholder, table), back) for body in opened)
-    return rebuilt(head, bodies, args[len(head.params) :])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Sort
 from bellcheck.prover.kernel import ratios
 from bellcheck.prover.kernel.algebra import multiply, normalise, summed
-from bellcheck.prover.kernel.compounds import chain, chain_locals, is_stochastic, local
+from bellcheck.prover.kernel.compounds import chain, chain_locals, is_stochastic
 from bellcheck.prover.kernel.forms import (
     DELTA,
     Atom,
@@ -36,6 +36,9 @@ from bellcheck.prover.kernel.integers import (
     linear,
 )
 from bellcheck.prover.kernel.ledger import Refused, note, remembered, spend
+from bellcheck.prover.kernel.lifting import (
+    local,
+)
 from bellcheck.prover.kernel.ratios import Ratio
 from bellcheck.prover.kernel.series import converges, integer
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from bellcheck.language import terms as t
 from bellcheck.language import traversal
 from bellcheck.prover.kernel import compounds, ratios
 from bellcheck.prover.kernel.algebra import atom, holds, multiply, substitute, summed
-from bellcheck.prover.kernel.compounds import body_at
 from bellcheck.prover.kernel.definitions import equation
 from bellcheck.prover.kernel.forms import (
     DELTA,
@@ -27,6 +28,10 @@ from bellcheck.prover.kernel.forms import (
 )
 from bellcheck.prover.kernel.integers import UNIVERSAL, Index, as_arg, index, linear
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, apart, remembered
+from bellcheck.prover.kernel.lifting import (
+    body_at,
+    lone_atom,
+)
 from bellcheck.prover.kernel.ratios import MINUS, UNITY, number
 from bellcheck.prover.kernel.series import integer
 from bellcheck.prover.kernel.translation import (
@@ -51,7 +56,12 @@ class Fact(NamedTuple):
 
     @property
     def variables(self) -> list[Index]:
-        return [each for each in free_indices(self.form) if each[0] == UNIVERSAL]
+        return list(_universal_in(self.form))
+
+
+@lru_cache(maxsize=2_000)
+def _universal_in(form: Form) -> tuple[Index, ...]:
+    return tuple(each for each in free_indices(form) if each[0] == UNIVERSAL)
 
 
 def universal(place: int, sort: t.Sort) -> Index:
@@ -138,7 +148,7 @@ def holder(first: Head, second: Head) -> list[Fact]:
 
 def _dominated(form: Form, unused: int) -> Iterator[Form]:
     """What the form is at least, if it is a nest of maxima and absolute values."""
-    inner = compounds.lone_atom(form)
+    inner = lone_atom(form)
     if inner is not None and inner.head.kind == "abs":
         yield from (scale(body_at(*inner), side) for side in (UNITY, MINUS))
     elif inner is not None and inner.head.kind == "max":
@@ -186,6 +196,8 @@ def _about(generic: Atom) -> Iterator[Fact]:
             yield Fact(subtract(itself, body), ">=", "upper bound")
             yield Fact(add(itself, body), ">=", "upper bound")
             yield Fact(subtract(multiply(itself, itself), multiply(body, body)), "=", "signs")
+        case "power" if head.bodies[1] == constant(number(Fraction(1, 2))) and head.nonnegative:
+            yield Fact(subtract(multiply(itself, itself), body_at(head, args)), "=", "powers")
         case "exp":
             yield Fact(subtract(itself, add(UNIT, body_at(head, args))), ">=", "exp and log")
         case "log" if positive(head.bodies[0]):

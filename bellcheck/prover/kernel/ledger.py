@@ -31,6 +31,7 @@ class _Ledger(threading.local):
 
 
 _LEDGER = _Ledger()
+_MEMOS: list[dict[tuple[Any, ...], Any]] = []
 
 
 def note(entry: Hashable) -> None:
@@ -77,8 +78,14 @@ def recording() -> Iterator[set[Hashable]]:
         _LEDGER.notes = outer
 
 
+def forget() -> None:
+    for memo in _MEMOS:
+        memo.clear()
+
+
 def remembered(function: F) -> F:
     memo: dict[tuple[Any, ...], tuple[Any, set[Hashable], int]] = {}
+    _MEMOS.append(memo)
 
     @wraps(function)
     def recall(*args: Any) -> Any:

@@ -14,7 +14,7 @@ from bellcheck.prover.kernel.forms import (
     rename_args,
     without,
 )
-from bellcheck.prover.kernel.integers import Arg, Index, Linear, as_arg, entails, indices_in
+from bellcheck.prover.kernel.integers import Arg, Index, Linear, as_arg, entails, fixed, indices_in
 from bellcheck.prover.kernel.ledger import spend
 
 Match = tuple[dict[Index, Arg], Monomial]
@@ -33,12 +33,13 @@ def unify(
         if isinstance(wanted, Linear):
             assert isinstance(actual, Linear)
             empty = [each for each, _ in wanted.terms if each in holes and each not in found]
-            if len(empty) > 1 or (empty and abs(wanted.weight(empty[0])) != 1):
+            if empty and abs(wanted.weight(empty[-1])) != 1:
                 return None
+            found |= dict.fromkeys(empty[:-1], fixed(0))
             rest = Linear(tuple(t for t in wanted.terms if t[0] not in empty), wanted.constant)
             gap = actual.minus(rest.renamed(found))
             if empty:
-                found[empty[0]] = gap.scaled(wanted.weight(empty[0]))
+                found[empty[-1]] = gap.scaled(wanted.weight(empty[-1]))
             elif gap.terms or gap.constant:
                 return None
         elif wanted in holes and wanted not in found:
@@ -59,6 +60,8 @@ def placements(
     rest keeps the target's other bound indices, and the guards on those alone.
     """
     plain = [atom for atom in pattern.atoms if atom.head.kind != "geometric"]
+    if not {atom.head for atom in plain} <= {atom.head for atom in target.atoms}:
+        return
     powers = [atom for atom in pattern.atoms if atom.head.kind == "geometric"]
     variables = {*holes, *pattern.bound}
 
@@ -75,17 +78,17 @@ def placements(
                 elif len(taken) > 3:
                     spend()
 
-    if not {atom.head for atom in plain} <= {atom.head for atom in target.atoms}:
-        return
     for found, rest in extend(dict(seed), ()):
         images = [found.get(each) for each in pattern.bound]
         private = {each for each in target.bound if as_arg(each) in images}
-        unfilled = (variables - found.keys()) & set(occurrences(Monomial(tuple(powers))))
+        unfilled = powers and (variables - found.keys()) & set(occurrences(Monomial(tuple(powers))))
         if len(private) < len(images) or unfilled:
             continue
         atoms = _divide(rest.atoms, [Atom(h, rename_args(args, found)) for h, args in powers])
         outer = {each: value for each, value in found.items() if each not in pattern.bound}
-        if private.isdisjoint(occurrences(Monomial(atoms)) + indices_in(outer.values())):
+        if not private or private.isdisjoint(
+            occurrences(Monomial(atoms)) + indices_in(outer.values())
+        ):
             guards = tuple(g for g in target.guards if private.isdisjoint(indices_in([g])))
             yield found, Monomial(atoms, guards, tuple(v for v in target.bound if v not in private))
 
@@ -105,11 +108,14 @@ def _divide(atoms: tuple[Atom, ...], powers: list[Atom]) -> tuple[Atom, ...]:
 
 
 def quotients(
-    pattern: Monomial, holes: Collection[Index], seed: Renaming, target: Monomial, scope: Scope
+    form: Form, holes: Collection[Index], seed: Renaming, target: Monomial, scope: Scope
 ) -> Iterator[Match]:
-    """The placements in which the target is exactly the pattern times the rest."""
+    """The placements in which the target is exactly the form's leading monomial times the rest."""
+    pattern = form[leading(form)][0]
     for found, rest in placements(pattern, holes, seed, target):
-        if all(each in found for each in holes):
+        # Any power divides any other, so rewriting a sum by its powers alone would never end.
+        endless = len(form) > 1 and len(rest.atoms) + len(pattern.atoms) > len(target.atoms)
+        if all(each in found for each in holes) and not endless:
             own = tuple(guard.renamed(found) for guard in pattern.guards)
             before, after = scope.known + target.guards, scope.known + rest.guards + own
             if all(entails(before, g) for g in own) and all(entails(after, g) for g in before):

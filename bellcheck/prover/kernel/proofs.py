@@ -11,7 +11,7 @@ from bellcheck.language import terms as t
 from bellcheck.language.claims import Claim
 from bellcheck.language.traversal import free_symbols, free_vars
 from bellcheck.prover.kernel import ratios
-from bellcheck.prover.kernel.algebra import align, as_linear
+from bellcheck.prover.kernel.algebra import align
 from bellcheck.prover.kernel.definedness import demands, demands_if_true
 from bellcheck.prover.kernel.facts import opened, pushed, relation_of, stated
 from bellcheck.prover.kernel.forms import (
@@ -22,10 +22,12 @@ from bellcheck.prover.kernel.forms import (
     scale,
     subtract,
 )
-from bellcheck.prover.kernel.integers import fixed, impossible, linear
+from bellcheck.prover.kernel.integers import entails, fixed, impossible, linear
 from bellcheck.prover.kernel.ledger import Refused, recording
+from bellcheck.prover.kernel.moves import Move, subgoals
 from bellcheck.prover.kernel.ratios import Excluded, number
-from bellcheck.prover.kernel.sequents import Move, Sequent, subgoals
+from bellcheck.prover.kernel.sequents import Sequent
+from bellcheck.prover.kernel.series import as_linear
 from bellcheck.prover.kernel.translation import (
     RESERVED,
     Values,
@@ -208,8 +210,11 @@ def _sequent(statement: t.Condition, given: Given, values: Values) -> Sequent:
             known += [whole.scaled(-1)] * (fact.relation == "=")
     demanded = [*demands(statement, values), *demands_if_true(t.And(given), values)]
     for atoms, guards, bound in demanded:
-        if not atoms and len(guards) <= 1 and all(each.sort.finite for each in bound):
-            known.append(guards[0].negation() if guards else fixed(-1))
+        # A region that no instance is in: if all its guards but one are known, that one fails.
+        if not atoms and all(each.sort.finite for each in bound):
+            doubtful = [guard for guard in guards if not entails(tuple(known), guard)]
+            if len(doubtful) <= 1:
+                known.append(doubtful[0].negation() if doubtful else fixed(-1))
     kinds = {
         kind: [d for d in demanded if d.atoms and d.atoms[0].head.kind == kind]
         for kind in ("nonzero", "defined")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
 from hashlib import blake2b
+from math import prod
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -22,6 +23,8 @@ Polynomial: TypeAlias = Any  # flint.fmpq_mpoly
 
 SCALARS: dict[str, Symbol] = {}
 _LARGEST_POLYNOMIAL = 400
+_LONGEST_TEXT = 4_000
+_LARGEST_BOX = 1_024
 _cached = lru_cache(maxsize=20_000)
 
 
@@ -65,13 +68,16 @@ def _exact(value: Fraction | int) -> fmpq:
 def ratio(above: Polynomial, below: Polynomial = None) -> Ratio:
     if below is None:
         below = above.context().constant(1)
-    if len(above) + len(below) > _LARGEST_POLYNOMIAL:
+    size = len(above) + len(below), above.total_degree(), below.total_degree()
+    if max(size) > _LARGEST_POLYNOMIAL:
         raise Refused("a coefficient is too large")
     common = above.gcd(below)
     above, below = above / common, below / common
     lead = below.leading_coefficient()
     above, below = above / lead, below / lead
     made = Ratio(f"{above}|{below}")
+    if len(made) > _LONGEST_TEXT:
+        raise Refused("a coefficient is too large")
     made.above, made.below = above, below
     return made
 
@@ -186,6 +192,8 @@ def _has_sign(part: Polynomial, *, strictly: bool) -> bool:
     """
     if not part:
         return not strictly
+    if prod(degree + 1 for _, degree in variables(part)) > _LARGEST_BOX:
+        return False
     ring, moved, faces = part.context(), part, []
     for name, degree in variables(part):
         domain, place = SCALARS[name].domain, ring.variable_to_index(name)

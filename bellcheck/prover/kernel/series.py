@@ -10,6 +10,7 @@ from bellcheck.prover.kernel.forms import (
     VALUE,
     Atom,
     Bounded,
+    Form,
     Head,
     Monomial,
     Scope,
@@ -41,6 +42,24 @@ LONGEST_UNROLLED = 12
 def integer(arg: Arg) -> Linear:
     assert isinstance(arg, Linear)
     return arg
+
+
+def as_linear(form: Form) -> Linear | None:
+    """The form as an integer combination of integer indices, if it is one."""
+    total = fixed(0)
+    for (atoms, guards, bound), weight in form:
+        value = weight.number
+        if value is None or value.denominator != 1 or guards or bound or len(atoms) > 1:
+            return None
+        if atoms and atoms[0].head is not VALUE:
+            return None
+        total = total.plus(integer(atoms[0].args[0]) if atoms else fixed(1), value.numerator)
+    return total
+
+
+def reciprocal_of(head: Head) -> Linear | None:
+    """The integer that the head inverts, or compares with zero, if that is what it does."""
+    return as_linear(head.bodies[0]) if head.kind in ("inverse", "nonzero") else None
 
 
 def _unit_bound(form: Linear) -> list[Index]:
@@ -122,9 +141,10 @@ def reindex(monomial: Monomial, scope: Scope) -> Terms | None:
     if not monomial.guards:
         return None
 
-    def simplicity(position: tuple[Head, int, Linear]) -> tuple[Head, int, int, int, int]:
+    def simplicity(position: tuple[Head, int, Linear]) -> tuple[bool, Head, int, int, int, int]:
         head, place, (terms, offset) = position
-        return head, place, len(terms), sum(weight < 0 for _, weight in terms), offset
+        falling = sum(weight < 0 for _, weight in terms)
+        return reciprocal_of(head) is not None, head, place, len(terms), falling, offset
 
     done: set[Index] = set()
     for _, _, form in sorted(_positions(monomial), key=simplicity):

@@ -17,6 +17,7 @@ from bellcheck.prover.kernel.forms import (
     Scope,
     Terms,
     graft,
+    guarded,
     occurrences,
     pin,
     positive,
@@ -38,7 +39,7 @@ from bellcheck.prover.kernel.integers import (
 )
 from bellcheck.prover.kernel.matching import leading, quotients, unify
 from bellcheck.prover.kernel.ratios import MINUS, UNITY
-from bellcheck.prover.kernel.series import converges
+from bellcheck.prover.kernel.series import converges, integer, reciprocal_of
 
 
 def delta(monomial: Monomial, scope: Scope) -> Terms | None:
@@ -113,6 +114,8 @@ def congruence(monomial: Monomial, scope: Scope) -> Terms | None:
             outer = args[: len(head.params)]
             used = indices_in(outer)
             special = any(isinstance(arg, Linear) and not arg.terms for arg in outer)
+            if reciprocal_of(head) is not None:
+                special |= any(integer(arg).constant for arg in outer)
             if special or len(set(used)) < len(used) or any(v[0] == MEMBER for v in used):
                 free = [each for each in dict.fromkeys(indices_in(args)) if each[0] != MEMBER]
                 names = {old: index(PARAMETER, n, old.sort) for n, old in enumerate(free)}
@@ -139,7 +142,7 @@ def cancellation(monomial: Monomial, scope: Scope) -> Terms | None:
             lead = leading(body)
             if not ratios.invertible(body[lead][1]):
                 continue
-            for _, rest in quotients(body[lead][0], (), seed, without(monomial, place), scope):
+            for _, rest in quotients(body, (), seed, without(monomial, place), scope):
                 others = body[:lead] + body[lead + 1 :]
                 terms = graft(without(rest, adding=[Atom(head, args)]), others, seed)
                 if all(converges(each) for each, _ in terms):
@@ -157,11 +160,14 @@ def nonzero(monomial: Monomial, scope: Scope) -> Terms | None:
         if head.kind == "nonzero":
             rest, body = without(monomial, place), head.bodies[0]
             seed = dict(zip(head.params, args, strict=True))
+            if (whole := reciprocal_of(head)) is not None:
+                sides = whole.renamed(seed), whole.renamed(seed).scaled(-1)
+                return [(guarded(rest, side.shifted(-1)), UNITY) for side in sides]
             if (
                 head.positive
                 or atom in rest.atoms
                 or any(h.kind == "inverse" and (nonzero_head(h), a) == atom for h, a in rest.atoms)
-                or (len(body) == 1 and any(quotients(body[0][0], (), seed, rest, scope)))
+                or (len(body) == 1 and any(quotients(body, (), seed, rest, scope)))
                 or any(_covers(each, atom, scope.known + rest.guards) for each in scope.nonzero)
             ):
                 return [(rest, UNITY)]

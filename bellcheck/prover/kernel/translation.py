@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields
-from functools import lru_cache, reduce
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from bellcheck.language import terms as t
@@ -16,25 +17,19 @@ from bellcheck.language import traversal
 from bellcheck.language.terms import ACTION, INTEGER, REAL, STATE, Node, Symbol, Table, Term, Var
 from bellcheck.prover.kernel import compounds, expectation, ratios
 from bellcheck.prover.kernel.algebra import (
-    align,
-    as_linear,
     atom,
     holds,
     multiply,
     substitute,
     summed,
 )
-from bellcheck.prover.kernel.compounds import by_cases, dual_parts, lift, local, temporary
-from bellcheck.prover.kernel.definitions import Definition, convergent_sum, geometric, table_form
+from bellcheck.prover.kernel.definitions import Definition, convergent_sum, table_form
 from bellcheck.prover.kernel.forms import (
     DELTA,
-    NOWHERE,
     UNIT,
     VALUE,
     Form,
     add,
-    bind,
-    coefficient_of,
     constant,
     make_head,
     nonnegative,
@@ -55,8 +50,23 @@ from bellcheck.prover.kernel.integers import (
     linear,
 )
 from bellcheck.prover.kernel.ledger import Refused, note, remembered, spend
+from bellcheck.prover.kernel.lifting import (
+    EPSILON,
+    by_cases,
+    dual_parts,
+    local,
+    temporary,
+)
+from bellcheck.prover.kernel.operations import (
+    endless_sum,
+    fold_between,
+    fold_of,
+    fold_over,
+    limit,
+    power,
+)
 from bellcheck.prover.kernel.ratios import MINUS, Ratio, digest, number
-from bellcheck.prover.kernel.series import LONGEST_UNROLLED, converges, integer
+from bellcheck.prover.kernel.series import as_linear, integer
 
 # The scalar symbols that stand for something else in the case at hand.
 Values: TypeAlias = tuple[tuple[Symbol, Ratio], ...]
@@ -64,7 +74,6 @@ Values: TypeAlias = tuple[tuple[Symbol, Ratio], ...]
 # The kernel's own symbols start with a character that no formula holds.
 RESERVED = "\0"
 _INCREMENT = Symbol(RESERVED + "increment")
-_HIGHEST_EXPANDED_POWER = 8
 
 
 def named(variable: Var) -> Index:
@@ -120,12 +129,16 @@ def _translate(term: Term, values: Values) -> Form:
         case t.Multiply(parts):
             return multiply(*map(of, parts))
         case t.Power(base, exponent):
-            return by_cases((of(exponent),), lambda form: _power(of(base), form))
-        case t.Builtin("abs" | "log" | "exp" as name, (arg,)):
-            operations = {"abs": compounds.absolute, "log": compounds.logarithm}
-            return operations.get(name, compounds.exponential)(of(arg))
+            return by_cases((of(exponent),), lambda form: power(of(base), form))
+        case t.Builtin("abs", (arg,)):
+            return compounds.absolute(of(arg))
+        case t.Builtin("exp", (arg,)):
+            return compounds.exponential(of(arg))
+        case t.Builtin("log", (arg,)):
+            note("exp and log")
+            return _logarithm(arg, values)
         case t.Builtin("max" | "min" as name, args) if args:
-            return _fold(name, [of(arg) for arg in args])
+            return fold_of(name, [of(arg) for arg in args])
         case t.If(condition, then, otherwise) if then.sort.finite == term.sort.finite:
             taken, other = (indicator(condition, side, values) for side in (True, False))
             return add(
@@ -137,7 +150,7 @@ def _translate(term: Term, values: Values) -> Form:
         case t.At(sort, time) if sort.finite:
             return _at([time], values, lambda given: atom(path_head(sort), *given, slot(sort)))
         case t.Reduce(fold, var, body):
-            return _reduce(fold, named(var), of(body))
+            return fold_over(fold, named(var), of(body))
         case t.Series(_, _, first, last, _):
             limits = [first] if last is None else [first, last]
             return _at(limits, values, lambda given: _series(term, given, values))
@@ -145,6 +158,8 @@ def _translate(term: Term, values: Values) -> Form:
             own = {named(var): local(var.over)}
             score, ties = substitute(of(body), own), substitute(of(preference), own)
             return compounds.maximiser(score, ties, local(var.over), slot(var.over))
+        case t.Limit(var, body) if var.over is INTEGER and _INCREMENT not in traversal.free(term):
+            return limit(of(body), named(var))
         case t.Expect():
             return _expect(term, values)
         case t.Derivative(step, body) if _INCREMENT not in traversal.free(term):
@@ -161,7 +176,7 @@ def _fingerprint(part: Any) -> str:
         return type(part).__name__ + _fingerprint(
             tuple(getattr(part, f.name) for f in fields(part))
         )
-    return str(part)
+    return f"{part.numerator:x}/{part.denominator:x}" if isinstance(part, Fraction) else str(part)
 
 
 def _opaque(term: Term) -> Form:
@@ -216,7 +231,7 @@ def entry(table: Table, args: tuple[Arg, ...], values: Values) -> Form:
             return substitute(translate(table.body, values), mapping)
         return substitute(self_defined(table, values), mapping)
     if table is _INCREMENT:
-        return compounds.EPSILON
+        return EPSILON
     if is_scalar(table):
         return constant(dict(values).get(table) or ratios.scalar(table))
     return atom(symbol_head(table), *args, *[slot(table.result)] * table.result.finite)
@@ -253,80 +268,55 @@ def _descent(params: tuple[Var, ...], me: Symbol, users: list[Node]) -> tuple[in
     return None
 
 
-def _power(base: Form, exponent: Form) -> Form:
-    whole, rate = as_linear(exponent), coefficient_of(base)
-    if whole is not None and not whole.terms:
-        if whole.constant < 0:
-            base = compounds.inverse(base)
-        if (rate := coefficient_of(base)) is not None:
-            return constant(ratios.raised(rate, abs(whole.constant)))
-        if abs(whole.constant) <= _HIGHEST_EXPANDED_POWER:
-            return multiply(*[base] * abs(whole.constant))
-        raise Refused("an exponent is too large")
-    if whole is not None and rate is not None and (not base or ratios.invertible(rate)):
-        return geometric(rate, whole)
-    return compounds.uninterpreted("power", base, exponent, nonnegative=nonnegative(base))
-
-
-def _fold(fold: str, parts: list[Form]) -> Form:
-    def extreme(left: Form, right: Form) -> Form:
-        gap = compounds.absolute(subtract(left, right))
-        total = add(left, right, gap if fold == "max" else scale(gap, MINUS))
-        return align(scale(total, ratios.invert(number(2))), NOWHERE)
-
-    if fold in ("max", "min"):
-        return reduce(extreme, parts)
-    return add(*parts) if fold == "sum" else multiply(*parts)
-
-
-def _reduce(fold: str, variable: Index, body: Form) -> Form:
-    sort = variable.sort
-    if not sort.finite:
-        raise Refused("a fold over all integers")
-    if fold == "sum":
-        return summed(body, variable)
-    if sort.members:
-        members = (index(MEMBER, place, sort) for place in range(len(sort.members)))
-        return _fold(fold, [substitute(body, {variable: each}) for each in members])
-    body = substitute(body, {variable: local(sort)})
-    if fold == "product":
-        head, args, _ = lift(fold, (body,), (local(sort),), nonnegative=nonnegative(body))
-        return atom(head, *args)
-    side = number(1 if fold == "max" else -1)
-    return scale(compounds.maximum(scale(body, side), local(sort)), side)
-
-
 def _series(term: t.Series, limits: tuple[Arg, ...], values: Values) -> Form:
     first, *last = map(integer, limits)
     k = temporary(INTEGER, *limits)
-    body = substitute(translate(term.body, values), {named(term.var): linear(k)})
-    if term.fold == "sum":
-        guards = [linear(k).minus(first), *(end.minus(linear(k)) for end in last)]
-        summand = multiply(holds(*guards), body)
-        return summed(summand, k) if last else _endless(term, align(summand, NOWHERE), k, values)
-    if not last:
+
+    def at_k(part: Term) -> Form:
+        return substitute(translate(part, values), {named(term.var): linear(k)})
+
+    def product_of(part: Term) -> Form:
+        match part:
+            case t.Multiply(factors):
+                return multiply(*map(product_of, factors))
+            case t.Power(base, t.Number(value)) if value == -1:
+                return compounds.inverse(product_of(base))
+        return fold_between("product", at_k(part), k, first, last[0])
+
+    if term.fold != "sum" and not last:
         raise Refused("only a sum can be infinite")
-    terms, count = last[0].minus(first).shifted(1)
-    if not terms and (term.fold != "product") <= count <= LONGEST_UNROLLED:
-        return _fold(term.fold, [substitute(body, {k: first.shifted(n)}) for n in range(count)])
-    body = substitute(body, {k: linear(local(INTEGER))})
-    kind = f"{term.fold} over time"
-    head, args, _ = lift(kind, (body,), (local(INTEGER),), nonnegative=nonnegative(body))
-    return atom(head, *args, first, *last)
-
-
-def _endless(term: t.Series, summand: Form, k: Index, values: Values) -> Form:
-    """The terms that surely converge are summed; the others stay together, as one series."""
-    note("infinite sum")
+    if term.fold == "product":
+        return product_of(term.body)
+    if term.fold != "sum":
+        return fold_between(term.fold, at_k(term.body), k, first, last[0])
+    guards = [linear(k).minus(first), *(end.minus(linear(k)) for end in last)]
+    summand = multiply(holds(*guards), at_k(term.body))
+    if last:
+        return summed(summand, k)
     if _INCREMENT in traversal.free(term) and not _converges_uniformly(term, values):
         raise Refused("a series may not be differentiated term by term")
-    doubtful = tuple(each for each in summand if not converges(bind(each[0], k)))
-    total = summed(subtract(summand, doubtful), k)
-    if not doubtful:
-        return total
-    rest = substitute(doubtful, {k: linear(local(INTEGER))})
-    head, args, _ = lift("series", (rest,), (local(INTEGER),))
-    return add(total, atom(head, *args))
+    return endless_sum(summand, k)
+
+
+def _logarithm(term: Term, values: Values) -> Form:
+    """If a product of nonnegative factors has a logarithm, so has each factor."""
+
+    def log(part: Term) -> Term:
+        return t.Builtin("log", (part,))
+
+    def is_signed(part: Term) -> bool:
+        return nonnegative(dual_parts(translate(part, values))[0])
+
+    match term:
+        case t.Multiply(factors) if all(map(is_signed, factors)):
+            return add(*(translate(log(each), values) for each in factors))
+        case t.Series("product", var, first, last, body) if last is not None and is_signed(body):
+            return translate(t.Series("sum", var, first, last, log(body)), values)
+        case t.Power(base, t.Number(value)) if value and is_signed(base):
+            return scale(translate(log(base), values), number(value))
+        case t.Apply(t.Function(name, params, body), args):
+            return translate(t.Apply(t.Function(name, params, log(body)), args), values)
+    return compounds.logarithm(translate(term, values))
 
 
 def _converges_uniformly(term: t.Series, values: Values) -> bool:
@@ -392,7 +382,7 @@ def indicator(condition: t.Condition, wanted: bool, values: Values) -> Form:
                 so_far = multiply(so_far, indicator(part, unanimous, values))
             return so_far if wanted == unanimous else add(*broken)
         case t.ForAll(var, body):
-            broken_somewhere = _reduce("max", named(var), indicator(body, False, values))
+            broken_somewhere = fold_over("max", named(var), indicator(body, False, values))
             return subtract(UNIT, broken_somewhere) if wanted else broken_somewhere
         case t.Compare(sign, left, _):
             gap = difference(condition, values)

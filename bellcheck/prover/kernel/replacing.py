@@ -1,0 +1,70 @@
+"""Putting a form for a head, at every depth."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from bellcheck.prover.kernel.algebra import (
+    atom,
+    holds,
+    multiply,
+    substitute,
+    summed,
+)
+from bellcheck.prover.kernel.compounds import rebuilt
+from bellcheck.prover.kernel.forms import (
+    Form,
+    Head,
+    add,
+    bind,
+    rename_args,
+    scale,
+)
+from bellcheck.prover.kernel.integers import (
+    Arg,
+    Index,
+    as_arg,
+)
+from bellcheck.prover.kernel.ledger import Refused
+from bellcheck.prover.kernel.lifting import (
+    body_at,
+    temporary,
+)
+from bellcheck.prover.kernel.series import converges
+
+
+def replaced(form: Form, old: Head, new: Callable[[tuple[Arg, ...]], Form]) -> Form:
+    """new(args) for each atom of the head `old`. It must bring in no temporary index."""
+    parts = []
+    for monomial, weight in form:
+        names: list[Index] = []
+        for each in monomial.bound:
+            names.append(temporary(each.sort, form, *names))
+        opened = dict(zip(monomial.bound, map(as_arg, names), strict=True))
+        factors = [holds(*(guard.renamed(opened) for guard in monomial.guards))]
+        factors += [
+            _in_atom(head, rename_args(args, opened), old, new) for head, args in monomial.atoms
+        ]
+        product = multiply(*factors)
+        if not all(converges(bind(each, *names)) for each, _ in product):
+            raise Refused("a sum is no longer known to converge")
+        parts.append(scale(summed(product, *names), weight))
+    return add(*parts)
+
+
+def _in_atom(
+    head: Head, args: tuple[Arg, ...], old: Head, new: Callable[[tuple[Arg, ...]], Form]
+) -> Form:
+    if head == old:
+        return new(args)
+    if old not in head.inside or (head.kind == "defined" and head.data.placeholder == old):
+        return atom(head, *args)
+    if not head.bodies:
+        raise Refused("the head occurs inside a term that no rule covers")
+    own: list[Index] = []
+    for each in head.locals:
+        own.append(temporary(each.sort, *args, *own))
+    back = dict(zip(own, map(as_arg, head.locals), strict=True))
+    opened = (body_at(head, args, *map(as_arg, own), which=n) for n in range(len(head.bodies)))
+    bodies = tuple(substitute(replaced(body, old, new), back) for body in opened)
+    return rebuilt(head, bodies, args[len(head.params) :])
