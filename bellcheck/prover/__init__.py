@@ -23,8 +23,7 @@ class Proof:
     theorem: Theorem
 
     def text(self) -> ProofText:
-        with allowance(10 * KERNEL_WORK):
-            return write(self.theorem)
+        return write(self.theorem)
 
 
 def prove(claim: Claim, lemmas: Sequence[Lemma] = ()) -> Proof | None:

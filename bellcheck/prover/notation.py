@@ -12,6 +12,7 @@ from bellcheck.language.printing import to_latex
 from bellcheck.prover.kernel import ratios
 from bellcheck.prover.kernel.forms import Atom, Form, Head, Monomial, scale
 from bellcheck.prover.kernel.integers import MEMBER, NAMED, Arg, Index, Linear, indices_in
+from bellcheck.prover.kernel.ledger import spend
 from bellcheck.prover.kernel.ratios import MINUS, Ratio
 from bellcheck.prover.kernel.series import integer
 from bellcheck.prover.kernel.translation import RESERVED
@@ -216,6 +217,7 @@ class Notation:
 
     def atom(self, atom: Atom, names: Names) -> str:
         head, args = atom.head, [self.arg(arg, names) for arg in atom.args]
+        spend(5)
         if head.certain:
             return rf"\mathbf{{1}}[{self._choice(atom, names)} = {args[-1]}]"
         match head.kind:

@@ -94,10 +94,15 @@ def _size(monomial: Monomial) -> float:
     total = 1 + 0.1 * len(monomial.atoms)
     for head, args in monomial.atoms:
         if head.kind in ("max", "abs"):
-            total += sum(_size(inner) for inner, _ in head.bodies[0]) - 1
+            total += _size_inside(head) - 1
         elif head.kind == "defined" and args and candidates.is_free(*args):
             total += 1.3
     return total
+
+
+@lru_cache(maxsize=2_000)
+def _size_inside(head: Head) -> float:
+    return sum(_size(inner) for inner, _ in head.bodies[0])
 
 
 def _difficulty(sequent: Sequent) -> float:

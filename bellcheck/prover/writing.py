@@ -12,7 +12,7 @@ from bellcheck.language.printing import to_latex
 from bellcheck.prover.kernel.algebra import align, normalise
 from bellcheck.prover.kernel.forms import Atom, Head, graft
 from bellcheck.prover.kernel.integers import impossible
-from bellcheck.prover.kernel.ledger import Refused, recording
+from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance, recording
 from bellcheck.prover.kernel.moves import (
     Antisymmetry,
     Attained,
@@ -29,6 +29,8 @@ from bellcheck.prover.kernel.sequents import Sequent
 from bellcheck.prover.kernel.translation import self_defined, translate
 from bellcheck.prover.notation import Notation, plain
 from bellcheck.prover.rules import RULES
+
+WORK = 60_000
 
 
 def _rules(notes: Iterable[Hashable]) -> tuple[str, ...]:
@@ -153,13 +155,23 @@ def _notes(step: Step) -> list[Hashable]:
     return [note for each in _walk(step) for note in each.notes]
 
 
+def _steps(theorem: Theorem) -> list[ProofStep]:
+    """A proof too long to read is cut down to its statement and its rules."""
+    try:
+        with allowance(WORK):
+            writer = _Writer(theorem)
+            for part in theorem.parts:
+                writer.part(part)
+            return writer.steps
+    except (Exhausted, RecursionError):
+        notes = [note for part in theorem.parts for note in (*part.notes, *_notes(part.derivation))]
+        return [ProofStep(to_latex(theorem.claim.statement), _rules(notes))]
+
+
 def write(theorem: Theorem) -> ProofText:
-    writer = _Writer(theorem)
-    for part in theorem.parts:
-        writer.part(part)
     moves = [step.move for part in theorem.parts for step in _walk(part.derivation)]
     lemmas = dict.fromkeys(
         move.lemma for move in moves if isinstance(move, Establish) and move.lemma
     )
     assumptions = (rf"{each.name} \text{{ is bounded over time}}" for each in theorem.bounded)
-    return ProofText(tuple(writer.steps), tuple(assumptions), tuple(lemmas))
+    return ProofText(tuple(_steps(theorem)), tuple(assumptions), tuple(lemmas))

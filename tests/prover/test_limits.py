@@ -37,3 +37,9 @@ TOO_LARGE = {
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_it_gives_up(name):
     assert prove(eq(TOO_LARGE[name], v(s))) is None
+
+
+def test_a_proof_too_long_to_read_is_cut_down_to_its_rules():
+    largest = TOO_LARGE["many maxima"]
+    (step,) = prove(eq(largest + 1, 1 + largest)).text().steps
+    assert "absolute value" in step.rules

@@ -25,6 +25,7 @@ SCALARS: dict[str, Symbol] = {}
 _LARGEST_POLYNOMIAL = 400
 _LONGEST_TEXT = 4_000
 _LARGEST_BOX = 1_024
+_MOST_SCALARS = 5
 _cached = lru_cache(maxsize=20_000)
 
 
@@ -184,7 +185,7 @@ def _flipped(value: Ratio) -> Ratio:
     return ratio(value.below, value.above)
 
 
-def _has_sign(part: Polynomial, *, strictly: bool) -> bool:
+def _has_sign(part: Polynomial, *, strictly: bool, after: str = "") -> bool:
     """Whether the polynomial is ≥ 0, or > 0, on the box of its symbols' domains.
 
     Each symbol is written through u > 0, as low + u, high − u or (low + high·u)/(1 + u). If all
@@ -192,7 +193,8 @@ def _has_sign(part: Polynomial, *, strictly: bool) -> bool:
     """
     if not part:
         return not strictly
-    if prod(degree + 1 for _, degree in variables(part)) > _LARGEST_BOX:
+    degrees = [degree for _, degree in variables(part)]
+    if len(degrees) > _MOST_SCALARS or prod(degree + 1 for degree in degrees) > _LARGEST_BOX:
         return False
     ring, moved, faces = part.context(), part, []
     for name, degree in variables(part):
@@ -200,7 +202,7 @@ def _has_sign(part: Polynomial, *, strictly: bool) -> bool:
         assert isinstance(domain, Interval)
         u, low, high = ring.gen(place), domain.low, domain.high
         ends = [(low, domain.open_low), (high, domain.open_high)]
-        faces += [{name: _exact(end)} for end, is_open in ends if end is not None and not is_open]
+        faces += [(name, _exact(end)) for end, is_open in ends if end is not None and not is_open]
         if low is not None and high is not None:
             top, bottom = _exact(low) + _exact(high) * u, 1 + u
         elif low is not None:
@@ -210,7 +212,7 @@ def _has_sign(part: Polynomial, *, strictly: bool) -> bool:
         elif any(powers[place] % 2 for powers in part.monoms()):
             return False
         else:
-            faces.append({name: fmpq(0)})
+            faces.append((name, fmpq(0)))
             continue
         moved = sum(
             ring.term(c, (*powers[:place], 0, *powers[place + 1 :]))
@@ -220,9 +222,10 @@ def _has_sign(part: Polynomial, *, strictly: bool) -> bool:
         )
     if any(c < 0 for c in moved.coeffs()):
         return False
-    return not strictly or (
-        bool(moved) and all(_has_sign(part.subs(face), strictly=True) for face in faces)
+    inner = (
+        _has_sign(part.subs({x: end}), strictly=True, after=x) for x, end in faces if x > after
     )
+    return not strictly or (bool(moved) and all(inner))
 
 
 @_cached
