@@ -19,6 +19,8 @@ NO_INSTANCE = "BC305"
 PAST_LIMIT = "BC306"
 IGNORED = "BC307"
 FOLLOWS_FAULT = "BC308"
+WEAK_THEOREM = "BC309"
+NOT_CONVERGED = "BC310"
 UNUSED_IGNORE = "BC401"
 BAD_COMMENT = "BC402"
 UNREADABLE_FILE = "BC501"
@@ -47,6 +49,8 @@ CODES = {
     PAST_LIMIT: "Past a stated limit",
     IGNORED: "Ignored at the author's request",
     FOLLOWS_FAULT: "Rests on a fault that is reported elsewhere",
+    WEAK_THEOREM: "A theorem says nothing, or its near miss was not caught",
+    NOT_CONVERGED: "A simulation ended too far from the exact answer",
     UNUSED_IGNORE: "An ignore comment hides nothing",
     BAD_COMMENT: "A bellcheck comment was not understood",
     UNREADABLE_FILE: "The file cannot be read",

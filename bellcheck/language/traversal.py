@@ -159,7 +159,7 @@ def substitute(node: N, replacements: Mapping[Any, Node]) -> N:
             elif current in live:
                 done[current] = live[current]
             elif type(current) in _BINDERS:
-                done[current] = _under_binder(current, live, visit)
+                done[current] = _under_binder(current, live, replacements, visit)
             else:
                 done[current] = rebuild(current, visit)
         return done[current]
@@ -168,7 +168,9 @@ def substitute(node: N, replacements: Mapping[Any, Node]) -> N:
     return result
 
 
-def _under_binder(node: Node, live: dict[Node, Node], visit: Callable[[Node], Any]) -> Any:
+def _under_binder(
+    node: Node, live: dict[Node, Node], outer: Mapping[Any, Node], visit: Callable[[Node], Any]
+) -> Any:
     holders, scoped = _BINDERS[type(node)]
     bound = bound_by(node)
     if isinstance(node, Expect):
@@ -176,11 +178,12 @@ def _under_binder(node: Node, live: dict[Node, Node], visit: Callable[[Node], An
         if captured:
             # The outer trajectory must stay outside this binder, so it goes in as an argument.
             params = tuple(fresh(old, *live.values()) for old in captured)
-            rest = live | dict(zip(captured, params, strict=True))
+            rest: dict[Node, Node] = dict(live)
+            rest.update(zip(captured, params, strict=True))
             return Function("", params, substitute(node, rest))(*map(visit, captured))
         return rebuild(node, visit)
     incoming = {each for new in live.values() for each in free(new)}
-    if not any(each in incoming or each in live for each in bound):
+    if not any(each in incoming or each in outer for each in bound):
         return rebuild(node, visit)
     inner = {old: new for old, new in live.items() if old not in bound}
     renamed: dict[Node, Node] = {}
@@ -192,7 +195,7 @@ def _under_binder(node: Node, live: dict[Node, Node], visit: Callable[[Node], An
         if name in holders:
             parts[name] = _map(value, lambda each: renamed.get(each, each))
         elif name in scoped:
-            parts[name] = substitute(value, {**inner, **renamed})
+            parts[name] = substitute(value, inner | renamed)
         else:
             parts[name] = _map(value, visit)
     return type(node)(**parts)
