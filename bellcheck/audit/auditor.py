@@ -148,6 +148,7 @@ class Auditor:
     def _enter(self, around: Surroundings, parsed: Parsed) -> None:
         """Bring the context to where this formula stands."""
         context, nodes = self.context, _members(parsed)
+        context.position = around.position
         if around.section != context.section:
             context.section, everything = around.section, self.sections[around.section]
             context.pinned.pop(setting.TIMING, None)

@@ -67,6 +67,10 @@ class Judge:
         )
         if made.get(setting.SETTING) == setting.EPISODIC and undeclared:
             return self._open(found, "holds only with γ = 1, which the text does not announce")
+        if made.get(setting.REWARD_RANGE) == "[0, 1]":
+            return self._open(found, "holds if rewards lie in [0, 1], which the text does not say")
+        for replaced in self.best_replaced(attempt):
+            return self._open(found, f"holds for the standard values, not those of {replaced}")
         notes = [*found.notes, *self._choice_notes(step, attempt)]
         for question, answer in made.items():
             if question in attempt.reading.sticky or question in _REMEMBERED:
@@ -74,6 +78,12 @@ class Judge:
         if ORIENTATION in made:
             context.pinned[ORIENTATION] = made[ORIENTATION]
         return replace(found, notes=tuple(notes))
+
+    def best_replaced(self, attempt: Attempt) -> list[str]:
+        """Where values were redefined in this section, if the attempt passes over that."""
+        used = {each for other in self.attempts for each in other.reading.used}
+        near = (each for each in used if each.replaces and each.section == self.context.section)
+        return sorted(each.where for each in near if each not in attempt.reading.used)
 
     def _needs(self, step: int, attempt: Attempt) -> bool:
         return not any(other.holds(step) for other in self.attempts if not other.given)
@@ -146,24 +156,30 @@ class Judge:
             return self._unread(step)
         rescuer = next((attempt for attempt in attempts if attempt.holds(step)), None)
         if rescuer is not None and check_claim(_claim(rescuer, step)).verdict.passed:
-            message = "holds only under another reading than the steps around it"
-            found = verdicts.unchecked(statement, step, codes.NEEDS_HYPOTHESIS, message)
-            return verdicts.with_reading(found, rescuer)
+            return verdicts.with_reading(self._other_reading(step), rescuer)
         stray = strays.stray(attempts[0].reading, step, step + 1)
         if stray is not None and attempts[0].holds(step) is False and not self._is_guessed():
             return self._malformed(step, stray, attempts)
         vetoes = verdicts.vetoes(statement, attempts, (step, step + 1))
         doubts = verdicts.doubts(statement, attempts, step)
-        doubts += [] if self.trial.exhausted else ["it can be read in more ways than were tried"]
         odd = self._is_odd_one_out(step)
         mend = None
         if not vetoes:
-            suspects = (1,) if odd or (step > 0 and step not in self._faulty) else (1, 0)
+            suspects = (
+                (1,) if odd or (step - 1 in self.steps and self.best.holds(step - 1)) else (1, 0)
+            )
             search = Search(self.context, statement.pair(step, step), attempts, suspects)
             mend = search.find(telling_only=telling_only or bool(doubts and not odd))
         if mend is None and (needs_fix or telling_only) and not statement.setting.explicit:
             doubts.append("it may give the symbol a new meaning")
         sure = not vetoes and (not doubts or odd or (mend is not None and mend.telling))
+        if sure and not self.trial.exhausted:
+            self.trial.widen()
+            if any(attempt.holds(step) for attempt in self.trial):
+                self.attempts = self.trial.ranked(self.steps)
+                return self.passed(step) or self._other_reading(step)
+            if not self.trial.exhausted and mend is None:
+                sure, doubts = False, ["it can be read in more ways than were tried"]
         shown = attempts[0]
         if mend is not None:
             made = mend.attempt.reading.made
@@ -188,6 +204,10 @@ class Judge:
         if found.verdict is Verdict.REFUTED:
             found = replace(found, message=_fault(statement, step))
         return verdicts.with_mend(found, mend)
+
+    def _other_reading(self, step: int) -> Finding:
+        message = "holds only under another reading than the steps around it"
+        return verdicts.unchecked(self.statement, step, codes.NEEDS_HYPOTHESIS, message)
 
     def _is_guessed(self) -> bool:
         return any(misprint.doubtful for misprint in self.statement.misprints)

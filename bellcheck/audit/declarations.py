@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -30,6 +30,7 @@ def survey(context: Context, nodes: Sequence[Node]) -> None:
                 for letter, sort in _votes(name, call):
                     votes.setdefault(letter, Counter())[sort] += 1
     context.decorated = frozenset(marks)
+    context.start_letters = {letter for node in nodes for letter in _start_letters(node)}
     for letter, counted in votes.items():
         context.letters.setdefault(letter, counted.most_common(1)[0][0])
     if ("γ", "") not in marks:
@@ -38,6 +39,15 @@ def survey(context: Context, nodes: Sequence[Node]) -> None:
         context.discount = next(iter([*(letter for letter, _ in powers.most_common()), *used]), "γ")
         if context.discount == "λ" or (context.discount == "α" and not powers["α"] > 1):
             context.discount = next(iter(used), "γ")
+
+
+def _start_letters(member: Node) -> Iterator[str]:
+    for node in walk(member):
+        match node:
+            case Name("d", sub=scripts, sup=(_,)):
+                yield from (n.text for n in scripts if isinstance(n, Name) and n.text in "μρν")
+            case Relation((Name("s" | "x", sub=(Numeral("0"),)), Name(text, sup=())), ("∼",)):
+                yield text
 
 
 def _votes(name: Name, call: Bracket) -> list[tuple[str, Sort]]:

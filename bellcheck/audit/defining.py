@@ -12,7 +12,7 @@ from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.audit.updating import is_update, judge_update
 from bellcheck.findings import Finding, Verdict
 from bellcheck.language.terms import Sort
-from bellcheck.latex.syntax import Bracket, Cases, Matrix, Name, Node, Operator, Slice
+from bellcheck.latex.syntax import Bracket, Cases, Matrix, Name, Node, Operator, Slice, Sum
 from bellcheck.meaning import definitions, indices, lexicon, outcomes, policies, setting
 from bellcheck.meaning.context import Context, Definition, Head
 from bellcheck.meaning.heads import head_of
@@ -21,6 +21,7 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Reading, Readings, Scope
 from bellcheck.meaning.shapes import factors_of, is_word, names_in, spelled, stem, walk
 
+_RECENT = 400  # Characters of prose within which nobody redefines a symbol in silence.
 _DEFINING = (":=", "≡")
 _CHECKED_SIGNS = frozenset({"=", ":=", "=:", "≡", "≤", "<", "≥", ">", "∝"})
 # The MDP's own parts: an equation may describe one, and gives it no new meaning.
@@ -131,7 +132,12 @@ def register(
     guessed = any(misprint.doubtful for misprint in statement.misprints)
     cut = attempt.reading.only.get(1, "").startswith("the terms")
     definition = Definition(
-        head, None if cut else body, statement.where(), sorts, section=context.section
+        head,
+        None if cut else body,
+        statement.where(),
+        sorts,
+        section=context.section,
+        position=context.position,
     )
     definition = replace(definition, **{"shaky": guessed, **how})  # type: ignore[arg-type]
     context.definitions.setdefault(stem(head.name), []).append(definition)
@@ -205,6 +211,10 @@ def _known_head(judge: Judge, head: Head) -> Finding:
     declared = statement.links[0].sign in _DEFINING
     own = definitions.matching(scope, head.name, None if head.operand else head.call, lenient=False)
     found = judge.passed(0)
+    exact = head.name.text in "VvQq" and any(n.text in "π*" for n in names_in(head.name))
+    if exact and not own and (found is None or not found.verdict.passed) and _adds_a_term(judge):
+        register(context, statement, head, statement.members[1], rival=True, replaces=True)
+        return _definition(statement, f"gives ${statement.text(0).strip()}$ a meaning of its own")
     if found is not None:
         if found.verdict.passed:
             _agreed(judge, head, first=not own)
@@ -222,7 +232,16 @@ def _known_head(judge: Judge, head: Head) -> Finding:
         if not statement.setting.explicit:
             return _definition(statement, f"sets ${statement.text(0).strip()}$")
     anew = declared or statement.setting.defines
-    recent = any(each.section == context.section and not each.rival for each, _ in own)
+    recent = (
+        any(
+            each.section == context.section
+            and context.position - each.position < _RECENT
+            and not each.shaky
+            for each, _ in own
+        )
+        or any(isinstance(script, Sum) for script in head.name.sub)
+        and bool(own)
+    )
     if anew and (own or head.name.text == "ρ"):
         found = _definition(statement, "")
     else:
@@ -230,7 +249,7 @@ def _known_head(judge: Judge, head: Head) -> Finding:
     if found.verdict.wrong:
         mend = judge.mends.get(0)
         if mend is not None and mend.member == 1 and lexicon.is_convention(head.name) and not own:
-            register(context, statement, head, mend.mended.members[1], rival=True)
+            register(context, statement, head, mend.mended.members[1], rival=True, agrees=True)
         wrong_definition = anew and found.verdict is Verdict.REFUTED
         return replace(found, code=codes.WRONG_DEFINITION) if wrong_definition else found
     redefinable = (
@@ -246,6 +265,14 @@ def _known_head(judge: Judge, head: Head) -> Finding:
             return malformed(statement, 0, stray, attempt, None)
         anew = anew or (bool(free_form) and not own)
     return _definition(statement, f"defines ${statement.text(0).strip()}$") if anew else found
+
+
+def _adds_a_term(judge: Judge) -> bool:
+    """Whether values take in an entropy, directly or through values that already do."""
+    logs = any(
+        isinstance(n, Operator) and n.kind == "log" for n in walk(judge.statement.members[1])
+    )
+    return logs or any(each.replaces for attempt in judge.attempts for each in attempt.reading.used)
 
 
 def _is_of_trajectory(head: Head) -> bool:
@@ -271,15 +298,8 @@ def _agreed(judge: Judge, head: Head, *, first: bool) -> None:
             ):
                 if not lexicon.is_convention(head.name) or question == setting.TIMING:
                     context.pinned[question] = holding[0].reading.made[question]
-    redefined = (
-        any(each.rival and each.shaky for a in judge.trial for each in a.reading.used)
-        if not first or context.definitions
-        else False
-    )
-    if not recursive and (
-        (first and lexicon.is_convention(head.name)) or (redefined and head.name.text in "Qq")
-    ):
-        register(context, statement, head, body, rival=True)
+    if first and not recursive and lexicon.is_convention(head.name):
+        register(context, statement, head, body, rival=True, agrees=True)
 
 
 def _update(context: Context, statement: Statement, head: Head | None) -> Finding:

@@ -202,7 +202,11 @@ def _namesakes(site: Site) -> Iterator[Change]:
                 alike |= dict.fromkeys((r"\pi",))
             for other in alike:
                 if other != spelled(name):
-                    unheard_of = spelled(name) not in site.mentioned
+                    unheard_of = (
+                        spelled(name) not in site.mentioned
+                        and others.count(name) == 1
+                        and bool(name.sub)
+                    )
                     same_policy = "pi" not in other + spelled(name) and "*" not in other
                     yield site.swap(name, other, telling=unheard_of or same_policy)
 
@@ -272,14 +276,11 @@ def _conditions(site: Site) -> Iterator[Change]:
 
 def _scales(site: Site) -> Iterator[Change]:
     rest = f"1-{spelled(Name(site.discount))}"
-    for term in _summands(site):
-        yield site.prefix(term, f"({rest})", telling=False)
-        yield site.prefix(term, rf"\frac{{1}}{{{rest}}}", telling=False)
     for node in walk(site.member):
         if isinstance(node, Ratio) and spelled(node.below).strip("()") == rest:
-            yield site.swap(node.below, f"({rest})^2", telling=False)
             if isinstance(node.above, Name):
                 yield site.swap(node.above, "1", telling=False)
+            yield site.swap(node.below, f"({rest})^2", telling=False)
         for factor in node.factors if isinstance(node, Product) else ():
             if isinstance(factor, Bracket | Ratio) and spelled(factor).strip("()1 ") == rest.strip(
                 "1"
@@ -287,6 +288,9 @@ def _scales(site: Site) -> Iterator[Change]:
                 yield site.swap(factor, "", telling=False)
             elif is_name(factor, site.discount):
                 yield site.swap(factor, f"({rest})", telling=False)
+    for term in _summands(site):
+        yield site.prefix(term, f"({rest})", telling=False)
+        yield site.prefix(term, rf"\frac{{1}}{{{rest}}}", telling=False)
 
 
 def _constants(site: Site) -> Iterator[Change]:
@@ -294,7 +298,7 @@ def _constants(site: Site) -> Iterator[Change]:
     for node in walk(site.member):
         if isinstance(node, Numeral) and id(node) not in scripts:
             larger = int(float(node.text[:12])) + 1
-            yield from (site.swap(node, str(n), telling=False) for n in (larger, 2 * larger))
+            yield site.swap(node, str(larger), telling=False)
     greek = dict.fromkeys(spelled(n) for n in names_in(*site.vocabulary) if n.text in "αδελ")
     for name in names_in(site.member):
         if name.text in "αδελ" and not name.sub:
@@ -360,9 +364,13 @@ KINDS: tuple[Callable[[Site], Iterator[Change]], ...] = (
 )
 
 
-def changes(site: Site) -> list[Change]:
+# A bound is mended by many edits that only make it useless, so fewer are tried, in this order.
+BOUND_KINDS = (_namesakes, _weights, _constants, _scales, _shifts, _member_swaps, _discounts)
+
+
+def changes(site: Site, *, bound: bool) -> list[Change]:
     distinct: dict[str, Change] = {}
-    for kind in KINDS:
+    for kind in BOUND_KINDS if bound else KINDS:
         for change in kind(site):
             distinct.setdefault("".join(patched(site.text, change).split()), change)
     return list(distinct.values())

@@ -24,7 +24,7 @@ MOST_EDITS = 160
 _MOST_READINGS = 4
 _RELATIONS = {"=": ("≤", "≥"), "≤": ("≥",), "≥": ("≤",), "<": ("≤",), ">": ("≥",)}
 _SPELLINGS = {"≤": r"\le", "≥": r"\ge"}
-_SIGN = -1
+_SIGN, _PREMISE = -1, 2
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,17 @@ class Search:
     def find(self, *, telling_only: bool) -> Mend | None:
         """The first fix among the telling edits, else among the rest, else among pairs."""
         suspects = [m for m in self.suspects if m or self.statement.borrowed is None]
-        singles = [(m, change) for m in suspects for change in edits.changes(self._site(m))]
+        suspects += [_PREMISE + at for at in range(len(self._editable()) - _PREMISE)]
+        bound = self._is_bound()
+        singles = [(m, c) for m in suspects for c in edits.changes(self._site(m), bound=bound)]
         rounds: list[Iterator[tuple[int, Change]]] = [
             (pair for pair in singles if pair[1].telling and not self._is_bound())
         ]
         if not telling_only:
             rest = [pair for pair in singles if not pair[1].telling or self._is_bound()]
-            rounds += [iter([*rest, *self._relations()]), self._pairs(suspects[0])]
+            relations = self._relations()
+            rounds += [iter(relations + rest if bound else rest + relations)]
+            rounds += [] if bound else [self._pairs(suspects[0])]
         for number, candidates in enumerate(rounds):
             tried = zip(range(MOST_EDITS), candidates, strict=False)
             found = (self._tried(member, change, number == 0) for _, (member, change) in tried)
@@ -71,16 +75,20 @@ class Search:
     def _is_bound(self) -> bool:
         return self.statement.links[0].sign in "≤<≥>"
 
-    def _site(self, member: int, text: str | None = None, node: Node | None = None) -> Site:
+    def _editable(self) -> tuple[Node, ...]:
+        """The two sides, then the members of a premise."""
+        premises = self.statement.premises[:1]
+        return self.statement.members + (premises[0].members if premises else ())
+
+    def _site(self, member: int) -> Site:
         statement, context = self.statement, self.context
         used = (each.body for attempt in self.attempts[:1] for each in attempt.reading.used)
-        premises = (node for chain in statement.premises for node in chain.members)
+        others = [node for at, node in enumerate(self._editable()) if at != member]
         return Site(
-            statement.formula.latex if text is None else text,
-            statement.members[member] if node is None else node,
+            statement.formula.latex,
+            self._editable()[member],
             [
-                statement.members[1 - member],
-                *premises,
+                *others,
                 *(body for body in used if body is not None),
             ],
             context.discount,
@@ -89,8 +97,16 @@ class Search:
         )
 
     def _relations(self) -> list[tuple[int, Change]]:
-        link = self.statement.links[0]
-        signs = (_SPELLINGS[sign] for sign in _RELATIONS.get(link.sign, ()) if not self.update)
+        link, nodes = (
+            self.statement.links[0],
+            walk(*self._site(1).vocabulary, *self.statement.members),
+        )
+        orders = any(
+            getattr(node, "kind", "") in ("max", "min", "argmax", "|", "‖") for node in nodes
+        )
+        if self.update or (link.sign == "=" and not orders):
+            return []
+        signs = (_SPELLINGS[sign] for sign in _RELATIONS.get(link.sign, ()))
         return [
             (_SIGN, Change(((link.span, f"{s} "),), f"the relation ${s}$", False)) for s in signs
         ]
@@ -131,17 +147,22 @@ class Search:
             sign = next(s for s, spelling in _SPELLINGS.items() if spelling == texts[1].strip())
             mended = replace(statement, links=(replace(statement.links[0], sign=sign),))
             return mended, tidy_latex(" ".join(texts))
-        start, end = statement.members[member].span
+        start, end = self._editable()[member].span
         whole = edits.patched(latex, change)
-        texts[2 * member] = whole[start : len(whole) - (len(latex) - end)]
-        chains = parse(texts[2 * member]).chains
+        text = whole[start : len(whole) - (len(latex) - end)]
+        chains = parse(text).chains
         if len(chains) != 1 or len(chains[0].members) != 1:
             return None
         node = chains[0].members[0]
-        if node == statement.members[1 - member] or any(
-            isinstance(n, Unparsed) for n in walk(node)
-        ):
+        if node in self._editable() or any(isinstance(n, Unparsed) for n in walk(node)):
             return None
+        if member >= _PREMISE:
+            premise = statement.premises[0]
+            sides = [node if at == member - _PREMISE else m for at, m in enumerate(premise.members)]
+            return replace(
+                statement, premises=(replace(premise, members=tuple(sides)),)
+            ), tidy_latex(whole)
+        texts[2 * member] = text
         members = (statement.members[0], node) if member else (node, statement.members[1])
         return replace(statement, members=members), tidy_latex(" ".join(texts))
 

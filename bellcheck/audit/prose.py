@@ -28,13 +28,14 @@ _TOPICS = {
     "undiscounted": _words(
         r"undiscounted|no discount|without discount|not discount|episodic|shortest.path|non actualis|无折扣"
     ),
+    "signed rewards": _words(r"rewards? (of (either|any) sign|(may|can) be negative)"),
     "average reward": _words(r"average.reward|differential|ergodic|per.time.step|平均奖励"),
 }
 _SPECIAL_CASE = _words(
-    r"\b(converge[sd]|at convergence|no longer|unchanged|stops?|terminal states?|special case|in this case"
-    r"|in that case|for (example|instance|simplicity)|e\.g\.|approximat\w+|estimat(or|ed)|roughly|heuristic\w*"
-    r"|independent|ignor\w+|compatible|regulari[sz]\w+|soft|entropy|stationary distribution|symmetr\w+"
-    r"|contradiction|induction|deterministic (?!pol)|constant|bandit|abstract\w*)\b"
+    r"\b(converge[sd]|at convergence|no longer|unchanged|special case|in this case"
+    r"|in that case|for (example|instance|simplicity)|e\.g\.|approximately|roughly|heuristic\w*"
+    r"|independent|ignor\w+|compatible|regulari[sz]\w+|soft(?!.?max)|entropy|stationary distribution|symmetr\w+"
+    r"|contradiction|induction|deterministic (?!pol)|bandit|abstract\w*)\b"
 )
 _DENIED = _words(
     r"\b(incorrect\w*|wrong\w*|mistake\w*|false|tempt\w+|na[iï]ve\w*|not (true|hold|equal|the case|valid)"
@@ -95,7 +96,8 @@ def denies(text: str) -> bool:
 
 def assumes(lead: str) -> bool:
     """Whether the words right before a formula make it a condition."""
-    return _ASSUMES.search(lead[-60:]) is not None
+    found = _ASSUMES.search(lead[-60:])
+    return found is not None and FORMULA not in found.group(0)
 
 
 def may_assume(sentence: str) -> bool:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from bellcheck.audit import prose
 from bellcheck.documents import Block, Document, Formula, Heading, Prose
 
 _NEAR = 500  # Characters of prose that count as being near a formula.
-_SLIDE = 9
+_FULL_STOP = re.compile(r"(?<!\.)(?<!\\right)\.(\s|\\[,;! \\]|\}|\\end\{\w+\*?\})*$")
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ def running_text(document: Document) -> tuple[str, dict[int, Surroundings]]:
         match item:
             case Prose(text):
                 piece = " ".join(text.replace(prose.FORMULA, "").split()).join("  ")
-            case Formula():
-                piece = prose.FORMULA
+            case Formula(latex):
+                piece = prose.FORMULA + ". " * bool(_FULL_STOP.search(latex[-60:]))
                 stated = (theorem[0], length) if "theorem" in blocks else theorem
                 shown = stated if {"theorem", "proof"} & set(blocks) else (0, 0)
                 noted.append(

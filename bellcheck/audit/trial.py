@@ -17,6 +17,7 @@ from bellcheck.meaning.reading import MOST_READINGS, Reading, Readings
 from bellcheck.meaning.updates import update_claim
 from bellcheck.refuter import glance
 
+_MOST_BEFORE_REFUTING = 256
 Posed: TypeAlias = Claim | Unreadable
 
 
@@ -73,6 +74,10 @@ class Trial:
     @property
     def exhausted(self) -> bool:
         return self._readings.exhausted
+
+    def widen(self) -> None:
+        """Go on to the unlikely readings, as is owed before a formula is called wrong."""
+        self._readings.most = _MOST_BEFORE_REFUTING
 
     def _attempt(self, reading: Reading) -> Attempt:
         statement, attempt = self.statement, Attempt(reading)

@@ -11,9 +11,9 @@ from bellcheck.audit.fixes import Mend
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.audit.trial import Attempt
 from bellcheck.findings import Finding, Verdict
-from bellcheck.language.terms import INTEGER
+from bellcheck.language.terms import At
 from bellcheck.latex.syntax import Name, Numeral
-from bellcheck.meaning import hypotheses, policies
+from bellcheck.meaning import gradients, hypotheses, policies, setting
 from bellcheck.meaning.members import FIXED_HORIZONS
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.shapes import bare, names_in, spelled, walk
@@ -98,12 +98,11 @@ def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list
     arbitrary = attempts[0].reading.context.arbitrary
     nodes = statement.members[left], statement.members[right]
     written = {spelled(each) for name in names_in(*nodes) for each in (name, bare(name))}
+    loose = attempts[0].reading.loose
+    guessed = [s for s in loose if s not in explained | arbitrary and loose[s] & {left, right}]
+    found += [f"what ${symbol}$ stands for is a guess" for symbol in guessed]
     for attempt in attempts:
         reading = attempt.reading
-        guessed = [
-            s for s in reading.loose if s not in explained and s.split("_")[0] not in arbitrary
-        ]
-        found += [f"what ${symbol}$ stands for is a guess" for symbol in guessed]
         found += [
             f"the condition at {where} was not understood"
             for where in reading.cache.get(hypotheses.UNREAD, ())
@@ -112,22 +111,35 @@ def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list
             f"the definition at {each.where} is in doubt" for each in reading.used if each.shaky
         ]
     reading = attempts[0].reading
+    bodies = [each.body for each in reading.used if each.body is not None]
+    in_definitions = {spelled(name) for name in names_in(*bodies) if name.sub or name.primes}
+    found += [
+        f"${spelled(b.name)}$ is bound and never used"
+        for b in reading.binders
+        if not b.used and b.term.sort.finite
+    ]
     free = [
         key
         for key in reading.policies
         if all(
             a.reading.policies.get(key, policies.ARBITRARY) == policies.ARBITRARY for a in attempts
         )
-        and key not in arbitrary | explained
+        and key not in arbitrary | explained | in_definitions | {"b"}
     ]
     optimal = any(name.text == "*" for name in names_in(*nodes))
-    if len(free) > 1 or (free and optimal and r"\pi" in written):
+    tied = gradients.EVALUATED_AT in reading.cache
+    if (len(free) > 1 and not tied) or (free and optimal and r"\pi" in written):
         found.append(f"${free[-1]}$ may be tied to another policy")
     if reading.cache.get("iterates") and not {"V_", "v_", "Q_", "q_"} & arbitrary:
         if not any(attempt.reading.used or attempt.given for attempt in attempts):
             found.append("the iterates may follow a rule that was not understood")
     for member, other in ((left, right), (right, left)):
-        alone = [o for o in strays.lonely(reading, member, other) if o.term.sort is not INTEGER]
+        harmless = (setting.free_clock(*nodes), reading.context.horizon)
+        alone = [
+            o for o in strays.lonely(reading, member, other) if spelled(o.name) not in harmless
+        ]
+        along_a_path = bool(reading.used) or "G_t" in reading.symbols
+        alone = [o for o in alone if not (along_a_path and isinstance(o.term, At))]
         if alone and statement.links[step].sign not in "≤<≥>" and not reading.only:
             found.append(f"${spelled(alone[0].name)}$ stands on one side only")
     if statement.links[step].sign not in "≤≥":

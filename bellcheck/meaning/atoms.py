@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from bellcheck.language import build
-from bellcheck.language.terms import ACTION, STATE, Sort, Term, as_term
+from bellcheck.language.terms import ACTION, STATE, Sort, Term, as_term, multiply
 from bellcheck.latex.syntax import (
     Bracket,
     Cases,
@@ -245,12 +245,16 @@ def _special(scope: Scope, name: Name, rest: Sequence[Node]) -> Taken | None:
         tests = name.sub or (bracket.items if bracket is not None else ())
         if tests and all(isinstance(unwrapped(test), Relation) for test in tests):
             flags = [build.indicator(condition(scope, test)) for test in tests]
-            return build.multiply(*flags), rest[0 if name.sub else 1 :]
+            return multiply(*flags), rest[0 if name.sub else 1 :]
         if name.text == "1" and not name.sub:
             return _scripted(scope, _ones(scope), Bracket("(", (), sup=name.sup)), rest
     labels = [n.text for n in names_in(name)]
     kind = next((word for word in _DIVERGENCES if word in "".join(labels)), None)
-    if kind is not None and bracket is not None and not _is_defined(scope, name):
+    if (
+        kind is not None
+        and bracket is not None
+        and not definitions.matching(scope, name, bracket, lenient=False)
+    ):
         return _divergence(scope, kind, "max" in "".join(labels), name, bracket), rest[1:]
     if isinstance(following, Name):
         for definition in scope.context.definitions.get(stem(following), [])[::-1]:

@@ -28,6 +28,8 @@ class Definition:
 
     `rival`: the symbol's standard meaning stays open beside it.
     `shaky`: it may be misprinted or misread, so a failure that rests on it proves little.
+    `agrees`: it is the standard meaning, in the document's own letters.
+    `replaces`: it gives an exact value a new meaning on purpose, as soft values do.
     `up_to_scale`: the body is only proportional to the distribution that it defines.
     """
 
@@ -38,6 +40,9 @@ class Definition:
     picks: dict[str, str] = field(default_factory=dict)
     rival: bool = False
     shaky: bool = False
+    replaces: bool = False
+    agrees: bool = False
+    position: int = 0
     up_to_scale: bool = False
     section: int | None = 0  # None: stated to bellcheck, so it holds everywhere.
 
@@ -76,11 +81,13 @@ class Context:
     policy_letters: set[str] = field(default_factory=lambda: {"π"})
     law_letters: set[str] = field(default_factory=lambda: set("dρμνη"))
 
+    start_letters: set[str] = field(default_factory=set)  # As in d_μ, or s_0 ∼ μ.
     pinned: dict[str, str] = field(default_factory=dict)  # Conventions that are settled.
     preferred: dict[str, str] = field(default_factory=dict)  # Conventions used most lately.
     hypotheses: list[Hypothesis] = field(default_factory=list)
 
     section: int = 0
+    position: int = 0  # In characters of prose.
     discounts: bool = True  # The section discounts, so γ = 1 rescues nothing.
     has_horizon: bool = False
     cues: frozenset[str] = frozenset()  # Topics that the words nearby raise.

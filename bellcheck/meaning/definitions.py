@@ -70,6 +70,10 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
     recursive = bool(scope.reading.facts.get(("recursive", definition)))
     bound = _bind(scope, definition, pairs, abstract=recursive)
     params = bound.counters * recursive + bound.members
+    if recursive and unknown is None and len(bound.counters) == 2 and not scope.within:
+        first, last = (term for _, term in bound.counters)
+        if scope.reading.member == 0 and not scope.floors:
+            scope.reading.given[first < last] = None
     if unknown is not None:
         value: Value = unknown(*(term for _, term in params))
     elif recursive:

@@ -32,7 +32,7 @@ from bellcheck.meaning.shapes import (
 )
 from bellcheck.meaning.times import draws, no_earlier
 from bellcheck.meaning.trajectories import Event
-from bellcheck.meaning.values import Tensor, Value, entrywise, number
+from bellcheck.meaning.values import Tensor, Value, entrywise, number, vector
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class _Draw:
 
 
 def expectation(scope: Scope, operator: Operator, body: Node, given: Sequence[Node]) -> Value:
-    if any(outcomes.is_random(scope, name) for name in names_in(body)) and not given:
+    if outcomes.is_drawn_in(scope, body) and not given and not operator.sub:
         return outcomes.mean(scope, body)
     scripts, given = list(operator.sub + operator.sup), list(given)
     for at, script in enumerate(scripts):
@@ -268,8 +268,9 @@ def _over_trajectories(
     conditions = [node for node in conditions if not policies.named_in(scope, [node])]
     happening = trajectories.events(scope, conditions, [])
     now = next((e.time for e in happening if e.sort is STATE and e.time is not None), None)
+    axes: list[Var] = []
     if not any(each.sort is STATE for each in happening):
-        happening = _implicit(scope, happening)
+        happening = _implicit(scope, happening, axes)
     inner = replace(scope, random=True, acting=acting, now=now or scope.now)
     value = inner.read(body)
     entry = value.entry if isinstance(value, Tensor) else number(value)
@@ -277,9 +278,10 @@ def _over_trajectories(
         now = now or _first_moment(scope, entry)
         shift = min(each.primes for each in happening if each.time is None)
         happening = [replace(e, primes=e.primes - shift).timed(now) for e in happening]
-    return entrywise(
+    mean = entrywise(
         value, lambda term: trajectories.conditional(scope, model, acting, term, happening)
     )
+    return vector(axes, number(mean)) if axes else mean
 
 
 def _refuse_unknown_law(scope: Scope, node: Node, drawing: list[_Draw]) -> None:
@@ -313,14 +315,17 @@ def _is_start(name: Name, law: Node, drawing: list[_Draw]) -> bool:
     return name.text in "μρν" and not (draws_tau and name is factors_of(law)[0])
 
 
-def _implicit(scope: Scope, happening: list[Event]) -> list[Event]:
+def _implicit(scope: Scope, happening: list[Event], axes: list[Var]) -> list[Event]:
     """The state, and action, that an expectation starts from although it does not say so."""
     state, action = scope.state, scope.action
-    if state is None:
+    if state is None and not scope.reading.cache.get("vectors") and action is None:
         return happening
-    options = ["the state at hand", "the initial law"]
+    options = ["each state in turn" if state is None else "the state at hand", "the initial law"]
     if scope.choose("an expectation without conditions starts from", options) != options[0]:
         return happening
+    if state is None:
+        axes.append(scope.reading.axis(STATE))
+        state = Index(axes[0], None, Name("s"))
     found = [Event(STATE, state.time, state.term)]
     if action is not None and not any(each.sort is ACTION for each in happening):
         found.append(Event(ACTION, state.time, action.term))

@@ -77,6 +77,8 @@ def fold(scope: Scope, operator: Operator, body: Body) -> Value:
         listed = trajectories.spelled_out(scope, operator.sub)
     elif len(names) < len(operator.sub):
         raise Unreadable("what this operator ranges over is not understood", operator)
+    if any(is_name(name, "THN") for name in listed):
+        raise Unreadable("the limits of this sum are not written", operator)
     inner, bound = bind_all(scope, listed)
     tests = _restrictions(inner, operator)
     value = body(inner)

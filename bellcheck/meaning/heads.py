@@ -99,7 +99,7 @@ def _fit_scripts(own: Sequence[Node], given: Sequence[Node], pairs: Pairs, lenie
         if remaining and _fit_script(slot, remaining[0], pairs):
             remaining.pop(0)
         elif is_literal(slot) or is_name(slot, _SCALAR_SCRIPTS) or isinstance(slot, Product):
-            if not lenient:
+            if not lenient or is_star(slot):
                 return False
         else:
             pairs.append((slot, None))

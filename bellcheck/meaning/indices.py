@@ -34,7 +34,7 @@ from bellcheck.latex.syntax import (
 from bellcheck.meaning.problems import OutOfScope, Unreadable
 from bellcheck.meaning.reading import Index, Occurrence, Scope
 from bellcheck.meaning.setting import free_clock, present, reward_lag
-from bellcheck.meaning.shapes import is_name, is_plain_bracket, is_word, spelled
+from bellcheck.meaning.shapes import is_name, is_plain_bracket, is_word, names_in, spelled, walk
 from bellcheck.meaning.times import constant, tidy
 from bellcheck.meaning.values import Maximisers
 
@@ -258,8 +258,15 @@ def _anchored_present(scope: Scope) -> Term | None:
     """The present, unless it hangs on a letter that only a binder's subscript mentions."""
     if scope.now is not None:
         return scope.now
-    times = (index.time for index in scope.reading.free.values() if index.time is not None)
-    return next(times, None)
+    nodes = scope.reading.nodes[max(scope.reading.member, 0) :][:1] + scope.reading.nodes[:1]
+    binding = {
+        id(n) for node in walk(*nodes) if isinstance(node, Operator) for n in walk(*node.sub)
+    }
+    timed = (n for n in names_in(*nodes) if n.sub and id(n) not in binding)
+    if any(sort_of(scope, name) in (STATE, ACTION) for name in timed):
+        times = (index.time for index in scope.reading.free.values() if index.time is not None)
+        return next(times, None) or present(scope)
+    return None
 
 
 def index(scope: Scope, node: Node, sort: Sort) -> Index:

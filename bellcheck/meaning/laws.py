@@ -84,7 +84,18 @@ def _kind(scope: Scope, name: Name, marks: Marks, pairs: bool, timed_state: bool
         options.insert(len(options) if name.text == "d" else 0, INITIAL)
     if timed_state and marked:
         options.append("the law at that time")
-    return scope.choose(question(name, marked), options, sticky=True)
+    # Two letters are two laws.
+    owners = scope.reading.cache.setdefault("laws", {})
+    options = [
+        kind for kind in options if owners.get(kind, name.text) == name.text or kind == INITIAL
+    ]
+    if not marked and name.text in scope.context.start_letters and not pairs:
+        options = [INITIAL]
+    if not options:
+        raise Unreadable(f"which law ${spelled(name)}$ is, is not known", name)
+    answer = scope.choose(question(name, marked), options, sticky=True)
+    owners[answer] = name.text
+    return answer
 
 
 def question(name: Name, marked: bool) -> str:

@@ -194,7 +194,7 @@ def symbol(scope: Scope, name: Name, call: Bracket | None) -> tuple[Value, bool]
         constant
         or not options
         or any(
-            definition.rival
+            (definition.rival and (not _is_settled(scope, definition)))
             or (
                 call is not None
                 and definition.head.call is None
@@ -218,6 +218,12 @@ def symbol(scope: Scope, name: Name, call: Bracket | None) -> tuple[Value, bool]
     took = definition.head.operand is None and definition.head.call is not None
     took = took or all(map(policies.is_parameter, slots_of(call)))
     return definitions.use(scope, definition, pairs), took
+
+
+def _is_settled(scope: Scope, definition: Definition) -> bool:
+    """One standard variant, picked in this section, leaves no other open, except on the left."""
+    on_the_left = scope.reading.member == 0 and not scope.within
+    return definition.agrees and definition.section == scope.context.section and not on_the_left
 
 
 def _any_constant(scope: Scope, name: Name, _: Bracket | None) -> Term:
@@ -254,7 +260,9 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
         raise Unreadable(f"${spelling}$ is not defined", name)
     if policies.is_parameter(name) and letter != "w" and call is None:
         axis = scope.reading.axis(PARAMETER)
-        scope.explain(spelling, "any vector of parameters", guess=True)
+        scope.explain(
+            spelling, "any vector of parameters", guess=not scope.within and not scope.reading.used
+        )
         return Tensor((axis,), (), build.table(spelling, PARAMETER)(axis))
     scripts = [s for s in name.sub if _is_argument(scope, s)]
     nodes = [*scripts, *slots_of(call)]
@@ -280,7 +288,9 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
     elif scope.bound.get("meets parameters"):
         scope.reading.need(("features", label))
     within = _SCALAR_RANGES.get(letter, build.ANY) if letter in "αλ" else build.ANY
-    declared = spelled(bare(name)) in scope.context.arbitrary or letter in "bΦ"
+    declared = (
+        spelled(bare(name)) in scope.context.arbitrary or letter in "bΦ" or PARAMETER in sorts
+    )
     scope.explain(label, "any function", guess=not declared)
     return vector(axes, build.table(label, *sorts, within=within)(*terms))
 

@@ -143,6 +143,9 @@ def relate(scope: Scope, left: Value, sign: str, right: Value) -> Condition:
     if isinstance(right, Maximisers) and sign in ("=", "∈", ":=", "≡"):
         return _among_maximisers(left, right)
     sign = "=" if sign in (":=", "=:") else sign
+    if sign == "≠":
+        shape, first, second = values.aligned(left, right)
+        return ~build.for_all(() if shape is None else shape.axes, build.equal(first, second))
     if sign not in SIGNS and sign != "∝":
         raise OutOfScope(f"{sign} states no exact relation")
     if (

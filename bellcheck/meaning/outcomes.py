@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from bellcheck.language import build
 from bellcheck.language.terms import Member, Sort, Term, add, as_term
-from bellcheck.latex.syntax import Bracket, Cases, Name, Node
+from bellcheck.latex.syntax import Bracket, Cases, Name, Node, Product
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import is_word, spelled, stem
+from bellcheck.meaning.shapes import factors_of, is_word, spelled, stem, walk
 
 CURRENT = "outcome"
 
@@ -43,6 +45,24 @@ def concerns(scope: Scope, name: Name, call: Bracket | None) -> bool:
 
 def is_random(scope: Scope, name: Name) -> bool:
     return not name.sub and _cases(scope, name) is not None
+
+
+def is_drawn_in(scope: Scope, body: Node) -> bool:
+    """Whether the example's random variable stands in the body, with no outcome named."""
+    for node in walk(body):
+        factors = (
+            factors_of(node)
+            if node is body or isinstance(node, Product)
+            else getattr(node, "terms", ())
+        )
+        for factor, after in zip_longest(factors, factors[1:]):
+            if (
+                isinstance(factor, Name)
+                and is_random(scope, factor)
+                and not isinstance(after, Bracket)
+            ):
+                return True
+    return False
 
 
 def value(scope: Scope, name: Name, call: Bracket | None) -> Term:

@@ -19,7 +19,7 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.values import Value, number
 
 T = TypeVar("T")
-MOST_READINGS = 48
+MOST_READINGS = 32
 _MOST_RESTARTS = 24
 _DEEPEST_DEFINITION = 8
 
@@ -65,7 +65,8 @@ class Reading:
     sticky: set[str] = field(default_factory=set)
     symbols: dict[str, str] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
-    loose: dict[str, None] = field(default_factory=dict)  # Symbols whose meaning is a guess.
+    # Symbols whose meaning is a guess, and the members in which they stand.
+    loose: dict[str, set[int]] = field(default_factory=dict)
     explained: set[str] = field(default_factory=set)  # Those that a hypothesis speaks of.
     policies: dict[str, str] = field(default_factory=dict)  # Spelling -> how it is known.
     used: dict[Definition, None] = field(default_factory=dict)
@@ -160,7 +161,7 @@ class Scope:
     def explain(self, symbol: str, meaning: str, *, guess: bool = False) -> None:
         self.reading.symbols.setdefault(symbol, meaning)
         if guess:
-            self.reading.loose[symbol] = None
+            self.reading.loose.setdefault(symbol, set()).add(self.reading.member)
 
     def note(self, message: str) -> None:
         self.reading.notes[message] = None

@@ -28,7 +28,10 @@ def reward(scope: Scope, name: Name, call: Bracket | None) -> Value:
     refuse_labels(marks, name)
     nodes = marks.members + ([] if call is None else [*call.given, *call.items])
     if marks.members:
-        nodes.sort(key=lambda node: _slot(scope, node, nodes))
+        # The order s, a, s' for R_{ss'}^a.
+        actions = [node for node in nodes if indices.guess_sort(scope, node) is ACTION]
+        states = [node for node in nodes if node not in actions]
+        nodes = states[:1] + actions + states[1:]
     if nodes and not (marks.members and call is None and scope.reading.cache.get("vectors")):
         return _function(scope, name, marks, nodes)
     if marks.acting() is None and not _is_vector(scope, name, marks):
@@ -36,16 +39,6 @@ def reward(scope: Scope, name: Name, call: Bracket | None) -> Value:
     shapes = ("states", "state-action pairs")[:: 1 if marks.acting() else -1]
     pairs = scope.choose(f"${spelled(name)}$ is a vector over", shapes) != "states"
     return _function(scope, name, marks, [Name("·")] * (1 + pairs))
-
-
-def _slot(scope: Scope, node: Node, nodes: list[Node]) -> int:
-    """The order s, a, s' for R_{ss'}^a."""
-    if indices.guess_sort(scope, node) is ACTION:
-        return 1
-    return 2 * any(
-        other is not node and indices.guess_sort(scope, other) is STATE
-        for other in nodes[: nodes.index(node)]
-    )
 
 
 def _is_vector(scope: Scope, name: Name, marks: Marks) -> bool:

@@ -191,7 +191,11 @@ def discount(scope: Scope) -> Term:
 
 def _reward_range(scope: Scope) -> Interval:
     stated = scope.context.ranges.get("rewards")
-    if stated is None and scope.reading.facts.get("bound"):
+    if (
+        stated is None
+        and scope.reading.facts.get("bound")
+        and "signed rewards" not in scope.context.cues
+    ):
         unit = scope.reading.choose(REWARD_RANGE, ("any bounded range", "[0, 1]")) == "[0, 1]"
         return build.UNIT if unit else build.ANY
     return build.ANY if stated is None else stated

@@ -62,7 +62,11 @@ def _entry(scope: Scope, name: Name, kind: str, marks: Marks, found: list[Index]
     second = _second_model(scope, accent) if accent and settled is None else None
     known = _known_as(scope, name, marks, second is not None)
     if marks.labels or (accent and second is None) or name.primes:
-        scope.explain(spelled(name), f"an estimate of the {_NOUNS[kind]}", guess=settled is None)
+        scope.explain(
+            spelled(name),
+            f"an estimate of the {_NOUNS[kind]}",
+            guess=settled is None and not (scope.within or scope.reading.used),
+        )
     if known == ANY:
         return _estimate(scope, name, marks, found)
     if marks.labels and settled is None:
@@ -136,8 +140,9 @@ def _estimate(scope: Scope, name: Name, marks: Marks, found: list[Index]) -> Ter
     clock = marks.time(scope)
     drawn = found[0].time
     if clock is not None and drawn is not None and _also_unindexed(scope, name):
-        options = ("change from step to step", "are held fixed")
-        clock = None if scope.choose("the estimates", options) == options[1] else clock
+        indexed = any(n.text in "VQ" and n.sub for n in names_in(*scope.reading.nodes))
+        options = ("change from step to step", "are held fixed")[:: 1 if indexed else -1]
+        clock = None if scope.choose("the estimates", options) == "are held fixed" else clock
     kept = [s for s in name.sub + name.sup if not _is_dropped(s, marks)]
     spelling = spelled(replace(name, sub=(), sup=tuple(kept)))
     sorts: tuple[Sort, ...] = (INTEGER,) * (clock is not None) + sorts_of(terms)
