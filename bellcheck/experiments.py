@@ -155,7 +155,7 @@ def simulate(claim: Simulation) -> Finding:
     blank = Finding(Verdict.UNCHECKED, claim.formula, told, hypotheses=tuple(claim.given))
     if not result.passed:
         message = f"{told}. That is too few to pass, but a simulation refutes nothing"
-        return replace(blank, code=codes.NO_INSTANCE, message=message, curves=(curve,))
+        return replace(blank, code=codes.NOT_CONVERGED, message=message, curves=(curve,))
     sizes = {"state": mdp.states, "action": mdp.actions}
     evidence = Evidence(result.runs, 0, sizes, claim.tolerance)
     return replace(

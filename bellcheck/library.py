@@ -99,7 +99,7 @@ def verify_theorem(theorem: Theorem) -> Finding:
     return replace(
         finding,
         verdict=Verdict.UNCHECKED,
-        code=codes.NO_INSTANCE,
+        code=codes.WEAK_THEOREM,
         message="; ".join(doubts),
         proof=None,
     )

@@ -15,6 +15,28 @@ __all__ = ["TOPICS", "select"]
 
 TOPICS = (
     "bellman",
+    "markov-chains",
+    "trajectories",
+    "pomdps",
+    "occupancy",
+    "performance-difference",
+    "finite-horizon",
+    "reductions",
+    "improvement",
+    "planning",
+    "model-based",
+    "model-free",
+    "monte-carlo",
+    "temporal-difference",
+    "operators",
+    "duality",
+    "shaping",
+    "average-reward",
+    "returns",
+    "off-policy",
+    "policy-gradient",
+    "trust-regions",
+    "entropy",
 )
 
 

@@ -1,0 +1,125 @@
+"""Planning as a linear program, over values or over occupancies."""
+
+from bellcheck.language import (
+    ACTION,
+    NONNEGATIVE,
+    STATE,
+    Claim,
+    Condition,
+    Table,
+    Term,
+    define,
+    delta,
+    equal,
+    for_all,
+    policy,
+    sum_over,
+    table,
+)
+from bellcheck.library import Theorem
+from bellcheck.theorems.bellman import greedy_is_optimal
+from bellcheck.theorems.notation import (
+    V_STAR,
+    M,
+    P,
+    V,
+    a,
+    b,
+    gamma,
+    mean,
+    mu,
+    other,
+    pi,
+    r,
+    s,
+    v,
+    x,
+    y,
+)
+
+TOPIC = "duality"
+
+flow = table("f", STATE, ACTION, within=NONNEGATIVE)
+optimum = sum_over(s, mu(s) * V_STAR(s))
+paid = sum_over((s, a), flow(s, a) * r(s, a))
+balanced = for_all(
+    x, equal(sum_over(a, flow(x, a)), mu(x) + gamma * sum_over((s, a), flow(s, a) * P(s, a, x)))
+)
+feasible = for_all((s, a), v(s) >= M.lookahead(v, s, a))
+recovered = define(r"\pi_f", (s, a), flow(s, a) / sum_over(b, flow(s, b)))
+
+
+def _earned(acting: Table, normalised: bool = False) -> Term:
+    return sum_over(s, M.occupancy(acting, normalised=normalised)(s) * mean(acting, r(s, a)))
+
+
+def _changed_at_s(name: str, acting: Table) -> Table:
+    return define(name, (x, a), pi(x, a) + delta(x, s) * (acting(x, a) - pi(x, a)))
+
+
+def _collinear(first: Table, second: Table) -> Condition:
+    one, two = M.value(first), M.value(second)
+    return equal((one(x) - V(x)) * (two(y) - V(y)), (one(y) - V(y)) * (two(x) - V(x)))
+
+
+third = policy(r"\pi''")
+changed = M.value(_changed_at_s(r"\pi_1", other))
+
+THEOREMS = [
+    Theorem(
+        "primal-feasible-values-dominate",
+        TOPIC,
+        "A table that is at least its own look-ahead for every action lies above V*.",
+        Claim(v(s) >= V_STAR(s), [feasible]),
+        [Claim(v(s) >= V_STAR(s), [for_all(s, v(s) >= M.backup(v, pi)(s))])],
+    ),
+    Theorem(
+        "optimal-value-is-primal-feasible",
+        TOPIC,
+        "V* meets those constraints itself, so it solves the primal program: minimise the mean of "
+        "v under μ.",
+        V_STAR(s) >= M.lookahead(V_STAR, s, a),
+        [V(s) >= M.lookahead(V, s, a)],
+    ),
+    Theorem(
+        "weak-duality",
+        TOPIC,
+        "No nonnegative flow that balances earns more than the optimal objective.",
+        Claim(paid <= optimum, [balanced], steps=[V_STAR(s) >= M.lookahead(V_STAR, s, a)]),
+        [Claim(paid <= (1 - gamma) * optimum, [balanced])],
+    ),
+    Theorem(
+        "strong-duality",
+        TOPIC,
+        "An optimal policy's occupancy earns the primal optimum, so the two programs have one "
+        "value.",
+        equal(_earned(M.optimal_policy()), optimum),
+        [equal(_earned(M.optimal_policy(), normalised=True), optimum)],
+        uses=[greedy_is_optimal],
+    ),
+    Theorem(
+        "policy-from-occupancy",
+        TOPIC,
+        "Normalising a balanced flow in each state gives a policy whose occupancy is that flow.",
+        Claim(
+            equal(M.occupancy(recovered, normalised=False)(s) * recovered(s, a), flow(s, a)),
+            [balanced],
+        ),
+        [equal(M.occupancy(recovered, normalised=False)(s) * recovered(s, a), flow(s, a))],
+    ),
+    Theorem(
+        "line-theorem",
+        TOPIC,
+        "Policies that differ in one state s only have values on one line. Mixing policies in all "
+        "states traces a curve.",
+        _collinear(_changed_at_s(r"\pi_1", other), _changed_at_s(r"\pi_2", third)),
+        [_collinear(other, define(r"\pi_2", (s, a), (pi(s, a) + other(s, a)) / 2))],
+    ),
+    Theorem(
+        "line-theorem-is-monotone",
+        TOPIC,
+        "Along that line all states gain or all lose, so any two such policies can be compared.",
+        (changed(x) - V(x)) * (changed(y) - V(y)) >= 0,
+        [(M.value(other)(x) - V(x)) * (M.value(other)(y) - V(y)) >= 0],
+    ),
+]

@@ -1,0 +1,100 @@
+"""Ways to make a policy no worse in any state."""
+
+from bellcheck.language import (
+    ACTION,
+    UNIT,
+    Claim,
+    Condition,
+    Table,
+    choose,
+    define,
+    delta,
+    equal,
+    finite_horizon,
+    for_all,
+    greedy,
+    scalar,
+    size,
+    sum_over,
+)
+from bellcheck.library import Theorem
+from bellcheck.theorems.notation import V_STAR, H, M, Q, V, a, b, mean, other, pi, s, t, x, y
+
+TOPIC = "improvement"
+
+improved = greedy(r"\pi^+", Q)
+epsilon, eta = scalar(r"\epsilon", UNIT), scalar(r"\eta", UNIT)
+F = finite_horizon(timed=False, first=1)
+DURING = (t >= 1, t <= H)
+
+
+def _softened(name: str, acting: Table) -> Table:
+    return define(name, (s, a), (1 - epsilon) * acting(s, a) + epsilon / size(ACTION))
+
+
+def _epsilon_greedy_gain(acting: Table) -> Condition:
+    better = _softened(r"\pi_\epsilon^+", greedy(r"\pi^+", M.action_value(acting)))
+    return M.value(better)(s) >= M.value(acting)(s)
+
+
+here = equal(x, s)
+shifted = define(r"\pi^+", (x, b), pi(x, b) + eta * delta(x, s) * (delta(b, a) - pi(x, b)))
+rewritten = define(r"\pi^+", (x, b), choose(here, other(x, b), pi(x, b)))
+
+improvement_theorem = Theorem(
+    "policy-improvement-theorem",
+    TOPIC,
+    "A policy that does no worse for one step, in every state, does no worse for ever.",
+    Claim(M.value(other)(s) >= V(s), [for_all(s, mean(other, Q(s, a)) >= V(s))]),
+    [Claim(M.value(other)(s) >= V(s), [mean(other, Q(s, a)) >= V(s)])],
+)
+
+THEOREMS = [
+    improvement_theorem,
+    Theorem(
+        "greedy-improvement",
+        TOPIC,
+        "The policy that is greedy for Q is no worse in any state, however it breaks ties. One "
+        "such step need not reach the optimum.",
+        M.value(improved)(s) >= V(s),
+        [M.value(improved)(s) >= V_STAR(s), M.value(improved)(s) > V(s)],
+    ),
+    Theorem(
+        "greedy-improvement-finite-horizon",
+        TOPIC,
+        "With a finite horizon, the new policy must be greedy for each step's own Q. Reusing the "
+        "first step's choice can do harm.",
+        Claim(F.value(greedy(r"\pi^+", F.action_value(pi)))(t, s) >= F.value(pi)(t, s), DURING),
+        [
+            Claim(
+                F.value(greedy(r"\pi^+", define("q", (s, a), F.action_value(pi)(1, s, a))))(1, s)
+                >= F.value(pi)(1, s),
+                [H >= 1],
+            )
+        ],
+    ),
+    Theorem(
+        "epsilon-greedy-improvement",
+        TOPIC,
+        "The ε-greedy policy improves on any policy that already gives each action ε/|A|. It can "
+        "be worse than one that explores less.",
+        _epsilon_greedy_gain(_softened(r"\pi_\epsilon", pi)),
+        [_epsilon_greedy_gain(pi)],
+    ),
+    Theorem(
+        "positive-advantage-beats-the-average",
+        TOPIC,
+        "An action whose Q exceeds V is better than the policy's own mix of actions. It need not "
+        "beat their plain average.",
+        Claim(Q(s, a) > mean(pi, Q(s, b), s, b), [Q(s, a) > V(s)]),
+        [Claim(Q(s, a) > sum_over(b, Q(s, b)) / size(ACTION), [Q(s, a) > V(s)])],
+    ),
+    Theorem(
+        "shifting-to-a-better-action",
+        TOPIC,
+        "Moving probability to an action of positive advantage helps, if the other actions shrink "
+        "in proportion. Just raising its probability may not.",
+        Claim(M.value(shifted)(y) >= V(y), [Q(s, a) > V(s)]),
+        [Claim(M.value(rewritten)(y) >= V(y), [Q(s, a) > V(s), other(s, a) > pi(s, a)])],
+    ),
+]

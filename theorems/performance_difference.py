@@ -1,0 +1,130 @@
+"""The performance difference lemma, and each step of its proof."""
+
+from bellcheck.language import (
+    Condition,
+    Table,
+    Term,
+    equal,
+    finite_horizon,
+    policy,
+    series,
+    sum_over,
+)
+from bellcheck.library import Theorem
+from bellcheck.theorems.notation import A, H, M, Q, S, V, a, d, gamma, mean, other, pi, s, t, x
+
+TOPIC = "performance-difference"
+
+W, Q_OTHER, ADV_OTHER = M.value(other), M.action_value(other), M.advantage(other)
+gap = M.objective(pi) - M.objective(other)
+from_s = M.occupancy(pi, state=s)
+R = M.reward_at(t)
+next_value = M.expect(pi, W(S(t + 1)), state=S(t), action=A(t), time=t)
+
+
+def _along(summand: Term) -> Term:
+    return M.expect(pi, series(t, 0, None, summand), state=s)
+
+
+def _weighted(measure: Table, acting: Table = pi, at: Term = x) -> Term:
+    return sum_over(x, measure(x) * mean(acting, ADV_OTHER(x, a), at))
+
+
+plain = _along(gamma**t * R) - W(s)
+padded = _along(gamma**t * (R + W(S(t)) - W(S(t)))) - W(s)
+telescoped = _along(gamma**t * (R + gamma * W(S(t + 1)) - W(S(t))))
+towered = _along(gamma**t * (R + gamma * next_value - W(S(t))))
+by_q = _along(gamma**t * (Q_OTHER(S(t), A(t)) - W(S(t))))
+by_advantage = _along(gamma**t * ADV_OTHER(S(t), A(t)))
+
+
+def _finite(origin: int, first: int, last: Term) -> Condition:
+    """The lemma with decisions from time `origin` on, and its sum from `first` to `last`."""
+    model, now, then = finite_horizon(first=origin), policy(timed=True), policy(r"\pi'", timed=True)
+    advantages = series(t, first, last, model.expect(now, model.advantage(then)(t, S(t), A(t))))
+    return equal(model.objective(now) - model.objective(then), advantages)
+
+
+THEOREMS = [
+    Theorem(
+        "performance-difference-lemma",
+        TOPIC,
+        "The gap between two policies is the second's advantage, averaged over where the first "
+        "goes. Policy iteration and trust regions rest on it.",
+        equal(gap, _weighted(d) / (1 - gamma)),
+        [equal(gap, _weighted(M.occupancy(other)) / (1 - gamma))],
+    ),
+    Theorem(
+        "performance-difference-from-a-state",
+        TOPIC,
+        "The same from one state s, with the occupancy from s. The action is drawn at the state "
+        "that is visited.",
+        equal(V(s) - W(s), _weighted(from_s) / (1 - gamma)),
+        [equal(V(s) - W(s), _weighted(from_s, at=s) / (1 - gamma))],
+    ),
+    Theorem(
+        "performance-difference-as-inner-product",
+        TOPIC,
+        "The gap is the inner product of the advantage and the unnormalised state-action "
+        "occupancy.",
+        equal(gap, _weighted(M.occupancy(pi, normalised=False))),
+        [equal(gap, _weighted(d))],
+    ),
+    Theorem(
+        "performance-difference-padding",
+        TOPIC,
+        "The proof's first steps: write the value as a mean return, then add and subtract the "
+        "other policy's value.",
+        equal(V(s) - W(s), padded),
+        [equal(plain, _along(gamma**t * (R + W(S(t + 1)) - W(S(t)))) - W(s))],
+    ),
+    Theorem(
+        "performance-difference-telescoping",
+        TOPIC,
+        "Shifting one of the two sums by a step absorbs the term outside, and leaves a factor γ "
+        "on the next value.",
+        equal(padded, telescoped),
+        [
+            equal(padded, _along(gamma**t * R + W(S(t + 1)) - W(S(t)))),
+            equal(padded, _along(gamma**t * (R + W(S(t + 1)) - W(S(t))))),
+        ],
+    ),
+    Theorem(
+        "performance-difference-tower",
+        TOPIC,
+        "Inside the mean, the next value can be replaced by its mean given the state and action.",
+        equal(telescoped, towered),
+        [equal(_along(gamma**t * R + W(S(t + 1)) - W(S(t))), towered)],
+    ),
+    Theorem(
+        "performance-difference-recognising-q",
+        TOPIC,
+        "The reward plus the discounted mean next value is the other policy's Q, and Q minus V is "
+        "its advantage.",
+        equal(towered, by_q) & equal(by_q, by_advantage),
+        [equal(towered, _along(gamma**t * (Q(S(t), A(t)) - W(S(t)))))],
+    ),
+    Theorem(
+        "performance-difference-by-occupancy",
+        TOPIC,
+        "The last step: a discounted sum along the trajectory is a mean under the occupancy, over "
+        "1 − γ. No factor γᵗ is left.",
+        equal(by_advantage, _weighted(from_s) / (1 - gamma)),
+        [equal(by_advantage, gamma**t * _weighted(from_s) / (1 - gamma))],
+    ),
+    Theorem(
+        "performance-difference-finite-horizon",
+        TOPIC,
+        "With H undiscounted decisions at times 0 to H − 1, the gap is the sum of each step's "
+        "mean advantage.",
+        _finite(0, 0, H - 1),
+        [_finite(0, 1, H - 1)],
+    ),
+    Theorem(
+        "performance-difference-finite-horizon-from-one",
+        TOPIC,
+        "If the decisions are at times 1 to H, the sum must run to H.",
+        _finite(1, 1, H),
+        [_finite(1, 1, H - 1)],
+    ),
+]

@@ -1,0 +1,165 @@
+"""Gradients of the objective, for any differentiable dependence of π on its parameters θ."""
+
+from dataclasses import replace
+
+from bellcheck.language import (
+    ACTION,
+    STATE,
+    Table,
+    Term,
+    define,
+    equal,
+    exp,
+    finite_horizon,
+    gradient,
+    log,
+    series,
+    sum_over,
+    table,
+    tangent,
+)
+from bellcheck.language.terms import ONE
+from bellcheck.library import Theorem
+from bellcheck.theorems.notation import (
+    ADV,
+    A,
+    H,
+    M,
+    Q,
+    S,
+    V,
+    a,
+    b,
+    d,
+    gamma,
+    mean,
+    mu,
+    pi,
+    q,
+    s,
+    t,
+    v,
+    witness,
+)
+
+TOPIC = "policy-gradient"
+
+F = finite_horizon(timed=False)
+slope = gradient(M.objective(pi), pi)
+theta = table(r"\theta", STATE, ACTION)
+softmax = define(r"\pi", (s, a), exp(theta(s, a)) / sum_over(b, exp(theta(s, b))))
+moved = tangent(theta)
+
+
+def _score(state: Term = s, action: Term = a) -> Term:
+    return gradient(log(pi(state, action)), pi)
+
+
+def _weighted(signal: Term, law: Table = d) -> Term:
+    return sum_over(s, law(s) * mean(pi, _score() * signal)) / (1 - gamma)
+
+
+def _along(signal: Term) -> Term:
+    return M.expect(pi, series(t, 0, None, _score(S(t), A(t)) * signal))
+
+
+def _softmax_slope(signal: Table) -> Term:
+    weighted = M.occupancy(softmax)(s) * softmax(s, a) * signal(s, a) * moved(s, a)
+    return sum_over((s, a), weighted) / (1 - gamma)
+
+
+TWO_STEPS = replace(F, discount=gamma, last=ONE)
+undiscounted_weights = TWO_STEPS.expect(
+    pi, series(t, 0, 1, _score(S(t), A(t)) * TWO_STEPS.return_from(t))
+)
+points_uphill = undiscounted_weights * gradient(TWO_STEPS.objective(pi), pi) >= 0
+
+THEOREMS = [
+    Theorem(
+        "score-has-mean-zero",
+        TOPIC,
+        "Probabilities sum to one, so the gradient of the log-probability has mean zero under the "
+        "policy itself.",
+        equal(mean(pi, _score()), 0),
+        [equal(sum_over(a, _score()), 0)],
+    ),
+    Theorem(
+        "policy-gradient-theorem",
+        TOPIC,
+        "The objective's gradient needs no gradient of the occupancy: only the policy's, weighted "
+        "by Q.",
+        equal(slope, sum_over((s, a), d(s) * gradient(pi(s, a), pi) * Q(s, a)) / (1 - gamma)),
+        [equal(slope, sum_over((s, a), d(s) * gradient(pi(s, a), pi) * Q(s, a)))],
+    ),
+    Theorem(
+        "policy-gradient-by-trajectories",
+        TOPIC,
+        "REINFORCE over H steps: the sum of the scores times the whole return. The model's own "
+        "factors drop out.",
+        equal(
+            gradient(F.objective(pi), pi),
+            F.expect(pi, series(t, 0, H - 1, _score(S(t), A(t))) * F.return_from(0)),
+        ),
+        [
+            equal(
+                gradient(F.objective(pi), pi),
+                F.expect(pi, series(t, 0, H - 1, _score(S(t), A(t)) * F.reward_at(t))),
+            )
+        ],
+    ),
+    Theorem(
+        "policy-gradient-by-reward-to-go",
+        TOPIC,
+        "An action cannot change earlier rewards, so its score needs only the return from its own "
+        "step, weighted by γᵗ.",
+        equal(slope, _along(gamma**t * M.return_from(t))),
+        [equal(slope, _along(gamma**t * M.return_from(t + 1)))],
+    ),
+    Theorem(
+        "policy-gradient-by-q",
+        TOPIC,
+        "The theorem as a mean that can be sampled: the score times Q, under the discounted "
+        "occupancy.",
+        equal(slope, _weighted(Q(s, a))),
+        [equal(slope, _weighted(Q(s, a), mu))],
+    ),
+    Theorem(
+        "policy-gradient-by-advantage",
+        TOPIC,
+        "The advantage can stand in for Q. This is the form that actor-critic methods estimate.",
+        equal(slope, _weighted(ADV(s, a))),
+        [equal(slope, _weighted(V(s)))],
+    ),
+    Theorem(
+        "policy-gradient-baseline",
+        TOPIC,
+        "Any baseline that depends on the state alone leaves the gradient as it is. One that "
+        "depends on the action does not.",
+        equal(slope, _weighted(Q(s, a) - v(s))),
+        [equal(slope, _weighted(Q(s, a) - q(s, a)))],
+    ),
+    Theorem(
+        "softmax-score",
+        TOPIC,
+        "For a softmax of logits θ, the score is the chosen logit's gradient minus the policy's "
+        "mean of them all.",
+        equal(gradient(log(softmax(s, a)), theta), moved(s, a) - mean(softmax, moved(s, b), s, b)),
+        [equal(gradient(log(softmax(s, a)), theta), moved(s, a) * (1 - softmax(s, a)))],
+    ),
+    Theorem(
+        "softmax-gradient",
+        TOPIC,
+        "The objective's derivative in one logit is occupancy times probability times advantage, "
+        "over 1 − γ.",
+        equal(gradient(M.objective(softmax), theta), _softmax_slope(M.advantage(softmax))),
+        [equal(gradient(M.objective(softmax), theta), _softmax_slope(M.action_value(softmax)))],
+    ),
+    Theorem(
+        "dropping-the-discount-gives-no-gradient",
+        TOPIC,
+        "Without the weight γᵗ, the usual update is not the objective's gradient. In a task of "
+        "two steps it can even have the opposite sign.",
+        witness(~points_uphill),
+        [equal(undiscounted_weights, gradient(TWO_STEPS.objective(pi), pi))],
+    ),
+]
