@@ -7,34 +7,60 @@ import random
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import product
+from math import prod
 
-from bellcheck.language.terms import INTEGER, And, Compare, Condition, Not, Or, Var
-from bellcheck.language.traversal import free
-from bellcheck.refuter.indices import linear, plain_integer
+from bellcheck.language.terms import (
+    INTEGER,
+    Add,
+    And,
+    Builtin,
+    Compare,
+    Condition,
+    Multiply,
+    Node,
+    Not,
+    Number,
+    Or,
+    Term,
+    Var,
+)
+from bellcheck.language.traversal import children
+from bellcheck.refuter.indices import linear
 
 _RELATIONS: dict[str, Callable[..., bool]] = {"=": operator.eq, "<=": operator.le, "<": operator.lt}
 _RELATIONS |= {">=": operator.ge, ">": operator.gt}
+_PLAIN = (Var, Number, Add, Multiply, Builtin, Compare, And, Or, Not)
 _MOST_CANDIDATES = 3000
 _LARGEST_LANDMARK = 1000
 
 
-def is_about_integers(condition: Condition) -> bool:
-    """Whether it only compares linear forms in integer variables."""
-    match condition:
-        case Compare(_, left, right):
-            zeros = dict.fromkeys(free(condition), 0)
-            return None not in (plain_integer(left, zeros), plain_integer(right, zeros))
-        case And(parts) | Or(parts):
-            return all(map(is_about_integers, parts))
-        case Not(part):
-            return is_about_integers(part)
-    return False
+@lru_cache(maxsize=4096)
+def is_about_integers(node: Node) -> bool:
+    """Whether it only compares sums, products, maxima and minima of integer variables."""
+    if isinstance(node, Term) and node.sort is not INTEGER:
+        return False
+    return isinstance(node, _PLAIN) and all(map(is_about_integers, children(node)))
+
+
+def _value(term: Term, env: Mapping[Var, int]) -> int:
+    match term:
+        case Var():
+            return env[term]
+        case Number(value):
+            return value.numerator
+        case Add(parts):
+            return sum([_value(part, env) for part in parts])
+        case Multiply(parts):
+            return prod([_value(part, env) for part in parts])
+    assert isinstance(term, Builtin)
+    values = [_value(arg, env) for arg in term.args]
+    return abs(values[0]) if term.name == "abs" else (max if term.name == "max" else min)(values)
 
 
 def holds(condition: Condition, env: Mapping[Var, int]) -> bool:
     match condition:
         case Compare(sign, left, right):
-            return bool(_RELATIONS[sign](plain_integer(left, env), plain_integer(right, env)))
+            return _RELATIONS[sign](_value(left, env), _value(right, env))
         case And(parts):
             return all(holds(part, env) for part in parts)
         case Or(parts):

@@ -190,6 +190,10 @@ def _construct(clauses: list[_Clause], claim: Claim) -> tuple[Table, list[Condit
         readings = [each for each in readings if each[1][0] is readings[0][1][0]]
         body = _with_slack(readings, spare, params)
         met = [clause.source for clause, (_, _, complete) in readings if complete]
+    over_time = any(var.over is INTEGER for clause, _ in readings for var in clause.bound)
+    if symbol in free(body) and INTEGER in symbol.takes and not over_time:
+        # One entry is tied to others, which are most likely not tied themselves.
+        body, met = substitute(body, {symbol: spare}), []
     table: Table = Function(symbol.name, params, body)
     if symbol in free(body) and INTEGER in symbol.takes:
         table = Recursive(symbol.name, params, body, symbol)

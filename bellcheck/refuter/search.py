@@ -92,7 +92,9 @@ class Search:
             yield from self._repaired(shape)
         if self.tally.doubted:
             yield from self._plain_instances()
-        if self.hard and self.arithmetic is FLOATS:
+        # An identity has no slope to climb, except towards hypotheses that are seldom met.
+        well_tested = self.problem.is_identity and self.tally.instances > budget.bound_batch
+        if self.hard and self.arithmetic is FLOATS and not well_tested:
             for shape in self._distinct(budget.climbs):
                 with suppress(CannotEvaluate):
                     yield from self._climb(shape)
@@ -300,7 +302,9 @@ class Search:
         symbols = repair.solvable_for(self.problem, self.pinned.world)
         if not symbols or self.arithmetic not in (FLOATS, EXACT):
             return
-        population = self._batch(shape, 4 * self.budget.exact).population
+        # Equations have their odd solutions on degenerate models, which are cheapest when small.
+        count = (16 if sum(shape) <= 4 else 4) * self.budget.exact
+        population = self._batch(shape, count).population
         for at in range(population.frame.count):
             env, one = self.options[at % len(self.options)], population.take([at])
             with suppress(CannotEvaluate):

@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from bellcheck.language.build import indices_of
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import INTEGER, Not, Symbol, Table
+from bellcheck.language.terms import INTEGER, FixedPoint, Not, Symbol, Table
 from bellcheck.language.traversal import free_vars
 from bellcheck.refuter import scalars
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, LOOSE_TOLERANCE, ROUNDED, TOLERANCE
@@ -50,9 +50,14 @@ def refute(
             if found := search.run():
                 return _counterexample(claim, formulation, search, found)
             summary = _summary(claim, formulation, search)
-            if isinstance(summary, Evidence) or search.tally.doubted or summary.diverges:
+            if isinstance(summary, Untested) and (search.tally.doubted or summary.diverges):
                 return summary
-            outcome = outcome or summary
+            if outcome is None or (isinstance(summary, Evidence) and isinstance(outcome, Untested)):
+                outcome = summary
+            # Building a table as a fixed point misses the instances where it has several.
+            solved = any(isinstance(table, FixedPoint) for table in formulation.derived.values())
+            if isinstance(outcome, Evidence) and not (solved and search.tally.undefined):
+                break
     except RecursionError:
         return Untested(str(PastLimit("the depth of a term")))
     except CannotEvaluate as obstacle:

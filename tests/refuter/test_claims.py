@@ -81,6 +81,10 @@ def chance(time):
     return M.probability(pi, equal(S(time), s))
 
 
+def at_rest(law):
+    return for_all(x, equal(law(x), sum_over(s, law(s) * CHAIN(s, x))))
+
+
 def ratio(time):
     return pi(S(time), A(time)) / other(S(time), A(time))
 
@@ -118,6 +122,7 @@ SWEEP = recursive(
 )
 TRACE = recursive("z", t, lambda z: choose(t < 0, 0, g * lam * z(t - 1) + delta(S(t), x)))
 SOFTMAX = define("p", (s, a), exp(f(s, a)) / sum_over(b, exp(f(s, b))))
+RIVAL = distribution("p", STATE)
 BACKED = M.backup(v)
 FV, FQ = F.value(pi), F.action_value(pi)
 SWEEPS = for_all((k, s), equal(iterate(k + 1, s), M.backup(define("u", x, iterate(k, x)))(s)))
@@ -267,7 +272,23 @@ PAIRS = {
     ),
     "stationary law": lambda bad: Claim(
         equal(mu(x), M.probability(other if bad else pi, equal(S(t), x))),
-        [for_all(x, equal(mu(x), sum_over(s, mu(s) * CHAIN(s, x))))],
+        [at_rest(mu)],
+    ),
+    "one stationary law": lambda bad: Claim(
+        equal(mu(s), RIVAL(s)),
+        [
+            at_rest(mu),
+            at_rest(RIVAL),
+            for_all((s, x), CHAIN(s, x) >= 0 if bad else CHAIN(s, x) > 0),
+        ],
+    ),
+    "a period of two": lambda bad: Claim(
+        equal(M.probability(pi, equal(S(3 if bad else 4), x)), mu(x)),
+        [for_all(x, equal(mu(x), M.probability(pi, equal(S(2), x))))],
+    ),
+    "two times tied together": lambda bad: Claim(
+        equal(iterate(t, s), iterate(k + int(bad), s)),
+        [for_all(s, equal(iterate(t, s), iterate(k, s))), minimum(t, 2) <= k],
     ),
     "limit of powers": lambda bad: equal(
         Limit(n, POWER(n, s, x)), M.stationary(other if bad else pi)(x)
