@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -222,6 +223,8 @@ def _apply_fixes(report: "Report") -> bool:
 def main() -> None:
     # The matrices are tiny: BLAS threads only cost time, to start and to wake.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # joblib replaces a worker that has grown large, which loses no work.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     try:
         app(prog_name="bellcheck")
     except Exception as error:

@@ -92,7 +92,13 @@ def test_a_script_tag_is_text_in_a_notebook_too(visit, hostile):
 
 @pytest.mark.parametrize(
     "latex",
-    [r"a &= b \\ &= c", r"\begin{align} a &= b \label{x} \end{align}", r"\mathds{1}[a] \tag{2}"],
+    [
+        r"a &= b \\ &= c",
+        r"\begin{align} a &= b \label{x} \end{align}",
+        r"\mathds{1}[a] \tag{2}",
+        r"\begin{split} a &= \mathbb{E}\nolimits_\pi \sum_{\substack{s \\ a}} b \end{split}",
+        r"\max_a \left[ \log(x) \right]",
+    ],
 )
 def test_what_authors_write_is_typeset(latex):
     assert typeset(latex).startswith("<math")
