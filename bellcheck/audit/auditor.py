@@ -10,7 +10,7 @@ from bellcheck import codes
 from bellcheck.audit import comments, declarations, prose, statements
 from bellcheck.audit.comments import BadComment, Directive
 from bellcheck.audit.defining import judge_statement
-from bellcheck.audit.statement import Setting, Statement, locate, tidy_latex
+from bellcheck.audit.statement import Setting, Statement, described, locate, tidy_latex
 from bellcheck.audit.surroundings import Surroundings, running_text
 from bellcheck.documents import Comment, Document, Formula, Skipped, place
 from bellcheck.findings import Finding, Verdict
@@ -20,7 +20,7 @@ from bellcheck.meaning import indices, policies, setting
 from bellcheck.meaning.context import Context, Definition, Hypothesis
 from bellcheck.meaning.heads import head_of
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.shapes import bare, names_in, spelled, stem, walk
+from bellcheck.meaning.shapes import Stem, bare, names_in, spelled, stem, walk
 
 _HYPOTHESIS_REACH = (
     900  # Characters of prose for which a condition outside a theorem stays in force.
@@ -46,6 +46,7 @@ class Auditor:
         self.sections: dict[int, list[Node]] = {}
         for number, each in nodes.items():
             self.sections.setdefault(self.around[number].section, []).extend(each)
+        self._upcoming = self._definitions_by_section()
         self.settings = settings
         self.explicit = False
         self._passing: list[tuple[Surroundings, Hypothesis | str]] = []
@@ -61,6 +62,23 @@ class Auditor:
     def _formulas(self) -> Iterator[tuple[int, Formula]]:
         items = enumerate(self.document.items)
         return ((number, item) for number, item in items if isinstance(item, Formula))
+
+    def _definitions_by_section(self) -> dict[int, dict[Stem, list[Definition]]]:
+        """The displays that say that they define, for uses that come before them."""
+        found: dict[int, dict[Stem, list[Definition]]] = {}
+        for number, formula in self._formulas():
+            around = self.around[number]
+            for chain in (
+                self.parsed[number].chains if formula.display and not formula.problem else ()
+            ):
+                head = head_of(chain.members[0])
+                if head and not chain.continues and chain.links and chain.links[0].sign == ":=":
+                    where = described(locate(formula, chain.span))
+                    made = Definition(head, chain.members[1], where, position=around.position)
+                    found.setdefault(around.section, {}).setdefault(stem(head.name), []).append(
+                        made
+                    )
+        return found
 
     def findings(self) -> list[Finding]:
         found: list[Finding] = []
@@ -152,6 +170,7 @@ class Auditor:
         if around.section != context.section:
             context.section, everything = around.section, self.sections[around.section]
             context.pinned.pop(setting.TIMING, None)
+            context.upcoming = self._upcoming.get(around.section, {})
             context.discounts = any(name.text == context.discount for name in names_in(*everything))
             context.has_horizon = setting.horizon_letter(*everything) is not None
         if around.passage != self._passage:

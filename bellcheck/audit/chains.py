@@ -155,14 +155,24 @@ class Judge:
         if not attempts:
             return self._unread(step)
         rescuer = next((attempt for attempt in attempts if attempt.holds(step)), None)
-        if rescuer is not None and check_claim(_claim(rescuer, step)).verdict.passed:
-            return verdicts.with_reading(self._other_reading(step), rescuer)
+        contested = rescuer is not None and check_claim(_claim(rescuer, step)).verdict.passed
+        if contested:
+            # A derivation keeps one reading, so one that breaks its sound steps excuses no misprint.
+            attempts = [attempt for attempt in attempts if attempt.holds(step) is False]
+            if not attempts or self.best.holds(step) is not False:
+                return self._other_reading(step)
         stray = strays.stray(attempts[0].reading, step, step + 1)
-        if stray is not None and attempts[0].holds(step) is False and not self._is_guessed():
+        if (
+            stray is not None
+            and not contested
+            and attempts[0].holds(step) is False
+            and not self._is_guessed()
+        ):
             return self._malformed(step, stray, attempts)
         vetoes = verdicts.vetoes(statement, attempts, (step, step + 1))
         doubts = verdicts.doubts(statement, attempts, step)
-        odd = self._is_odd_one_out(step)
+        doubts += ["it holds under another reading than the steps around it"] * contested
+        odd = self._is_odd_one_out(step) and not contested
         mend = None
         if not vetoes:
             suspects = (
@@ -173,7 +183,9 @@ class Judge:
         if mend is None and (needs_fix or telling_only) and not statement.setting.explicit:
             doubts.append("it may give the symbol a new meaning")
         sure = not vetoes and (not doubts or odd or (mend is not None and mend.telling))
-        if sure and not self.trial.exhausted:
+        if not statement.formula.display and len(doubts) > 1:
+            sure = False
+        if sure and not self.trial.exhausted and not contested:
             self.trial.widen()
             if any(attempt.holds(step) for attempt in self.trial):
                 self.attempts = self.trial.ranked(self.steps)

@@ -242,7 +242,7 @@ def _known_head(judge: Judge, head: Head) -> Finding:
         or any(isinstance(script, Sum) for script in head.name.sub)
         and bool(own)
     )
-    if anew and (own or head.name.text == "ρ"):
+    if (declared and own) or (anew and head.name.text == "ρ"):
         found = _definition(statement, "")
     else:
         found = judge.failure(0, telling_only=anew, needs_fix=not recent)

@@ -7,6 +7,7 @@ such as an entropy term or a second policy.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -27,6 +28,9 @@ from bellcheck.latex.syntax import (
 )
 from bellcheck.meaning.indices import INTEGER_LETTERS
 from bellcheck.meaning.shapes import bound_names, factors_of, is_name, names_in, spelled, walk
+
+# Marks by which an author means another thing, and not the same thing at another index.
+_TELLS_APART = re.compile(r"[*']|\\(pi|text|hat|tilde|bar|theta|phi)")
 
 
 @dataclass(frozen=True)
@@ -207,7 +211,7 @@ def _namesakes(site: Site) -> Iterator[Change]:
                         and others.count(name) == 1
                         and bool(name.sub)
                     )
-                    same_policy = "pi" not in other + spelled(name) and "*" not in other
+                    same_policy = not _TELLS_APART.search(other + spelled(name))
                     yield site.swap(name, other, telling=unheard_of or same_policy)
 
 

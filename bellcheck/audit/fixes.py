@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bellcheck.audit import edits
 from bellcheck.audit.edits import Change, Site
@@ -21,7 +22,7 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.shapes import walk
 
 MOST_EDITS = 160
-_MOST_READINGS = 4
+_MOST_READINGS = 3
 _RELATIONS = {"=": ("≤", "≥"), "≤": ("≥",), "≥": ("≤",), "<": ("≤",), ">": ("≥",)}
 _SPELLINGS = {"≤": r"\le", "≥": r"\ge"}
 _SIGN, _PREMISE = -1, 2
@@ -71,6 +72,18 @@ class Search:
                 sole = sole and next(mends, None) is None and next(candidates, None) is None
                 return replace(first, fix=replace(first.fix, sole=sole))
         return None
+
+    @cached_property
+    def _likely(self) -> list[Attempt]:
+        """The first few readings, and the first that uses each other set of definitions."""
+        by_definitions = {frozenset(a.reading.used): a for a in reversed(self.attempts)}
+        likely = self.attempts[:_MOST_READINGS]
+        others = [
+            a
+            for a in self.attempts[_MOST_READINGS:]
+            if by_definitions[frozenset(a.reading.used)] is a
+        ]
+        return [*likely, *others[:_MOST_READINGS]]
 
     def _is_bound(self) -> bool:
         return self.statement.links[0].sign in "≤<≥>"
@@ -125,7 +138,7 @@ class Search:
         mended = self._edited(member, change)
         if mended is None:
             return None
-        for like in self.attempts[:_MOST_READINGS]:
+        for like in self._likely:
             try:
                 attempt = next(iter(Trial(self.context, mended[0], update=self.update, like=like)))
             except Unreadable:

@@ -50,7 +50,7 @@ _ASSUMING_SENTENCE = _words(
     r"\b(suppos\w+|assum\w+|if|when|whenever|provided|such that|let|given|satisf\w+|for|with|si|wenn|sei|soit|если|пусть)\b|如果|假设|若|设"
 )
 _DEFINES = _words(
-    r"\b(defin\w+|d[eé]fini\w+|denot\w+|let|call\w*|put|introduc\w+|write|set|redefin\w+|определ\w+)\b|定义|记为|定義|정의"
+    r"\b(defin\w+|d[eé]fini\w+|denot\w+|let|call\w*|put|introduc\w+|set|redefin\w+|определ\w+)\b|定义|记为|定義|정의"
 )
 _FOLLOWS = _words(
     r"\b(by|from|using|recall|with) (the |its |our )?defin|then|so|hence|therefore|thus"

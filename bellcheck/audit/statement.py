@@ -57,8 +57,7 @@ class Statement:
         return replace(self, members=members, links=(self.links[step],), borrowed=borrowed)
 
     def where(self) -> str:
-        found = locate(self.formula, self.span)
-        return f"line {found.line}" + (f" of cell {found.cell}" if found.cell else "")
+        return described(locate(self.formula, self.span))
 
     def finding(self, step: int, verdict: Verdict, code: str, message: str) -> Finding:
         link, right = self.links[step], self.members[step + 1]
@@ -74,6 +73,10 @@ class Statement:
             inline=not self.formula.display,
             notes=tuple(notes),
         )
+
+
+def described(found: Place) -> str:
+    return f"line {found.line}" + (f" of cell {found.cell}" if found.cell else "")
 
 
 def tidy_latex(text: str) -> str:

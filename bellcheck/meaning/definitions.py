@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from bellcheck.language import build
 from bellcheck.language.terms import (
+    ACTION,
     INTEGER,
+    STATE,
     FixedPoint,
     Recursive,
     Symbol,
@@ -28,10 +30,16 @@ from bellcheck.meaning.values import Mapping, Tensor, Value, entrywise, number
 Match = tuple[Definition, Pairs]
 
 
-def matching(scope: Scope, name: Name, call: Bracket | None, *, lenient: bool) -> list[Match]:
+def matching(
+    scope: Scope, name: Name, call: Bracket | None, *, lenient: bool, ahead: bool = False
+) -> list[Match]:
     """The document's definitions that a use fits, the closest and latest first."""
     found = []
-    for definition in reversed(scope.context.definitions.get(stem(name), [])):
+    context = scope.context
+    later = (
+        each for each in context.upcoming.get(stem(name), []) if each.position > context.position
+    )
+    for definition in later if ahead else reversed(context.definitions.get(stem(name), [])):
         head = definition.head
         if head.prefix is None and not _is_base_case(head):
             own = head if head.operand is None else replace(head, call=None)
@@ -69,6 +77,8 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
         scope.reading.need(("recursive", definition))
     recursive = bool(scope.reading.facts.get(("recursive", definition)))
     bound = _bind(scope, definition, pairs, abstract=recursive)
+    if recursive and head.call is None and head.name.text in "VvQq":
+        _bind_whole_table(scope, bound, head.name)
     params = bound.counters * recursive + bound.members
     if recursive and unknown is None and len(bound.counters) == 2 and not scope.within:
         first, last = (term for _, term in bound.counters)
@@ -85,6 +95,14 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
     if len(bound.scripted_axes) == 2 and len({axis.over for axis in bound.scripted_axes}) == 1:
         return Tensor((bound.scripted_axes[0],), (bound.scripted_axes[1],), number(value))
     return Tensor((*bound.scripted_axes, *bound.axes), (), number(value))
+
+
+def _bind_whole_table(scope: Scope, bound: _Binding, name: Name) -> None:
+    """A recursion on vectors, v_{k+1} = T v_k, is one on each of their entries."""
+    for sort in (STATE, ACTION)[: 1 + (name.text in "Qq")]:
+        bound.axes.append(scope.reading.axis(sort))
+        bound.scope, var = indices.new_var(bound.scope, sort.name[0], sort)
+        bound.members.append((var, bound.axes[-1]))
 
 
 def _applied(label: str, params: list[tuple[Var, Term]], value: Value) -> Value:
@@ -215,7 +233,10 @@ def _recursion(definition: Definition, bound: _Binding) -> Table:
     label = spelled(bare(definition.head.name))
     params = tuple(var for var, _ in bound.counters + bound.members)
     unknown = Symbol(label, tuple(var.over for var in params))
-    body = bound.scope.binding(("unknown", definition), unknown).number(definition.body)
+    value = bound.scope.binding(("unknown", definition), unknown).read(definition.body)
+    body = (
+        value.at([var for var, _ in bound.members]) if isinstance(value, Tensor) else number(value)
+    )
     if not bound.counters:
         if on_trajectory(body):
             raise Unreadable(f"the recursion for ${label}$ has no end that is understood")

@@ -95,6 +95,9 @@ def fold(scope: Scope, operator: Operator, body: Body) -> Value:
 
 
 def _counts(scope: Scope, operator: Operator, name: Name) -> bool:
+    if indices.sort_of(scope, name) is None and operator.sup and name.text not in "rR":
+        if not indices.is_integer(scope, name) and isinstance(operator.sub[0], Relation):
+            scope.reading.need(indices.sort_fact(scope, name.text), INTEGER)
     if not indices.is_integer(scope, name):
         return False
     limited = isinstance(operator.sub[0], Relation) and operator.sub[0].signs != ("∈",)

@@ -47,7 +47,7 @@ _NEVER_INDICES = frozenset("πθγλαετφψωΦΨΔ*∞⊤+-VQPEGJI1")
 _LARGEST_INTEGER = 64
 
 
-def _fact(scope: Scope, letter: str) -> Hashable:
+def sort_fact(scope: Scope, letter: str) -> Hashable:
     return "sort", scope.within[-1].where if scope.within else "", letter.lower()
 
 
@@ -57,7 +57,7 @@ def sort_of(scope: Scope, name: Name) -> Sort | None:
     if name.font in ("cal", "bb") or len(letter) > 1:
         return None
     inherited = scope.within[-1].sorts.get(letter) if scope.within else None
-    known: Sort | None = scope.reading.facts.get(_fact(scope, letter), inherited)
+    known: Sort | None = scope.reading.facts.get(sort_fact(scope, letter), inherited)
     return scope.context.letters.get(letter) if known is None else known
 
 
@@ -66,11 +66,11 @@ def learn_sort(scope: Scope, name: Name, sort: Sort) -> None:
     if known is sort:
         return
     firm = known not in (None, ELEMENT) and (
-        name.text.lower() in "sa" or _fact(scope, name.text) in scope.reading.facts
+        name.text.lower() in "sa" or sort_fact(scope, name.text) in scope.reading.facts
     )
     if firm or name.text in _NEVER_INDICES or name.font in ("cal", "bb") or is_word(name):
         raise Unreadable(f"${spelled(name)}$ stands where one {sort.name} is needed", name)
-    scope.reading.need(_fact(scope, name.text), sort)
+    scope.reading.need(sort_fact(scope, name.text), sort)
 
 
 def is_integer(scope: Scope, node: Node) -> bool:
@@ -117,7 +117,7 @@ def _integer_name(scope: Scope, name: Name) -> Term:
         return found
     if _key(scope, name) in scope.bound or sort_of(scope, name) not in (None, INTEGER):
         learn_sort(scope, name, INTEGER)
-    if name.text not in INTEGER_LETTERS and sort_of(scope, name) is not INTEGER:
+    if name.text not in INTEGER_LETTERS | {"τ"} and sort_of(scope, name) is not INTEGER:
         raise Unreadable(f"${spelling}$ is not read as a time or a count", name)
     var = Var(spelling, INTEGER)
     reading.occurrences.append(Occurrence(reading.member, name, var))

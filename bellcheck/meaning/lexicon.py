@@ -204,6 +204,12 @@ def symbol(scope: Scope, name: Name, call: Bracket | None) -> tuple[Value, bool]
         )
     )
     answers = list(options) + [STANDARD] * (usual is not None and rivals)
+    if usual is None or is_convention(name):
+        for definition, pairs in definitions.matching(scope, name, call, lenient=False, ahead=True)[
+            :1
+        ]:
+            answers.append(f"as defined at {definition.where}")
+            options[answers[-1]] = definition, pairs
     if not answers:
         return _unknown(scope, name, call), True
     recurring = [answer for answer in options if options[answer][0] in scope.within]

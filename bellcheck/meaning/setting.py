@@ -275,6 +275,8 @@ def until_end(scope: Scope, time: Term, term: Term) -> Term:
     if last is None:
         return term
     options = ("are as written", "are zero")
-    if scope.reading.choose("rewards and estimates past the horizon", options) == options[0]:
+    if any(getattr(node, "kind", "") == "min" for node in walk(*scope.reading.nodes)):
+        options = options[::-1]
+    if scope.reading.choose("rewards and estimates past the horizon", options) != "are zero":
         return term
     return build.choose(time > last, ZERO, term)
