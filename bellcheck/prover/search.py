@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
+from bellcheck.language import terms as t
+from bellcheck.language.build import equal
 from bellcheck.language.claims import Claim, Lemma
-from bellcheck.language.traversal import free_symbols
+from bellcheck.language.traversal import free_symbols, fresh, walk
 from bellcheck.prover import candidates
 from bellcheck.prover.kernel import ratios
 from bellcheck.prover.kernel.forms import Form, Head, Monomial, scale
@@ -162,6 +165,7 @@ def _tree(moves: Iterator[tuple[Move, int]]) -> Plan:
     return Plan(move, tuple(_tree(moves) for _ in range(branches)))
 
 
+@lru_cache(maxsize=200)
 def _search(sequent: Sequent, rates: tuple[Ratio, ...], work: int) -> Plan | None:
     with suppress(Exhausted, Refused), allowance(work):
         order, start = count(), _Node((_Goal(sequent),), ()).settled()
@@ -203,6 +207,23 @@ def _solve(sequent: Sequent, rates: tuple[Ratio, ...], effort: float) -> Plan | 
     return Plan(Antisymmetry(), tuple(halves))
 
 
+def _optimality(whole: t.Node) -> Iterator[Establish]:
+    """That a return, under a policy greedy for a defined table, is that table: V^π* = V*."""
+    found: dict[t.Condition, None] = {}
+    for mean in walk(whole):
+        if not isinstance(mean, t.Expect) or not isinstance(mean.body, t.Series):
+            continue
+        s = fresh(t.Var("s", t.STATE), whole, mean.body, mean.process)
+        value, time, last = replace(mean, state=s, action=None), mean.time, mean.body.last
+        for table in walk(mean.process.policy):
+            if isinstance(table, t.FixedPoint) and table.sorts == (t.STATE,):
+                found[equal(value, table(s))] = None
+            elif isinstance(table, t.Recursive) and table.sorts == (t.INTEGER, t.STATE) and last:
+                timed: t.Condition = t.Or((time > last + 1, equal(value, table(time, s))))
+                found[t.ForAll(time, timed) if isinstance(time, t.Var) else timed] = None
+    return map(Establish, list(found)[:2])
+
+
 class Planner:
     """Finds plans for the goals of one claim, with its hints and then with lemmas."""
 
@@ -216,6 +237,8 @@ class Planner:
             plan = self._direct(sequent, 0.1) or self._with(sequent, hints)
         else:
             plan = self._direct(sequent, 1)
+        if plan is None and (optimal := list(_optimality(self._claim.whole))):
+            plan = self._with(sequent, optimal + hints, HINTED_EFFORT if hints else 1)
         if plan is None and self._lemmas and (sequent.relation != "=" or _is_about_order(sequent)):
             cited = list(self._cited())
             plan = self._with(sequent, cited + hints) if cited else None
@@ -245,14 +268,16 @@ class Planner:
         )
         return _solve(sequent, tuple(usable), effort)
 
-    def _with(self, sequent: Sequent, hints: list[Establish]) -> Plan | None:
+    def _with(
+        self, sequent: Sequent, hints: list[Establish], effort: float = HINTED_EFFORT
+    ) -> Plan | None:
         """Establish each hint that can be; one that cannot is passed over."""
         if not hints:
-            return self._direct(sequent, HINTED_EFFORT)
+            return self._direct(sequent, effort)
         with suppress(Exhausted, Refused), allowance(HINTED_EFFORT * BOUND_WORK):
             *goals, rest = subgoals(sequent, hints[0])
-            plans = [self._direct(goal, HINTED_EFFORT) for goal in goals]
+            plans = [self._direct(goal, effort) for goal in goals]
             if all(plans):
-                last = self._with(rest, hints[1:])
+                last = self._with(rest, hints[1:], effort)
                 return last and Plan(hints[0], (*filter(None, plans), last))
-        return self._with(sequent, hints[1:])
+        return self._with(sequent, hints[1:], effort)

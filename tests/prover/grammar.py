@@ -20,6 +20,7 @@ TIMED = replace(
 PI, RATE = lang.policy(), lang.scalar(r"\lambda", lang.UNIT)
 CHOICE, TOSS = Symbol("c", (STATE,), result=ACTION), lang.distribution("p", STATE, COIN)
 V, F, U = lang.table("v", STATE), lang.table("f", STATE, ACTION), lang.table("u", INTEGER, STATE)
+CAUTIOUS = lang.policy("b", positive=True)
 POLICIES = (
     PI,
     PI,
@@ -89,6 +90,20 @@ class Grammar:
             self.pick(POLICIES), body, state=self.state(), action=action, time=start
         )
 
+    def recursion(self, k, offset):
+        (s, x), direction, edge = STATES, self.pick([1, -1]), self.pick([0, 2, 4])
+        ends = self.pick([(s, x), (x, s)])
+        step = self.pick([MODEL.chain(PI)(*ends), TIMED.chain(PI)(k, *ends), lang.delta(s, x)])
+        done = self.pick([direction * k >= direction * edge, lang.equal(k, edge)])
+        last, rate = self.leaf(), self.pick([RATE, 1, -2])
+
+        def body(z):
+            return lang.choose(
+                done, last, offset + rate * lang.sum_over(x, step * z(k + direction, x))
+            )
+
+        return lang.recursive("z", (k, s), body)(self.time(), self.state())
+
     def term(self, depth):
         if depth == 0:
             return self.leaf()
@@ -98,6 +113,19 @@ class Grammar:
         return self.either(
             lambda: first - second,
             lambda: first * second,
+            lambda: MODEL.expect(
+                CAUTIOUS,
+                lang.product(
+                    k,
+                    self.pick([0, 0, 1]),
+                    self.pick([TIMES[0], TIMES[0] + 1]),
+                    PI(At(STATE, k), At(ACTION, k)) / CAUTIOUS(At(STATE, k), At(ACTION, k)),
+                )
+                * self.leaf(),
+                state=s,
+                action=self.pick([None, None, a]),
+            ),
+            lambda: self.recursion(k, first),
             lambda: lang.Limit(
                 k,
                 self.pick(

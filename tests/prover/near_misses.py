@@ -42,6 +42,12 @@ y = Var("y", STATE)
 unit = discounted(within=UNIT)
 endless = recursive("e", n, lambda e: e(n + 1) + 1)
 unsolvable = fixed_point("w", s, lambda w: w(s) + 1)
+cautious = policy("b", positive=True)
+
+
+def weight(first, last):
+    return product(k, first, last, pi(S(k), A(k)) / cautious(S(k), A(k)))
+
 
 FALSE = {
     "one action": eq(V(s), Q(s, a)),
@@ -132,5 +138,14 @@ FALSE = {
     "limit at rate one": eq(Limit(n, lam**n), 0),
     "clearing a negative denominator": Claim(u(s) / v(s) >= 0, [u(s) >= 0]),
     "rewriting with one instance": eq(max_over(x, u(x)), max_over(x, v(x)), equal(u(s), v(s))),
+    "a ratio too few": eq(
+        m.expect(cautious, weight(0, t - 1) * m.reward_at(t), state=s),
+        m.expect(pi, m.reward_at(t), state=s),
+    ),
+    "a late first ratio": eq(
+        m.expect(cautious, weight(1, t) * m.reward_at(t), state=s),
+        m.expect(pi, m.reward_at(t), state=s),
+    ),
+    "a ratio for a given action": eq(m.expect(cautious, weight(0, t), state=s, action=a), 1),
     "constant sign": Claim(Proportional(c * v(s), v(s), (s,))),
 }

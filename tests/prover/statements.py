@@ -24,6 +24,7 @@ from bellcheck.language import (
     l1_norm,
     log,
     max_over,
+    policy,
     product,
     recursive,
     scalar,
@@ -219,6 +220,31 @@ def miscellany():
         ),
     )
     yield "return range", Claim(unit.return_from(t) <= 1 / (1 - g))
+    cautious, optimal = policy("b", positive=True), m.optimal_policy()
+    weight = product(k, 0, t, pi(S(k), A(k)) / cautious(S(k), A(k)))
+    trace = recursive(
+        "z", (t, s), lambda z: choose(t < 0, 0, g * eps * z(t - 1, s) + delta(S(t), s))
+    )
+    later = series(k, t, T, (g * eps) ** (k - t) * R(k))
+    finite = finite_horizon()
+    yield (
+        "importance sampling",
+        eq(m.expect(cautious, series(t, 0, None, g**t * weight * m.reward_at(t)), state=s), V(s)),
+    )
+    yield (
+        "forward and backward views",
+        eq(series(t, 0, T, R(t) * trace(t, s)), series(t, 0, T, delta(S(t), s) * later)),
+    )
+    yield "advantage of the optimal policy", Claim(m.advantage(optimal)(s, a) <= 0)
+    yield "optimal q", eq(m.action_value(optimal)(s, a), m.optimal_action_value()(s, a))
+    yield (
+        "finite optimal q",
+        eq(
+            finite.action_value(finite.optimal_policy())(t, s, a),
+            finite.optimal_action_value()(t, s, a),
+            t < H,
+        ),
+    )
     yield "square root", eq(sqrt(scale) * sqrt(scale), scale)
     yield (
         "policy iteration rate",

@@ -27,6 +27,7 @@ from bellcheck.prover.kernel.forms import (
     Atom,
     Form,
     Head,
+    Monomial,
     Scope,
     Terms,
     add,
@@ -41,6 +42,7 @@ from bellcheck.prover.kernel.forms import (
     without,
 )
 from bellcheck.prover.kernel.integers import (
+    BOUND,
     PARAMETER,
     Arg,
     Index,
@@ -91,33 +93,46 @@ def table_form(body: Form, params: tuple[Index, ...], about: Definition, tag: st
     inner = substitute(body, dict(zip(params, map(as_arg, own), strict=True)))
     head, outer, _ = lift("defined", (inner,), own, tag=repr(about[1:]) + tag, data=about)
     opaque = atom(head, *outer, *args)
-    if about.descent is not None and about.descent[1] < 0:
-        n = linear(params[about.descent[0]])
-        if (solved := _iterated(body, params, me, params[about.descent[0]])) is not None:
-            return add(multiply(holds(n), solved), multiply(holds(n.negation()), opaque))
+    if about.descent is None:
+        return opaque
+    n, direction = params[about.descent[0]], about.descent[1]
+    for active in dict.fromkeys(guard for monomial, _ in body for guard in monomial.guards):
+        others = [each for each in indices_in([active]) if each != n]
+        if active.weight(n) == -direction and all(
+            v[0] != BOUND and v not in params for v in others
+        ):
+            solved = _iterated(body, params, me, n, active)
+            if solved is not None:
+                reached = active.shifted(1)
+                beyond = normalise(body, Scope((reached.negation(),)))
+                rest = opaque if me in heads_in(beyond) else beyond
+                return add(
+                    multiply(holds(reached), solved), multiply(holds(reached.negation()), rest)
+                )
     return opaque
 
 
 class _Affine(NamedTuple):
-    """table(x) = offset(x) + rate · Σ_y matrix(x, y) table(y), or with the matrix transposed."""
+    """table(x) = offset(x) + rate · Σ_y matrix(x, y) table(y), or with the matrix transposed.
+
+    With no `variable` there is no matrix: table = offset + rate · table.
+    """
 
     offset: Form
     rate: Ratio
-    matrix: Form
-    variable: Index
-    transposed: bool
+    variable: Index | None = None
+    matrix: Form = ()
+    transposed: bool = False
 
-    def applied(self, times: Linear, vector: Form) -> Form:
-        y = temporary(self.variable.sort, self.matrix, vector, times, self.variable)
+    def applied(self, start: Linear, stop: Linear, vector: Form) -> Form:
+        """The linear part at each of the times start..stop − 1, applied to the vector."""
+        vector = multiply(geometric(self.rate, stop.minus(start)), vector)
+        if self.variable is None:
+            return vector
+        y = temporary(self.variable.sort, self.matrix, vector, start, stop)
         ends = (y, self.variable) if self.transposed else (self.variable, y)
-        power = multiply(geometric(self.rate, times), chain(self.matrix, fixed(0), times, *ends))
-        return summed(multiply(power, substitute(vector, {self.variable: y})), y)
-
-    def accumulated(self, count: Linear | None) -> Form | None:
-        k = temporary(INTEGER, self.matrix, self.offset)
-        limits = [linear(k)] if count is None else [linear(k), count.minus(linear(k)).shifted(-1)]
-        summand = multiply(holds(*limits), self.applied(linear(k), self.offset))
-        return convergent_sum(summand, k)
+        steps = chain(self.matrix, start, stop, *ends)
+        return summed(multiply(steps, substitute(vector, {self.variable: y})), y)
 
 
 def convergent_sum(summand: Form, k: Index) -> Form | None:
@@ -126,6 +141,9 @@ def convergent_sum(summand: Form, k: Index) -> Form | None:
 
 def _affine(body: Form, me: Head, call: tuple[Arg, ...]) -> _Affine | None:
     offset = tuple(term for term in body if me not in heads_in((term,)))
+    rate = dict(body).get(Monomial((Atom(me, call),)))
+    if rate is not None and len(offset) + 1 == len(body):
+        return _Affine(offset, rate) if ratios.invertible(rate) else None
     for place, x in enumerate(call):
         if isinstance(x, Linear):
             continue
@@ -149,7 +167,7 @@ def _affine(body: Form, me: Head, call: tuple[Arg, ...]) -> _Affine | None:
                 if rate is not None and ratios.invertible(rate):
                     matrix = scale(matrix, ratios.invert(rate))
                     if is_stochastic(matrix, column):
-                        return _Affine(offset, rate, matrix, x, transposed)
+                        return _Affine(offset, rate, x, matrix, transposed)
     return None
 
 
@@ -158,19 +176,38 @@ def _neumann(body: Form, params: tuple[Index, ...], me: Head) -> Form | None:
     if affine is None or not ratios.within_unit(affine.rate, strictly=True):
         return None
     note("Neumann series")
-    return affine.accumulated(None)
+    k = temporary(INTEGER, body)
+    summand = affine.applied(fixed(0), linear(k), affine.offset)
+    return convergent_sum(multiply(holds(linear(k)), summand), k)
 
 
-def _iterated(body: Form, params: tuple[Index, ...], me: Head, n: Index) -> Form | None:
-    """The table for n ≥ 0, if each step n − 1 → n is the same affine map."""
-    first = substitute(body, {n: fixed(0)})
-    later = normalise(body, Scope((linear(n).shifted(-1),)))
-    affine = _affine(later, me, rename_args(tuple(map(as_arg, params)), {n: linear(n).shifted(-1)}))
-    if affine is None or me in heads_in(first) or n in free_indices(affine.offset, affine.matrix):
+def _iterated(
+    body: Form, params: tuple[Index, ...], me: Head, n: Index, active: Linear
+) -> Form | None:
+    """The table where `active` ≥ −1, if its body is affine where that is ≥ 0, and ends at −1."""
+    direction, edge = -active.weight(n), active.shifted(1).solved(n)
+    first = substitute(body, {n: edge})
+    call = rename_args(tuple(map(as_arg, params)), {n: linear(n).shifted(direction)})
+    affine = _affine(normalise(body, Scope((active,))), me, call)
+    if affine is None or me in heads_in(first):
         return None
-    note("matrix power")
-    gathered = affine.accumulated(linear(n))
-    return None if gathered is None else add(affine.applied(linear(n), first), gathered)
+    if affine.variable is not None and n in free_indices(affine.matrix):
+        # Matrices that vary must come out in the order of time.
+        if affine.transposed != (direction < 0):
+            return None
+        time = chain_locals(affine.variable.sort)[0]
+        affine = affine._replace(matrix=substitute(affine.matrix, {n: linear(time)}))
+
+    def carried(source: Linear, vector: Form) -> Form:
+        if direction > 0:
+            return affine.applied(linear(n), source, vector)
+        return affine.applied(source.shifted(1), linear(n).shifted(1), vector)
+
+    note("linear recursion")
+    k = temporary(INTEGER, body)
+    between = holds(linear(k).minus(linear(n)).scaled(direction), active.renamed({n: linear(k)}))
+    gathered = carried(linear(k), substitute(affine.offset, {n: linear(k)}))
+    return add(carried(edge, first), summed(multiply(between, gathered), k))
 
 
 def equation(head: Head, args: tuple[Arg, ...]) -> Form:

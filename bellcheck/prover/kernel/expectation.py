@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Sort
 from bellcheck.prover.kernel import ratios
-from bellcheck.prover.kernel.algebra import multiply, normalise, summed
-from bellcheck.prover.kernel.compounds import chain, chain_locals, is_stochastic
+from bellcheck.prover.kernel.algebra import multiply, normalise, substitute, summed
+from bellcheck.prover.kernel.compounds import chain, chain_locals, inverse, is_stochastic
 from bellcheck.prover.kernel.forms import (
     DELTA,
     Atom,
@@ -23,21 +23,29 @@ from bellcheck.prover.kernel.forms import (
     graft,
     heads_in,
     on_path,
+    path_head,
+    rename_args,
     unused,
 )
 from bellcheck.prover.kernel.integers import (
+    BOUND,
     PARAMETER,
     Arg,
     Guards,
     Index,
     Linear,
+    entails,
     impossible,
     index,
+    indices_in,
     linear,
 )
 from bellcheck.prover.kernel.ledger import Refused, note, remembered, spend
 from bellcheck.prover.kernel.lifting import (
+    body_at,
     local,
+    lone_atom,
+    observed,
 )
 from bellcheck.prover.kernel.ratios import Ratio
 from bellcheck.prover.kernel.series import converges, integer
@@ -78,21 +86,61 @@ def _steps(law: Law) -> Form:
 
 
 @remembered
-def mean(body: Form, law: Law, pinned: bool) -> Form:
-    """From SOURCE at START and, if `pinned`, with FIRST_ACTION. A read before START counts 0."""
+def mean(body: Form, law: Law, pinned: bool, start: Linear | None = None) -> Form:
+    """From SOURCE at START and, if `pinned`, with FIRST_ACTION. A read before START counts 0.
+
+    A product over time needs `start`, the value that START is going to take.
+    """
     note("Markov property")
     _steps(law)
     terms: Terms = []
     for monomial, weight in body:
+        own = law
         if any(on_path(each.head) for each in monomial.atoms):
-            raise Refused("the trajectory is read inside a function that is not a polynomial")
+            monomial, own = _absorbed(monomial, law, start and start.shifted(pinned))
         reads = [each for each in monomial.atoms if each.head.kind == "path"]
         atoms = tuple(each for each in monomial.atoms if each not in reads)
         for guards, moments in _orders(reads, monomial.guards, ((linear(START), ()),), pinned):
-            terms += _joint(Monomial(atoms, guards, monomial.bound), weight, moments, law, pinned)
+            terms += _joint(Monomial(atoms, guards, monomial.bound), weight, moments, own, pinned)
     if not all(converges(monomial) for monomial, _ in terms):
         raise Refused("a mean is not known to converge")
     return normalise(terms)
+
+
+def _factor(each: Atom) -> tuple[Form, tuple[Arg, ...]]:
+    """Of a product over time, or its inverse: the factor at START, SOURCE and FIRST_ACTION, and
+    the limits."""
+    head, args = each
+    if head.kind == "product over time" and all(v[0] != BOUND for v in indices_in(args[:-2])):
+        factor = body_at(head, args, linear(START))
+        for value in (SOURCE, FIRST_ACTION):
+            factor = observed(factor, path_head(value.sort), linear(START), value)
+        return factor, args[-2:]
+    inner = lone_atom(head.bodies[0]) if head.kind == "inverse" else None
+    if inner is None:
+        raise Refused("the trajectory is read inside a function that is not a polynomial")
+    given = dict(zip(head.params, args, strict=True))
+    factor, limits = _factor(Atom(inner.head, rename_args(inner.args, given)))
+    return inverse(factor), limits
+
+
+def _absorbed(monomial: Monomial, law: Law, first: Linear | None) -> tuple[Monomial, Law]:
+    """Take Π w(S_k, A_k), over every action drawn up to the last read, into the policy."""
+    note("change of measure")
+    rest = monomial._replace(atoms=tuple(a for a in monomial.atoms if not on_path(a.head)))
+    factors, limits = zip(*(_factor(a) for a in monomial.atoms if on_path(a.head)), strict=True)
+    if len(set(limits)) > 1 or limits[0][0] != first:
+        raise Refused("a product does not start with the first action drawn")
+    for head, args in (each for each in rest.atoms if each.head.kind == "path"):
+        spare = integer(limits[0][1]).minus(integer(args[0])).shifted(head.data is STATE)
+        if not entails(rest.guards, spare):
+            raise Refused("the trajectory is read after a product ends")
+    weight = substitute(
+        multiply(*factors), {START: linear(TIME), SOURCE: HERE, FIRST_ACTION: CHOICE}
+    )
+    tilted = law._replace(policy=multiply(law.policy, weight))
+    _steps(tilted)
+    return rest, tilted
 
 
 def _orders(

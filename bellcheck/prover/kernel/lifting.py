@@ -133,6 +133,8 @@ def abstract(
     """A head whose parameters are the free indices of `bodies`, other than the locals `own`."""
     if any(STEP in heads_in(body) for body in bodies):
         raise Refused(f"a {kind} has no derivative here")
+    if any(each[0] == LOCAL and each not in own for each in free_indices(*bodies)):
+        raise Refused(f"a {kind} would capture another head's index")
     bodies, outer = _arguments(tuple(align(completed(body), NOWHERE) for body in bodies))
     groups = sorted(outer, key=lambda each: (each.sort.name, each))
     sorts = [each.sort for each in groups]
@@ -162,7 +164,7 @@ def by_cases(bodies: tuple[Form, ...], build: Callable[..., Form], *, guards: bo
         for head, args in monomial.atoms:
             if head.kind == "path" and is_outer(args[0]):
                 seen = temporary(head.data, *bodies)
-                inner = tuple(_observed(body, head, args[0], seen) for body in bodies)
+                inner = tuple(observed(body, head, args[0], seen) for body in bodies)
                 value = by_cases(inner, build, guards=guards)
                 return summed(multiply(atom(head, args[0], seen), value), seen)
         for guard in filter(is_outer, monomial.guards if guards else ()):
@@ -174,7 +176,9 @@ def by_cases(bodies: tuple[Form, ...], build: Callable[..., Form], *, guards: bo
     return build(*bodies)
 
 
-def _observed(body: Form, path: Head, time: Arg, seen: Index) -> Form:
+def observed(body: Form, path: Head, time: Arg, seen: Index) -> Form:
+    """The body, on trajectories whose variable `path` is `seen` at that time."""
+
     def replaced(each: Atom) -> Atom:
         hit = each.head == path and each.args[0] == time
         return Atom(DELTA, (each.args[1], seen)) if hit else each

@@ -7,7 +7,7 @@ covers becomes an uninterpreted function of its free variables.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -31,8 +31,10 @@ from bellcheck.prover.kernel.forms import (
     Form,
     add,
     constant,
+    heads_in,
     make_head,
     nonnegative,
+    on_path,
     path_head,
     scale,
     subtract,
@@ -337,7 +339,18 @@ def _expect(term: t.Expect, values: Values) -> Form:
     if any(each.sort is not name.sort for each, name in zip(given, names, strict=False)):
         raise Refused("a mean starts from something other than a time, a state and an action")
     law = _law(term.process, values)
-    mean = expectation.mean(translate(term.body, values), law, term.action is not None)
+    body = translate(term.body, values)
+    hidden = any(map(on_path, heads_in(body)))
+    match term.body:
+        case t.Series("sum", var, first, None, summand) if hidden and not traversal.on_trajectory(
+            first
+        ):
+            # By definition, the mean of an infinite sum is the sum of the means.
+            k = traversal.fresh(var, term, summand)
+            each = replace(term, body=traversal.substitute(summand, {var: k}))
+            return translate(t.Series("sum", k, first, None, each), values)
+    start = as_linear(translate(term.time, values)) if hidden else None
+    mean = expectation.mean(body, law, term.action is not None, start)
     return _at(given, values, lambda args: substitute(mean, dict(zip(names, args, strict=False))))
 
 
