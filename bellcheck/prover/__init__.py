@@ -9,8 +9,8 @@ from bellcheck.findings import ProofText
 from bellcheck.language.claims import Claim, Lemma
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance
 from bellcheck.prover.kernel.proofs import Theorem, certify
+from bellcheck.prover.planner import Planner
 from bellcheck.prover.rules import RULES
-from bellcheck.prover.search import Planner
 from bellcheck.prover.writing import write
 
 __all__ = ["RULES", "Proof", "prove"]

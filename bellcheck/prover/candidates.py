@@ -42,6 +42,7 @@ from bellcheck.prover.kernel.moves import (
     Rewrite,
     Use,
     WorstCase,
+    key_head,
 )
 from bellcheck.prover.kernel.ratios import Ratio
 from bellcheck.prover.kernel.sequents import Sequent, sorts_of
@@ -136,9 +137,9 @@ def is_harmless(sequent: Sequent, monomial: Monomial, weight: Ratio) -> bool:
     return signed and is_nonnegative(monomial, sequent.scope)
 
 
-def uses(sequent: Sequent) -> Iterator[Use]:
+def uses(sequent: Sequent, *, stated_only: bool = False) -> Iterator[Use]:
     """Instances of facts that cancel a term of the goal."""
-    atoms = atoms_in_sight(sequent)
+    atoms = [] if stated_only else atoms_in_sight(sequent)
     laws = [a for a in atoms if a.head.sums == 1 and a.head.kind in ("symbol", "argmax")]
     targets = [term for term in sequent.goal if not is_harmless(sequent, *term)]
     if not any(monomial.atoms for monomial, _ in targets):
@@ -171,10 +172,12 @@ def rewrites(sequent: Sequent) -> Iterator[Rewrite]:
     inner = {h for monomial, _ in sequent.goal for a in monomial.atoms for h in a.head.inside}
     definitions = [each for each in atoms_in_sight(sequent) if each.head.kind == "defined"]
     for fact, origin in _facts(sequent, definitions):
-        lone = [m.atoms[0] for m, _ in fact.form if m.atoms and m == Monomial(m.atoms[:1])]
-        for atom in lone if fact.relation == "=" else ():
-            if atom.head in inner and (origin is None or atom.head.kind == "max"):
-                yield Rewrite(fact, origin, atom)
+        for pattern, _ in fact.form if fact.relation == "=" else ():
+            head = key_head(pattern) if pattern.atoms else None
+            if head is not None and head in inner:
+                is_named = len(pattern.atoms) == 1 and head.kind != "defined"
+                if head.kind == "max" or (origin is None and (is_named or head.kind == "chain")):
+                    yield Rewrite(fact, origin, pattern)
 
 
 def rearrangements(sequent: Sequent) -> Iterator[Clear | Peel]:

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
-from bellcheck.language import terms as t
-from bellcheck.language.build import equal
-from bellcheck.language.claims import Claim, Lemma
-from bellcheck.language.traversal import free_symbols, fresh, walk
 from bellcheck.prover import candidates
 from bellcheck.prover.kernel import ratios
 from bellcheck.prover.kernel.forms import Form, Head, Monomial, scale
@@ -21,7 +16,6 @@ from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance, spend
 from bellcheck.prover.kernel.moves import (
     Antisymmetry,
     Clear,
-    Establish,
     Evident,
     Holder,
     Move,
@@ -31,12 +25,9 @@ from bellcheck.prover.kernel.moves import (
 from bellcheck.prover.kernel.proofs import Plan
 from bellcheck.prover.kernel.ratios import Ratio
 from bellcheck.prover.kernel.sequents import Sequent
-from bellcheck.prover.kernel.translation import is_scalar
 
 EQUATION_WORK = 1_500
 BOUND_WORK = 7_000
-HINTED_EFFORT = 4  # A claim that comes with hints or lemmas is worth more work.
-MOST_LEMMAS = 6
 
 _COSTS = {"attained": 2.5, "signs": 2, "domain": 0.7}
 
@@ -147,6 +138,13 @@ def _successors(node: _Node, rates: tuple[Ratio, ...]) -> Iterator[_Node]:
                 yield compared
 
 
+def _combinations(node: _Node) -> Iterator[_Node]:
+    """The successors that use nothing but hypotheses and earlier steps."""
+    for use in dict.fromkeys(candidates.uses(node.open[0].sequent, stated_only=True)):
+        with suppress(Refused):
+            yield node.after(use, 2)
+
+
 def _is_hopeless(goal: _Goal) -> bool:
     """It has come round again, or leans on the very worst case that is to be bounded."""
     return _outline(goal.sequent) in goal.earlier or any(
@@ -155,7 +153,7 @@ def _is_hopeless(goal: _Goal) -> bool:
     )
 
 
-def _is_about_order(sequent: Sequent) -> bool:
+def is_about_order(sequent: Sequent) -> bool:
     kinds = ("max", "argmax", "abs", "defined")
     return bool(sequent.facts) or any(head.kind in kinds for head in sequent.heads)
 
@@ -166,7 +164,8 @@ def _tree(moves: Iterator[tuple[Move, int]]) -> Plan:
 
 
 @lru_cache(maxsize=200)
-def _search(sequent: Sequent, rates: tuple[Ratio, ...], work: int) -> Plan | None:
+def _search(sequent: Sequent, rates: tuple[Ratio, ...] | None, work: int) -> Plan | None:
+    """With `rates` None, it only adds up what has been stated."""
     with suppress(Exhausted, Refused), allowance(work):
         order, start = count(), _Node((_Goal(sequent),), ()).settled()
         if not start.open:
@@ -175,7 +174,8 @@ def _search(sequent: Sequent, rates: tuple[Ratio, ...], work: int) -> Plan | Non
         while queue:
             node = heappop(queue)[2]
             spend(10 + len(node.open[0].sequent.goal))
-            for child in map(_Node.settled, _successors(node, rates)):
+            children = _combinations(node) if rates is None else _successors(node, rates)
+            for child in map(_Node.settled, children):
                 if not child.open:
                     return _tree(iter(child.moves))
                 first, closed = child.open[0], len(child.open) < len(node.open)
@@ -193,11 +193,14 @@ def _search(sequent: Sequent, rates: tuple[Ratio, ...], work: int) -> Plan | Non
     return None
 
 
-def _solve(sequent: Sequent, rates: tuple[Ratio, ...], effort: float) -> Plan | None:
+def solve(sequent: Sequent, rates: tuple[Ratio, ...], effort: float) -> Plan | None:
+    hinted = any(fact.source == "earlier step" for fact in sequent.facts)
+    if hinted and (plan := _search(sequent, None, EQUATION_WORK)) is not None:
+        return plan
     if sequent.relation != "=":
         return _search(sequent, rates, int(effort * BOUND_WORK))
     plan = _search(sequent, rates, int(effort * EQUATION_WORK))
-    if plan is not None or not _is_about_order(sequent):
+    if plan is not None or not is_about_order(sequent):
         return plan
     halves = []
     for half in subgoals(sequent, Antisymmetry()):
@@ -205,79 +208,3 @@ def _solve(sequent: Sequent, rates: tuple[Ratio, ...], effort: float) -> Plan | 
             return None
         halves.append(plan)
     return Plan(Antisymmetry(), tuple(halves))
-
-
-def _optimality(whole: t.Node) -> Iterator[Establish]:
-    """That a return, under a policy greedy for a defined table, is that table: V^π* = V*."""
-    found: dict[t.Condition, None] = {}
-    for mean in walk(whole):
-        if not isinstance(mean, t.Expect) or not isinstance(mean.body, t.Series):
-            continue
-        s = fresh(t.Var("s", t.STATE), whole, mean.body, mean.process)
-        value, time, last = replace(mean, state=s, action=None), mean.time, mean.body.last
-        for table in walk(mean.process.policy):
-            if isinstance(table, t.FixedPoint) and table.sorts == (t.STATE,):
-                found[equal(value, table(s))] = None
-            elif isinstance(table, t.Recursive) and table.sorts == (t.INTEGER, t.STATE) and last:
-                timed: t.Condition = t.Or((time > last + 1, equal(value, table(time, s))))
-                found[t.ForAll(time, timed) if isinstance(time, t.Var) else timed] = None
-    return map(Establish, list(found)[:2])
-
-
-class Planner:
-    """Finds plans for the goals of one claim, with its hints and then with lemmas."""
-
-    def __init__(self, claim: Claim, lemmas: Sequence[Lemma]) -> None:
-        self._claim, self._lemmas = claim, lemmas
-        self._symbols = free_symbols(claim.whole)
-
-    def __call__(self, sequent: Sequent) -> Plan | None:
-        hints = [Establish(step) for step in self._claim.steps]
-        if hints:
-            plan = self._direct(sequent, 0.1) or self._with(sequent, hints)
-        else:
-            plan = self._direct(sequent, 1)
-        if plan is None and (optimal := list(_optimality(self._claim.whole))):
-            plan = self._with(sequent, optimal + hints, HINTED_EFFORT if hints else 1)
-        if plan is None and self._lemmas and (sequent.relation != "=" or _is_about_order(sequent)):
-            cited = list(self._cited())
-            plan = self._with(sequent, cited + hints) if cited else None
-        return plan
-
-    def _cited(self) -> Iterator[Establish]:
-        """The last few lemmas that speak of this claim's symbols, under its hypotheses."""
-        relevant = [
-            lemma
-            for lemma in self._lemmas
-            if lemma.claim.statement is not self._claim.statement
-            and not (lemma.claim.exists or lemma.claim.only)
-            and set(free_symbols(lemma.claim.whole)) <= set(self._symbols)
-            and set(lemma.claim.given) <= set(self._claim.given)
-        ]
-        for lemma in relevant[-MOST_LEMMAS:]:
-            yield from map(Establish, lemma.claim.steps)
-            yield Establish(lemma.claim.statement, lemma.name)
-
-    def _direct(self, sequent: Sequent, effort: float) -> Plan | None:
-        values = dict(sequent.values)
-        scalars = [s for s in self._symbols if is_scalar(s)]
-        scalars = [s for s in scalars if s.role == "discount"] or scalars
-        rates = [values.get(symbol) or ratios.scalar(symbol) for symbol in scalars]
-        usable = (
-            r for r in rates if ratios.nonnegative(r) and ratios.within_unit(r, strictly=True)
-        )
-        return _solve(sequent, tuple(usable), effort)
-
-    def _with(
-        self, sequent: Sequent, hints: list[Establish], effort: float = HINTED_EFFORT
-    ) -> Plan | None:
-        """Establish each hint that can be; one that cannot is passed over."""
-        if not hints:
-            return self._direct(sequent, effort)
-        with suppress(Exhausted, Refused), allowance(HINTED_EFFORT * BOUND_WORK):
-            *goals, rest = subgoals(sequent, hints[0])
-            plans = [self._direct(goal, effort) for goal in goals]
-            if all(plans):
-                last = self._with(rest, hints[1:], effort)
-                return last and Plan(hints[0], (*filter(None, plans), last))
-        return self._with(sequent, hints[1:], effort)

@@ -245,6 +245,17 @@ def miscellany():
             t < H,
         ),
     )
+    yield "optimal policy inside a maximum", eq(best(s), max_over(a, m.action_value(optimal)(s, a)))
+    yield (
+        "one step behind",
+        Claim(
+            finite.mean_next(
+                lambda z: finite.value(pi)(t + 1, z) - finite.optimal_value()(t + 1, z), s, a, t
+            )
+            <= 0,
+            [t < H],
+        ),
+    )
     yield "square root", eq(sqrt(scale) * sqrt(scale), scale)
     yield (
         "policy iteration rate",

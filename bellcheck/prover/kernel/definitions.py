@@ -59,7 +59,7 @@ from bellcheck.prover.kernel.lifting import (
     temporary,
 )
 from bellcheck.prover.kernel.ratios import NOUGHT, Ratio, number
-from bellcheck.prover.kernel.replacing import replaced
+from bellcheck.prover.kernel.replacing import Change, changed
 from bellcheck.prover.kernel.series import converges
 
 
@@ -216,9 +216,8 @@ def equation(head: Head, args: tuple[Arg, ...]) -> Form:
     outer, own = args[: len(head.params)], args[len(head.params) :]
     region = _well_founded(head, about) if about.recursive else UNIT
     region = substitute(region, dict(zip(head.params + head.locals, args, strict=True)))
-    body = replaced(
-        body_at(head, outer, *own), about.placeholder, lambda at: atom(head, *outer, *at)
-    )
+    itself = Change(about.placeholder, lambda at: atom(head, *outer, *at))
+    body = changed(body_at(head, outer, *own), itself)
     return multiply(region, subtract(atom(head, *args), body))
 
 

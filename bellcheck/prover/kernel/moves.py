@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TypeAlias
 
 from bellcheck.language import terms as t
@@ -45,8 +46,9 @@ from bellcheck.prover.kernel.ledger import Refused, note, spend
 from bellcheck.prover.kernel.lifting import (
     body_at,
 )
+from bellcheck.prover.kernel.matching import placements
 from bellcheck.prover.kernel.ratios import MINUS, UNITY, Ratio
-from bellcheck.prover.kernel.replacing import replaced
+from bellcheck.prover.kernel.replacing import Change, changed
 from bellcheck.prover.kernel.sequents import Sequent, sorts_of
 from bellcheck.prover.kernel.series import converges
 from bellcheck.prover.kernel.tensors import nonzero_head
@@ -70,11 +72,11 @@ class Use:
 
 @dataclass(frozen=True)
 class Rewrite:
-    """Solve an equation for one of its atoms, and put the solution for that head everywhere."""
+    """Use an equation to remove one of its monomials from the goal, at every depth."""
 
     fact: Fact
     origin: Atom | None
-    solved: Atom
+    pattern: Monomial
 
 
 @dataclass(frozen=True)
@@ -223,22 +225,33 @@ def _require(sequent: Sequent, fact: Fact, origin: Atom | None) -> None:
 
 
 def _rewrite(sequent: Sequent, move: Rewrite) -> Sequent:
-    fact, (head, args) = move.fact, move.solved
+    fact, pattern = move.fact, move.pattern
     _require(sequent, fact, move.origin)
-    weight, variables = dict(fact.form).get(Monomial((move.solved,))), indices_in(args)
-    if fact.relation != "=" or weight is None or sorted(variables) != fact.variables:
-        raise Refused("the fact is not an equation for the head at all arguments")
-    if args != tuple(map(as_arg, variables)):
-        raise Refused("the arguments of the head are not plain indices")
+    own = dict(fact.form).get(pattern)
+    if fact.relation != "=" or own is None or not pattern.atoms:
+        raise Refused("the fact is not an equation with that monomial")
     note("congruence")
-    solution = subtract(
-        ((Monomial((move.solved,)), UNITY),), scale(fact.form, ratios.invert(weight))
-    )
 
-    def value(at: tuple[Arg, ...]) -> Form:
-        return substitute(solution, dict(zip(variables, at, strict=True)))
+    def reduced(form: Form) -> Form:
+        """The form, less multiples of the fact, which is zero."""
+        zero: Terms = []
+        for monomial, wanted in form:
+            for found, rest in islice(placements(pattern, fact.variables, {}, monomial), 1):
+                if all(each in found for each in fact.variables):
+                    share = ratios.times(wanted, ratios.invert(own))
+                    terms = graft(rest, fact.form, {each: found[each] for each in fact.variables})
+                    zero += [(m, ratios.times(c, share)) for m, c in terms]
+        if not all(converges(monomial) for monomial, _ in zero):
+            raise Refused("the weighted sum is not known to converge")
+        return subtract(form, normalise(zero))
 
-    return sequent.wanting(replaced(sequent.goal, head, value))
+    head = key_head(pattern)
+    return sequent.wanting(changed(sequent.goal, Change(head, lambda at: atom(head, *at), reduced)))
+
+
+def key_head(pattern: Monomial) -> Head:
+    """The most compound head of a monomial."""
+    return max((each.head for each in pattern.atoms), key=lambda head: len(head.inside))
 
 
 def _clear(sequent: Sequent, head: Head, args: tuple[Arg, ...]) -> Sequent:

@@ -1,8 +1,9 @@
-"""Putting a form for a head, at every depth."""
+"""Changing a form at every depth at which a certain head occurs."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from bellcheck.prover.kernel.algebra import (
     atom,
@@ -33,8 +34,18 @@ from bellcheck.prover.kernel.lifting import (
 from bellcheck.prover.kernel.series import converges
 
 
-def replaced(form: Form, old: Head, new: Callable[[tuple[Arg, ...]], Form]) -> Form:
-    """new(args) for each atom of the head `old`. It must bring in no temporary index."""
+class Change(NamedTuple):
+    """What becomes of each atom of `head`, and then of each form around one.
+
+    Neither function may bring in a temporary index.
+    """
+
+    head: Head
+    of_atom: Callable[[tuple[Arg, ...]], Form]
+    of_form: Callable[[Form], Form] = lambda form: form
+
+
+def changed(form: Form, change: Change) -> Form:
     parts = []
     for monomial, weight in form:
         names: list[Index] = []
@@ -42,22 +53,19 @@ def replaced(form: Form, old: Head, new: Callable[[tuple[Arg, ...]], Form]) -> F
             names.append(temporary(each.sort, form, *names))
         opened = dict(zip(monomial.bound, map(as_arg, names), strict=True))
         factors = [holds(*(guard.renamed(opened) for guard in monomial.guards))]
-        factors += [
-            _in_atom(head, rename_args(args, opened), old, new) for head, args in monomial.atoms
-        ]
+        factors += [_in_atom(h, rename_args(args, opened), change) for h, args in monomial.atoms]
         product = multiply(*factors)
         if not all(converges(bind(each, *names)) for each, _ in product):
             raise Refused("a sum is no longer known to converge")
         parts.append(scale(summed(product, *names), weight))
-    return add(*parts)
+    return change.of_form(add(*parts))
 
 
-def _in_atom(
-    head: Head, args: tuple[Arg, ...], old: Head, new: Callable[[tuple[Arg, ...]], Form]
-) -> Form:
-    if head == old:
-        return new(args)
-    if old not in head.inside or (head.kind == "defined" and head.data.placeholder == old):
+def _in_atom(head: Head, args: tuple[Arg, ...], change: Change) -> Form:
+    if head == change.head:
+        return change.of_atom(args)
+    rebinds = head.kind == "defined" and head.data.placeholder == change.head
+    if rebinds or change.head not in head.inside:
         return atom(head, *args)
     if not head.bodies:
         raise Refused("the head occurs inside a term that no rule covers")
@@ -66,5 +74,5 @@ def _in_atom(
         own.append(temporary(each.sort, *args, *own))
     back = dict(zip(own, map(as_arg, head.locals), strict=True))
     opened = (body_at(head, args, *map(as_arg, own), which=n) for n in range(len(head.bodies)))
-    bodies = tuple(substitute(replaced(body, old, new), back) for body in opened)
+    bodies = tuple(substitute(changed(body, change), back) for body in opened)
     return rebuilt(head, bodies, args[len(head.params) :])
