@@ -18,7 +18,7 @@ from bellcheck.language.traversal import free
 from bellcheck.refuter.arithmetic import Arithmetic
 from bellcheck.refuter.indices import plain_integer
 from bellcheck.refuter.limits import WORK_OF_ONE_EVALUATION, PastLimit
-from bellcheck.refuter.scalars import PRECISION
+from bellcheck.refuter.scalars import PRECISION, weight
 from bellcheck.refuter.tensors import Tensor, blanked, where
 from bellcheck.refuter.worlds import World
 
@@ -103,6 +103,8 @@ class Machine:
             try:
                 value = entry.value = compute(*args)
                 entries = value.data.size if type(value) is Tensor else 0
+                if entries and value.data.dtype.hasobject:
+                    entries *= weight(value.data.flat[-1])
                 self.stored += 600 + entries * self._bytes_per_entry
                 self.spend(1, entries)
             finally:

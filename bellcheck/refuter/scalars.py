@@ -149,6 +149,13 @@ def exp(x: Scalar) -> Scalar:
     return UNITY if x == 0 else arb(x).exp()
 
 
+def weight(x: Scalar) -> int:
+    """How many times a small rational a number like this one costs to keep and work with."""
+    if type(x) is Dual:
+        return 4 * weight(x.value)
+    return 1 + x.height_bits() // 400 if type(x) is fmpq else 1
+
+
 def check_size(x: Scalar, times: Any = 1) -> None:
     x = plain(x)
     bits = x.height_bits() - 1 if type(x) is fmpq else 1

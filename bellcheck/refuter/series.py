@@ -31,7 +31,7 @@ from bellcheck.refuter.limits import (
 )
 from bellcheck.refuter.machine import Env, Machine
 from bellcheck.refuter.recurrences import Recurrence, ScalarSeries
-from bellcheck.refuter.scalars import UNDEFINED, Scalar
+from bellcheck.refuter.scalars import UNDEFINED, Scalar, weight
 from bellcheck.refuter.sequences import Outlook, outlook
 from bellcheck.refuter.tails import enclosed_sum
 from bellcheck.refuter.tensors import Tensor, aligned
@@ -179,7 +179,8 @@ def _from_recurrence(
             for entry, value in zip(entries, values.flat, strict=True):
                 entry.add(value)
         found = max(entry.order for entry in entries)
-        m.spend(2, len(entries) * (found + 1) * (4 + step))
+        heaviest = max(map(weight, terms[-1].data.flat))
+        m.spend(2, len(entries) * (found + 1) * (4 + step) * heaviest)
         trusted = bound if m.certify else min(bound, found + _CONFIRMATIONS)
         if len(terms) >= found + trusted:
             break

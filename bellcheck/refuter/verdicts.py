@@ -17,6 +17,7 @@ from bellcheck.language.traversal import free_vars
 from bellcheck.refuter import scalars
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, LOOSE_TOLERANCE, ROUNDED, TOLERANCE
 from bellcheck.refuter.evaluator import machine
+from bellcheck.refuter.families import draw
 from bellcheck.refuter.hypotheses import Formulation, constructive, unquantified
 from bellcheck.refuter.instances import Point, to_instance, to_point
 from bellcheck.refuter.judging import Problem, judge
@@ -145,7 +146,16 @@ def _model(claim: Claim, formulation: Formulation, point: Point, *, must_fail: b
     """The instance in the claim's own symbols, wherever those that were built are rational."""
     sizes = {sort.name: 1 for sort in finite_sorts(claim.whole)} | dict(point.world.sizes)
     values = dict.fromkeys(free_vars(claim.whole), 0) | dict(point.values)
-    point = Point(replace(point.world, sizes=sizes), values)
+    # A table that only a built-in hypothesis mentions was never drawn, and may be anything.
+    plain = draw(replace(point.world, sizes=sizes), 0, "tied").world(EXACT)
+    needed = (formulation.claim.whole, claim.whole, *formulation.derived.values())
+    drawn = {
+        s: plain.tables[s]
+        for node in needed
+        for s in unknowns(node)
+        if s not in formulation.derived
+    }
+    point = Point(replace(plain, tables=drawn), values)
     own = Problem(claim)
     m = machine(point.world, EXACT, certify=True)
     tables, windows = dict(point.world.tables), dict(point.world.own_windows)

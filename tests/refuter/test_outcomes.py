@@ -41,6 +41,7 @@ from bellcheck.language.saving import dump_claim, load_claim
 from bellcheck.language.terms import as_term
 from bellcheck.refuter import (
     THOROUGH,
+    CannotEvaluate,
     Counterexample,
     EvaluatorsDisagree,
     Evidence,
@@ -137,6 +138,19 @@ def test_a_claim_that_applies_only_with_one_state_is_not_passed_unless_it_asks_f
     lonely = Claim(v(s) <= v(x), [for_all((s, x), equal(s, x) | (v(s) * v(s) < 0))])
     assert "one state" in refute(lonely).reason
     assert isinstance(refute(Claim(v(s) <= v(x), [equal(size(STATE), 1)])), Evidence)
+
+
+def test_a_table_that_only_a_hypothesis_mentions_is_filled_in():
+    given = [for_all(s, v(s) <= table("w", STATE)(s) + scalar("c"))]
+    assert refute(Claim(v(s) <= abs(v(s)), given)).tightness.ratio == 1
+    assert set(values(refute(Claim(v(s) <= 0, given)))) == {"v", "w", "c"}
+    assert set(values(refute(Claim(g <= 0, given)))) == {"v", "w", "c", r"\gamma"}
+
+
+def test_a_replay_on_huge_numbers_is_refused():
+    term = series(t, 1, 3000, 1 / (g + t) ** 40)
+    with pytest.raises(CannotEvaluate, match="past the limit"):
+        evaluate_naively(term, random_instance(term))
 
 
 def test_a_failure_that_floats_alone_show_is_no_refutation():

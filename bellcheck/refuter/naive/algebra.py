@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import accumulate
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,10 +20,12 @@ from bellcheck.refuter.naive.numbers import (
     terms_of,
 )
 
+Payment: TypeAlias = Callable[[Number], Number]
+
 _ORDERS = (1, 2, 4, 7, 11, 17, 26, 40)
 
 
-def reduce_rows(rows: list[list[Number]], columns: int) -> int:
+def reduce_rows(rows: list[list[Number]], columns: int, paid: Payment) -> int:
     """Make the first columns those of an identity, in place, until one has no pivot."""
     for column in range(columns):
         found = next((i for i in range(column, len(rows)) if standard(rows[i][column])), None)
@@ -34,14 +37,16 @@ def reduce_rows(rows: list[list[Number]], columns: int) -> int:
         for i, row in enumerate(rows):
             factor = row[column]
             if i != column and (isinstance(factor, Jet) or factor):
-                rows[i] = [x - factor * y if y else x for x, y in zip(row, pivot, strict=True)]
+                rows[i] = [
+                    paid(x - factor * y) if y else x for x, y in zip(row, pivot, strict=True)
+                ]
     return columns
 
 
-def _recurrence(terms: list[Fraction], order: int) -> list[Fraction] | None:
+def _recurrence(terms: list[Fraction], order: int, paid: Payment) -> list[Fraction] | None:
     """The fewest weights with terms[n + len(weights)] = Σ weights[i] · terms[n + i]."""
     rows = [terms[i : i + order + 1] for i in range(len(terms) - order)]
-    degree = reduce_rows(rows, order + 1)
+    degree = reduce_rows(rows, order + 1, paid)
     return None if degree > order else [rows[i][degree] for i in range(degree)]
 
 
@@ -74,6 +79,7 @@ def by_recurrence(
     outcome: Callable[[list[Fraction], list[Fraction]], Fraction],
     term: Callable[[int], Number],
     checks: int,
+    paid: Payment,
 ) -> Number:
     """The total or average of a sequence, once a recurrence has foretold `checks` terms."""
     seen: list[Number] = []
@@ -81,7 +87,9 @@ def by_recurrence(
         seen += [terms_of(term(n)) for n in range(len(seen), 2 * order + checks)]
         monomials = {monomial for each in seen for monomial in each}
         parts = {m: [each.get(m, Fraction(0)) for each in seen] for m in monomials}
-        found = {m: w for m, terms in parts.items() if (w := _recurrence(terms, order)) is not None}
+        found = {
+            m: w for m, terms in parts.items() if (w := _recurrence(terms, order, paid)) is not None
+        }
         if len(found) == len(parts):
             return from_terms({m: outcome(parts[m], weights) for m, weights in found.items()})
     raise PastLimit("the terms of one infinite sum")

@@ -59,7 +59,7 @@ def discounted_sum(mean: Mean, series: t.Series, scope: Scope) -> Number:
                 for after, moves in mean.row(process.transition, 0, state, action):
                     row[after] = row[after] - ratio * chance * moves
             rows.append([*row, replace(mean, state=state, action=None).of(first)])
-        reduce_rows(rows, len(states))
+        reduce_rows(rows, len(states), naive.paid)
         return [row[-1] for row in rows]
 
     known = tuple(scope.get(each) for each in free(series) if each is not TRAJECTORY)

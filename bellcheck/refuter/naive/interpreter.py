@@ -20,7 +20,7 @@ from bellcheck.refuter.naive.paths import Mean, Scope, Unread
 from bellcheck.refuter.results import Filling
 from bellcheck.refuter.worlds import path as path_symbol
 
-_MOST_STEPS = 1_500_000
+_MOST_STEPS = 2_000_000
 _SETTLING = 40
 _ROUNDING = Fraction(1, 10**50)
 _ALLOWED = {"=": (0,), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,)}
@@ -86,10 +86,15 @@ class Interpreter:
             level = [item for each in level for item in each]
         return level
 
-    def spend(self) -> None:
-        self._steps += 1
+    def spend(self, steps: int = 1) -> None:
+        self._steps += steps
         if self._steps > _MOST_STEPS:
             raise PastLimit("the work of a replay")
+
+    def paid(self, x: Number) -> Number:
+        """`x`, once the work of a step that makes a number of its size is counted."""
+        self.spend(numbers.cost(x))
+        return x
 
     def members(self, sort: Sort) -> range:
         return range(self.sizes[sort.name])
@@ -131,9 +136,9 @@ class Interpreter:
             case t.Apply(table, args):
                 return self.call(table, tuple([int(self.value(x, scope)) for x in args]), scope)
             case t.Add(parts):
-                return sum([self.value(part, scope) for part in parts])
+                return self.paid(sum([self.value(part, scope) for part in parts]))
             case t.Multiply(parts):
-                return prod([self.value(part, scope) for part in parts])
+                return self.paid(prod([self.value(part, scope) for part in parts]))
             case t.If(condition, then, otherwise):
                 return self.value(then if self.holds(condition, scope) else otherwise, scope)
             case t.Power(base, exponent):
@@ -179,11 +184,13 @@ class Interpreter:
         self, node: t.Series, scope: Scope, item: Callable[[int], Number], late: int = 0
     ) -> Number:
         if node.last is not None:
-            return sum(map(item, self.span(node.first, node.last, scope)), Fraction(0))
+            return self._builtin("sum", list(map(item, self.span(node.first, node.last, scope))))
         first = int(self.value(node.first, scope))
         irregular = max(0, self._irregular(node, scope) + late - first) + 1
         head = sum(map(item, range(first, first + irregular)))
-        return head + by_recurrence(total, lambda n: item(first + irregular + n), self._checks)
+        return head + by_recurrence(
+            total, lambda n: item(first + irregular + n), self._checks, self.paid
+        )
 
     def _limit(self, node: t.Limit, scope: Scope) -> Number:
         var, start = node.var, self._irregular(node, scope)
@@ -209,8 +216,10 @@ class Interpreter:
             return self.value(body, {**scope, var: start + n})
 
         if lengths:
-            return by_recurrence(average, lambda n: item(n + 1) - item(n), self._checks)
-        return item(0) + by_recurrence(total, lambda n: item(n + 1) - item(n), self._checks)
+            return by_recurrence(average, lambda n: item(n + 1) - item(n), self._checks, self.paid)
+        return item(0) + by_recurrence(
+            total, lambda n: item(n + 1) - item(n), self._checks, self.paid
+        )
 
     def derivative(self, step: Symbol, scope: Scope, body: Callable[[Scope], Number]) -> Number:
         family = self._families = self._families + 1
@@ -232,7 +241,10 @@ class Interpreter:
 
     def _builtin(self, name: str, values: list[Number]) -> Number:
         if name in ("sum", "product"):
-            return sum(values) if name == "sum" else prod(values)
+            result = Fraction(name == "product")
+            for value in values:
+                result = self.paid(result + value if name == "sum" else result * value)
+            return result
         if not values:
             raise Undefined
         if name in ("log", "exp"):
@@ -288,7 +300,7 @@ class Interpreter:
                 parts = numbers.coefficients(image - moved[at], family)
                 rows.append([parts.get(each, Fraction(0)) for each in (*places, None)])
             gaps = [gap for row in rows for gap in numbers.terms_of(row[-1]).values()]
-            if reduce_rows(rows, len(places)) < len(places):
+            if reduce_rows(rows, len(places), self.paid) < len(places):
                 raise Undefined
             if not any(self.sign(gap * 10**10) for gap in gaps):
                 return point

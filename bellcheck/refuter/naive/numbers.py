@@ -56,6 +56,14 @@ def terms_of(x: Number) -> dict[Monomial, Fraction]:
     return x.terms if isinstance(x, Jet) else {_CONSTANT: Fraction(x)}
 
 
+def cost(x: Number) -> int:
+    """The work of one operation on numbers like `x`, where a small fraction takes one."""
+    if isinstance(x, Jet):
+        return 5 * sum(map(cost, x.terms.values()))
+    bits: int = x.numerator.bit_length() + x.denominator.bit_length()
+    return 1 + bits // 500 + (bits // 1500) ** 2
+
+
 def from_terms(terms: dict[Monomial, Fraction]) -> Number:
     kept = {monomial: value for monomial, value in terms.items() if value}
     return Jet(kept) if any(kept) else kept.get(_CONSTANT, Fraction(0))

@@ -169,13 +169,27 @@ class Mean:
                     ]
                 yield from options
 
+    def _marginal(self, time: int) -> dict[int, Number]:
+        """The law of the state at `time`."""
+        start = ("laws", self.origin, self.state, self.action)
+        laws: list[dict[int, Number]] = self.naive.once(
+            self.node.process, self.scope, start, lambda: [{self.state: Fraction(1)}]
+        )
+        for now in range(self.origin + len(laws) - 1, time):
+            law: dict[int, Number] = {}
+            for state, weight in laws[-1].items():
+                for path, chance in self._steps({(STATE, now): state}, now, frozenset(), False):
+                    after = path[STATE, now + 1]
+                    law[after] = self.naive.paid(law.get(after, 0) + weight * chance)
+            laws.append(law)
+        return laws[time - self.origin]
+
     def _propagate(self, leaves: tuple[Factor, ...]) -> Number:
         waiting = [(self._slots(*leaf), *leaf) for leaf in leaves]
         last = max((time for slots, _, _ in waiting for _, time in slots), default=self.origin)
-        law: dict[frozenset[tuple[Slot, int]], Number] = {
-            frozenset([((STATE, self.origin), self.state)]): Fraction(1)
-        }
-        for time in range(self.origin, last + 1):
+        first = min((time for slots, _, _ in waiting for _, time in slots), default=self.origin)
+        law = {frozenset([((STATE, first), x)]): p for x, p in self._marginal(first).items()}
+        for time in range(first, last + 1):
             wanted = frozenset(slot for slots, _, _ in waiting for slot in slots)
             due = [leaf for leaf in waiting if all(at <= time for _, at in leaf[0])]
             waiting = [leaf for leaf in waiting if any(at > time for _, at in leaf[0])]
@@ -183,12 +197,12 @@ class Mean:
             earlier, law = law, {}
             for known, weight in earlier.items():
                 for path, chance in self._steps(dict(known), time, wanted, time == last):
-                    self.naive.spend()
+                    self.naive.spend(4)
                     for _, term, scope in due:
                         try:
                             chance = chance * self.naive.value(term, {**scope, TRAJECTORY: path})
                         except Unread:
                             raise CannotEvaluate("a signal is read and never drawn") from None
                     key = frozenset(pair for pair in path.items() if pair[0] in kept)
-                    law[key] = law.get(key, 0) + weight * chance
+                    law[key] = self.naive.paid(law.get(key, 0) + weight * chance)
         return sum(law.values(), Fraction(0))
