@@ -10,8 +10,8 @@ from bellcheck.audit.auditor import Auditor
 from bellcheck.audit.comments import BadComment, Directive, project_settings
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
 from bellcheck.findings import Finding, Place, Verdict
-from bellcheck.latex import parse
 from bellcheck.meaning.heads import head_of
+from bellcheck.meaning.spelling import parse_formula
 
 __all__ = ["audit_file", "audit_text", "check_latex"]
 
@@ -55,7 +55,7 @@ def _as_directive(text: str) -> Directive:
     if verb in ("assume", "define", "declare", "convention"):
         return Directive(verb, rest.replace("$", ""))
     text = text.replace("$", "")
-    chain = parse(text).chains[0]
+    chain = parse_formula(text).chains[0]
     head = head_of(chain.members[0])
     signs = [link.sign for link in chain.links]
     known = head is not None and head.name.text in "VvQqPprRγHT" and not head.operand

@@ -14,13 +14,14 @@ from bellcheck.audit.statement import Setting, Statement, described, locate, tid
 from bellcheck.audit.surroundings import Surroundings, running_text
 from bellcheck.documents import Comment, Document, Formula, Skipped, place
 from bellcheck.findings import Finding, Verdict
-from bellcheck.latex import parse
 from bellcheck.latex.syntax import Chain, Name, Node, Numeral, Operator, Parsed, Product, Sum
 from bellcheck.meaning import indices, policies, setting
 from bellcheck.meaning.context import Context, Definition, Hypothesis
 from bellcheck.meaning.heads import head_of
 from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import PastLimit
 from bellcheck.meaning.shapes import Stem, bare, names_in, spelled, stem, walk
+from bellcheck.meaning.spelling import parse_formula
 
 _HYPOTHESIS_REACH = (
     900  # Characters of prose for which a condition outside a theorem stays in force.
@@ -32,7 +33,7 @@ class Auditor:
     def __init__(self, document: Document, settings: Sequence[Directive] = ()) -> None:
         self.document, self.context = document, Context()
         text, self.around = running_text(document)
-        self.parsed = {n: parse(f.latex) for n, f in self._formulas() if not f.problem}
+        self.parsed = {n: parse_formula(f.latex) for n, f in self._formulas() if not f.problem}
         nodes = {n: _members(parsed) for n, parsed in self.parsed.items()}
         declarations.survey(self.context, [node for each in nodes.values() for node in each])
         self.context.costs = (
@@ -56,6 +57,7 @@ class Auditor:
         self._last: tuple[Node, str] | None = None
         self._previous: Node | None = None
         self._read_ahead: dict[int, list[Finding]] = {}
+        self._results: dict[int, Finding] = {}
         self._passage = -1
         self.context.section = -1
 
@@ -116,7 +118,7 @@ class Auditor:
             return comments.set_convention(context, told.text)
         if told.verb == "declare":
             return comments.declare(context, told.text)
-        for chain in parse(told.text).chains:
+        for chain in parse_formula(told.text).chains:
             head = head_of(chain.members[0])
             if not chain.links or chain.continues:
                 raise BadComment(f"`{told.verb}` needs a relation, such as x = y")
@@ -150,10 +152,15 @@ class Auditor:
         told = {verb: self._pending.pop(verb) for verb in list(self._pending) if asserts}
         if formula.display:
             self._define_ahead(number, parsed)
+        self.context.work = 0
         try:
             found = self._judged(formula, parsed, around, self.explicit or "claim" in told)
         except Unreadable as problem:
             found = [_whole(formula, problem.code, problem.reason)]
+        except PastLimit:
+            found = [
+                _whole(formula, codes.PAST_LIMIT, "it is past the limit on work for one formula")
+            ]
         except RecursionError:
             found = [_whole(formula, codes.PAST_LIMIT, "it is nested past the limit")]
         except Exception as problem:  # One formula's fault must not cost the others their verdicts.
@@ -161,7 +168,21 @@ class Auditor:
             found = [_whole(formula, codes.INTERNAL_ERROR, message[:300])]
         if formula.display and not found:
             found = [_whole(formula, codes.OUT_OF_SCOPE, "it states no relation")]
+        found = self._in_proof(found, around)
         return _ignored(found, told["ignore"]) if "ignore" in told else found
+
+    def _in_proof(self, found: list[Finding], around: Surroundings) -> list[Finding]:
+        """Tell of a fault in a proof whose proof it breaks, and whether the result stands."""
+        claims = [f for f in found if not f.inline and f.verdict is not Verdict.DEFINITION]
+        if "proof" not in around.blocks:
+            if "theorem" in around.blocks and claims:
+                self._results.setdefault(around.passage, claims[0])
+            return found
+        result = self._results.get(around.passage)
+        told = f"this breaks the proof of {around.theorem or 'the result above'}"
+        if result is not None and result.place is not None and result.verdict.passed:
+            told += f"; its statement at {described(result.place)} holds all the same ({result.verdict})"
+        return [replace(f, notes=(told, *f.notes)) if f.verdict.wrong else f for f in found]
 
     def _enter(self, around: Surroundings, parsed: Parsed) -> None:
         """Bring the context to where this formula stands."""

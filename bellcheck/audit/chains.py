@@ -15,8 +15,8 @@ from bellcheck.findings import Finding, Verdict
 from bellcheck.language.claims import Claim
 from bellcheck.meaning import hypotheses, setting
 from bellcheck.meaning.context import Context
-from bellcheck.meaning.problems import SortClash, Unreadable
 from bellcheck.meaning.probability import ORIENTATION
+from bellcheck.meaning.problems import SortClash, Unreadable
 from bellcheck.refuter import glance
 
 _EQUALITIES = ("=", ":=", "=:", "≡")
@@ -276,7 +276,4 @@ def _claim(attempt: Attempt, step: int) -> Claim:
 
 def _fault(statement: Statement, step: int) -> str:
     differ = statement.links[step].sign in _EQUALITIES
-    message = "the two sides differ" if differ else "the relation fails"
-    if len(statement.links) > 2:
-        return f"{message}, so the derivation breaks at this step"
-    return message
+    return "the two sides differ" if differ else "the relation fails"

@@ -18,7 +18,7 @@ from bellcheck.meaning.context import Context, Definition, Head
 from bellcheck.meaning.heads import head_of
 from bellcheck.meaning.members import top_scope
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Reading, Readings, Scope
+from bellcheck.meaning.reading import Reading, Scope
 from bellcheck.meaning.shapes import factors_of, is_word, names_in, spelled, stem, walk
 
 _RECENT = 400  # Characters of prose within which nobody redefines a symbol in silence.
@@ -250,7 +250,7 @@ def _known_head(judge: Judge, head: Head) -> Finding:
         mend = judge.mends.get(0)
         if mend is not None and mend.member == 1 and lexicon.is_convention(head.name) and not own:
             register(context, statement, head, mend.mended.members[1], rival=True, agrees=True)
-        wrong_definition = anew and found.verdict is Verdict.REFUTED
+        wrong_definition = declared and found.verdict is Verdict.REFUTED
         return replace(found, code=codes.WRONG_DEFINITION) if wrong_definition else found
     redefinable = (
         head.name.text not in _MODEL_LETTERS or head.name.accent or _is_of_trajectory(head)

@@ -15,11 +15,11 @@ from bellcheck.documents import place
 from bellcheck.findings import Edit, Fix, Place
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
-from bellcheck.latex import parse
 from bellcheck.latex.syntax import Node, Span, Unparsed
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.shapes import walk
+from bellcheck.meaning.spelling import parse_formula
 
 MOST_EDITS = 160
 _MOST_READINGS = 3
@@ -163,7 +163,7 @@ class Search:
         start, end = self._editable()[member].span
         whole = edits.patched(latex, change)
         text = whole[start : len(whole) - (len(latex) - end)]
-        chains = parse(text).chains
+        chains = parse_formula(text).chains
         if len(chains) != 1 or len(chains[0].members) != 1:
             return None
         node = chains[0].members[0]

@@ -24,6 +24,7 @@ class Surroundings:
     after: str
     statement: str  # The words of the theorem that the formula stands in or proves.
     heading: str
+    theorem: str  # The latest theorem's name.
 
     @property
     def sentence(self) -> str:
@@ -38,13 +39,19 @@ class Surroundings:
         return "theorem" in self.blocks or "proof" in self.blocks
 
 
+def _named(title: str, statement: str) -> str:
+    """A theorem's title, with the name in brackets that opens its statement."""
+    name = re.match(rf"\W*{re.escape(title)}[\s.*_]*\(([^()]{{3,80}})\)", statement)
+    return title if name is None else f"{title} ({name.group(1)})".strip()
+
+
 def running_text(document: Document) -> tuple[str, dict[int, Surroundings]]:
     """The prose with a mark for each formula, and each formula's surroundings by item number."""
     pieces: list[str] = []
     noted = []
     length = section = passage = start = 0
     blocks: list[str] = []
-    heading, theorem = "", (0, 0)
+    heading, theorem, named = "", (0, 0), ""
     for number, item in enumerate(document.items):
         piece = ""
         match item:
@@ -55,14 +62,14 @@ def running_text(document: Document) -> tuple[str, dict[int, Surroundings]]:
                 stated = (theorem[0], length) if "theorem" in blocks else theorem
                 shown = stated if {"theorem", "proof"} & set(blocks) else (0, 0)
                 noted.append(
-                    (number, length, section, passage, tuple(blocks), start, shown, heading)
+                    (number, length, section, passage, tuple(blocks), start, shown, heading, named)
                 )
             case Heading(text, _):
                 section, passage, heading, start = section + 1, passage + 1, text, length
             case Block(kind, True, title):
                 blocks.append(kind)
                 if kind == "theorem":
-                    passage, theorem = passage + 1, (length, length)
+                    passage, theorem, named = passage + 1, (length, length), title
                 piece = f". {title}. " if kind != "other" else " "
             case Block(kind, False, _):
                 if kind == "theorem":
@@ -82,6 +89,7 @@ def running_text(document: Document) -> tuple[str, dict[int, Surroundings]]:
             text[at + 1 : at + _NEAR],
             text[shown[0] : min(shown[1], shown[0] + 4 * _NEAR)],
             title,
+            _named(name, text[shown[0] : shown[0] + _NEAR]),
         )
-        for number, at, section, passage, inside, start, shown, title in noted
+        for number, at, section, passage, inside, start, shown, title, name in noted
     }

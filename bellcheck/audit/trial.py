@@ -49,6 +49,10 @@ class Attempt:
             return Unreadable(str(problem))
 
 
+def _gist(attempt: Attempt) -> tuple[Claim | str, ...]:
+    return tuple(posed if isinstance(posed, Claim) else posed.reason for posed in attempt.steps)
+
+
 class Trial:
     """The attempts at a statement, likeliest first. `update`: its one step is an update rule."""
 
@@ -66,7 +70,9 @@ class Trial:
         picks = dict(like.reading.made) if like is not None else dict(picks or {})
         facts = {} if like is None else dict(like.reading.facts)
         facts["bound"] = any(link.sign in "≤<≥>" for link in statement.links)
-        self._readings = Readings(context, statement.members, self._attempt, picks, facts, most)
+        self._readings = Readings(
+            context, statement.members, self._attempt, _gist, picks, facts, most
+        )
 
     def __iter__(self) -> Iterator[Attempt]:
         return (attempt for _, attempt in self._readings)

@@ -111,7 +111,7 @@ def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list
             f"the definition at {each.where} is in doubt" for each in reading.used if each.shaky
         ]
     reading = attempts[0].reading
-    bodies = [each.body for each in reading.used if each.body is not None]
+    bodies = [each.body for each in reading.used if each.body and each.head.name.text == "π"]
     in_definitions = {spelled(name) for name in names_in(*bodies) if name.sub or name.primes}
     found += [
         f"${spelled(b.name)}$ is bound and never used"
@@ -124,7 +124,7 @@ def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list
         if all(
             a.reading.policies.get(key, policies.ARBITRARY) == policies.ARBITRARY for a in attempts
         )
-        and key not in arbitrary | explained | in_definitions | {"b"}
+        and key not in arbitrary | in_definitions | {"b"}
     ]
     optimal = any(name.text == "*" for name in names_in(*nodes))
     tied = gradients.EVALUATED_AT in reading.cache

@@ -27,6 +27,9 @@ _NODES: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
 class _Interned(type):
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        known = None if kwargs else _NODES.get((cls, *args))
+        if known is not None:
+            return known
         made = super().__call__(*args, **kwargs)
         return _NODES.setdefault((cls, *vars(made).values()), made)
 
@@ -436,7 +439,8 @@ ZERO, ONE = as_term(0), as_term(1)
 
 
 def add(*values: Value) -> Term:
-    constant, terms = Fraction(0), []
+    constant: Fraction | int = 0
+    terms = []
     for term in map(_numeric, values):
         for part in term.terms if isinstance(term, Add) else (term,):
             if isinstance(part, Number):
@@ -444,12 +448,13 @@ def add(*values: Value) -> Term:
             else:
                 terms.append(part)
     if constant or not terms:
-        terms.append(Number(constant))
+        terms.append(as_term(constant))
     return terms[0] if len(terms) == 1 else Add(tuple(terms))
 
 
 def multiply(*values: Value) -> Term:
-    constant, factors = Fraction(1), []
+    constant: Fraction | int = 1
+    factors = []
     for term in map(_numeric, values):
         for part in term.factors if isinstance(term, Multiply) else (term,):
             if isinstance(part, Number):
@@ -457,7 +462,7 @@ def multiply(*values: Value) -> Term:
             else:
                 factors.append(part)
     if constant != 1 or not factors:
-        factors.insert(0, Number(constant))
+        factors.insert(0, as_term(constant))
     return factors[0] if len(factors) == 1 else Multiply(tuple(factors))
 
 

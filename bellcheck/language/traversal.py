@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields
 from typing import Any, TypeVar
 
 from bellcheck.language.terms import (
@@ -51,7 +50,7 @@ _BINDERS: dict[type, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 
 def _parts(node: Node) -> dict[str, Any]:
-    return {field.name: getattr(node, field.name) for field in fields(node)}
+    return {name: getattr(node, name) for name in node.__match_args__}
 
 
 def _nodes_in(value: Any) -> tuple[Node, ...]:
@@ -62,7 +61,11 @@ def _nodes_in(value: Any) -> tuple[Node, ...]:
 def children(node: Node) -> tuple[Node, ...]:
     if isinstance(node, Symbol | Var):
         return ()
-    return tuple(child for value in _parts(node).values() for child in _nodes_in(value))
+    known: tuple[Node, ...] | None = vars(node).get("_children")
+    if known is None:
+        found = (child for value in _parts(node).values() for child in _nodes_in(value))
+        known = vars(node)["_children"] = tuple(found)
+    return known
 
 
 def walk(node: Node) -> Iterator[Node]:

@@ -19,7 +19,6 @@ from bellcheck.latex.syntax import (
     Operator,
     Product,
     Relation,
-    Sum,
 )
 from bellcheck.meaning import (
     definitions,
@@ -49,7 +48,7 @@ from bellcheck.meaning.shapes import (
     stem,
     unwrapped,
 )
-from bellcheck.meaning.values import Mapping, Tensor, Value, entrywise, number, sorts_of
+from bellcheck.meaning.values import Mapping, Tensor, Value, entrywise, sorts_of
 
 # A value, and the factors that are left after it.
 Taken: TypeAlias = tuple[Value, Sequence[Node]]
@@ -234,11 +233,9 @@ def _scripted(scope: Scope, value: Value, bracket: Bracket) -> Value:
 
 
 def _special(scope: Scope, name: Name, rest: Sequence[Node]) -> Taken | None:
-    """Names that are really operators or constants: E, e^x, indicators, KL, two-letter names."""
+    """Names that are really operators or constants: e^x, indicators, KL, two-letter names."""
     following = rest[0] if rest else None
     bracket = following if isinstance(following, Bracket) else None
-    if name.text == "E" and (bracket is not None or (name.sub and rest)):
-        return _operator(scope, Operator("E", name.sub, name.sup, span=name.span), rest)
     if name.text == "e" and len(name.sup) == 1 and not name.sub:
         return entrywise(scope.read(name.sup[0]), build.exp), rest
     if name.text in ("1", "I"):

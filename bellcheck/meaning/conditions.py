@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bellcheck.language import build
-from bellcheck.language.terms import And, Compare, Condition, Not, Sign, Term
+from bellcheck.language.terms import And, Compare, Condition, Not, Number, Sign, Term
 from bellcheck.latex.syntax import Bracket, Dots, Node, Relation
 from bellcheck.meaning import indices
 from bellcheck.meaning.problems import Unreadable
@@ -29,7 +29,12 @@ def _link(scope: Scope, left: Node, sign: str, right: Node) -> Condition:
     if isinstance(right, Bracket) and any(isinstance(item, Dots) for item in right.items):
         value = indices.integer(scope, left)
         first, last = (indices.integer(scope, end) for end in (right.items[0], right.items[-1]))
-        return And((build.minimum(first, last) <= value, value <= build.maximum(first, last)))
+        low, high = (
+            (last, first)
+            if isinstance(last, Number) and not isinstance(first, Number)
+            else (first, last)
+        )
+        return And((low <= value, value <= high))
     sort = indices.guess_sort(scope, left)
     if sort is not None and sort.finite and sign in "=∈":
         member = indices.index(scope, left, sort).term

@@ -88,6 +88,7 @@ class Context:
     hypotheses: list[Hypothesis] = field(default_factory=list)
 
     section: int = 0
+    work: int = 0
     position: int = 0  # In characters of prose.
     discounts: bool = True  # The section discounts, so γ = 1 rescues nothing.
     has_horizon: bool = False

@@ -39,11 +39,10 @@ def given(reading: Reading, sides: Sequence[Node], premises: Sequence[Chain]) ->
     answer = reading.choose(NEARBY, options) if len(options) > 1 else UNUSED
     for each in near:
         if not each.firm and answer != UNUSED and (each.stated or answer == MENTIONED):
-            before = set(reading.loose)
             try:
                 found.append(_chain(scope, each.chain, own))
-                reading.explained |= {spelled(name) for name in names_in(*each.chain.members)}
-                reading.explained |= set(reading.loose) - before
+                if each.stated:
+                    reading.explained |= {spelled(side) for side in each.chain.members}
             except Unreadable:
                 reading.cache.setdefault(UNREAD, []).append(each.where)
     return found

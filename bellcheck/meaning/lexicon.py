@@ -25,7 +25,7 @@ from bellcheck.meaning.context import Definition
 from bellcheck.meaning.heads import fit, head_of, slots_of
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import bare, is_name, is_word, spelled, stem
+from bellcheck.meaning.shapes import Stem, bare, is_name, is_word, spelled, stem
 from bellcheck.meaning.values import Identity, Tensor, Value, vector
 
 Meaning = Callable[[Scope, Name, Bracket | None], Value]
@@ -71,11 +71,18 @@ def _conventions() -> list[Definition]:
     return made
 
 
+@cache
+def _convention_stems() -> frozenset[Stem]:
+    return frozenset(stem(each.head.name) for each in _conventions())
+
+
 def is_convention(name: Name) -> bool:
-    return any(stem(each.head.name) == stem(name) for each in _conventions())
+    return stem(name) in _convention_stems()
 
 
 def _convention(scope: Scope, name: Name, call: Bracket | None) -> Meaning | None:
+    if not is_convention(name):
+        return None
     if name.text == "δ":
         name = replace(name, sup=tuple(s for s in name.sup if not is_name(s, "VvQq")))
     if name.text == "V":

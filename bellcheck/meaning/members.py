@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from bellcheck import codes
@@ -25,13 +25,13 @@ from bellcheck.language.terms import (
     as_term,
 )
 from bellcheck.language.traversal import free_symbols, free_vars, substitute
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product
-from bellcheck.meaning import folds, gradients, indices, setting, values
+from bellcheck.latex.syntax import Bracket, Node, Product
+from bellcheck.meaning import folds, gradients, setting, values
 from bellcheck.meaning.conditions import SIGNS, maximises
 from bellcheck.meaning.expression import interpret
 from bellcheck.meaning.problems import OutOfScope, SortClash, Unreadable
 from bellcheck.meaning.reading import NeedsFixedHorizon, Reading, Scope
-from bellcheck.meaning.shapes import bound_names, factors_of, names_in, spelled, walk
+from bellcheck.meaning.shapes import names_in, walk
 from bellcheck.meaning.times import linear
 from bellcheck.meaning.values import BestPolicies, Maximisers, Tensor, Value
 

@@ -12,7 +12,16 @@ from bellcheck.meaning import indices, setting
 from bellcheck.meaning.context import Definition
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import is_name, is_word, names_in, spelled, stem, unwrapped, walk
+from bellcheck.meaning.shapes import (
+    is_name,
+    is_word,
+    names_in,
+    per_node,
+    spelled,
+    stem,
+    unwrapped,
+    walk,
+)
 from bellcheck.meaning.values import Maximisers, Tensor, number
 
 ARBITRARY, OPTIMAL, DEFINED = "arbitrary", "optimal", "as defined"
@@ -47,6 +56,7 @@ def of_parameter(parameter: Node) -> Name:
     return Name("π", sub=(replace(parameter, font=""),) if isinstance(parameter, Name) else ())
 
 
+@per_node
 def _plain(name: Name) -> Name:
     """The name without a θ that only says that it has parameters."""
 

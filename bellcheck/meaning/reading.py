@@ -20,12 +20,18 @@ from bellcheck.meaning.values import Value, number
 
 T = TypeVar("T")
 MOST_READINGS = 32
+MOST_WORK = 60_000  # Subformulas read for one formula, over all its readings and fixes.
 _MOST_RESTARTS = 24
+_ALWAYS_FOLLOWED = 12
 _DEEPEST_DEFINITION = 8
 
 
 class Restart(Exception):
     """A fact was learnt that changes what has been read so far."""
+
+
+class PastLimit(Exception):
+    """The formula has had all the work that one formula may."""
 
 
 class NeedsFixedHorizon(Exception):
@@ -137,6 +143,9 @@ class Scope:
         return self.reading.context
 
     def read(self, node: Node) -> Value:
+        self.context.work += 1
+        if self.context.work > MOST_WORK:
+            raise PastLimit
         return self.interpret(node, self)
 
     def number(self, node: Node) -> Term:
@@ -178,12 +187,14 @@ class Readings(Generic[T]):
     context: Context
     nodes: tuple[Node, ...]
     elaborate: Callable[[Reading], T]
+    gist: Callable[[T], Hashable]
     picks: Mapping[str, str] = field(default_factory=dict)
     facts: Mapping[Hashable, Any] = field(default_factory=dict)
     most: int = MOST_READINGS
 
     def __post_init__(self) -> None:
         self._done: list[tuple[Reading, T]] = []
+        self._seen: set[Hashable] = set()
         self._queue = deque([(dict(self.picks), dict(self.facts))])
 
     @property
@@ -201,6 +212,11 @@ class Readings(Generic[T]):
     def _next(self) -> tuple[Reading, T]:
         picks, facts = self._queue.popleft()
         reading, result = self._settled(picks, facts)
+        # Among the unlikely readings, one that only repeats another's claims leads nowhere new.
+        gist = self.gist(result)
+        if gist in self._seen and len(self._done) >= _ALWAYS_FOLLOWED:
+            return reading, result
+        self._seen.add(gist)
         fixed = dict(picks)
         for question, answer in reading.made.items():
             if question not in picks:

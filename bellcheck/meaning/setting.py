@@ -22,7 +22,7 @@ from bellcheck.language.terms import (
 from bellcheck.latex.syntax import Name, Node, Operator, Relation, Slice, Sum
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import bound_names, is_name, names_in, spelled, walk
+from bellcheck.meaning.shapes import bound_names, is_name, names_in, per_node, spelled, walk
 from bellcheck.meaning.times import tidy
 
 SETTING = "the MDP is"
@@ -42,7 +42,12 @@ _FORMS = ("s", "sa", "sas", "random")
 
 def horizon_letter(*nodes: Node) -> str | None:
     """The letter that ends a sum over time or indexes a last step, if there is one."""
-    for node in walk(*nodes):
+    return next(filter(None, map(_horizon_letter, nodes)), None)
+
+
+@per_node
+def _horizon_letter(member: Node) -> str | None:
+    for node in walk(member):
         ends: tuple[Node, ...] = ()
         if isinstance(node, Operator):
             ends = node.sup + tuple(item for item in node.sub if isinstance(item, Relation))
@@ -148,16 +153,18 @@ def present(scope: Scope) -> Term:
 
 def free_clock(*nodes: Node) -> str | None:
     """The first letter that indexes a step and that no operator in its member binds."""
-    for member in nodes:
-        everything = walk(member)
-        operators = [node for node in everything if isinstance(node, Operator)]
-        bound = {spelled(name) for operator in operators for name in bound_names(operator)}
-        for node in everything:
-            scripts = node.sub if isinstance(node, Name) and node.text not in "πθ" else ()
-            for script in scripts:
-                for name in names_in(script.first if isinstance(script, Slice) else script)[:1]:
-                    if name.text in set("thkn") and spelled(name) not in bound:
-                        return spelled(name)
+    return next(filter(None, map(_free_clock, nodes)), None)
+
+
+@per_node
+def _free_clock(member: Node) -> str | None:
+    operators = [node for node in walk(member) if isinstance(node, Operator)]
+    bound = {spelled(name) for operator in operators for name in bound_names(operator)}
+    for node in names_in(member):
+        for script in node.sub if not is_name(node, "πθ") else ():
+            for name in names_in(script.first if isinstance(script, Slice) else script)[:1]:
+                if is_name(name, "thkn") and spelled(name) not in bound:
+                    return spelled(name)
     return None
 
 
@@ -203,7 +210,8 @@ def _reward_range(scope: Scope) -> Interval:
 
 def model(scope: Scope, accent: str = "") -> MDP:
     """The MDP, or with an accent the second one, whose decorated parts are its own."""
-    reading, key = scope.reading, ("model", accent, horizon(scope))
+    reading = scope.reading
+    key = "model", accent, horizon(scope) if "concrete" in reading.cache else None
     if key not in reading.cache:
         kind, facts = setting(scope), reading.facts
         made = _plain_model(

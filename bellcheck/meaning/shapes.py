@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
-from typing import Any, TypeAlias
+from functools import cache, wraps
+from typing import Any, TypeAlias, TypeVar
 
 from bellcheck.latex.syntax import (
     Bracket,
@@ -25,6 +26,8 @@ from bellcheck.latex.syntax import (
 # What tells one symbol from another, scripts aside: its letter, accent, primes and fancy font.
 Stem: TypeAlias = tuple[str, str, int, bool]
 
+N = TypeVar("N", bound=Node)
+T = TypeVar("T")
 BINDING = frozenset({"sum", "prod", "int", "max", "min", "argmax", "argmin", "E", "lim", "limsup"})
 _FIELDS: dict[type, tuple[str, ...]] = {}
 
@@ -44,20 +47,44 @@ def parts(node: Node) -> list[Node]:
     return [part for name in names for part in _flatten(getattr(node, name))]
 
 
+def per_node(compute: Callable[[N], T]) -> Callable[[N], T]:
+    """Keep a function's result on the node, since each reading asks the same questions again."""
+    key = f"_{compute.__name__}"
+
+    @wraps(compute)
+    def remembered(node: N) -> T:
+        kept: dict[str, T] = node.__dict__
+        if key not in kept:
+            kept[key] = compute(node)
+        return kept[key]
+
+    return remembered
+
+
+@per_node
+def _below(node: Node) -> list[Node]:
+    return walk(*parts(node))
+
+
+@per_node
+def _names_below(node: Node) -> list[Name]:
+    return [each for each in _below(node) if isinstance(each, Name)]
+
+
 def walk(*nodes: Node) -> list[Node]:
     """Every node of the trees, in reading order."""
     found: list[Node] = []
     for node in nodes:
-        known = vars(node).get("_walked")
-        if known is None:
-            known = vars(node)["_walked"] = walk(*parts(node))
         found.append(node)
-        found += known
+        found += _below(node)
     return found
 
 
 def names_in(*nodes: Node) -> list[Name]:
-    return [node for node in walk(*nodes) if isinstance(node, Name)]
+    found: list[Name] = []
+    for node in nodes:
+        found += [node, *_names_below(node)] if isinstance(node, Name) else _names_below(node)
+    return found
 
 
 def factors_of(node: Node) -> tuple[Node, ...]:
@@ -76,13 +103,18 @@ def stem(name: Name) -> Stem:
     return name.text, accent, name.primes, name.font in ("cal", "bb")
 
 
+@per_node
 def bare(name: Name) -> Name:
     return replace(name, sub=(), sup=())
 
 
 def is_name(node: Node, letters: str | frozenset[str]) -> bool:
     """Whether the node is a name whose text is one of the letters."""
-    return isinstance(node, Name) and node.text in set(letters)
+    return (
+        isinstance(node, Name)
+        and node.text in letters
+        and (len(node.text) == 1 or not isinstance(letters, str))
+    )
 
 
 def is_word(node: Node) -> bool:
@@ -143,6 +175,7 @@ def mentions(node: Node, index: Name) -> bool:
     return False
 
 
+@cache
 def _command(letter: str) -> str:
     words = unicodedata.name(letter, "").split()
     if words[:1] != ["GREEK"]:
@@ -151,6 +184,7 @@ def _command(letter: str) -> str:
     return "\\" + (word.capitalize() if "CAPITAL" in words else word)
 
 
+@per_node
 def spelled(node: Node) -> str:
     """A name, or a script of one, as LaTeX. Distinct symbols get distinct spellings."""
     match node:
