@@ -5,9 +5,11 @@ from __future__ import annotations
 import operator
 import random
 from collections.abc import Callable, Mapping
-from functools import lru_cache
-from itertools import product
+from functools import lru_cache, reduce
+from itertools import compress, product
 from math import prod
+
+import numpy as np
 
 from bellcheck.language.terms import (
     INTEGER,
@@ -26,8 +28,14 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import children
 from bellcheck.refuter.indices import linear
+from bellcheck.refuter.tensors import Array
+from bellcheck.refuter.worlds import integers
 
-_RELATIONS: dict[str, Callable[..., bool]] = {"=": operator.eq, "<=": operator.le, "<": operator.lt}
+_RELATIONS: dict[str, Callable[..., Array]] = {
+    "=": operator.eq,
+    "<=": operator.le,
+    "<": operator.lt,
+}
 _RELATIONS |= {">=": operator.ge, ">": operator.gt}
 _PLAIN = (Var, Number, Add, Multiply, Builtin, Compare, And, Or, Not)
 _MOST_CANDIDATES = 3000
@@ -42,38 +50,46 @@ def is_about_integers(node: Node) -> bool:
     return isinstance(node, _PLAIN) and all(map(is_about_integers, children(node)))
 
 
-def _value(term: Term, env: Mapping[Var, int]) -> int:
+def _value(term: Term, env: Mapping[Var, Array]) -> Array:
     match term:
         case Var():
             return env[term]
         case Number(value):
-            return value.numerator
+            return np.array([value.numerator], object)
         case Add(parts):
             return sum([_value(part, env) for part in parts])
         case Multiply(parts):
             return prod([_value(part, env) for part in parts])
     assert isinstance(term, Builtin)
     values = [_value(arg, env) for arg in term.args]
-    return abs(values[0]) if term.name == "abs" else (max if term.name == "max" else min)(values)
+    if term.name == "abs":
+        return abs(values[0])
+    return reduce(np.maximum if term.name == "max" else np.minimum, values)
 
 
-def holds(condition: Condition, env: Mapping[Var, int]) -> bool:
+def holds(condition: Condition, env: Mapping[Var, Array]) -> Array:
+    """For a condition about integers, at one value of each variable or at arrays of them."""
     match condition:
         case Compare(sign, left, right):
-            return _RELATIONS[sign](_value(left, env), _value(right, env))
+            return np.asarray(_RELATIONS[sign](_value(left, env), _value(right, env)))
         case And(parts):
-            return all(holds(part, env) for part in parts)
+            return reduce(np.logical_and, [holds(part, env) for part in parts], np.True_)
         case Or(parts):
-            return any(holds(part, env) for part in parts)
+            return reduce(np.logical_or, [holds(part, env) for part in parts], np.False_)
     assert isinstance(condition, Not)
-    return not holds(condition.part, env)
+    return ~holds(condition.part, env)
 
 
-def landmarks(comparisons: list[Compare]) -> frozenset[int]:
+@lru_cache(maxsize=16384)
+def landmarks(node: Node) -> frozenset[int]:
     """The constants that integers are compared with."""
-    whole = [c for c in comparisons if c.left.sort is INTEGER and c.right.sort is INTEGER]
-    gaps = (abs((linear(c.left) - linear(c.right)).constant) for c in whole)
-    return frozenset(gap for gap in gaps if 3 < gap <= _LARGEST_LANDMARK)
+    found = frozenset[int]().union(
+        *(landmarks(child) for child in children(node) if integers(child))
+    )
+    if isinstance(node, Compare) and node.left.sort is node.right.sort is INTEGER:
+        gap = abs((linear(node.left) - linear(node.right)).constant)
+        return found | {gap} if 3 < gap <= _LARGEST_LANDMARK else found
+    return found
 
 
 @lru_cache(maxsize=1024)
@@ -95,8 +111,9 @@ def assignments(
             rows = list(product(*ranges))
         else:
             rows = sorted({tuple(map(rng.choice, ranges)) for _ in range(_MOST_CANDIDATES)})
-        envs = (dict(zip(variables, row, strict=True)) for row in rows)
-        found = [env for env in envs if all(holds(condition, env) for condition in conditions)]
+        columns = dict(zip(variables, np.array(rows, object).T, strict=True))
+        allowed = np.broadcast_to(holds(And(conditions), columns), len(rows))
+        found = [dict(zip(variables, row, strict=True)) for row in compress(rows, allowed)]
         if len(found) > 2 or not conditions:
             break
     rng.shuffle(found)

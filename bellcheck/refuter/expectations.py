@@ -102,6 +102,12 @@ class Chain:
         return [self.m.value(term, {**env, TRAJECTORY: True})]
 
     def _kernel(self, table: Table, time: int, axes: tuple[str, ...]) -> Tensor:
+        key = (*key_of(table, self.env), time if table.sorts[0] is INTEGER else None, "kernel")
+        known: tuple[Tensor, list[str]] = self.m.remember(key, self._checked_kernel, table, time)
+        value, names = known
+        return value.renamed(dict(zip(names, (*axes[: len(names) - 1], axes[-1]), strict=True)))
+
+    def _checked_kernel(self, table: Table, time: int) -> tuple[Tensor, list[str]]:
         params, entry, valid = _law(table)
         env = {**self.env, params[0]: time} if params[0].over is INTEGER else self.env
         names = [axis_of(param) for param in params if param.over.finite]
@@ -111,8 +117,7 @@ class Chain:
             value = self.m.blank(value, self.m.value(valid, env).map(lambda truth: ~(truth > 0.5)))
         if times_read([value]):
             raise CannotEvaluate("a process that depends on an outer trajectory is not supported")
-        value = value.spread({names[-1]: self.m.world.size(params[-1].over)})
-        return value.renamed(dict(zip(names, (*axes[: len(names) - 1], axes[-1]), strict=True)))
+        return value.spread({names[-1]: self.m.world.size(params[-1].over)}), names
 
     def _key(self, *rest: object) -> tuple[object, ...]:
         return (*key_of(self.node.process, self.env), *rest)

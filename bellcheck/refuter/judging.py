@@ -22,7 +22,7 @@ from bellcheck.language.terms import (
     Symbol,
     Var,
 )
-from bellcheck.language.traversal import free_vars, walk
+from bellcheck.language.traversal import free_vars
 from bellcheck.refuter import assignments
 from bellcheck.refuter.branching import FALSE, LIKELY, TRUE, as_equation, integers_to_try
 from bellcheck.refuter.hypotheses import conjuncts, unquantified
@@ -78,9 +78,7 @@ class Problem:
         self, largest: int, pinned: Mapping[Var, int] | None = None
     ) -> tuple[dict[Var, int], ...]:
         variables = tuple(sorted(integers(self.whole), key=lambda var: var.name))
-        marks: frozenset[int] = frozenset()
-        if variables:
-            marks = assignments.landmarks([c for c in walk(self.whole) if isinstance(c, Compare)])
+        marks = assignments.landmarks(self.whole)
         known = tuple((var, value) for var, value in (pinned or {}).items() if var in variables)
         return assignments.assignments(variables, self._hypotheses[True], largest, marks, known)
 

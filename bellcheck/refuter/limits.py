@@ -46,7 +46,7 @@ class Budget:
     # The optimiser runs once for each of these (states, actions).
     climbs: tuple[tuple[int, int], ...] = ((2, 2), (3, 2))
     generations: int = 50
-    population: int = 384
+    population: int = 288
     # No further round starts once this much work is done.
     work: int = 40_000
 
@@ -61,5 +61,6 @@ THOROUGH = Budget(
     exact=4,
     climbs=((2, 2), (3, 2), (2, 3), (4, 2)),
     generations=80,
+    population=384,
     work=250_000,
 )

@@ -17,7 +17,7 @@ from bellcheck.refuter.families import Population, ends, legal
 from bellcheck.refuter.tensors import Array
 
 _ISLANDS, _KEPT = 6, 8
-_PATIENCE, _STALLED = 8, 5e-4
+_PATIENCE, _STALLED = 5, 3e-4
 
 
 def climb(

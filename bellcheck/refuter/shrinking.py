@@ -21,7 +21,7 @@ from bellcheck.refuter.limits import CannotEvaluate
 from bellcheck.refuter.tensors import Array
 from bellcheck.refuter.worlds import Window, World, finite_sorts
 
-_WORK = 60_000
+_WORK = 30_000
 _PLAIN = [fmpq(*each) for each in [(0, 1), (1, 1), (1, 2), (-1, 1), (2, 1), (-2, 1), (3, 1)]]
 _DISCOUNTS = [fmpq(*each) for each in [(1, 2), (1, 4), (3, 4), (1, 3), (2, 3), (9, 10), (1, 10)]]
 _DENOMINATORS = (1, 2, 3, 4, 5, 10, 20, 100, 1000, 10_000)

@@ -31,7 +31,7 @@ from bellcheck.refuter.machine import Env, Machine
 from bellcheck.refuter.sequences import outlook
 from bellcheck.refuter.tensors import SLOT, Tensor, axis_of, combine
 
-_TERMS = 60
+_TERMS = 48
 
 
 def _size(m: Machine, value: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from bellcheck.language import terms as t
 from bellcheck.language.build import indicator
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Expect, Sort, Table, Term
-from bellcheck.language.traversal import TRAJECTORY, on_trajectory, substitute, walk
+from bellcheck.language.traversal import TRAJECTORY, children, on_trajectory, substitute
 from bellcheck.refuter.limits import CannotEvaluate
 from bellcheck.refuter.naive.discounting import discounted_sum
 from bellcheck.refuter.naive.numbers import Number, Undefined, standard
@@ -32,8 +32,10 @@ class Unread(Exception):
 
 
 @lru_cache(maxsize=4096)
-def _runs_over_time(term: Term) -> bool:
-    return any(isinstance(each, t.Series) and on_trajectory(each) for each in walk(term))
+def _runs_over_time(node: t.Node) -> bool:
+    if isinstance(node, Expect) or not on_trajectory(node):
+        return False
+    return isinstance(node, t.Series) or any(map(_runs_over_time, children(node)))
 
 
 @dataclass
