@@ -137,6 +137,13 @@ def is_harmless(sequent: Sequent, monomial: Monomial, weight: Ratio) -> bool:
     return signed and is_nonnegative(monomial, sequent.scope)
 
 
+def _can_be_averaged(origin: Atom | None, laws: list[Atom]) -> bool:
+    """On the larger side, such a maximum is better bounded by a mean than opened."""
+    if origin is None or origin.head.kind != "max":
+        return False
+    return any(sorts_of(law.args)[-1] is origin.head.locals[0].sort for law in laws)
+
+
 def uses(sequent: Sequent, *, stated_only: bool = False) -> Iterator[Use]:
     """Instances of facts that cancel a term of the goal."""
     atoms = [] if stated_only else atoms_in_sight(sequent)
@@ -149,12 +156,15 @@ def uses(sequent: Sequent, *, stated_only: bool = False) -> Iterator[Use]:
         if sequent.relation == "=" and fact.relation != "=":
             continue
         holes = fact.variables
+        wasteful = sequent.relation != fact.relation == "=" and _can_be_averaged(origin, laws)
         for (pattern, own, needed), (target, wanted, present) in product(
             _triggers(fact, origin), offers
         ):
             if not needed <= present or (not pattern.atoms and target.atoms):
                 continue
             coefficient = ratios.times(wanted, ratios.invert(own))
+            if wasteful and ratios.nonnegative(wanted):
+                continue
             if fact.relation != "=" and not ratios.nonnegative(coefficient):
                 continue
             for found, rest in placements(pattern, holes, {}, target):
@@ -227,7 +237,10 @@ def _fillings(
         return
     hole = missing[0]
     matched = list(dict.fromkeys(mapping.values()))
-    matched.sort(key=lambda value: isinstance(value, Linear) and value.constant != 0)
+    # A policy that varies is wanted at the time from which the goal follows it.
+    chains = (a for monomial, _ in sequent.goal for a in monomial.atoms if a.head.kind == "chain")
+    if starts := [args[-4] for head, args in chains if head.data and is_free(args[-4])]:
+        matched = [*dict.fromkeys(starts), *(v for v in matched if not isinstance(v, Linear))]
     free = [as_arg(each) for each in free_indices(sequent.goal)]
 
     def of_sort(sort: Sort, values: list[Arg]) -> list[Arg]:

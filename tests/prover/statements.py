@@ -256,6 +256,11 @@ def miscellany():
             [t < H],
         ),
     )
+    steady = finite_horizon(timed=False)
+    yield (
+        "varying policy, steady model",
+        Claim(steady.value(policy(timed=True))(t, s) <= steady.optimal_value()(t, s), [t <= H]),
+    )
     yield "square root", eq(sqrt(scale) * sqrt(scale), scale)
     yield (
         "policy iteration rate",

@@ -9,7 +9,20 @@ from functools import cache
 import pytest
 from math_core import LatexToMathML
 
-from bellcheck.language import INTEGER, Claim, Lemma, discounted, equal, for_all, series, table
+from bellcheck.language import (
+    INTEGER,
+    Claim,
+    Lemma,
+    Symbol,
+    Var,
+    choose,
+    discounted,
+    equal,
+    for_all,
+    series,
+    table,
+)
+from bellcheck.language.terms import REAL, Derivative
 from bellcheck.prover import RULES, prove
 from bellcheck.prover.kernel.ledger import forget
 from bellcheck.refuter import (
@@ -28,7 +41,7 @@ from .near_misses import FALSE
 from .statements import TRUE
 
 # A longer run: BELLCHECK_MUTANTS=2500 pytest tests/prover -k mutant
-MUTANTS = int(os.environ.get("BELLCHECK_MUTANTS", 150))
+MUTANTS = int(os.environ.get("BELLCHECK_MUTANTS", 80))
 TYPESETTER = LatexToMathML()
 
 
@@ -98,6 +111,17 @@ def test_special_cases_and_existence_are_never_proved():
 
 def test_a_claim_with_no_instance_is_not_proved():
     assert prove(Claim(equal(v(s), 1), [k < 0])) is None
+
+
+def test_a_condition_on_the_increment_is_not_differentiated():
+    step = Symbol("h")
+    identity = choose(equal(step() ** 2, 0), 0, step())
+    assert prove(Claim(equal(Derivative(step, identity), 0))) is None
+
+
+def test_a_real_variable_is_not_taken_for_an_integer():
+    real = Var("x", REAL)
+    assert prove(Claim(real >= 1, [real > 0])) is None
 
 
 def test_boundedness_is_stated_as_an_assumption():

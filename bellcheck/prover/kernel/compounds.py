@@ -162,8 +162,6 @@ def inverse(body: Form) -> Form:
 
 @remembered
 def is_nonzero(body: Form) -> Form:
-    if dual_parts(body)[1]:
-        raise Refused("a condition has no derivative")
     return by_cases((body,), lambda form: _support(inverse(form)))
 
 
@@ -192,8 +190,6 @@ def is_at_least_zero(body: Form) -> Form:
         head, args, _ = lift("sign", (_primitive(form)[1],), nonnegative=True)
         return atom(head, *args)
 
-    if dual_parts(body)[1]:
-        raise Refused("a condition has no derivative")
     return by_cases((body,), build)
 
 

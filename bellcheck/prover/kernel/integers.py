@@ -20,6 +20,7 @@ LOCAL = "%"  # Bound by a compound head.
 UNIVERSAL = "u"  # Takes any value in a fact.
 NAMED = "v"  # A variable of the claim.
 FRESH = "w"  # Introduced by a step of a proof.
+OBSERVED = "^"  # A value that the trajectory is supposed to take, in one case of several.
 TEMPORARY = "~"
 
 

@@ -38,6 +38,7 @@ from bellcheck.prover.kernel.forms import (
 from bellcheck.prover.kernel.integers import (
     BOUND,
     LOCAL,
+    OBSERVED,
     PARAMETER,
     TEMPORARY,
     Arg,
@@ -67,12 +68,12 @@ def local(sort: Sort, place: int = 0) -> Index:
     return index(LOCAL, place, sort)
 
 
-def temporary(sort: Sort, *around: Form | Arg) -> Index:
+def temporary(sort: Sort, *around: Form | Arg, kind: str = TEMPORARY) -> Index:
     """An index that is free in nothing `around`."""
     args = [each for each in around if isinstance(each, Index | Linear)]
     forms = [each for each in around if not isinstance(each, Index | Linear)]
-    taken = [int(v.label) for v in free_indices(*forms) + indices_in(args) if v[0] == TEMPORARY]
-    return index(TEMPORARY, max(taken, default=-1) + 1, sort)
+    taken = [int(v.label) for v in free_indices(*forms) + indices_in(args) if v[0] == kind]
+    return index(kind, max(taken, default=-1) + 1, sort)
 
 
 def body_at(head: Head, args: Sequence[Arg], *own: Arg, which: int = 0) -> Form:
@@ -163,7 +164,7 @@ def by_cases(bodies: tuple[Form, ...], build: Callable[..., Form], *, guards: bo
     for monomial, _ in (term for body in bodies for term in body):
         for head, args in monomial.atoms:
             if head.kind == "path" and is_outer(args[0]):
-                seen = temporary(head.data, *bodies)
+                seen = temporary(head.data, *bodies, kind=OBSERVED)
                 inner = tuple(observed(body, head, args[0], seen) for body in bodies)
                 value = by_cases(inner, build, guards=guards)
                 return summed(multiply(atom(head, args[0], seen), value), seen)

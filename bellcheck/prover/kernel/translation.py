@@ -79,6 +79,8 @@ _INCREMENT = Symbol(RESERVED + "increment")
 
 
 def named(variable: Var) -> Index:
+    if variable.over is REAL:
+        raise Refused(f"the variable {variable.name} is neither an index nor an integer")
     return index(NAMED, variable.name, variable.over)
 
 
@@ -103,6 +105,11 @@ def is_scalar(symbol: Symbol) -> bool:
     return plain and not symbol.name.startswith(RESERVED)
 
 
+def _is_still(node: Node) -> bool:
+    """Whether it ignores the increment of the derivative that is being taken, if any."""
+    return _INCREMENT not in traversal.free(node)
+
+
 @remembered
 def translate(term: Term, values: Values) -> Form:
     """For a term of a finite sort, this is [term = slot]."""
@@ -110,7 +117,7 @@ def translate(term: Term, values: Values) -> Form:
     try:
         return _translate(term, values)
     except Refused:
-        if _INCREMENT in traversal.free(term):
+        if not _is_still(term):
             raise
         return _opaque(term)
 
@@ -156,15 +163,15 @@ def _translate(term: Term, values: Values) -> Form:
         case t.Series(_, _, first, last, _):
             limits = [first] if last is None else [first, last]
             return _at(limits, values, lambda given: _series(term, given, values))
-        case t.ArgMax(var, body, preference) if var.over.finite:
+        case t.ArgMax(var, body, preference) if var.over.finite and _is_still(term):
             own = {named(var): local(var.over)}
             score, ties = substitute(of(body), own), substitute(of(preference), own)
             return compounds.maximiser(score, ties, local(var.over), slot(var.over))
-        case t.Limit(var, body) if var.over is INTEGER and _INCREMENT not in traversal.free(term):
+        case t.Limit(var, body) if var.over is INTEGER and _is_still(term):
             return limit(of(body), named(var))
         case t.Expect():
             return _expect(term, values)
-        case t.Derivative(step, body) if _INCREMENT not in traversal.free(term):
+        case t.Derivative(step, body) if _is_still(term):
             note("derivative")
             return dual_parts(of(traversal.substitute(body, {step: _INCREMENT})))[1]
     raise Refused(f"no rule covers a {type(term).__name__}")
@@ -295,7 +302,7 @@ def _series(term: t.Series, limits: tuple[Arg, ...], values: Values) -> Form:
     summand = multiply(holds(*guards), at_k(term.body))
     if last:
         return summed(summand, k)
-    if _INCREMENT in traversal.free(term) and not _converges_uniformly(term, values):
+    if not _is_still(term) and not _converges_uniformly(term, values):
         raise Refused("a series may not be differentiated term by term")
     return endless_sum(summand, k)
 
@@ -324,7 +331,7 @@ def _logarithm(term: Term, values: Values) -> Form:
 def _converges_uniformly(term: t.Series, values: Values) -> bool:
     """Geometric weights, on factors in which no power or function depends on an integer."""
     factors = term.body.factors if isinstance(term.body, t.Multiply) else (term.body,)
-    moving = [each for each in factors if _INCREMENT in traversal.free(each)]
+    moving = [each for each in factors if not _is_still(each)]
     for node in (node for each in moving for node in traversal.walk(each)):
         if isinstance(node, t.Power | t.Builtin) and term.var in traversal.free(node):
             return False
@@ -385,6 +392,8 @@ def difference(comparison: t.Compare, values: Values) -> Form:
 @remembered
 def indicator(condition: t.Condition, wanted: bool, values: Values) -> Form:
     """1 where the condition's truth is `wanted`, and else 0."""
+    if not _is_still(condition):
+        raise Refused("a condition has no derivative")
     match condition:
         case t.Not(part):
             return indicator(part, not wanted, values)
