@@ -62,9 +62,14 @@ class Planner:
 
     def __call__(self, sequent: Sequent) -> Plan | None:
         hints = [Establish(step) for step in self._claim.steps]
-        plan = self._direct(sequent, GLANCE if hints else 1)
+        plan = self._direct(sequent, GLANCE)
         if plan is None and hints:
             plan = self._with(sequent, hints, HINTED_EFFORT)
+        elif plan is None:
+            # A direct search would wander for long before it stumbled on V^π* = V*.
+            greedy = _standard(self._claim.whole, bounds=False)
+            plan = self._with(sequent, greedy, STANDARD_EFFORT) if greedy else None
+            plan = plan or self._direct(sequent, 1)
         if plan is not None or (sequent.relation == "=" and not is_about_order(sequent)):
             return plan
         if standard := _standard(self._claim.whole, bounds=sequent.relation != "="):
