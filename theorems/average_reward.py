@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from bellcheck.language import (
-    ACTION,
     MDP,
     STATE,
     Claim,
@@ -11,7 +10,6 @@ from bellcheck.language import (
     Table,
     Term,
     define,
-    distribution,
     equal,
     finite_horizon,
     for_all,
@@ -22,6 +20,7 @@ from bellcheck.language import (
 )
 from bellcheck.library import Theorem
 from bellcheck.theorems.notation import (
+    MIXING,
     H,
     M,
     V,
@@ -46,9 +45,6 @@ def _gain(acting: Table, name: str, model: MDP = M) -> Term:
     return define(name, (), sum_over(s, model.stationary(acting)(s) * mean(acting, r(s, a))))()
 
 
-MIXING = replace(
-    M, transition=distribution("P", STATE, ACTION, STATE, positive=True, role="transition")
-)
 gain, mixing_gain = _gain(pi, r"\rho"), _gain(pi, r"\rho", MIXING)
 other_gain = scalar(r"\rho'")
 excess = define(
@@ -57,7 +53,7 @@ excess = define(
 h = table("h", STATE)
 solves_poisson = for_all(s, equal(other_gain + h(s), mean(other, r(s, a) + M.mean_next(h, s, a))))
 F = finite_horizon(timed=False)
-patient = replace(M, discount=n / (n + 1)).value(pi)(s)
+patient = replace(M, discount=define(r"\gamma", n, n / (n + 1))(n)).value(pi)(s)
 
 
 def _advantage_under(law: Table) -> Term:

@@ -256,7 +256,6 @@ THEOREMS = [
             max_over(a, M.lookahead(M.value(M.optimal_policy()), s, a)),
         ),
         [equal(V_STAR(s), max_over(a, r(s, a)) + gamma * max_over(a, M.mean_next(V_STAR, s, a)))],
-        uses=[greedy_is_optimal],
     ),
     Theorem(
         "bellman-optimality-q",
@@ -274,9 +273,8 @@ THEOREMS = [
         "optimal-advantage-is-nonpositive",
         TOPIC,
         "No action has a positive advantage under a policy that is optimal from every state.",
-        Claim(M.advantage(M.optimal_policy())(s, a) <= 0),
+        M.advantage(M.optimal_policy())(s, a) <= 0,
         [ADV(s, a) <= 0, M.advantage(M.optimal_policy())(s, a) < 0],
-        uses=[greedy_is_optimal],
     ),
     Theorem(
         "advantage-has-mean-zero",

@@ -17,7 +17,6 @@ from bellcheck.language import (
     table,
 )
 from bellcheck.library import Theorem
-from bellcheck.theorems.bellman import greedy_is_optimal
 from bellcheck.theorems.notation import (
     V_STAR,
     M,
@@ -85,7 +84,7 @@ THEOREMS = [
         "weak-duality",
         TOPIC,
         "No nonnegative flow that balances earns more than the optimal objective.",
-        Claim(paid <= optimum, [balanced], steps=[V_STAR(s) >= M.lookahead(V_STAR, s, a)]),
+        Claim(paid <= optimum, [balanced]),
         [Claim(paid <= (1 - gamma) * optimum, [balanced])],
     ),
     Theorem(
@@ -95,7 +94,6 @@ THEOREMS = [
         "value.",
         equal(_earned(M.optimal_policy()), optimum),
         [equal(_earned(M.optimal_policy(), normalised=True), optimum)],
-        uses=[greedy_is_optimal],
     ),
     Theorem(
         "policy-from-occupancy",

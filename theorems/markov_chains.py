@@ -1,7 +1,5 @@
 """Markov chains. Each is the chain P^π of some policy, so these claims cover every finite chain."""
 
-from dataclasses import replace
-
 from bellcheck.language import (
     ACTION,
     INTEGER,
@@ -28,6 +26,7 @@ from bellcheck.language import (
 from bellcheck.language.terms import Value
 from bellcheck.library import Theorem
 from bellcheck.theorems.notation import (
+    MIXING,
     A,
     K,
     M,
@@ -53,9 +52,7 @@ from bellcheck.theorems.notation import (
 
 TOPIC = "markov-chains"
 
-MIXING = replace(
-    M, transition=distribution("P", STATE, ACTION, STATE, positive=True, role="transition")
-)
+
 xi = M.stationary(pi)
 law, rival = distribution("p", STATE), distribution("p'", STATE)
 weight = table("f", INTEGER, STATE, ACTION)
@@ -66,11 +63,6 @@ power = recursive(
 # With any discount above zero, an entry is positive when one state can reach the other.
 reach = inverse("R", s, x, delta(s, x) - K(s, x) / 2)
 long_run = define(r"\bar p", x, Limit(n, M.expect(pi, series(t, 0, n - 1, delta(S(t), x))) / n))
-
-
-long_run_from = define(
-    r"\bar p", (y, x), Limit(n, M.expect(pi, series(t, 0, n - 1, delta(S(t), x)), state=y) / n)
-)
 
 
 def _p(*events: tuple[Term, Term]) -> Term:
@@ -218,7 +210,7 @@ THEOREMS = [
             equal(law(s), rival(s)),
             [for_all((s, x), reach(s, x) > 0), _stationary(law), _stationary(rival)],
         ),
-        [equal(long_run(s), long_run_from(y, s))],
+        [Claim(equal(law(s), rival(s)), [_stationary(law), _stationary(rival)])],
     ),
     Theorem(
         "periodic-chain-need-not-converge",
@@ -226,12 +218,7 @@ THEOREMS = [
         "A law can return after two steps and not after one. It then alternates for ever, "
         "although a stationary law exists.",
         witness(~at_rest, period_two),
-        [
-            Claim(
-                equal(_p((S(n + 1), s)), _p((S(n), s))),
-                [n >= size(STATE), for_all((s, x), equal(K(s, x) ** 2, K(s, x)))],
-            )
-        ],
+        [Claim(at_rest, [period_two])],
     ),
     Theorem(
         "positive-chain-converges",
@@ -248,8 +235,9 @@ THEOREMS = [
         "ξ, for periodic chains too. That some stationary law exists is not enough.",
         equal(_time_average(M.reward_at(t)), sum_over(s, xi(s) * mean(pi, r(s, a)))),
         [
-            equal(
-                _time_average(M.reward_at(t)), sum_over(s, long_run_from(y, s) * mean(pi, r(s, a)))
+            Claim(
+                equal(_time_average(M.reward_at(t)), sum_over(s, law(s) * mean(pi, r(s, a)))),
+                [_stationary(law)],
             )
         ],
     ),

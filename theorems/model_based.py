@@ -91,6 +91,18 @@ def _simulation(values: Table) -> Condition:
     )
 
 
+def _through_the_estimate() -> list[Condition]:
+    """Go from the true optimum into the learned model, where the plug-in is best, and back."""
+    best, true, learned = BOUNDED.optimal_policy(), BOUNDED.value, BOUNDED_LEARNED.value
+    return [
+        equal(true(best)(s), BOUNDED.optimal_value()(s)),
+        true(best)(s) - learned(best)(s) <= bound,
+        learned(best)(s) <= BOUNDED_LEARNED.optimal_value()(s),
+        equal(learned(plug_in)(s), BOUNDED_LEARNED.optimal_value()(s)),
+        learned(plug_in)(s) - true(plug_in)(s) <= bound,
+    ]
+
+
 def _mean_estimate(formula: str, prior: int) -> Computation:
     """The mean of P̂ over every outcome of n draws from each pair, with `prior` added to counts."""
 
@@ -197,14 +209,7 @@ THEOREMS = [
         TOPIC,
         "A policy that is optimal in the learned model loses at most twice the simulation lemma's "
         "bound in the true one.",
-        Claim(
-            loss <= 2 * bound,
-            steps=[
-                BOUNDED.optimal_value()(s) - BOUNDED_LEARNED.optimal_value()(s) <= bound,
-                equal(BOUNDED_LEARNED.value(plug_in)(s), BOUNDED_LEARNED.optimal_value()(s)),
-                BOUNDED_LEARNED.value(plug_in)(s) - BOUNDED.value(plug_in)(s) <= bound,
-            ],
-        ),
+        Claim(loss <= 2 * bound, steps=_through_the_estimate()),
         [loss <= 2 * gamma * error],
     ),
     Theorem(

@@ -1,5 +1,6 @@
 """The letters that every topic uses. Free in a claim, each stands for all of its values."""
 
+from dataclasses import replace
 from math import prod
 
 from bellcheck.language import (
@@ -18,6 +19,7 @@ from bellcheck.language import (
     action_at,
     delta,
     discounted,
+    distribution,
     policy,
     state_at,
     sum_over,
@@ -38,6 +40,10 @@ q = table("q", STATE, ACTION)
 
 # Any discounted MDP, and any whose rewards lie in [0, 1].
 M, BOUNDED = discounted(), discounted(within=UNIT)
+# Any in which every move has some chance, so that every chain is irreducible and aperiodic.
+MIXING = replace(
+    M, transition=distribution("P", STATE, ACTION, STATE, positive=True, role="transition")
+)
 P, r, mu = M.transition, M.reward, M.start
 V, Q, ADV, d, K = M.value(pi), M.action_value(pi), M.advantage(pi), M.occupancy(pi), M.chain(pi)
 V_STAR, Q_STAR = M.optimal_value(), M.optimal_action_value()

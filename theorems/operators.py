@@ -110,12 +110,7 @@ def _of_operator(kind: str, acting: Table | None, fixed: Table) -> list[Theorem]
             "An iterate that moved by at most ε is within γε/(1−γ) of the fixed point. This is "
             "the rule for when to stop.",
             Claim(
-                distance(Tv, fixed) <= gamma * epsilon / (1 - gamma),
-                [distance(Tv, v) <= epsilon],
-                steps=[
-                    distance(v, fixed) <= distance(Tv, v) / (1 - gamma),
-                    distance(Tv, fixed) <= gamma * distance(v, fixed),
-                ],
+                distance(Tv, fixed) <= gamma * epsilon / (1 - gamma), [distance(Tv, v) <= epsilon]
             ),
             [Claim(distance(Tv, fixed) <= epsilon, [distance(Tv, v) <= epsilon])],
         ),

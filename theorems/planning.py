@@ -143,11 +143,7 @@ THEOREMS = [
         TOPIC,
         "A policy that look-ahead cannot improve in any state is optimal. There are finitely many "
         "deterministic policies, so policy iteration ends.",
-        Claim(
-            equal(value(s), best(s)),
-            [for_all((s, a), _backed_up(value) <= value(s))],
-            steps=[value(s) >= best(s), best(s) >= value(s)],
-        ),
+        Claim(equal(value(s), best(s)), [for_all((s, a), _backed_up(value) <= value(s))]),
         [Claim(equal(value(s), best(s)), [for_all(a, _backed_up(value) <= value(s))])],
     ),
     Theorem(
@@ -155,14 +151,7 @@ THEOREMS = [
         TOPIC,
         "One pass backwards from zero gives the value of an optimal policy at every step, for "
         "decisions at times 0 to H − 1.",
-        Claim(
-            equal(_backwards(t)(t, s), F.value(F.optimal_policy())(t, s)),
-            [t < H],
-            steps=[
-                equal(_backwards(t)(t, s), F.optimal_value()(t, s)),
-                equal(F.value(F.optimal_policy())(t, s), F.optimal_value()(t, s)),
-            ],
-        ),
+        Claim(equal(_backwards(t)(t, s), F.value(F.optimal_policy())(t, s)), [t < H]),
         [Claim(equal(_backwards(t + 1)(t, s), F.optimal_value()(t, s)), [t < H])],
     ),
     Theorem(

@@ -72,7 +72,7 @@ TWO_STEPS = replace(F, discount=gamma, last=ONE)
 undiscounted_weights = TWO_STEPS.expect(
     pi, series(t, 0, 1, _score(S(t), A(t)) * TWO_STEPS.return_from(t))
 )
-points_uphill = undiscounted_weights * gradient(TWO_STEPS.objective(pi), pi) >= 0
+agreement = undiscounted_weights * gradient(TWO_STEPS.objective(pi), pi)
 
 THEOREMS = [
     Theorem(
@@ -159,7 +159,7 @@ THEOREMS = [
         TOPIC,
         "Without the weight γᵗ, the usual update is not the objective's gradient. In a task of "
         "two steps it can even have the opposite sign.",
-        witness(~points_uphill),
+        witness(agreement < 0),
         [equal(undiscounted_weights, gradient(TWO_STEPS.objective(pi), pi))],
     ),
 ]

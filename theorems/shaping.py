@@ -6,7 +6,6 @@ from bellcheck.language import (
     STATE,
     TERMINAL,
     Claim,
-    Condition,
     Term,
     define,
     delta,
@@ -28,9 +27,11 @@ def _paying(reward: Term, model: MDP = M) -> MDP:
     return model.with_reward(define(r"\tilde r", (s, a, x), reward))
 
 
-def _same_choice(changed: MDP, model: MDP = M) -> Condition:
+def _same_choice(changed: MDP) -> Claim:
     """A policy that is optimal after the change is optimal before it."""
-    return equal(model.value(changed.optimal_policy())(s), model.optimal_value()(s))
+    chosen = changed.optimal_policy()
+    attains = equal(changed.value(chosen)(s), changed.optimal_value()(s))
+    return Claim(equal(M.value(chosen)(s), V_STAR(s)), steps=[attains])
 
 
 SHAPED = _paying(r(s, a) + gamma * potential(x) - potential(s))
@@ -43,7 +44,7 @@ optimal_shift = Theorem(
     "shaping-shifts-optimal-values",
     TOPIC,
     "The optimal values shift by the potential too, and by the same amount for every action.",
-    Claim(equal(SHAPED.optimal_value()(s), V_STAR(s) - potential(s))),
+    equal(SHAPED.optimal_value()(s), V_STAR(s) - potential(s)),
     [equal(SHAPED.optimal_value()(s), V_STAR(s))],
 )
 optimal_scaling = Theorem(

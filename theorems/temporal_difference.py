@@ -1,6 +1,7 @@
 """TD(0), SARSA and Q-learning. Terms go through the very update rules that the learners run."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -46,6 +47,7 @@ from bellcheck.theorems.cases import (
 )
 from bellcheck.theorems.notation import (
     Q_STAR,
+    V_STAR,
     A,
     K,
     M,
@@ -175,6 +177,7 @@ def _given_s(body: Term) -> Term:
     return M.expect(pi, body, state=s, time=t)
 
 
+best_entry = define("w", s, max_over(a, q(s, a)))
 choice = Symbol("c", (STATE,), result=ACTION)
 # What a learner holds if it starts from zero and only ever takes the actions c.
 tried_only = define("q", (s, a), delta(a, choice(s)) * M.value(deterministic(choice))(s))
@@ -201,7 +204,7 @@ THEOREMS = [
         "td-mean-update-vanishes-at-v",
         TOPIC,
         "TD(0)'s mean update is zero at the policy's value. Its reward is the one for the step "
-        "just taken, whether that is called R_t or R_{t+1}.",
+        "just taken, however the rewards are indexed.",
         equal(_mean_td(V), 0),
         [equal(_mean_td(V, M.reward_at(1)), 0)],
     ),
@@ -239,7 +242,10 @@ THEOREMS = [
         "q-learning-mean-update-vanishes-only-at-q-star",
         TOPIC,
         "No other table is at rest for every state and action.",
-        _rests_only_at(_mean_q_learning(q), q(s, a), Q_STAR(s, a)),
+        replace(
+            _rests_only_at(_mean_q_learning(q), q(s, a), Q_STAR(s, a)),
+            steps=[equal(q(s, a), M.lookahead(best_entry, s, a)), equal(best_entry(s), V_STAR(s))],
+        ),
         [_rests_only_at(_mean_q_learning(q), q(s, a), Q(s, a))],
     ),
     Theorem(

@@ -124,7 +124,7 @@ f = table("f", ACTION, STATE)
 first_greedy = greedy(r"\pi^+", define("q", (s, a), action_value(1, s, a)))
 total = finite_horizon(within=UNIT, timed=False, first=1).objective(pi)
 
-DRIVE = Sort("drive", ("road", "cliff"))
+DRIVE = Sort("ending", ("road", "cliff"))
 end = Var("e", DRIVE)
 fell = equal(end, Member(DRIVE, 1))
 theta, nearby = scalar(r"\theta", UNIT), scalar(r"\theta'", UNIT)

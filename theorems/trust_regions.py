@@ -33,11 +33,11 @@ divergence = max_over(s, kl(a, pi(s, a), other(s, a)))
 
 def _conservative(penalty: int) -> Condition:
     cost = penalty * gamma * alpha**2 * sup_norm(s, gained(s)) / (1 - gamma) ** 2
-    return M.objective(mixed) - M.objective(pi) >= alpha * surrogate - cost
+    return alpha * surrogate - (M.objective(mixed) - M.objective(pi)) <= cost
 
 
 def _trpo(constant: Value, size_of_step: Term) -> Condition:
-    return gap >= surrogate - constant * largest * gamma * size_of_step / (1 - gamma) ** 2
+    return surrogate - gap <= constant * largest * gamma * size_of_step / (1 - gamma) ** 2
 
 
 step = Symbol(r"\alpha")
@@ -74,7 +74,7 @@ THEOREMS = [
         "The surrogate overstates the gain by at most a multiple of the squared total variation "
         "between the policies.",
         _trpo(4, max_over(s, apart(s)) ** 2),
-        [gap >= surrogate - 4 * largest * gamma * max_over(s, apart(s)) ** 2],
+        [surrogate - gap <= 4 * largest * gamma * max_over(s, apart(s)) ** 2],
     ),
     Theorem(
         "trpo-bound-by-divergence",
@@ -82,6 +82,6 @@ THEOREMS = [
         "The same with the Kullback-Leibler divergence, which is at least twice the squared total "
         "variation. TRPO constrains this.",
         _trpo(2, divergence),
-        [gap >= surrogate - 2 * largest * gamma * divergence],
+        [surrogate - gap <= 2 * largest * gamma * divergence],
     ),
 ]
