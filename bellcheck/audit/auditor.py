@@ -47,7 +47,7 @@ class Auditor:
         self.sections: dict[int, list[Node]] = {}
         for number, each in nodes.items():
             self.sections.setdefault(self.around[number].section, []).extend(each)
-        self._upcoming = self._definitions_by_section()
+        self.context.upcoming = self._declared_definitions()
         self.settings = settings
         self.explicit = False
         self._passing: list[tuple[Surroundings, Hypothesis | str]] = []
@@ -65,9 +65,9 @@ class Auditor:
         items = enumerate(self.document.items)
         return ((number, item) for number, item in items if isinstance(item, Formula))
 
-    def _definitions_by_section(self) -> dict[int, dict[Stem, list[Definition]]]:
+    def _declared_definitions(self) -> dict[Stem, list[Definition]]:
         """The displays that say that they define, for uses that come before them."""
-        found: dict[int, dict[Stem, list[Definition]]] = {}
+        found: dict[Stem, list[Definition]] = {}
         for number, formula in self._formulas():
             around = self.around[number]
             for chain in (
@@ -77,9 +77,7 @@ class Auditor:
                 if head and not chain.continues and chain.links and chain.links[0].sign == ":=":
                     where = described(locate(formula, chain.span))
                     made = Definition(head, chain.members[1], where, position=around.position)
-                    found.setdefault(around.section, {}).setdefault(stem(head.name), []).append(
-                        made
-                    )
+                    found.setdefault(stem(head.name), []).append(made)
         return found
 
     def findings(self) -> list[Finding]:
@@ -174,6 +172,7 @@ class Auditor:
     def _in_proof(self, found: list[Finding], around: Surroundings) -> list[Finding]:
         """Tell of a fault in a proof whose proof it breaks, and whether the result stands."""
         claims = [f for f in found if not f.inline and f.verdict is not Verdict.DEFINITION]
+        claims *= not prose.explains(around.before[-12:].rpartition(prose.FORMULA)[2])
         if "proof" not in around.blocks:
             if "theorem" in around.blocks and claims:
                 self._results.setdefault(around.passage, claims[0])
@@ -191,7 +190,6 @@ class Auditor:
         if around.section != context.section:
             context.section, everything = around.section, self.sections[around.section]
             context.pinned.pop(setting.TIMING, None)
-            context.upcoming = self._upcoming.get(around.section, {})
             context.discounts = any(name.text == context.discount for name in names_in(*everything))
             context.has_horizon = setting.horizon_letter(*everything) is not None
         if around.passage != self._passage:

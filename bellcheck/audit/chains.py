@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from bellcheck import codes
 from bellcheck.audit import strays, verdicts
@@ -20,6 +21,7 @@ from bellcheck.meaning.problems import SortClash, Unreadable
 from bellcheck.refuter import glance
 
 _EQUALITIES = ("=", ":=", "=:", "≡")
+_MOST_SEARCHES = 8
 _REMEMBERED = (setting.ORIGIN, setting.DECISIONS)
 
 
@@ -37,25 +39,38 @@ class Judge:
         self.attempts = self.trial.ranked(self.steps)
         self.best = self.attempts[0]
         self._faulty: set[int] = set()
+        self._findings: dict[Claim, Finding] = {}
 
     def passed(self, step: int) -> Finding | None:
         """The finding of a step that holds under the chain's reading, or under no worse a one."""
+        conditional, searched = None, set()
         for attempt in self._rivals(step):
             claim = attempt.steps[step]
-            if isinstance(claim, Claim) and attempt.holds(step) is not False:
-                checked = check_claim(claim)
-                if checked.verdict.passed:
-                    return self._accepted(step, checked, attempt)
-        return None
+            if (
+                isinstance(claim, Claim)
+                and claim not in searched
+                and attempt.holds(step) is not False
+            ):
+                searched.add(claim)
+                if (checked := self._checked(claim)).verdict.passed:
+                    found = self._accepted(step, checked, attempt)
+                    if found.verdict.passed:
+                        return found
+                    conditional = conditional or found
+                if len(searched) == _MOST_SEARCHES:
+                    break
+        return conditional
 
-    def _rivals(self, step: int) -> list[Attempt]:
+    def _checked(self, claim: Claim) -> Finding:
+        if claim not in self._findings:
+            self._findings[claim] = check_claim(claim)
+        return self._findings[claim]
+
+    def _rivals(self, step: int) -> Iterator[Attempt]:
         """The best reading, then those that lose none of its sound steps."""
         sound = [other for other in self.steps if other != step and self.best.holds(other)]
-        everything = self.attempts
-        if self.best.holds(step) and self.statement.links[step].sign not in _EQUALITIES:
-            # A glance can miss a false bound, so the other readings stay in reserve.
-            everything = [self.best, *self.trial]
-        return [a for a in everything if a is self.best or all(map(a.holds, sound))]
+        yield self.best
+        yield from (attempt for attempt in self.trial if all(map(attempt.holds, sound)))
 
     def _accepted(self, step: int, checked: Finding, attempt: Attempt) -> Finding:
         found = verdicts.from_check(self.statement, step, checked, attempt)
@@ -130,7 +145,7 @@ class Judge:
         for attempt in [self.best, *self.attempts][:8]:
             claim = attempt.between(sound, sign, step + 1)
             if isinstance(claim, Claim) and glance(claim):
-                checked = check_claim(claim)
+                checked = self._checked(claim)
                 if checked.verdict.passed:
                     found = verdicts.from_check(self.statement, step, checked, attempt)
                     note = "judged against the last sound expression, as the one before is at fault"
@@ -154,8 +169,9 @@ class Judge:
         statement, attempts = self.statement, self.failing(step)
         if not attempts:
             return self._unread(step)
-        rescuer = next((attempt for attempt in attempts if attempt.holds(step)), None)
-        contested = rescuer is not None and check_claim(_claim(rescuer, step)).verdict.passed
+        holding = (attempt for attempt in attempts if attempt.holds(step))
+        rescuer = next((a for a in holding if _claim(a, step) not in self._findings), None)
+        contested = rescuer is not None and self._checked(_claim(rescuer, step)).verdict.passed
         if contested:
             # A derivation keeps one reading, so one that breaks its sound steps excuses no misprint.
             attempts = [attempt for attempt in attempts if attempt.holds(step) is False]
@@ -187,9 +203,16 @@ class Judge:
             sure = False
         if sure and not self.trial.exhausted and not contested:
             self.trial.widen()
-            if any(attempt.holds(step) for attempt in self.trial):
-                self.attempts = self.trial.ranked(self.steps)
-                return self.passed(step) or self._other_reading(step)
+            known = {attempt.steps[step] for attempt in attempts}
+            unlikely = (a for a in self.trial if a.steps[step] not in known and a.holds(step))
+            if any(
+                self._checked(_claim(a, step)).verdict.passed
+                for a in islice(unlikely, _MOST_SEARCHES)
+            ):
+                message = "holds only under an unlikely reading"
+                return self.passed(step) or verdicts.unchecked(
+                    statement, step, codes.NEEDS_HYPOTHESIS, message
+                )
             if not self.trial.exhausted and mend is None:
                 sure, doubts = False, ["it can be read in more ways than were tried"]
         shown = attempts[0]
@@ -200,7 +223,7 @@ class Judge:
             )
         if not sure and (not statement.formula.display or attempts[0].holds(step) is None):
             return verdicts.unchecked(statement, step, codes.NEEDS_HYPOTHESIS, (vetoes + doubts)[0])
-        found = verdicts.from_check(statement, step, check_claim(_claim(shown, step)), shown)
+        found = verdicts.from_check(statement, step, self._checked(_claim(shown, step)), shown)
         if not found.verdict.wrong:
             return found
         if not sure:

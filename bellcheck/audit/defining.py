@@ -57,10 +57,25 @@ def judge_statement(context: Context, statement: Statement) -> list[Finding]:
         for step in steps:
             if step not in found:
                 found[step] = _named_at_end(judge, step) or judge.finding(step)
+    if head is not None and 1 in steps and statement.links[-1].sign == "=":
+        _doubt_broken_definition(context, statement, head, found)
     for step, link in enumerate(statement.links):
         if link.sign == "←" and step not in found:
             found[step] = _inexact(statement, step)
     return [found[step] for step in sorted(found)]
+
+
+def _doubt_broken_definition(
+    context: Context, statement: Statement, head: Head, found: dict[int, Finding]
+) -> None:
+    """Where the forms of a definition were not seen to agree, either end may be the one meant."""
+    known = context.definitions.get(stem(head.name), [])
+    broken = any(not each.verdict.passed for step, each in found.items() if step)
+    if broken and known and known[-1].body is statement.members[1]:
+        known[-1] = replace(known[-1], shaky=True)
+        known.append(
+            replace(known[-1], body=statement.members[-1], where=f"the end of {known[-1].where}")
+        )
 
 
 def _inexact(statement: Statement, step: int) -> Finding:

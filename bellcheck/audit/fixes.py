@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from bellcheck.audit import edits
 from bellcheck.audit.edits import Change, Site
@@ -18,7 +19,7 @@ from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Node, Span, Unparsed
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.shapes import walk
+from bellcheck.meaning.shapes import factors_of, is_name, walk
 from bellcheck.meaning.spelling import parse_formula
 
 MOST_EDITS = 160
@@ -57,13 +58,17 @@ class Search:
         rounds: list[Iterator[tuple[int, Change]]] = [
             (pair for pair in singles if pair[1].telling and not self._is_bound())
         ]
+        if self._moves_bars_inside():
+            rounds[0] = chain(self._relations(), rounds[0])
         if not telling_only:
             rest = [pair for pair in singles if not pair[1].telling or self._is_bound()]
             relations = self._relations()
             rounds += [iter(relations + rest if bound else rest + relations)]
             rounds += [] if bound else [self._pairs(suspects[0])]
         for number, candidates in enumerate(rounds):
-            tried = zip(range(MOST_EDITS), candidates, strict=False)
+            tried = zip(
+                range(MOST_EDITS // (4 if self._is_costly else 1)), candidates, strict=False
+            )
             found = (self._tried(member, change, number == 0) for _, (member, change) in tried)
             mends = (mend for mend in found if mend is not None)
             if (first := next(mends, None)) is not None:
@@ -83,7 +88,23 @@ class Search:
             for a in self.attempts[_MOST_READINGS:]
             if by_definitions[frozenset(a.reading.used)] is a
         ]
-        return [*likely, *others[:_MOST_READINGS]]
+        return likely[:1] if self._is_costly else [*likely, *others[:_MOST_READINGS]]
+
+    @cached_property
+    def _is_costly(self) -> bool:
+        """Endless sums within one another, or under a gradient, take long to sum exactly."""
+        nodes = walk(*self.statement.members)
+        endless = sum(is_name(node, "∞") for node in nodes)
+        return endless > 2 or (endless > 1 and any(getattr(n, "kind", "") == "grad" for n in nodes))
+
+    def _moves_bars_inside(self) -> bool:
+        """|Σ x| = Σ |x| is a slip whatever the hypotheses: only ≤ holds."""
+        whole, summed = self.statement.members
+        opens = getattr(factors_of(summed)[0], "kind", "") in ("sum", "E")
+        inside = any(getattr(node, "kind", "") in ("|", "‖") for node in walk(summed))
+        return (
+            getattr(whole, "kind", "") in ("|", "‖") and opens and inside and not self._is_bound()
+        )
 
     def _is_bound(self) -> bool:
         return self.statement.links[0].sign in "≤<≥>"

@@ -40,9 +40,9 @@ class Surroundings:
 
 
 def _named(title: str, statement: str) -> str:
-    """A theorem's title, with the name in brackets that opens its statement."""
-    name = re.match(rf"\W*{re.escape(title)}[\s.*_]*\(([^()]{{3,80}})\)", statement)
-    return title if name is None else f"{title} ({name.group(1)})".strip()
+    """The name in brackets that opens a theorem's statement, or else its title."""
+    name = re.match(r"[^()]{0,40}?\(([^()]{3,80})\)", statement.partition(prose.FORMULA)[0])
+    return re.sub(r"^The ", "the ", title if name is None else name.group(1))
 
 
 def running_text(document: Document) -> tuple[str, dict[int, Surroundings]]:

@@ -83,8 +83,8 @@ def vetoes(statement: Statement, attempts: Sequence[Attempt], members: Sequence[
             found.append("a condition beside it was not understood")
         if any(isinstance(attempt.members[m], BestPolicies) for m in members if attempt.members):
             found.append("different objectives can have the same best policies")
-    if all(any(each.shaky for each in attempt.reading.used) for attempt in attempts):
-        shaky = next(each for each in attempts[0].reading.used if each.shaky)
+    if all(any(each.shaky for each in a.reading.used_by(*members)) for a in attempts):
+        shaky = next(each for each in attempts[0].reading.used_by(*members) if each.shaky)
         found.append(f"it rests on the definition at {shaky.where}, which is in doubt")
     return found
 
@@ -108,7 +108,9 @@ def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list
             for where in reading.cache.get(hypotheses.UNREAD, ())
         ]
         found += [
-            f"the definition at {each.where} is in doubt" for each in reading.used if each.shaky
+            f"the definition at {each.where} is in doubt"
+            for each in reading.used_by(left, right)
+            if each.shaky
         ]
     reading = attempts[0].reading
     bodies = [each.body for each in reading.used if each.body and each.head.name.text == "π"]
@@ -128,7 +130,8 @@ def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list
     ]
     optimal = any(name.text == "*" for name in names_in(*nodes))
     tied = gradients.EVALUATED_AT in reading.cache
-    if (len(free) > 1 and not tied) or (free and optimal and r"\pi" in written):
+    several = len(reading.policies.keys() - {"b"}) > 1 and not tied
+    if free and (several or (optimal and r"\pi" in written)):
         found.append(f"${free[-1]}$ may be tied to another policy")
     if reading.cache.get("iterates") and not {"V_", "v_", "Q_", "q_"} & arbitrary:
         if not any(attempt.reading.used or attempt.given for attempt in attempts):

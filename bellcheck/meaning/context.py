@@ -71,7 +71,7 @@ class Context:
     decorated: frozenset[tuple[str, str]] = frozenset()
 
     definitions: dict[Stem, list[Definition]] = field(default_factory=dict)
-    upcoming: dict[Stem, list[Definition]] = field(default_factory=dict)  # Later in the section.
+    upcoming: dict[Stem, list[Definition]] = field(default_factory=dict)
     ranges: dict[str, Interval] = field(default_factory=dict)
     arbitrary: set[str] = field(default_factory=set)  # Spellings introduced as "any".
     outcomes: Sort | None = None  # The named outcomes of a toy example.

@@ -27,6 +27,7 @@ from bellcheck.meaning.shapes import bare, is_name, names_in, spelled, stem
 from bellcheck.meaning.times import linear, tidy
 from bellcheck.meaning.values import Mapping, Tensor, Value, entrywise, number
 
+_LOOK_AHEAD = 600  # Characters of prose by which a definition may follow its use.
 Match = tuple[Definition, Pairs]
 
 
@@ -37,7 +38,9 @@ def matching(
     found = []
     context = scope.context
     later = (
-        each for each in context.upcoming.get(stem(name), []) if each.position > context.position
+        each
+        for each in context.upcoming.get(stem(name), [])
+        if 0 < each.position - context.position < _LOOK_AHEAD
     )
     for definition in later if ahead else reversed(context.definitions.get(stem(name), [])):
         head = definition.head

@@ -11,6 +11,7 @@ from bellcheck.language.terms import (
     INTEGER,
     ZERO,
     Apply,
+    At,
     Fold,
     Multiply,
     Node,
@@ -24,7 +25,7 @@ from bellcheck.language.terms import (
     as_term,
     multiply,
 )
-from bellcheck.language.traversal import free_symbols, free_vars, fresh, substitute
+from bellcheck.language.traversal import free_symbols, free_vars, fresh, substitute, walk
 from bellcheck.meaning import setting
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Scope
@@ -38,7 +39,8 @@ class _NoPattern(Exception):
 def expand(scope: Scope, how: Fold, before: Sequence[Term], after: Sequence[Term]) -> Term:
     """before ∘ … ∘ after, where ∘ is + or ×."""
     gather = add if how == "sum" else multiply
-    j = fresh(Var("j", INTEGER), *before, *after)
+    inside = (node for term in (*before, *after) for node in walk(term) if isinstance(node, Var))
+    j = fresh(Var("j", INTEGER), *inside)
     try:
         if after:
             # With a tail of another kind, the run ends at the first term that fits the pattern.
@@ -99,9 +101,6 @@ def _clocks(term: Term) -> list[Term]:
     from_path = [drawn.time for drawn, _ in draws(term, {})]
     if from_path:
         return from_path
-    from bellcheck.language.terms import At
-    from bellcheck.language.traversal import walk
-
     return [node.time for node in walk(term) if isinstance(node, At)]
 
 

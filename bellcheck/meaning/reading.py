@@ -75,7 +75,7 @@ class Reading:
     loose: dict[str, set[int]] = field(default_factory=dict)
     explained: set[str] = field(default_factory=set)  # Those that a hypothesis speaks of.
     policies: dict[str, str] = field(default_factory=dict)  # Spelling -> how it is known.
-    used: dict[Definition, None] = field(default_factory=dict)
+    used: dict[Definition, set[int]] = field(default_factory=dict)  # And by which members.
     given: dict[Condition, None] = field(default_factory=dict)
     interior: dict[Condition, None] = field(default_factory=dict)
     only: dict[int, str] = field(default_factory=dict)  # Member -> the special case read.
@@ -112,6 +112,9 @@ class Reading:
         if self.facts.get(fact) != value:
             self.facts[fact] = value
             raise Restart
+
+    def used_by(self, *members: int) -> list[Definition]:
+        return [each for each, users in self.used.items() if users.intersection(members)]
 
     def axis(self, sort: Sort) -> Var:
         """A variable that no author's name can collide with."""
@@ -163,7 +166,7 @@ class Scope:
         """The scope of a definition's body, which sees the trajectory and no other binding."""
         if len(self.within) > _DEEPEST_DEFINITION:
             raise Unreadable("its definitions go round in a circle")
-        self.reading.used[definition] = None
+        self.reading.used.setdefault(definition, set()).add(self.reading.member)
         seen = {key: value for key, value in self.bound.items() if _reaches_definitions(key)}
         return replace(self, bound=seen, within=(*self.within, definition), state=None, action=None)
 
