@@ -111,6 +111,17 @@ def geometric(m: Machine, term: Term, var: Var, env: Env, ratio: Term = ONE) -> 
             return total.spread({axis: m.world.size(index.over)}).fold(axis, np.add)
         case Apply(Function(), args) if not any(map(on_trajectory, args)):
             return geometric(m, inlined(term), var, env, ratio)
+        case Series("sum", index, first, Term() as last, body) if _slope(last, var) == 1:
+            # Partial sums: each new summand is counted in every later one.
+            low, high = plain_integer(first, env), plain_integer(last, env)
+            apart = not any(var in free(part) for part in (first, body)) and index not in free(
+                ratio
+            )
+            if apart and low is not None and high is not None and high + 1 >= low:
+                weight = contracting(m, ratio, env)
+                added = geometric(m, body, index, {**env, index: high + 1}, ratio)
+                scale = combine(m.arithmetic.power, m.one - weight, m.constant(-1))
+                return (m.value(term, env) + weight * added) * scale
         case If(condition, then, otherwise) if var not in free(condition):
             truth = m.value(condition, env).data
             if (truth == 1).all() or (truth == 0).all():

@@ -11,7 +11,8 @@ from bellcheck.refuter.machine import Machine
 from bellcheck.refuter.tensors import Tensor, combine, where
 
 _FIRST, _DOUBLINGS = 12, 5
-_SETTLED = 1e-10
+_SETTLED = 1e-9
+_ENOUGH = 0.6
 _EXTRAPOLATED = 1e-8
 
 
@@ -44,6 +45,10 @@ def settled_value(m: Machine, term: Callable[[int], Tensor], start: int) -> Tens
             _close(row[0], term(at + 1), 1e-3),
         )
         result = where(stays, row[0], where(smooth, row[-1], m.undefined()))
-        if stays.data.all():
+        # The slowest instances would cost several times all the others, so they are given up.
+        if (
+            stays.data.sum()
+            >= _ENOUGH * np.broadcast_to(np.isfinite(row[0].data), stays.data.shape).sum()
+        ):
             break
     return result

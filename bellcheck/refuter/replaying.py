@@ -11,7 +11,7 @@ from bellcheck.refuter.hypotheses import constructive
 from bellcheck.refuter.instances import fillings, to_point, variable_values
 from bellcheck.refuter.limits import PastLimit
 from bellcheck.refuter.naive.interpreter import Interpreter
-from bellcheck.refuter.naive.numbers import Undefined
+from bellcheck.refuter.naive.numbers import Undefined, rounded
 from bellcheck.refuter.results import Instance
 from bellcheck.refuter.worlds import unknowns
 
@@ -52,7 +52,9 @@ def replay(claim: Claim, instance: Instance) -> Replay:
         sides = ("", "") if holds is None else naive.sides(claim.statement, naive.start)
     except RecursionError:
         raise PastLimit("the depth of recursion") from None
-    lhs, rhs = (f"{float(x):.15g}" if naive.rounded and x != "" else str(x) for x in sides)
+    lhs, rhs = (
+        f"{rounded(Fraction(x)):.15g}" if naive.rounded and x != "" else str(x) for x in sides
+    )
     return Replay(given, holds, lhs, rhs, not naive.rounded)
 
 

@@ -31,7 +31,7 @@ def glance(claim: Claim) -> bool | None:
             arithmetic = EXACT
         except NeedsFloats:
             arithmetic = ROUGHER.get(arithmetic)
-        except (CannotEvaluate, RecursionError):
+        except (CannotEvaluate, OverflowError, RecursionError):
             break
     return None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, product
+from itertools import chain, product, takewhile
 
 import numpy as np
 
@@ -35,6 +35,7 @@ NOTHING_PINNED = Point(World({}, {}), {})
 Integers = dict[Var, int]
 
 _SUSPECTS = 6
+_WORK_OF_A_REPAIR = 150
 _ENTRIES_OF_A_BATCH = 100_000
 
 
@@ -83,7 +84,7 @@ class Search:
     def _failures(self) -> Iterator[Point]:
         budget = self.budget
         for at, shape in enumerate(self._distinct(budget.shapes)):
-            if at < 3 or self.tally.work < budget.work:
+            if self.tally.work < budget.work * (4 if at < 3 else 1):
                 options = self.options[: budget.assignments if at == 0 else budget.assignments // 3]
                 yield from self.sample(shape, options, exactly=at == 0 or budget.exact > 2)
         if self.tally.diverges:
@@ -305,7 +306,9 @@ class Search:
         # Equations have their odd solutions on degenerate models, which are cheapest when small.
         count = (16 if sum(shape) <= 4 else 4) * self.budget.exact
         population = self._batch(shape, count).population
-        for at in range(population.frame.count):
+        allowed = min(self.tally.work + self.budget.work / 4, 2 * self.budget.work)
+        for at in takewhile(lambda _: self.tally.work < allowed, range(population.frame.count)):
+            self.tally.work += _WORK_OF_A_REPAIR
             env, one = self.options[at % len(self.options)], population.take([at])
             with suppress(CannotEvaluate):
                 if world := repair.repaired(self.problem, symbols, one.world(EXACT), env, at):

@@ -61,6 +61,8 @@ def refute(
                 break
     except RecursionError:
         return Untested(str(PastLimit("the depth of a term")))
+    except OverflowError:
+        return Untested(str(PastLimit("the size of a number")))
     except CannotEvaluate as obstacle:
         return Untested(str(obstacle))
     assert outcome is not None

@@ -65,6 +65,7 @@ STATES, ACTIONS, CLOCKS = (
 MODEL, TIMED = discounted("random"), discounted("random", timed=True)
 PI, LAMBDA = policy(positive=True), scalar(r"\lambda", OPEN_UNIT)
 F, V, U = table("f", STATE, ACTION), table("v", STATE), table("u", INTEGER, STATE)
+(N,) = variables("n", INTEGER)
 CHOICE = Symbol("c", (STATE,), result=ACTION)
 
 
@@ -145,6 +146,9 @@ class Terms:
             lambda: series(clock, self.time(), None, GAMMA**clock * part()),
             lambda: self.mean(series(clock, self.pick([0, 1]), None, GAMMA**clock * part())),
             lambda: series(clock, self.time(), self.time(), part()),
+            lambda: series(
+                N, 0, None, LAMBDA**N * series(clock, self.time(), N, GAMMA**clock * part())
+            ),
             lambda: product(clock, self.pick([0, 1]), self.time(), self.leaf()),
             lambda: self.pick([sum_over, max_over, min_over])(self.pick([s, a]), part()),
             lambda: choose(self.condition(depth - 1), part(), part()),

@@ -153,6 +153,12 @@ def test_a_replay_on_huge_numbers_is_refused():
         evaluate_naively(term, random_instance(term))
 
 
+def test_a_range_beyond_floats_is_refused():
+    claim = Claim(scalar("c") > 0, [scalar("c") >= 10**400])
+    assert refute(claim).reason.startswith("past the limit")
+    assert glance(claim) is None
+
+
 def test_a_failure_that_floats_alone_show_is_no_refutation():
     outcome = refute(Claim(series(t, 1, None, 1 / (t * t)) <= 1))
     assert "could not be certified" in outcome.reason
