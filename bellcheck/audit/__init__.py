@@ -14,6 +14,7 @@ from bellcheck.meaning.heads import head_of
 from bellcheck.meaning.spelling import parse_formula
 
 __all__ = ["audit_file", "audit_text", "check_latex"]
+_DEFINE_IT = "give the symbol's definition with --given"
 
 
 def audit_file(path: str) -> list[Finding]:
@@ -44,6 +45,9 @@ def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
         found = auditor.findings()
     except BadComment as problem:
         return [Finding(Verdict.UNCHECKED, latex, f"in --given: {problem}", codes.NOT_PARSED)]
+    if all(f.verdict is Verdict.DEFINITION for f in found):
+        message = "its left side has no known meaning, so it defines and claims nothing"
+        return [Finding(Verdict.UNCHECKED, latex, message, codes.NOT_UNDERSTOOD, help=_DEFINE_IT)]
     return [
         replace(f, place=None, focus=None, fix=f.fix and replace(f.fix, edits=(), sole=False))
         for f in found

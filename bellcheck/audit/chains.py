@@ -14,7 +14,7 @@ from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.check import check_claim
 from bellcheck.findings import Finding, Verdict
 from bellcheck.language.claims import Claim
-from bellcheck.meaning import hypotheses, setting
+from bellcheck.meaning import setting
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.probability import ORIENTATION
 from bellcheck.meaning.problems import SortClash, Unreadable
@@ -75,15 +75,8 @@ class Judge:
     def _accepted(self, step: int, checked: Finding, attempt: Attempt) -> Finding:
         found = verdicts.from_check(self.statement, step, checked, attempt)
         made, context = attempt.reading.made, self.context
-        if made.get(hypotheses.NEARBY) == hypotheses.MENTIONED and self._needs(step, attempt):
-            return self._open(found, "holds if the conditions mentioned nearby are assumed")
-        undeclared = (
-            "undiscounted" not in context.cues and (context.discount, "") in context.decorated
-        )
-        if made.get(setting.SETTING) == setting.EPISODIC and undeclared:
-            return self._open(found, "holds only with γ = 1, which the text does not announce")
-        if made.get(setting.REWARD_RANGE) == "[0, 1]":
-            return self._open(found, "holds if rewards lie in [0, 1], which the text does not say")
+        if attempt.proviso is not None:
+            return self._open(found, attempt.proviso)
         for replaced in self.best_replaced(attempt):
             return self._open(found, f"holds for the standard values, not those of {replaced}")
         notes = [*found.notes, *self._choice_notes(step, attempt)]
@@ -99,9 +92,6 @@ class Judge:
         used = {each for other in self.attempts for each in other.reading.used}
         near = (each for each in used if each.replaces and each.section == self.context.section)
         return sorted(each.where for each in near if each not in attempt.reading.used)
-
-    def _needs(self, step: int, attempt: Attempt) -> bool:
-        return not any(other.holds(step) for other in self.attempts if not other.given)
 
     @staticmethod
     def _open(found: Finding, message: str) -> Finding:
@@ -198,6 +188,8 @@ class Judge:
             mend = search.find(telling_only=telling_only or bool(doubts and not odd))
         if mend is None and (needs_fix or telling_only) and not statement.setting.explicit:
             doubts.append("it may give the symbol a new meaning")
+        if mend is None and step - 1 in self.steps and not self.best.holds(step - 1) and not odd:
+            doubts.append("the step before it was not seen to hold")
         sure = not vetoes and (not doubts or odd or (mend is not None and mend.telling))
         if not statement.formula.display and len(doubts) > 1:
             sure = False
@@ -245,7 +237,9 @@ class Judge:
         return verdicts.unchecked(self.statement, step, codes.NEEDS_HYPOTHESIS, message)
 
     def _is_guessed(self) -> bool:
-        return any(misprint.doubtful for misprint in self.statement.misprints)
+        setting = self.statement.setting
+        excused = bool(setting.vetoes) and not setting.assumed
+        return excused or any(misprint.doubtful for misprint in self.statement.misprints)
 
     def _is_odd_one_out(self, step: int) -> bool:
         """Whether the members on either side of this step's right side agree with each other."""

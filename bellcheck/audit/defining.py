@@ -12,7 +12,17 @@ from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.audit.updating import is_update, judge_update
 from bellcheck.findings import Finding, Verdict
 from bellcheck.language.terms import Sort
-from bellcheck.latex.syntax import Bracket, Cases, Matrix, Name, Node, Operator, Slice, Sum
+from bellcheck.latex.syntax import (
+    Bracket,
+    Cases,
+    Matrix,
+    Name,
+    Node,
+    Operator,
+    Slice,
+    Sum,
+    Unparsed,
+)
 from bellcheck.meaning import definitions, indices, lexicon, outcomes, policies, setting
 from bellcheck.meaning.context import Context, Definition, Head
 from bellcheck.meaning.heads import head_of
@@ -43,7 +53,11 @@ def judge_statement(context: Context, statement: Statement) -> list[Finding]:
     head = None if statement.borrowed is not None else head_of(statement.members[0])
     opening = statement.links[0].sign
     defines = head is not None and 0 in steps and opening in ("=", "∝", "∈", *_DEFINING)
-    if opening == "←":
+    unparsed = isinstance(statement.members[1], Unparsed)
+    if unparsed and head is not None and defines:
+        register(context, statement, head, None, rival=True)
+        defines = False
+    if opening == "←" and not unparsed:
         found[0] = _update(context, statement, head)
     elif defines and head is not None and _is_new(context, statement, head):
         found[0] = _introduced(context, statement, head)

@@ -263,7 +263,7 @@ def _operators(site: Site) -> Iterator[Change]:
 
 
 def _conditions(site: Site) -> Iterator[Change]:
-    """A condition that the other side has."""
+    """A condition that the other side has, or one too many."""
     lists = [node.given for node in walk(*site.vocabulary) if isinstance(node, Bracket)]
     known = dict.fromkeys(
         " = ".join(map(spelled, c.members))
@@ -276,6 +276,9 @@ def _conditions(site: Site) -> Iterator[Change]:
             end = node.given[-1].span[1]
             for condition in known:
                 yield Change((((end, end), f", {condition}"),), f"the condition ${condition}$")
+            if len(node.given) > 1:
+                told = f"drop the condition ${site.source(node.given[-1])}$"
+                yield Change((((node.given[-2].span[1], end), ""),), told)
 
 
 def _scales(site: Site) -> Iterator[Change]:
@@ -353,12 +356,12 @@ def _weights(site: Site) -> Iterator[Change]:
 
 KINDS: tuple[Callable[[Site], Iterator[Change]], ...] = (
     _discounts,
+    _conditions,
     _shifts,
     _member_swaps,
     _signs,
     _namesakes,
     _operators,
-    _conditions,
     brackets,
     _counter_swaps,
     _scales,

@@ -15,7 +15,6 @@ from bellcheck.check import check_claim
 from bellcheck.documents import place
 from bellcheck.findings import Edit, Fix, Place
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Node, Span, Unparsed
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.problems import Unreadable
@@ -227,7 +226,4 @@ def _touched(change: Change) -> Span:
 
 
 def _is_trivial(claim: Claim) -> bool:
-    statement = claim.statement
-    return statement in claim.given or (
-        isinstance(statement, Compare) and statement.left is statement.right
-    )
+    return claim.statement in claim.given

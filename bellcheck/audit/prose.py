@@ -56,7 +56,9 @@ _FOLLOWS = _words(
     r"\b(by|from|using|recall|with) (the |its |our )?defin|then|so|hence|therefore|thus"
 )
 _ANY = _words(
-    r"\b(any|every|all|each|arbitrary|whatever|tout\w*|beliebig\w*|cualquier|любо\w+)\b|任意|所有"
+    r"(\b(any|every|all|each|arbitrary|whatever|tout\w*|beliebig\w*|cualquier|любо\w+)"
+    rf"( (?!\w*greedy|optimal|soft|such|feasible|admissible)\w+){{0,4}}|任意\w{{0,6}})"
+    rf"(\s*{FORMULA}\s*(,|and|, and)( \w+){{0,2}})*\s*$"
 )
 _ENGLISH = _words(r"\b(the|and|of|is|for|with|that|then|let|we|be|to)\b")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?。](\s|$)|。")
@@ -111,7 +113,12 @@ def defines(sentence: str) -> bool:
 
 def says_any(lead: str, after: str) -> bool:
     following = re.match(r"\s*(be|is|are|as) (an? )?(any|arbitrary)", after)
-    return following is not None or _ANY.search(lead[-48:]) is not None
+    qualified = re.match(r"\s*(-|such|with|that|which|satisf)", after)
+    return (
+        following is not None
+        or qualified is None
+        and _ANY.search(" ".join(lead[-90:].split())) is not None
+    )
 
 
 def is_english(text: str) -> bool:

@@ -62,6 +62,9 @@ def _statement(
         setting = _vetoed(setting, "it comes with a condition that was not understood")
     if any("assum" in remark.lower() or "hypoth" in remark.lower() for remark in chain.remarks):
         setting = _vetoed(setting, "a remark beside it makes an assumption")
+    signs = {link.sign for link in links}
+    if "<" in signs and signs & set(">≥"):
+        setting = _vetoed(setting, "its < and > may be angle brackets")
     own = tuple(m for m in parsed.misprints if chain.span[0] <= m.span[0] <= chain.span[1] + 1)
     return Statement(
         formula, tuple(members), tuple(links), chain.span, chain.sides, (), own, borrowed, setting
@@ -93,11 +96,18 @@ def _in_logic(
         )
     if "or" in (chain.joint, following) or (chain.joint in ("implies", "iff") and not premises):
         setting = _vetoed(setting, "it is part of a larger statement")
+    if any(_may_be_a_factor(each) for each in chains[max(at, 1) : at + 2]):
+        setting = _vetoed(setting, "a row may go on from the one above")
     if chain.joint == "iff" and premises:
         setting = _vetoed(setting, "it may be one half of a definition")
     return replace(
         statement, premises=premises, setting=replace(setting, defines=setting.defines or defines)
     )
+
+
+def _may_be_a_factor(chain: Chain) -> bool:
+    first = chain.members[0]
+    return isinstance(first, Bracket) and first.kind == "[" and not first.sub and not chain.joint
 
 
 def _is_constraint(chains: tuple[Chain, ...], at: int) -> bool:

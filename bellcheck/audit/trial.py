@@ -9,7 +9,7 @@ from typing import TypeAlias
 from bellcheck.audit.statement import Statement
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ClaimError, Condition
-from bellcheck.meaning import hypotheses
+from bellcheck.meaning import hypotheses, setting
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.members import Member, claim_of, read_members, relate, top_scope
 from bellcheck.meaning.problems import Unreadable
@@ -33,6 +33,23 @@ class Attempt:
     def holds(self, step: int) -> bool | None:
         posed = self.steps[step]
         return glance(posed) if isinstance(posed, Claim) else None
+
+    @property
+    def proviso(self) -> str | None:
+        """What this reading takes for granted that the text gives no ground for."""
+        made, context = self.reading.made, self.reading.context
+        if made.get(hypotheses.NEARBY) == hypotheses.MENTIONED:
+            return "holds if the conditions mentioned nearby are assumed"
+        discounts = (context.discount, "") in context.decorated
+        if (
+            made.get(setting.SETTING) == setting.EPISODIC
+            and discounts
+            and "undiscounted" not in context.cues
+        ):
+            return "holds only with γ = 1, which the text does not announce"
+        if made.get(setting.REWARD_RANGE) == "[0, 1]":
+            return "holds if rewards lie in [0, 1], which the text does not say"
+        return None
 
     def between(self, left: int, sign: str, right: int) -> Posed:
         one, other = self.members[left], self.members[right]
@@ -104,7 +121,7 @@ class Trial:
         """The attempts, those under which most steps hold first. It stops at one that suffices."""
         scored: list[tuple[tuple[int, int], Attempt]] = []
         for attempt in self:
-            results = [attempt.holds(step) for step in steps]
+            results = [attempt.holds(step) and not attempt.proviso for step in steps]
             read = sum(isinstance(attempt.steps[step], Claim) for step in steps)
             scored.append(((-results.count(True), -read), attempt))
             if all(results):

@@ -28,7 +28,8 @@ def is_update(statement: Statement, head: Head) -> bool:
     names = names_in(statement.members[1])
     namesakes = [name for name in names if stem(name)[:2] == stem(head.name)[:2]]
     stepped = bool(namesakes) and any(name.text in "αη" for name in names)
-    counted = any(_counters(name) != _counters(head.name) for name in namesakes if _counters(name))
+    own = _counters(head.name)
+    counted = any(_counters(name) != own and len(_counters(name)) == len(own) for name in namesakes)
     return stepped or (counted and bool(_counters(head.name)))
 
 

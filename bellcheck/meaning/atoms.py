@@ -247,11 +247,7 @@ def _special(scope: Scope, name: Name, rest: Sequence[Node]) -> Taken | None:
             return _scripted(scope, _ones(scope), Bracket("(", (), sup=name.sup)), rest
     labels = [n.text for n in names_in(name)]
     kind = next((word for word in _DIVERGENCES if word in "".join(labels)), None)
-    if (
-        kind is not None
-        and bracket is not None
-        and not definitions.matching(scope, name, bracket, lenient=False)
-    ):
+    if kind is not None and bracket is not None and not name.accent:
         return _divergence(scope, kind, "max" in "".join(labels), name, bracket), rest[1:]
     if isinstance(following, Name):
         for definition in scope.context.definitions.get(stem(following), [])[::-1]:
@@ -269,7 +265,7 @@ def _ones(scope: Scope) -> Tensor:
 
 def _divergence(scope: Scope, kind: str, worst: bool, name: Name, bracket: Bracket) -> Term:
     sides = [*bracket.items, *bracket.versus]
-    if len(sides) != 2 or bracket.given or name.accent:
+    if len(sides) != 2 or bracket.given:
         raise Unreadable("the arguments of this divergence are not understood", bracket)
     if worst:
         sides = [policies.named_in(scope, [side]) or side for side in sides]

@@ -265,14 +265,19 @@ def _over_trajectories(
     if start is not None and start != named:
         model = replace(model, start=laws.initial(scope, start))
     acting = policies.acting(scope, named)
-    conditions = [node for node in conditions if not policies.named_in(scope, [node])]
+    conditions = [
+        node
+        for node in conditions
+        if not policies.named_in(scope, [node]) and not is_name(node, "μρν")
+    ]
     happening = trajectories.events(scope, conditions, [])
     now = next((e.time for e in happening if e.sort is STATE and e.time is not None), None)
     axes: list[Var] = []
     if not any(each.sort is STATE for each in happening):
         happening = _implicit(scope, happening, axes)
     inner = replace(scope, random=True, acting=acting, now=now or scope.now)
-    value = inner.read(body)
+    whole = any(is_name(name, "τ") for draw in drawing for name in draw.names)
+    value = inner.binding("draws a trajectory", whole).read(body)
     entry = value.entry if isinstance(value, Tensor) else number(value)
     if any(each.time is None for each in happening):
         now = now or _first_moment(scope, entry)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bellcheck.language import build
-from bellcheck.language.terms import PARAMETER, Derivative, Symbol, Term, Var
+from bellcheck.language.terms import PARAMETER, ZERO, Derivative, Symbol, Term, Var
 from bellcheck.language.traversal import free_symbols, fresh, substitute
 from bellcheck.latex.syntax import Name, Node, Operator, Relation
 from bellcheck.meaning import policies
@@ -31,6 +31,8 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Tensor:
     ]
     if any(symbol.result.finite for symbol in moving):
         raise Unreadable("a deterministic policy on a finite set has no gradient", operator)
+    if not symbols:
+        return Tensor((coordinate,), (), ZERO)
     if explicit in symbols and not moving:
         return Tensor((coordinate,), (), _partial(operand, explicit, coordinate))
     if not moving or explicit in symbols:

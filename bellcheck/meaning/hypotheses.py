@@ -18,6 +18,8 @@ from bellcheck.meaning.shapes import names_in, spelled
 
 NEARBY = "conditions in the text nearby are"
 UNUSED, ASSUMED, MENTIONED = "not needed", "assumed", "assumed, though only mentioned"
+REACH = "they hold"
+_REACHES = ("at every state and action", "at those at hand")
 UNREAD = "unread conditions"
 _OUTSIDE_THE_CHAIN = -1
 # Letters that nearly every formula has, so that sharing one ties no condition to it.
@@ -29,7 +31,11 @@ def given(reading: Reading, sides: Sequence[Node], premises: Sequence[Chain]) ->
     own = {index.term for index in reading.free.values()}
     reading.member = _OUTSIDE_THE_CHAIN
     found = [c for side in sides for c in _side(scope, side)]
-    found += [_chain(scope, chain, own) for chain in premises]
+    for chain in premises:
+        try:
+            found.append(_chain(scope, chain, own))
+        except Unreadable:
+            reading.cache.setdefault(UNREAD, []).append("its side")
     letters = {name.text for name in names_in(*reading.nodes)}
     letters |= {n.text for each in reading.used if each.body for n in names_in(each.body)}
     near = [each for each in reading.context.hypotheses if each.firm or _touches(each, letters)]
@@ -40,7 +46,8 @@ def given(reading: Reading, sides: Sequence[Node], premises: Sequence[Chain]) ->
     for each in near:
         if not each.firm and answer != UNUSED and (each.stated or answer == MENTIONED):
             try:
-                found.append(_chain(scope, each.chain, own))
+                everywhere = not own or reading.choose(REACH, _REACHES) == _REACHES[0]
+                found.append(_chain(scope, each.chain, set() if everywhere else own))
                 if each.stated:
                     reading.explained |= {spelled(side) for side in each.chain.members}
             except Unreadable:

@@ -33,7 +33,7 @@ from bellcheck.latex.syntax import (
 )
 from bellcheck.meaning.problems import OutOfScope, Unreadable
 from bellcheck.meaning.reading import Index, Occurrence, Scope
-from bellcheck.meaning.setting import free_clock, present, reward_lag
+from bellcheck.meaning.setting import free_clock, need_reward_form, present, reward_lag
 from bellcheck.meaning.shapes import is_name, is_plain_bracket, is_word, names_in, spelled, walk
 from bellcheck.meaning.times import constant, tidy
 from bellcheck.meaning.values import Maximisers
@@ -43,7 +43,7 @@ ELEMENT = Sort("element")
 INTEGER_LETTERS = frozenset("thknmijlℓTHNKM")
 REWARD_LETTERS = frozenset("rR")
 PLACEHOLDERS = frozenset("·.")
-_NEVER_INDICES = frozenset("πθγλαετφψωΦΨΔ*∞⊤+-VQPEGJI1")
+_NEVER_INDICES = frozenset("πθγλαβετφψωρμνΦΨΔ*∞⊤+-VQPEGJI1")
 _LARGEST_INTEGER = 64
 
 
@@ -199,6 +199,7 @@ def bind(scope: Scope, name: Name, sort: Sort | None = None) -> tuple[Scope, Var
     if sort is None:
         if is_name(name, REWARD_LETTERS):
             learn_sort(scope, name, OUTCOME)
+            need_reward_form(scope, "random")
         if name.text in _NEVER_INDICES or is_word(name):
             raise Unreadable(f"${spelled(name)}$ is not read as an index", name)
         sort = sort_of(scope, name) or ELEMENT
@@ -223,6 +224,8 @@ def lookup(scope: Scope, name: Name, sort: Sort) -> Index:
         return found
     if time is None and key not in reading.free and scope.random and not name.sub:
         time = tidy(present(scope) + name.primes)
+        if scope.bound.get("draws a trajectory"):
+            scope.explain(spelled(name), "the trajectory's variable at the present", guess=True)
         return Index(drawn(scope, sort, time), time, name)
     index = Index(Var(spelled(name), sort) if time is None else At(sort, time), time, name)
     if time is None or not scope.random:

@@ -92,7 +92,9 @@ def _convention(scope: Scope, name: Name, call: Bracket | None) -> Meaning | Non
         pairs = fit(each.head, name, call, lenient=False)
         if stem(each.head.name) == stem(name) and pairs and all(use for _, use in pairs):
             found[each.where] = each, pairs
-    if not found or (name.text == "ρ" and (call is not None or isinstance(name.sub[0], Numeral))):
+    if not found or (
+        name.text == "ρ" and (call is not None or not name.sub or isinstance(name.sub[0], Numeral))
+    ):
         return None
 
     def meaning(scope: Scope, name: Name, _: Bracket | None) -> Value:
@@ -301,9 +303,7 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
     elif scope.bound.get("meets parameters"):
         scope.reading.need(("features", label))
     within = _SCALAR_RANGES.get(letter, build.ANY) if letter in "αλ" else build.ANY
-    declared = (
-        spelled(bare(name)) in scope.context.arbitrary or letter in "bΦ" or PARAMETER in sorts
-    )
+    declared = spelled(bare(name)) in scope.context.arbitrary or PARAMETER in sorts
     scope.explain(label, "any function", guess=not declared)
     return vector(axes, build.table(label, *sorts, within=within)(*terms))
 

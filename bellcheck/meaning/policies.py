@@ -124,8 +124,16 @@ def policy(scope: Scope, name: Name, *, sure: bool = False) -> Table:
     known = reading.choose(f"${key}$ is", options) if len(options) > 1 else options[0]
     reading.policies[key] = known
     if known == DEFINED and definition is not None:
-        scope.explain(key, f"the policy defined at {definition.where}")
-        return _defined(scope, key, definition)
+        try:
+            table = _defined(scope, key, definition)
+            scope.explain(key, f"the policy defined at {definition.where}")
+            return table
+        except Unreadable:
+            scope.explain(
+                key, f"defined at {definition.where}, which was not understood", guess=True
+            )
+            reading.used.pop(definition, None)
+            reading.policies[key] = ARBITRARY
     if known == OPTIMAL:
         second = setting.has_second_model(scope, whole.accent) and whole.accent
         scope.explain(key, "an optimal deterministic policy, with ties broken in any way")
@@ -264,7 +272,7 @@ def _mentioned(scope: Scope) -> dict[str, Name]:
         elif is_name(node, "θ") and not found:
             found.append(of_parameter(node))
     if any(name.text == "ρ" and name.sub for name in names_in(*nodes)):
-        found.append(Name("b"))
+        found += [PI, Name("b")]
     if not any(not any(map(is_star, name.sup + name.sub)) for name in found):
         found.insert(0, PI)
     return {f"${spelled(_whole(scope, name))}$": _whole(scope, name) for name in found}

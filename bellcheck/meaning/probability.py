@@ -14,7 +14,7 @@ from bellcheck.meaning import indices, laws, policies, setting, trajectories
 from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import bare, spelled
+from bellcheck.meaning.shapes import bare, factors_of, is_name, spelled
 from bellcheck.meaning.times import constant, tidy
 from bellcheck.meaning.trajectories import Event
 from bellcheck.meaning.values import Tensor, Value, transposed, vector
@@ -40,8 +40,15 @@ def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
     if call is None or marks.members:
         return _scripted(scope, name, marks, call)
     conditions = [*call.given, *call.params]
-    named = [node for node in conditions if policies.named_in(scope, [node])]
-    marks.policy = marks.policy or policies.named_in(scope, named)
+    rules = [node for node in conditions if isinstance(node, Relation) and node.signs == ("∼",)]
+    laws_named = [factors_of(rule.members[1])[0] for rule in rules]
+    if not all(policies.is_policy(scope, law) or is_name(law, "μρP") for law in laws_named):
+        raise Unreadable("a sampling rule here is not understood", call)
+    named = [node for node in conditions if policies.named_in(scope, [node]) or is_name(node, "ρν")]
+    marks.policy = marks.policy or policies.named_in(
+        scope, named + [n for n in laws_named if is_name(n, "π")]
+    )
+    named += rules
     items, given = list(call.items), [node for node in conditions if node not in named]
     if not given and _lists_a_transition(scope, items):
         items, given = items[-1:], items[:-1]

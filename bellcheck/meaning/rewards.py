@@ -58,7 +58,8 @@ def _function(scope: Scope, name: Name, marks: Marks, nodes: list[Node]) -> Valu
     if len(nodes) == 3:
         setting.need_reward_form(scope, "sas")
         if indices.guess_sort(scope, nodes[2]) is ACTION:
-            nodes = [nodes[0], nodes[2], nodes[1]]
+            before, after = sorted(nodes[:2], key=lambda node: getattr(node, "primes", 0))
+            nodes = [before, nodes[2], after]
     found, axes = indices.arguments(scope, nodes, sorts)
     time = _time(scope, marks, found[0])
     scope.explain(spelled(bare(name)), "the mean reward")
