@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import gc
 import os
 import sys
 import warnings
@@ -223,6 +224,8 @@ def _apply_fixes(report: "Report") -> bool:
 def main() -> None:
     # The matrices are tiny: BLAS threads only cost time, to start and to wake.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Terms are many, small and free of cycles, so frequent collections only cost time.
+    gc.set_threshold(100_000, 50, 100)
     # joblib replaces a worker that has grown large, which loses no work.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     try:
