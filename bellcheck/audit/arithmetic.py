@@ -174,7 +174,7 @@ def judge(statement: Statement, step: int) -> Finding | None:
         found = statement.finding(step, Verdict.TESTED, codes.TESTED, message)
         return replace(found, evidence=Evidence(1, 1, {}, float(unit or pairs[0][1].slack)))
     wrong = [(x, y) for x, y in pairs if abs(x.value - y.value) > x.slack + max(unit, y.slack)]
-    if not wrong or sign == "≈" or statement.setting.vetoes:
+    if not wrong or sign == "≈" or statement.setting.vetoes[statement.setting.short :]:
         message = "the two sides differ by no more than rounding on the way could explain"
         if wrong:
             message = "the two sides differ, and the text may mean them to"

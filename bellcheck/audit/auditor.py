@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -23,9 +24,7 @@ from bellcheck.meaning.reading import PastLimit
 from bellcheck.meaning.shapes import Stem, bare, names_in, spelled, stem, walk
 from bellcheck.meaning.spelling import parse_formula
 
-_HYPOTHESIS_REACH = (
-    900  # Characters of prose for which a condition outside a theorem stays in force.
-)
+_REACH = 900  # Characters of prose for which a formula bears on those after it.
 _MOST_HYPOTHESES = 6
 
 
@@ -58,6 +57,7 @@ class Auditor:
         self._previous: Node | None = None
         self._read_ahead: dict[int, list[Finding]] = {}
         self._results: dict[int, Finding] = {}
+        self._unread: Surroundings | None = None
         self._passage = -1
         self.context.section = -1
 
@@ -162,11 +162,19 @@ class Auditor:
         except RecursionError:
             found = [_whole(formula, codes.PAST_LIMIT, "it is nested past the limit")]
         except Exception as problem:  # One formula's fault must not cost the others their verdicts.
+            if os.environ.get("BELLCHECK_TRACEBACK"):
+                raise
             message = f"bellcheck failed here: {type(problem).__name__}: {problem}"
             found = [_whole(formula, codes.INTERNAL_ERROR, message[:300])]
         if formula.display and not found:
             found = [_whole(formula, codes.OUT_OF_SCOPE, "it states no relation")]
         found = self._in_proof(found, around)
+        if formula.display:
+            unread = any(
+                f.code in (codes.NOT_PARSED, codes.NOT_UNDERSTOOD, codes.NEEDS_HYPOTHESIS)
+                for f in found
+            )
+            self._unread = around if unread else self._unread
         return _ignored(found, told["ignore"]) if "ignore" in told else found
 
     def _in_proof(self, found: list[Finding], around: Surroundings) -> list[Finding]:
@@ -251,6 +259,13 @@ class Auditor:
         )
         found: list[Finding] = []
         base = replace(_setting(formula, around, explicit), mentioned=mentioned)
+        unread = self._unread
+        if (
+            unread
+            and unread.section == around.section
+            and around.position - unread.position < _REACH
+        ):
+            base = replace(base, doubts=(*base.doubts, "a formula before it was not understood"))
         for chain, made in statements.of_formula(formula, parsed, self._last, base):
             if isinstance(made, Finding):
                 found.append(made)
@@ -267,6 +282,11 @@ class Auditor:
         return sorted(found, key=lambda f: (f.place.line, f.place.column) if f.place else (0, 0))
 
     def _statement(self, chain: Chain, statement: Statement, around: Surroundings) -> list[Finding]:
+        if not statement.formula.display and not statements.is_substantial(chain):
+            short = (*statement.setting.vetoes, "it is too short to tell from a condition")
+            statement = replace(
+                statement, setting=replace(statement.setting, vetoes=short, short=True)
+            )
         found = judge_statement(self.context, statement)
         open_steps = [f for f in found if f.verdict is Verdict.UNCHECKED]
         assumed = statement.setting.assumed
@@ -344,7 +364,7 @@ def _members(parsed: Parsed) -> list[Node]:
 def _lasts(born: Surroundings, held: Hypothesis | str, now: Surroundings) -> bool:
     if isinstance(held, Hypothesis) and held.firm:
         return born.passage == now.passage
-    near = now.position - born.position < _HYPOTHESIS_REACH
+    near = now.position - born.position < _REACH
     return near or (born.in_theorem and now.in_theorem)
 
 

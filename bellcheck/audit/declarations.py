@@ -33,6 +33,10 @@ def survey(context: Context, nodes: Sequence[Node]) -> None:
     context.start_letters = {letter for node in nodes for letter in _start_letters(node)}
     for letter, counted in votes.items():
         context.letters.setdefault(letter, counted.most_common(1)[0][0])
+    for usual, other in ("sx", "au"):
+        # Where states are s and actions a, the letters x and u are free for other things.
+        if usual in votes and other not in votes:
+            del context.letters[other]
     if ("γ", "") not in marks:
         powers = Counter(n.text for n in names if n.text in "βαλ" and n.sup)
         used = ["β"] if ("β", "") in marks else []
@@ -54,7 +58,7 @@ def _votes(name: Name, call: Bracket) -> list[tuple[str, Sort]]:
     listed = [*call.given, *call.items]
     if name.text in "PpT" and len(call.given) == 2 and len(call.items) == 1:
         sorts = [STATE, ACTION, STATE]
-    elif name.text in "Qqrc" and len(call.items) == 2 or name.text == "π" and call.given:
+    elif name.text in "Qqrcg" and len(call.items) == 2 or name.text == "π" and call.given:
         sorts = [STATE, ACTION]
     else:
         return []

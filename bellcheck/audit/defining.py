@@ -53,6 +53,12 @@ def judge_statement(context: Context, statement: Statement) -> list[Finding]:
     head = None if statement.borrowed is not None else head_of(statement.members[0])
     opening = statement.links[0].sign
     defines = head is not None and 0 in steps and opening in ("=", "∝", "∈", *_DEFINING)
+    if head is None and opening in _DEFINING:
+        vetoes = (
+            *statement.setting.vetoes,
+            "it defines something in a form that is not understood",
+        )
+        statement = replace(statement, setting=replace(statement.setting, vetoes=vetoes))
     unparsed = isinstance(statement.members[1], Unparsed)
     if unparsed and head is not None and defines:
         register(context, statement, head, None, rival=True)
@@ -181,7 +187,9 @@ def _introduced(context: Context, statement: Statement, head: Head) -> Finding:
         context.outcomes = named
     elif _is_particular(scope, statement, head):
         return _definition(statement, f"sets ${statement.text(0).strip()}$")
-    conditional = statement.setting.vetoes and not statement.setting.assumed
+    conditional = (
+        statement.setting.vetoes[statement.setting.short :] and not statement.setting.assumed
+    )
     how = {"up_to_scale": statement.links[0].sign == "∝", "shaky": bool(conditional)}
     if how["up_to_scale"] and not policies.is_policy(scope, name):
         body = None  # type: ignore[assignment]
@@ -285,7 +293,7 @@ def _known_head(judge: Judge, head: Head) -> Finding:
         head.name.text not in _MODEL_LETTERS or head.name.accent or _is_of_trajectory(head)
     )
     if redefinable and not policies.is_policy(scope, head.name):
-        free_form = lexicon.is_convention(head.name) or head.name.accent or head.name.text in "μνη"
+        free_form = lexicon.is_convention(head.name) or head.name.accent or head.name.text in "μνηJ"
         how = {} if anew or free_form else {"shaky": True}
         rival = bool(own) or not all(isinstance(a.members[0], Unreadable) for a in judge.trial)
         _, attempt = register(context, statement, head, statement.members[1], rival=rival, **how)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -60,7 +61,9 @@ def _statement(
         return Finding(Verdict.UNCHECKED, text, problem.reason, code, locate(formula, chain.span))
     if chain.side_word in ("exists", "iff") or (chain.side_word == "if" and not chain.sides):
         setting = _vetoed(setting, "it comes with a condition that was not understood")
-    if any("assum" in remark.lower() or "hypoth" in remark.lower() for remark in chain.remarks):
+    if any(
+        re.search(r"assum|hypoth|^def\b|\bif\b|\bonly\b", r, re.IGNORECASE) for r in chain.remarks
+    ):
         setting = _vetoed(setting, "a remark beside it makes an assumption")
     signs = {link.sign for link in links}
     if "<" in signs and signs & set(">≥"):

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from bellcheck.language.terms import At
-from bellcheck.latex.syntax import Name, Node, Operator
+from bellcheck.latex.syntax import Name, Node, Operator, Sum
 from bellcheck.meaning.reading import Occurrence, Reading
-from bellcheck.meaning.shapes import factors_of, spelled
+from bellcheck.meaning.shapes import factors_of, names_in, same_index, spelled
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,9 @@ def _why(reading: Reading, index: Occurrence, other: int, defining: bool) -> str
     for rival in rivals if sort.finite else ():
         if any(spelled(binder.name) == spelled(rival.name) for binder in binders):
             return f"the other side has ${spelled(rival.name)}$, which is bound here"
-    if isinstance(index.term, At) and not defining and _is_mean(reading.nodes[other]):
+    successor = index.name.text.isupper() and any(isinstance(s, Sum) for s in index.name.sub)
+    unseen = not any(same_index(name, index.name) for name in names_in(reading.nodes[other]))
+    if successor and unseen and not defining and _is_mean(reading.nodes[other]):
         if not any(o.member == other and o.term.sort.finite for o in reading.occurrences):
             return "it is random, and the other side is a mean that does not depend on it"
     return None

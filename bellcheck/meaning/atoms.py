@@ -286,6 +286,9 @@ def _bracket(scope: Scope, bracket: Bracket, rest: Sequence[Node]) -> Value:
     if len(slots_of(bracket)) != 1 or bracket.kind in "⌊⌈⟨" or bracket.closer:
         raise OutOfScope("a tuple, set or interval is no number or vector", bracket)
     (item,) = bracket.items
+    match bracket.kind, factors_of(item):
+        case "|", (Name("A" | "U", "cal") as actions, Bracket(items=(_,))):
+            item = actions
     if bracket.kind == "|" and isinstance(item, Name) and item.text in _SETS and not item.sub:
         counted: Sort = _SETS[item.text]
         if not item.sup and (item.font or not scope.reading.cache.get("vectors")):

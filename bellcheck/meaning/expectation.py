@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bellcheck.language import build
-from bellcheck.language.terms import ACTION, OUTCOME, STATE, Term, Var, multiply
+from bellcheck.language.mdp import MDP
+from bellcheck.language.terms import ACTION, OUTCOME, STATE, Table, Term, Var, multiply
 from bellcheck.latex.syntax import (
     Bracket,
     Conditioned,
     Name,
     Node,
+    Numeral,
     Operator,
     Product,
     Relation,
@@ -30,7 +32,7 @@ from bellcheck.meaning.shapes import (
     spelled,
     walk,
 )
-from bellcheck.meaning.times import draws, no_earlier
+from bellcheck.meaning.times import constant, draws, no_earlier
 from bellcheck.meaning.trajectories import Event
 from bellcheck.meaning.values import Tensor, Value, entrywise, number, vector
 
@@ -84,6 +86,9 @@ def _draws(scope: Scope, scripts: Sequence[Node]) -> tuple[list[_Draw], list[Nod
             names = left.items if isinstance(left, Bracket) else (left,)
             drawing.append(_Draw((*waiting, *names), script.members[1]))
             waiting = []
+        elif isinstance(script, Bracket) and script.sub:
+            # (s_t, a_t)_{t ∈ ℕ} is the whole trajectory.
+            drawing.append(_Draw((Name("τ"),), None))
         elif _is_variable(scope, script):
             waiting += script.items if isinstance(script, Bracket) else [script]
         else:
@@ -92,7 +97,7 @@ def _draws(scope: Scope, scripts: Sequence[Node]) -> tuple[list[_Draw], list[Nod
 
 
 def _is_variable(scope: Scope, node: Node) -> bool:
-    if isinstance(node, Bracket):
+    if isinstance(node, Bracket) and not node.sub:
         return all(_is_variable(scope, item) for item in node.items)
     if trajectories.lists_trajectory([node]) or isinstance(node, Slice):
         return True
@@ -268,7 +273,7 @@ def _over_trajectories(
     conditions = [
         node
         for node in conditions
-        if not policies.named_in(scope, [node]) and not is_name(node, "μρν")
+        if not policies.named_in(scope, [node]) and not is_name(node, "μρνp")
     ]
     happening = trajectories.events(scope, conditions, [])
     now = next((e.time for e in happening if e.sort is STATE and e.time is not None), None)
@@ -283,10 +288,47 @@ def _over_trajectories(
         now = now or _first_moment(scope, entry)
         shift = min(each.primes for each in happening if each.time is None)
         happening = [replace(e, primes=e.primes - shift).timed(now) for e in happening]
+    if not happening and _is_of_one_step(scope, entry):
+        return _over_visits(scope, model, acting, value)
     mean = entrywise(
         value, lambda term: trajectories.conditional(scope, model, acting, term, happening)
     )
     return vector(axes, number(mean)) if axes else mean
+
+
+def _is_of_one_step(scope: Scope, body: Term) -> bool:
+    """Whether the body reads only the present step, whose time nothing else ties down."""
+    times = [drawn.time for drawn, _ in draws(body, {})]
+    if (
+        not times
+        or scope.now is not None
+        or any(_is_numbered(n) for n in names_in(*scope.reading.nodes))
+    ):
+        return False
+    now = setting.present(scope)
+    tied = any(index.time is not None for index in scope.reading.free.values())
+    return not tied and all(constant(time - now) in (0, 1) for time in times)
+
+
+def _is_numbered(name: Name) -> bool:
+    return name.text in "sSxX" and any(isinstance(script, Numeral) for script in name.sub)
+
+
+def _over_visits(scope: Scope, model: MDP, acting: Table, value: Value) -> Value:
+    """E_π[f(S, A)], where the text does not say how S is drawn."""
+    scope.explain("the state under E", "drawn by a law that is not written", guess=True)
+    kinds = ("the law at that time", *laws.VISITS)
+    kind, now = scope.choose("an expectation draws its state from", kinds), setting.present(scope)
+    if kind == kinds[0]:
+        return entrywise(
+            value, lambda body: trajectories.conditional(scope, model, acting, body, ())
+        )
+    s = scope.reading.axis(STATE)
+    weight = laws.visits(scope, model, acting, kind, s, None)
+    return entrywise(
+        value,
+        lambda body: build.sum_over(s, weight * model.expect(acting, body, state=s, time=now)),
+    )
 
 
 def _refuse_unknown_law(scope: Scope, node: Node, drawing: list[_Draw]) -> None:

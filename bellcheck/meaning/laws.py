@@ -20,7 +20,7 @@ INITIAL = "the initial law"
 NORMALISED = "the normalised discounted occupancy"
 UNNORMALISED = "the unnormalised occupancy"
 STATIONARY = "the stationary law"
-_VISITS = (NORMALISED, UNNORMALISED, STATIONARY)
+VISITS = (NORMALISED, UNNORMALISED, STATIONARY)
 
 
 def initial(scope: Scope, name: Name) -> Table:
@@ -65,7 +65,7 @@ def law(scope: Scope, name: Name, call: Bracket | None) -> Value:
         scope.reading.clocks[time] = None
         weight = _marginal(scope, model, acting, time, found[0].term, begin)
     else:
-        weight = _visits(scope, model, acting, kind, found[0].term, begin)
+        weight = visits(scope, model, acting, kind, found[0].term, begin)
     scope.explain(spelled(name), kind)
     if pairs:
         weight *= at_time(acting, 0 if time is None else time, found[0].term, found[1].term)
@@ -77,7 +77,7 @@ def _kind(scope: Scope, name: Name, marks: Marks, pairs: bool, timed_state: bool
     if marks.clock is not None:
         at_start = marks.clock == Numeral("0") and not marked and not pairs
         return INITIAL if at_start else "the law at that time"
-    options = list(_VISITS)
+    options = list(VISITS)
     if name.text in "Pp":
         options = [STATIONARY, NORMALISED]
     if not marked and not pairs:
@@ -111,7 +111,7 @@ def _marginal(
     return substitute(mean, {holder: state})
 
 
-def _visits(
+def visits(
     scope: Scope, model: MDP, acting: Table, kind: str, state: Term, begin: Term | None
 ) -> Term:
     if kind == STATIONARY:
@@ -119,11 +119,11 @@ def _visits(
             raise Unreadable("a chain that varies with time has no stationary law")
         return model.stationary(acting)(state)
     holder: Var | None = None if begin is None else scope.reading.axis(STATE)
-    visits = model.occupancy(acting, normalised=False, state=holder)
+    counted = model.occupancy(acting, normalised=False, state=holder)
     if kind == UNNORMALISED:
-        weight = visits(state)
+        weight = counted(state)
     elif setting.setting(scope) == setting.DISCOUNTED:
         weight = model.occupancy(acting, state=holder)(state)
     else:
-        weight = visits(state) / build.sum_over(visits.params, visits(*visits.params))
+        weight = counted(state) / build.sum_over(counted.params, counted(*counted.params))
     return weight if holder is None or begin is None else substitute(weight, {holder: begin})

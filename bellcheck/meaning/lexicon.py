@@ -118,7 +118,9 @@ def standard(scope: Scope, name: Name, call: Bracket | None) -> Meaning | None:
         return lambda scope, name, _: worth.operator(scope, name)
     if letter in ("J", "η", "ρ", "U") and (of_policy or (letter == "J" and not slots)):
         return worth.objective
-    if letter in set("VvQqJ") or (letter == "U" and call is not None):
+    if letter in set("VvQqJ") or (
+        letter == "U" and (call is not None or scope.reading.cache.get("vectors"))
+    ):
         if letter == "q" and call is not None and call.given and len(call.items) == 1:
             return None
         return worth.value
@@ -130,19 +132,35 @@ def standard(scope: Scope, name: Name, call: Bracket | None) -> Meaning | None:
         return probability.policy_at_work
     if letter in ("P", "p", "Pr") or (letter == "T" and (call is not None or name.font)):
         return probability.probability
-    if letter in set("rR") or (letter in set("cC") and scope.context.costs):
+    if letter in set("rR") or (
+        scope.context.costs and letter in set("cCg" if len(slots) > 1 else "cC")
+    ):
         return None if name.font == "bb" else rewards.reward
-    if letter in set("Gg") and not name.sup and not name.accent:
+    returns = "Gg" if "u" in scope.context.letters else "GgU"
+    if letter in set(returns) and not name.sup and not name.accent:
         return _return(scope, name, call)
     if letter in scope.context.law_letters and (call is not None or letter != "η"):
         return laws.law
-    if letter == "I" and call is None and not name.sup:
+    if call is not None and _moves(scope, call) and not (name.sub or name.sup):
+        scope.explain(spelled(name), "the transition probability, by its arguments", guess=True)
+        return lambda scope, name, call: probability.probability(
+            scope, replace(name, text="P"), call
+        )
+    if letter == "I" and call is None and not name.sup and name.font != "cal":
         return lambda *_: Identity()
     return None
 
 
 def _has_policy(scope: Scope, name: Name) -> bool:
     return any(policies.is_policy(scope, s) or policies.is_star(s) for s in name.sub + name.sup)
+
+
+def _moves(scope: Scope, call: Bracket) -> bool:
+    before = [indices.guess_sort(scope, node) for node in call.given]
+    after = [
+        STATE if indices.is_placeholder(n) else indices.guess_sort(scope, n) for n in call.items
+    ]
+    return before == [STATE, ACTION] and after == [STATE]
 
 
 def _acts(scope: Scope, call: Bracket) -> bool:
