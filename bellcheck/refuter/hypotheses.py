@@ -282,4 +282,6 @@ def constructive(claim: Claim, keep: frozenset[Symbol] = frozenset()) -> Formula
         given = [substitute(each, change) for each in given]
         current = Claim(substitute(current.statement, change), given)
     original = free(claim.whole)
-    return Formulation(current, {old: new for old, new in derived.items() if old in original})
+    return Formulation(
+        current, {old: new for old, new in derived.items() if old in original and new is not old}
+    )

@@ -150,13 +150,10 @@ def _model(claim: Claim, formulation: Formulation, point: Point, *, must_fail: b
     values = dict.fromkeys(free_vars(claim.whole), 0) | dict(point.values)
     # A table that only a built-in hypothesis mentions was never drawn, and may be anything.
     plain = draw(replace(point.world, sizes=sizes), 0, "tied").world(EXACT)
-    needed = (formulation.claim.whole, claim.whole, *formulation.derived.values())
-    drawn = {
-        s: plain.tables[s]
-        for node in needed
-        for s in unknowns(node)
-        if s not in formulation.derived
-    }
+    needed = [s for s in unknowns(claim.whole) if s not in formulation.derived]
+    for node in (formulation.claim.whole, *formulation.derived.values()):
+        needed += unknowns(node)
+    drawn = {symbol: plain.tables[symbol] for symbol in needed}
     point = Point(replace(plain, tables=drawn), values)
     own = Problem(claim)
     m = machine(point.world, EXACT, certify=True)

@@ -159,6 +159,12 @@ def test_a_range_beyond_floats_is_refused():
     assert glance(claim) is None
 
 
+@pytest.mark.parametrize("given", [[g >= 0], [g < 2, g > 0], [g > 0, g >= 0, g <= Fraction(3, 4)]])
+def test_a_hypothesis_may_repeat_what_a_range_already_says(given):
+    assert values(refute(Claim(g <= Fraction(1, 4), given))) == {r"\gamma": "1/2"}
+    assert refute(Claim(g * g <= g, given)).tightness.ratio > 0.7
+
+
 def test_a_failure_that_floats_alone_show_is_no_refutation():
     outcome = refute(Claim(series(t, 1, None, 1 / (t * t)) <= 1))
     assert "could not be certified" in outcome.reason
