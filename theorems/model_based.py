@@ -223,7 +223,7 @@ THEOREMS = [
         "plug-in-planning-converges",
         TOPIC,
         "With more draws from each state and action, the estimated model's optimal values "
-        "approach V*. A single draw is not enough.",
+        "approach V*. Keeping only each pair's likeliest next state would not.",
         Simulation(
             r"\hat V^*_n \to V^*",
             detour,

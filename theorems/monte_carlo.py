@@ -233,6 +233,30 @@ THEOREMS = [
         [habit_is_optimal],
     ),
     Theorem(
+        "greedy-control-stalls-when-run",
+        TOPIC,
+        "A learner with no exploration that first tries the quick exit keeps to it. It learns "
+        "that action's value, 1/2, and nothing of the better way.",
+        Simulation(
+            r"\max_a \hat Q_n(0, a) \to \tfrac{1}{2}",
+            lambda: replace(detour(), start=0),
+            lambda mdp: monte_carlo_control(
+                mdp, episodes=200, seed=0, runs=RUNS, epsilon=0, initial=[0.1, 0]
+            ),
+            lambda _: [[0.5, 0], [0.1, 0], [0, 0]],
+            0.01,
+            "episodes",
+            [r"\epsilon = 0", r"\hat Q_0(s, \cdot) = (0.1, 0)"],
+        ),
+        [
+            Computation(
+                r"V^*(0) = \tfrac{1}{2}",
+                lambda case: (numerics.solve(case.mdp).values[0], Fraction(1, 2)),
+                lambda: [Case(detour())],
+            )
+        ],
+    ),
+    Theorem(
         "bellman-improved-estimate",
         TOPIC,
         "One backup of estimates r̂ and v is exact when they are, and it discounts the error of v "

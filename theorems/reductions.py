@@ -31,7 +31,6 @@ first_steps = BOUNDED.expect(pi, series(t, 0, H - 1, gamma**t * BOUNDED.reward_a
 tail = BOUNDED.value(pi)(s) - first_steps
 short_horizon = log(1 / epsilon) / (1 - gamma) <= H
 long_horizon = log(1 / (epsilon * (1 - gamma))) / (1 - gamma) <= H
-tail_bound = tail <= gamma**H / (1 - gamma)
 
 
 def _folded(exponent: Term) -> Condition:
@@ -82,7 +81,7 @@ THEOREMS = [
         TOPIC,
         "With rewards in [0, 1], ignoring everything after H steps loses at most the geometric "
         "tail.",
-        (tail >= 0) & tail_bound,
+        (tail >= 0) & (tail <= gamma**H / (1 - gamma)),
         [tail <= gamma**H],
     ),
     Theorem(
@@ -90,14 +89,14 @@ THEOREMS = [
         TOPIC,
         "A horizon that makes the tail at most ε. The logarithm needs its factor 1/(1−γ), since "
         "values can be that large.",
-        Claim(tail <= epsilon, [long_horizon], steps=[tail_bound]),
+        Claim(tail <= epsilon, [long_horizon]),
         [Claim(tail <= epsilon, [short_horizon])],
     ),
     Theorem(
         "horizon-for-relative-accuracy",
         TOPIC,
         "The shorter horizon is enough if values are scaled by 1 − γ to lie in [0, 1].",
-        Claim((1 - gamma) * tail <= epsilon, [short_horizon], steps=[tail_bound]),
+        Claim((1 - gamma) * tail <= epsilon, [short_horizon]),
         [Claim((1 - gamma) * tail <= epsilon, [log(1 / epsilon) <= H])],
     ),
     Theorem(
