@@ -44,29 +44,34 @@ def refute(
     `fixed` pins the sizes, tables and variables that it has; the rest are searched.
     """
     pinned = NOTHING_PINNED if fixed is None else to_point(claim.whole, fixed, partial=True)
-    outcome: Counterexample | Evidence | Untested | None = None
     try:
-        for formulation in _formulations(claim, pinned):
-            search = Search(Problem(formulation.claim), budget, seed, pinned)
-            if found := search.run():
-                return _counterexample(claim, formulation, search, found)
-            summary = _summary(claim, formulation, search)
-            if isinstance(summary, Untested) and (search.tally.doubted or summary.diverges):
-                return summary
-            if outcome is None or (isinstance(summary, Evidence) and isinstance(outcome, Untested)):
-                outcome = summary
-            # Building a table as a fixed point misses the instances where it has several.
-            solved = any(isinstance(table, FixedPoint) for table in formulation.derived.values())
-            if isinstance(outcome, Evidence) and not (solved and search.tally.undefined):
-                break
+        return _outcome(claim, budget, seed, pinned)
     except RecursionError:
         return Untested(str(PastLimit("the depth of a term")))
     except OverflowError:
         return Untested(str(PastLimit("the size of a number")))
     except CannotEvaluate as obstacle:
         return Untested(str(obstacle))
-    assert outcome is not None
-    return outcome
+
+
+def _outcome(
+    claim: Claim, budget: Budget, seed: int, pinned: Point
+) -> Counterexample | Evidence | Untested:
+    summaries, doubts = [], []
+    for formulation in _formulations(claim, pinned):
+        search = Search(Problem(formulation.claim), budget, seed, pinned)
+        if found := search.run():
+            return _counterexample(claim, formulation, search, found)
+        summary = _summary(claim, formulation, search)
+        summaries.append(summary)
+        doubts += [summary] * search.tally.doubted
+        if isinstance(summary, Untested) and summary.diverges:
+            return summary
+        # Building a table as a fixed point misses the instances where it has several.
+        solved = any(isinstance(table, FixedPoint) for table in formulation.derived.values())
+        if isinstance(summary, Evidence) and not (solved and search.tally.undefined):
+            break
+    return [*doubts, *(each for each in summaries if isinstance(each, Evidence)), *summaries][0]
 
 
 def find_witness(claim: Claim, *, budget: Budget = DEFAULT, seed: int = 0) -> Instance | Untested:
