@@ -10,9 +10,13 @@ from bellcheck.findings import Finding, Verdict
 from bellcheck.language.claims import Claim, Lemma
 from bellcheck.language.printing import to_latex
 from bellcheck.language.saving import dump_claim
+from bellcheck.language.terms import Compare
+from bellcheck.language.traversal import free
 from bellcheck.prover import prove
-from bellcheck.refuter import DEFAULT, Budget, find_witness, refute
+from bellcheck.refuter import DEFAULT, THOROUGH, Budget, find_witness, refute
 from bellcheck.refuter.results import Counterexample, Evidence, Instance, Untested
+
+_THIN, _TOO_FEW = 50, 4
 
 
 class InternalError(RuntimeError):
@@ -34,7 +38,14 @@ def check_claim(
     outcome = refute(claim, budget=budget, seed=seed)
     if isinstance(outcome, Untested):
         return _untested(blank, outcome)
-    proof = None if claim.only else prove(claim, lemmas)
+    proof = None if claim.only or _is_costly_to_fail(claim, outcome) else prove(claim, lemmas)
+    if proof is None and isinstance(outcome, Evidence) and outcome.instances < _THIN:
+        # Instances were costly or rare, so the few that were seen say little.
+        outcome = refute(claim, budget=THOROUGH, seed=seed) if budget is DEFAULT else outcome
+        if isinstance(outcome, Evidence) and outcome.instances < _TOO_FEW and free(claim.whole):
+            outcome = Untested("too few instances could be evaluated to call it tested")
+        if isinstance(outcome, Untested):
+            return _untested(blank, outcome)
     if isinstance(outcome, Counterexample):
         if proof is not None:
             raise InternalError(f"both proved and refuted: {blank.formula}")
@@ -64,6 +75,12 @@ def check_claim(
     )
 
 
+def _is_costly_to_fail(claim: Claim, outcome: Counterexample | Evidence) -> bool:
+    """A refuted equation also goes to the prover, as a cross-check; a refuted bound does not."""
+    equation = isinstance(claim.statement, Compare) and claim.statement.sign == "="
+    return isinstance(outcome, Counterexample) and not equation
+
+
 def _survived(evidence: Evidence, only: str) -> str:
     held = f"held on {evidence.instances:,} instances, {evidence.exact_instances:,} of them exact"
     return f"{held}, for {only} only" if only else held
@@ -74,7 +91,8 @@ def _untested(blank: Finding, outcome: Untested) -> Finding:
         return replace(
             blank, verdict=Verdict.MALFORMED, code=codes.DIVERGENT_SUM, message=outcome.reason
         )
-    return replace(blank, code=codes.NO_INSTANCE, message=outcome.reason)
+    code = codes.PAST_LIMIT if "past the limit" in outcome.reason else codes.NO_INSTANCE
+    return replace(blank, code=code, message=outcome.reason)
 
 
 def _existence(claim: Claim, blank: Finding, found: Instance | Untested) -> Finding:

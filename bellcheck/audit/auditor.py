@@ -382,11 +382,15 @@ def _setting(formula: Formula, around: Surroundings, explicit: bool) -> Setting:
         doubts.append("it stands in an example, exercise or algorithm")
     if not prose.is_english(around.near):
         doubts.append("the text around it may state a hypothesis")
-    lead = f"{around.statement} {around.before[-300:]} {prose.first_sentence(around.after)[:120]}"
+    earlier = prose.last_sentence(around.before[: -len(around.sentence) or None])
+    lead = (
+        f"{around.statement} {earlier} {around.sentence} {prose.first_sentence(around.after)[:120]}"
+    )
     if (word := prose.special_case(lead)) is not None:
         doubts.append(f'the word "{word}" nearby may restrict it')
     defines = prose.defines(around.sentence) or "definition" in around.blocks
-    return Setting(tuple(vetoes), tuple(doubts), defines, assumed)
+    tied = prose.ties_a_policy(around.near) or not prose.is_english(around.near)
+    return Setting(tuple(vetoes), tuple(doubts), defines, assumed, tied)
 
 
 def _whole(formula: Formula, code: str, message: str) -> Finding:

@@ -77,17 +77,25 @@ class Judge:
         made, context = attempt.reading.made, self.context
         if attempt.proviso is not None:
             return self._open(found, attempt.proviso)
-        for replaced in self.best_replaced(attempt):
+        for replaced in self._replaced(attempt):
             return self._open(found, f"holds for the standard values, not those of {replaced}")
         notes = [*found.notes, *self._choice_notes(step, attempt)]
         for question, answer in made.items():
             if question in attempt.reading.sticky or question in _REMEMBERED:
                 context.preferred[question] = answer
-        if ORIENTATION in made:
-            context.pinned[ORIENTATION] = made[ORIENTATION]
+        for question in (ORIENTATION, setting.BEST):
+            if (
+                question in made
+                and len(attempt.reading.asked[question]) > 1
+                and self._is_equation(step)
+            ):
+                context.pinned[question] = made[question]
         return replace(found, notes=tuple(notes))
 
-    def best_replaced(self, attempt: Attempt) -> list[str]:
+    def _is_equation(self, step: int) -> bool:
+        return self.statement.links[step].sign in _EQUALITIES
+
+    def _replaced(self, attempt: Attempt) -> list[str]:
         """Where values were redefined in this section, if the attempt passes over that."""
         used = {each for other in self.attempts for each in other.reading.used}
         near = (each for each in used if each.replaces and each.section == self.context.section)
@@ -175,6 +183,10 @@ class Judge:
             and not self._is_guessed()
         ):
             return self._malformed(step, stray, attempts)
+        if attempts[0].holds(step) is None:
+            untested = self._checked(_claim(attempts[0], step))
+            if untested.verdict is Verdict.UNCHECKED:
+                return verdicts.from_check(statement, step, untested, attempts[0])
         vetoes = verdicts.vetoes(statement, attempts, (step, step + 1))
         doubts = verdicts.doubts(statement, attempts, step)
         doubts += ["it holds under another reading than the steps around it"] * contested
@@ -213,7 +225,7 @@ class Judge:
             shown = max(
                 attempts, key=lambda a: sum(made.get(q) == x for q, x in a.reading.made.items())
             )
-        if not sure and (not statement.formula.display or attempts[0].holds(step) is None):
+        if not sure and not statement.formula.display:
             return verdicts.unchecked(statement, step, codes.NEEDS_HYPOTHESIS, (vetoes + doubts)[0])
         found = verdicts.from_check(statement, step, self._checked(_claim(shown, step)), shown)
         if not found.verdict.wrong:
@@ -252,10 +264,13 @@ class Judge:
     def _unread(self, step: int) -> Finding:
         problems = [p for a in self.trial if isinstance(p := a.steps[step], Unreadable)]
         clash = problems[0]
-        if all(isinstance(p, SortClash) for p in problems) and not self.statement.setting.vetoes:
+        if isinstance(clash, SortClash) and not self.statement.setting.vetoes:
             search = Search(self.context, self.statement.pair(step, step), list(self.trial))
             mend = search.find(telling_only=True)
-            if mend is not None or self.statement.setting.explicit:
+            certain = self.statement.setting.explicit and all(
+                isinstance(p, SortClash) for p in problems
+            )
+            if mend is not None or certain:
                 found = self.statement.finding(step, Verdict.MALFORMED, clash.code, clash.reason)
                 return verdicts.with_mend(found, mend)
         posed = self.best.steps[step]

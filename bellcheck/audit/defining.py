@@ -259,7 +259,7 @@ def _known_head(judge: Judge, head: Head) -> Finding:
             agrees = f"defines ${statement.text(0).strip()}$, as it is already known"
             return replace(found, verdict=Verdict.DEFINITION, code=codes.DEFINITION, message=agrees)
         return found
-    if is_update(statement, head):
+    if is_update(context, statement, head):
         return _update(context, statement, head)
     if (
         _is_particular(scope, statement, head)

@@ -50,6 +50,7 @@ class Site:
     discount: str
     members: frozenset[str]  # The letters of states and actions.
     mentioned: frozenset[str]
+    tied: bool  # The text may say that π is optimal or greedy.
 
     def source(self, node: Node) -> str:
         return self.text[node.span[0] : node.span[1]]
@@ -106,14 +107,14 @@ def _counters(site: Site) -> list[str]:
 
 def _discounts(site: Site) -> Iterator[Change]:
     gamma = spelled(Name(site.discount))
-    for term in _summands(site):
-        yield site.prefix(term, gamma)
     for node in walk(site.member):
         for factor in node.factors if isinstance(node, Product) else ():
             if isinstance(factor, Name) and factor.text == site.discount:
                 yield site.swap(factor, "")
                 if factor.sup:
                     yield site.swap(factor, gamma)
+    for term in _summands(site):
+        yield site.prefix(term, gamma)
     for operator, first in _operands(site, "sum"):
         match operator.sub:
             case (Relation((Name() as index, low), _),) if index.text in INTEGER_LETTERS:
@@ -199,6 +200,7 @@ def _member_swaps(site: Site) -> Iterator[Change]:
 def _namesakes(site: Site) -> Iterator[Change]:
     """The same letter with the decorations that it has elsewhere: v^{(t)} for v, π for π'."""
     others = names_in(site.member, *site.vocabulary)
+    yield from _lone_marks(site)
     for name in names_in(site.member):
         if name.text in "VvQqπ":
             alike = dict.fromkeys(spelled(n) for n in others if n.text == name.text)
@@ -215,7 +217,28 @@ def _namesakes(site: Site) -> Iterator[Change]:
                     yield site.swap(name, other, telling=unheard_of or same_policy)
 
 
+def _lone_marks(site: Site) -> Iterator[Change]:
+    """The one π among stars, or the one star among π's, where the text ties neither to the other."""
+    values = [n for n in names_in(site.member, *site.vocabulary[:1]) if n.text in "VvQq"]
+    marks = [mark for name in values for mark in name.sub + name.sup if is_name(mark, "π*")]
+    policies = {spelled(n) for n in names_in(site.member, *site.vocabulary[:1]) if n.text == "π"}
+    if policies == {r"\pi"} and not site.tied:
+        for mark in marks:
+            if (
+                marks.count(mark) == 1
+                and len(marks) > 1
+                and any(mark is n for n in walk(site.member))
+            ):
+                yield site.swap(mark, "*" if is_name(mark, "π") else r"\pi")
+
+
 def _signs(site: Site) -> Iterator[Change]:
+    yield from _inner_signs(site)
+    if not isinstance(site.member, Sum):
+        yield site.prefix(site.member, "-")
+
+
+def _inner_signs(site: Site) -> Iterator[Change]:
     for node in walk(site.member):
         if isinstance(node, Sum):
             for sign, span, term in zip(node.signs, node.sign_spans, node.terms, strict=False):
@@ -223,8 +246,6 @@ def _signs(site: Site) -> Iterator[Change]:
                     new = "-" if sign == "+" else "" if term is node.terms[0] else "+"
                     told = f"the other sign before ${_short(site.source(term))}$"
                     yield Change(((span, new),), told)
-    if not isinstance(site.member, Sum):
-        yield site.prefix(site.member, "-")
 
 
 def brackets(site: Site) -> Iterator[Change]:
@@ -233,11 +254,28 @@ def brackets(site: Site) -> Iterator[Change]:
         for term in node.terms[:-1]:
             factors = factors_of(term)
             for before, factor in pairwise(factors):
-                weighs = is_name(before, site.discount) or isinstance(before, Bracket | Operator)
+                weighs = is_name(before, site.discount + "αηλ") or isinstance(
+                    before, Bracket | Operator
+                )
                 if weighs and not isinstance(factor, Bracket | Mark):
                     start, end = factor.span[0], node.span[1]
                     patches = ((start, start), r"\left("), ((end, end), r"\right)")
                     yield Change(patches, f"brackets around ${_short(site.text[start:end])}$")
+
+
+def _complements(site: Site) -> Iterator[Change]:
+    """1 − γ x for (1 − γ) x."""
+    for node in _sums(site):
+        for one, sign, term in zip(node.terms, node.signs[1:], node.terms[1:], strict=False):
+            first, *rest = factors_of(term)
+            if (
+                one == Numeral("1")
+                and sign == "-"
+                and rest
+                and is_name(first, site.discount + "αλε")
+            ):
+                patches = ((one.span[0],) * 2, "("), ((first.span[1],) * 2, ")")
+                yield Change(patches, f"brackets around $1 - {site.source(first)}$")
 
 
 def _operators(site: Site) -> Iterator[Change]:
@@ -279,6 +317,19 @@ def _conditions(site: Site) -> Iterator[Change]:
             if len(node.given) > 1:
                 told = f"drop the condition ${site.source(node.given[-1])}$"
                 yield Change((((node.given[-2].span[1], end), ""),), told)
+
+
+def _actions(site: Site) -> Iterator[Change]:
+    """The action that a transition lost: P(s' | s) for P(s' | s, a)."""
+    names = names_in(site.member, *site.vocabulary[:1])
+    actions = dict.fromkeys(spelled(n) for n in names if n.text in "au" and n.font != "cal")
+    for node in walk(site.member):
+        for name, call in pairwise(factors_of(node)):
+            if is_name(name, "Pp") and isinstance(call, Bracket) and len(call.given) == 1:
+                end = call.given[0].span[1]
+                yield from (
+                    Change((((end, end), f", {a}"),), f"the condition ${a}$") for a in actions
+                )
 
 
 def _scales(site: Site) -> Iterator[Change]:
@@ -357,12 +408,14 @@ def _weights(site: Site) -> Iterator[Change]:
 KINDS: tuple[Callable[[Site], Iterator[Change]], ...] = (
     _discounts,
     _conditions,
+    _actions,
     _shifts,
     _member_swaps,
     _signs,
     _namesakes,
     _operators,
     brackets,
+    _complements,
     _counter_swaps,
     _scales,
     _constants,
@@ -372,7 +425,16 @@ KINDS: tuple[Callable[[Site], Iterator[Change]], ...] = (
 
 
 # A bound is mended by many edits that only make it useless, so fewer are tried, in this order.
-BOUND_KINDS = (_namesakes, _weights, _constants, _scales, _shifts, _member_swaps, _discounts)
+BOUND_KINDS = (
+    _namesakes,
+    _weights,
+    _constants,
+    _scales,
+    _shifts,
+    _member_swaps,
+    _discounts,
+    _inner_signs,
+)
 
 
 def changes(site: Site, *, bound: bool) -> list[Change]:

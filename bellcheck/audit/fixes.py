@@ -15,7 +15,7 @@ from bellcheck.check import check_claim
 from bellcheck.documents import place
 from bellcheck.findings import Edit, Fix, Place
 from bellcheck.language.claims import Claim
-from bellcheck.latex.syntax import Node, Span, Unparsed
+from bellcheck.latex.syntax import Bracket, Node, Span, Unparsed
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.shapes import factors_of, is_name, walk
@@ -127,6 +127,7 @@ class Search:
             context.discount,
             frozenset(context.letters) | frozenset("y"),
             statement.setting.mentioned,
+            statement.setting.tied,
         )
 
     def _relations(self) -> list[tuple[int, Change]]:
@@ -164,7 +165,7 @@ class Search:
             except Unreadable:
                 continue
             claim = attempt.steps[0]
-            if isinstance(claim, Claim) and not _is_trivial(claim) and attempt.holds(0):
+            if isinstance(claim, Claim) and not _is_hollow(attempt, like) and attempt.holds(0):
                 verdict = check_claim(claim).verdict
                 if verdict.passed:
                     fix = Fix(mended[1], verdict, change.description, self._edits(change))
@@ -187,7 +188,7 @@ class Search:
         if len(chains) != 1 or len(chains[0].members) != 1:
             return None
         node = chains[0].members[0]
-        if node in self._editable() or any(isinstance(n, Unparsed) for n in walk(node)):
+        if node in self._editable() or any(map(_is_nonsense, walk(node))):
             return None
         if member >= _PREMISE:
             premise = statement.premises[0]
@@ -220,10 +221,18 @@ class Search:
         return formula.ends[at - 1] if ends_a_word and at else formula.starts[at]
 
 
+def _is_nonsense(node: Node) -> bool:
+    repeats = isinstance(node, Bracket) and any(item in node.given for item in node.items)
+    return repeats or isinstance(node, Unparsed)
+
+
 def _touched(change: Change) -> Span:
     start = min(span[0] for span, _ in change.patches)
     return start, max(start + 1, *(span[1] for span, _ in change.patches))
 
 
-def _is_trivial(claim: Claim) -> bool:
-    return claim.statement in claim.given
+def _is_hollow(mended: Attempt, before: Attempt) -> bool:
+    """Whether an edit makes the formula true only by assuming it, or by idling a binder."""
+    claim = mended.steps[0]
+    idle = [sum(not binder.used for binder in each.reading.binders) for each in (mended, before)]
+    return idle[0] > idle[1] or (isinstance(claim, Claim) and claim.statement in claim.given)

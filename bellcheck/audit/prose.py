@@ -46,6 +46,11 @@ _ASSUMES = _words(
     r"|subject to|hypothes\w+|want|ensure|si|wenn|falls|sea|soit|если|пусть)"
     r"( that| que| of| is| we have| holds| the following)*|如果|假设|假定|若|当|满足|使得)\W*$"
 )
+# "If for all states ..." with no comma or "then" yet: the clause is still open.
+_OPEN_CLAUSE = _words(
+    r"\b(if|suppose|assume|assuming|provided|wenn|falls|если)\b"
+    r"(?:(?!\b(then|we|it|this|so|get|gives?|follows|dann|то)\b)[^,:;])*$"
+)
 _ASSUMING_SENTENCE = _words(
     r"\b(suppos\w+|assum\w+|if|when|whenever|provided|such that|let|given|satisf\w+|for|with|si|wenn|sei|soit|если|пусть)\b|如果|假设|若|设"
 )
@@ -65,6 +70,9 @@ _SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?。](\s|$)|。")
 _GREEDY = _words(
     rf"{FORMULA}[^.{FORMULA}]{{0,40}}(?<![-{FORMULA}])greedy[^.{FORMULA}]{{0,12}}(with respect to|w\.?r\.?t\.?|for|on|in)"
     rf"[^.{FORMULA}]{{0,28}}$|(?<![-{FORMULA}])greedy policy\s*{FORMULA}\s*(with respect to|w\.?r\.?t\.?|for)[^.{FORMULA}]{{0,28}}$"
+)
+_TIES = _words(
+    rf"greedy|converge|improve|{FORMULA}\s*(is|be|being) (\w+ )?optimal|optimal (\w+ )?policy,?\s*{FORMULA}"
 )
 _PROPORTIONAL = _words(rf"{FORMULA}\s*(be|is) proportional to\s*$")
 _COSTS = _words(r"\b(costs?|cost-\w+|coûts?|kosten)\b|代价|成本")
@@ -99,7 +107,9 @@ def denies(text: str) -> bool:
 def assumes(lead: str) -> bool:
     """Whether the words right before a formula make it a condition."""
     found = _ASSUMES.search(lead[-60:])
-    return found is not None and FORMULA not in found.group(0)
+    if found is not None and FORMULA not in found.group(0):
+        return True
+    return _OPEN_CLAUSE.search(last_sentence(lead)) is not None
 
 
 def may_assume(sentence: str) -> bool:
@@ -124,6 +134,10 @@ def says_any(lead: str, after: str) -> bool:
 def is_english(text: str) -> bool:
     letters = sum(map(str.isalpha, text))
     return letters < 30 or len(_ENGLISH.findall(text)) * 90 > letters
+
+
+def ties_a_policy(text: str) -> bool:
+    return _TIES.search(text) is not None
 
 
 def says_greedy(lead: str) -> bool:

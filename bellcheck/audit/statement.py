@@ -19,6 +19,7 @@ class Setting:
     doubts: tuple[str, ...] = ()
     defines: bool = False
     assumed: bool = False
+    tied: bool = False  # The text may tie π to the optimum.
     short: bool = False  # A few symbols within a sentence.
     explicit: bool = False  # Put to `check`, so its hypotheses are all there.
     mentioned: frozenset[str] = frozenset()  # Spellings that stand elsewhere in the document.

@@ -21,7 +21,7 @@ from bellcheck.meaning.shapes import names_in, stem
 _TABLES = "VvQqUJ"
 
 
-def is_update(statement: Statement, head: Head) -> bool:
+def is_update(context: Context, statement: Statement, head: Head) -> bool:
     """Whether an equation is written like an assignment: V_{k+1} = … V_k, or V = V + α …."""
     if head.name.text not in _TABLES or head.operand is not None:
         return False
@@ -30,6 +30,9 @@ def is_update(statement: Statement, head: Head) -> bool:
     stepped = bool(namesakes) and any(name.text in "αη" for name in names)
     own = _counters(head.name)
     counted = any(_counters(name) != own and len(_counters(name)) == len(own) for name in namesakes)
+    clocks = {name.text for name in names_in(*head.name.sub)}
+    if "h" in clocks or ("t" in clocks and context.has_horizon):
+        return stepped
     return stepped or (counted and bool(_counters(head.name)))
 
 

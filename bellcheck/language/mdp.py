@@ -123,6 +123,7 @@ class MDP:
     outcomes: Table | None = None
     best: Literal["max", "min"] = "max"
     mark: str = ""
+    terminal: Term | None = None
 
     def with_transition(self, transition: Table, mark: str = r"\hat") -> MDP:
         return replace(self, transition=transition, mark=mark)
@@ -278,7 +279,9 @@ class MDP:
         t, s, a, _ = self.indices()
         name, last = self._named("V", "*"), self.last
         if last is None:
-            return fixed_point(name, s, lambda v: fold(self.best, a, self.lookahead(v, s, a)))
+            return fixed_point(
+                name, s, lambda v: self._unless_over(s, fold(self.best, a, self.lookahead(v, s, a)))
+            )
         return recursive(
             name,
             (t, s),
@@ -286,6 +289,10 @@ class MDP:
                 t > last, 0, fold(self.best, a, self.lookahead(lambda x: v(t + 1, x), s, a, t))
             ),
         )
+
+    def _unless_over(self, s: Term, worth: Term) -> Term:
+        # Without this, γ = 1 would leave the terminal state's value free.
+        return worth if self.terminal is None else choose(equal(s, self.terminal), 0, worth)
 
     def optimal_action_value(self) -> Function:
         t, s, a, _ = self.indices()
@@ -351,4 +358,5 @@ def episodic(within: Interval = ANY) -> MDP:
         transition=define(r"\bar P", (s, a, after), choose(ended, delta(after, s), onward)),
         reward=define(r"\bar r", (s, a), choose(ended, 0, model.reward(s, a))),
         discount=ONE,
+        terminal=TERMINAL,
     )

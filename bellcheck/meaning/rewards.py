@@ -108,7 +108,7 @@ def _sample(scope: Scope, name: Name, marks: Marks) -> Term:
         return along(scope, model, tidy(time - setting.reward_lag(scope)))
     scope.explain(spelled(name), "the reward for this step")
     if scope.random:
-        return along(scope, model, tidy(setting.present(scope) + name.primes * 0))
+        return along(scope, model, tidy(setting.present(scope) + name.primes))
     # Under Σ_s' the transition is spelled out, and r is its reward.
     parts = [scope.bound.get(("index", letter)) for letter in ("s'", "a")]
     if parts[0] is None or scope.reading.facts.get("rewards") == "random":
@@ -133,7 +133,8 @@ def whole_return(scope: Scope, name: Name, call: Bracket | None) -> Term:
         if is_name(call.items[0], "τ"):
             scope.reading.only[scope.reading.member] = "identical samples"
     scope.explain(spelled(name) + r"(\tau)" * (call is not None), "the trajectory's return")
-    return return_from(scope, setting.present(scope) if call is None else setting.origin(scope))
+    now = tidy(setting.present(scope) + name.primes)
+    return return_from(scope, now if call is None else setting.origin(scope))
 
 
 def return_from(scope: Scope, time: Term) -> Term:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from bellcheck.language import build
 from bellcheck.language.terms import INTEGER, ONE, Number, Sort, Table, Term, Var, multiply
 from bellcheck.language.traversal import fresh, substitute
-from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.problems import SortClash, Unreadable
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ def vector(axes: Sequence[Var], entry: Term) -> Term | Tensor:
 
 def number(value: Value) -> Term:
     if not isinstance(value, Term) or value.sort.finite:
-        raise Unreadable(f"{kind_of(value)} stands where a number is needed")
+        problem = SortClash if isinstance(value, Maximisers) else Unreadable
+        raise problem(f"{kind_of(value)} stands where a number is needed")
     return value
 
 

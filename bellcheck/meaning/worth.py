@@ -149,7 +149,10 @@ def _estimate(scope: Scope, name: Name, marks: Marks, found: list[Index]) -> Ter
     symbol = build.table(spelling, *sorts)
     if marks.parameter is not None:
         scope.reading.cache.setdefault(("moves with", spelled(marks.parameter)), {})[symbol] = None
-    scope.explain(spelling, "any sequence of tables" if clock is not None else "any table")
+    # A bound may well be about one particular table, such as the zero that an iteration starts at.
+    said = {spelled(name), spelled(bare(name)) + "_"} & scope.context.arbitrary
+    guess = bool(scope.reading.facts.get("bound")) and not said and not scope.within
+    scope.explain(spelling, "any table" if clock is None else "any sequence of tables", guess=guess)
     if clock is not None:
         scope.reading.cache["iterates"] = True
     entry = symbol(*([] if clock is None else [clock]), *terms)

@@ -36,6 +36,13 @@ INNOCENT = {
     r"\frac{\epsilon}{|A|} \sum_a Q^\pi(s,a) + (1-\epsilon) \max_a Q^\pi(s,a)$$",
     "plain angle brackets": r"So $$<f, (1-\gamma) \mu> = \sum_s f(s) (1-\gamma) \mu(s)$$",
     "a best baseline": r"The minimum has $$\sum_a \pi(a|s) Q^\pi(s,a) w(s,a) = b(s) \sum_a \pi(a|s) w(s,a)$$",
+    "an open if": r"If for any two deterministic policies $\pi, \pi'$ $$Q^\pi(s,\pi'(s)) \ge V^\pi(s)$$",
+    "a particular table": r"Starting from zero, $$\|v - V^*\|_\infty \le \frac{R_{\max}}{1-\gamma}$$",
+    "a last iterate": r"Act by $$\pi^*(s) = \arg\max_a \sum_{s'} P(s'|s,a) [r(s,a) + \gamma V_i(s')]$$",
+    "a policy called optimal": r"Here $\pi$ is optimal, so $$V^\pi(s) = \max_a Q^*(s,a)$$",
+    "an unstated law on states": r"So $$\nabla J(\theta) = E_\pi[Q^\pi(s,a) \nabla \log \pi_\theta(a|s)]$$",
+    "an unknown cost": r"$$V^\pi(x_0) = E[\sum_{k=0}^\infty \gamma^k f(x_k, \pi(x_k))]$$",
+    "a defined operator on policies": r"$$(\mathcal{I} \pi)(a|s) := \frac{\pi(a|s)}{\sum_{b} Q^\pi(s,b)}$$",
     "a definition by its free letters": r"$$y = r + \gamma \max_a Q(s', a) - Q(s, a)$$",
 }
 
