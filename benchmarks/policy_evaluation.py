@@ -15,6 +15,7 @@ import stormpy
 import sympy
 from sympy.external.gmpy import GROUND_TYPES
 from sympy.polys.matrices import DomainMatrix
+from tables import Figure, report
 
 from bellcheck import numerics
 from bellcheck.numerics.linear import to_flint
@@ -47,10 +48,8 @@ def cpu_time(solver: Solver) -> tuple[float, Any]:
     return time.process_time() - started, answer
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--states", type=int, default=100)
-    mdp = numerics.random_mdp(parser.parse_args().states, 4, seed=0, discount="9/10")
+def figures(states: int = 100) -> list[Figure]:
+    mdp = numerics.random_mdp(states, 4, seed=0, discount="9/10")
     policy = numerics.random_policy(mdp, seed=0)
     moves = numerics.policy_chain(mdp, policy).transition * mdp.discount
     system, reward = identity(mdp.states) - moves, numerics.policy_reward(mdp, policy)
@@ -58,37 +57,44 @@ def main() -> None:
     symbolic = sympy.Matrix(system), sympy.Matrix(reward)
     domain = [DomainMatrix.from_Matrix(x).convert_to(sympy.QQ).to_dense() for x in symbolic]
     if GROUND_TYPES != "flint":
-        parser.error(f"SymPy runs on {GROUND_TYPES}: set SYMPY_GROUND_TYPES=flint")
+        raise SystemExit(f"SymPy runs on {GROUND_TYPES}: set SYMPY_GROUND_TYPES=flint")
 
-    # Each solver: how often it runs, and the least that its time over ours should be.
-    solvers: dict[str, tuple[Solver, int, float]] = {
-        "bellcheck": (lambda: numerics.values(mdp, policy), 15, 1),
-        "bare FLINT solve": (lambda: flint_system.solve(flint_reward).entries(), 15, 1 / 1.5),
-        "SymPy DomainMatrix": (lambda: domain[0].lu_solve(domain[1]).to_list_flat(), 15, 1 / 1.5),
-        "stormpy, exact": (storm(moves, reward), 1, 100),
-        "SymPy LUsolve": (lambda: symbolic[0].LUsolve(symbolic[1]), 1, 1000),
+    # Each solver, how often it runs, the target ratio, and whether we are to be the faster by it.
+    solvers: dict[str, tuple[Solver, int, float, bool]] = {
+        "bellcheck": (lambda: numerics.values(mdp, policy), 15, 1, False),
+        "stormpy's exact engine": (storm(moves, reward), 1, 100, True),
+        "SymPy's `LUsolve`": (lambda: symbolic[0].LUsolve(symbolic[1]), 1, 1000, True),
+        "a bare FLINT solve": (lambda: flint_system.solve(flint_reward).entries(), 15, 1.5, False),
+        "SymPy's `DomainMatrix`": (
+            lambda: domain[0].lu_solve(domain[1]).to_list_flat(),
+            15,
+            1.5,
+            False,
+        ),
     }
     truth, best = list(numerics.values(mdp, policy)), dict.fromkeys(solvers, float("inf"))
     # Solvers take turns, so that a change in the machine's load falls on all of them.
-    for turn in range(max(runs for _, runs, _ in solvers.values())):
-        for name, (solver, runs, _) in solvers.items():
+    for turn in range(max(runs for _, runs, *_ in solvers.values())):
+        for name, (solver, runs, *_) in solvers.items():
             if turn < runs:
                 seconds, answer = cpu_time(solver)
                 best[name] = min(best[name], seconds)
                 if [Fraction(str(x)) for x in answer] != truth:
                     raise SystemExit(f"{name} gives another answer")
 
-    print(f"{mdp.states} states, {mdp.actions} actions, dense; least CPU time")
-    print(f"{'bellcheck':20}{best['bellcheck'] * 1000:12,.1f} ms")
-    for name, (_, _, target) in list(solvers.items())[1:]:
-        ratio = best[name] / best["bellcheck"]
-        if target > 1:
-            verdict = f"we are {ratio:,.0f}× faster (target: {target:,}×)"
-        else:
-            verdict = f"we take {1 / ratio:.2f}× its time (target: at most {1 / target:.1f}×)"
-        met = "met" if ratio >= target else "MISSED"
-        print(f"{name:20}{best[name] * 1000:12,.1f} ms   {verdict}   {met}")
+    ours = best.pop("bellcheck")
+    found = []
+    for name, theirs in best.items():
+        _, _, target, faster = solvers[name]
+        what = f"Exact policy evaluation at {states} states: "
+        what += f"speed against {name}" if faster else f"time against {name}"
+        measured = f"{ours * 1000:,.1f} ms against {theirs * 1000:,.1f} ms"
+        ratio = theirs / ours if faster else ours / theirs
+        found.append(Figure(what, measured, ratio, target, least=faster))
+    return found
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--states", type=int, default=100)
+    raise SystemExit(report(figures(parser.parse_args().states)))

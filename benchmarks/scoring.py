@@ -51,7 +51,10 @@ class Held:
     def claims(self, statement: Statement) -> list[Claim | Unreadable]:
         self.context.work = 0
         trial = Trial(self.context, statement, update=self.update, like=self.attempt)
-        return next(iter(trial)).steps
+        attempt, made = next(iter(trial)), self.attempt.reading.made
+        if any(made.get(asked, answer) != answer for asked, answer in attempt.reading.made.items()):
+            raise Unreadable("the original's reading does not fit it")
+        return attempt.steps
 
 
 @dataclass(frozen=True)
@@ -119,8 +122,11 @@ class Original:
 
 @cache
 def originals(path: str) -> dict[int, Original]:
+    return passing_in(read(path))
+
+
+def passing_in(document: Document) -> dict[int, Original]:
     """The displays that pass, each under one reading, by their place among the items."""
-    document = read(path)
     auditor = _Watched(document)
     auditor.findings()
     passing = {}

@@ -88,7 +88,8 @@ def main(arguments: list[str] | None = None) -> int:
         f"\nSeed {options.seed}, {sum(map(len, passing.values()))} formulas of {len(passing)} "
         f"documents. Caught: {caught / breaking:.1%} (target {TARGET:.0%}: "
         f"{'met' if met else 'MISSED'}). Of the {total.total() - breaking} slips that leave the "
-        f"formula true, {total[Outcome.FALSE_ALARM]} were flagged."
+        f"formula true, {total[Outcome.FALSE_ALARM]} were flagged. Were all of those misses, "
+        f"the share caught would be {caught / total.total():.1%}."
     )
     return int(not met)
 
