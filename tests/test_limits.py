@@ -20,7 +20,6 @@ TOWER = "10^{10^{10}}"
 STATES = [f"s_{{{n}}}" for n in range(1, 13)]
 SUMS = " ".join(rf"\sum_{{{s}}}" for s in STATES)
 VALUES = " + ".join(rf"V^\pi({s})" for s in STATES)
-UNNAMED = pytest.mark.xfail(reason="the auditor gives a doubt of its own, not the limit")
 
 
 def finding_of(text, folder):
@@ -40,12 +39,8 @@ def finding_of(text, folder):
         (r"\def\ping{\pong}\def\pong{\ping} $$V(s) = \ping$$", "is recursive"),
         (f"$$V(s) = {'{' * 5000}1{'}' * 5000}$$", "nested deeper than the limit of 100"),
         (f"$$V(s) = {'(' * 5000}1{')' * 5000}$$", "nested more than 40 levels"),
-        pytest.param(f"$${TOWER} = 1$$", "past the limit", marks=UNNAMED),
-        pytest.param(
-            rf"$$V^\pi(s) = {TOWER} \sum_a \pi(a \mid s) Q^\pi(s, a)$$",
-            "past the limit",
-            marks=UNNAMED,
-        ),
+        (f"$${TOWER} = 1$$", "past the limit"),
+        (rf"$$V^\pi(s) = {TOWER} \sum_a \pi(a \mid s) Q^\pi(s, a)$$", "past the limit"),
         (rf"$${SUMS} \left| {VALUES} \right| \ge V^\pi(s)$$", "past the limit"),
     ],
     ids=["macro", "two macros", "braces", "brackets", "tower", "tower as a factor", "twelve sums"],
