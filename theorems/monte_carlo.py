@@ -239,7 +239,7 @@ THEOREMS = [
         "that action's value, 1/2, and nothing of the better way.",
         Simulation(
             r"\max_a \hat Q_n(0, a) \to \tfrac{1}{2}",
-            lambda: replace(detour(), start=0),
+            lambda: replace(detour(), start=numerics.exact([1, 0, 0])),
             lambda mdp: monte_carlo_control(
                 mdp, episodes=200, seed=0, runs=RUNS, epsilon=0, initial=[0.1, 0]
             ),
