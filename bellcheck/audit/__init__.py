@@ -40,9 +40,8 @@ def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
         latex, True, Source("", latex), 0, len(latex), offsets, range(1, len(latex) + 1)
     )
     try:
-        auditor = Auditor(Document("", (formula,)), [_as_directive(text) for text in given])
-        auditor.explicit = True
-        found = auditor.findings()
+        settings = [_as_directive(text) for text in given]
+        found = Auditor(Document("", (formula,)), settings, explicit=True).findings()
     except BadComment as problem:
         return [Finding(Verdict.UNCHECKED, latex, f"in --given: {problem}", codes.NOT_PARSED)]
     if all(f.verdict is Verdict.DEFINITION for f in found):

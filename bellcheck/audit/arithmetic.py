@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -129,13 +131,13 @@ def _value(node: Node) -> _Grid:
 
 def _product(factors: tuple[Node, ...]) -> _Grid:
     total, sign, divided = _value(factors[0]), "", False
-    for before, factor in zip(factors, factors[1:], strict=False):
+    for before, factor in itertools.pairwise(factors):
         if isinstance(factor, Mark):
             sign = factor.sign
             continue
         # "1 000", "2 1/2" and "1/2(3)" can each be read in two ways.
         ambiguous = not sign and (
-            divided or isinstance(before, Numeral) and isinstance(factor, Numeral | Ratio)
+            divided or (isinstance(before, Numeral) and isinstance(factor, Numeral | Ratio))
         )
         if ambiguous or sign not in ("", "·", "×", "/"):
             raise _NotArithmetic
@@ -156,6 +158,14 @@ def judge(statement: Statement, step: int) -> Finding | None:
     sides, sign = statement.members[step : step + 2], statement.links[step].sign
     if sign not in ("=", "≈") or all(map(_is_result, sides)):
         return None
+    if re.search(r"\d,\d", statement.formula.latex):
+        message = "a comma between digits may be a decimal comma: write 0{,}9 or 0.9"
+        numeric = not any(isinstance(node, Name) for node in walk(*sides))
+        return (
+            statement.finding(step, Verdict.UNCHECKED, codes.NOT_PARSED, message)
+            if numeric
+            else None
+        )
     try:
         left, right = map(_value, sides)
         _plus(left, right)
@@ -174,7 +184,7 @@ def judge(statement: Statement, step: int) -> Finding | None:
         found = statement.finding(step, Verdict.TESTED, codes.TESTED, message)
         return replace(found, evidence=Evidence(1, 1, {}, float(unit or pairs[0][1].slack)))
     wrong = [(x, y) for x, y in pairs if abs(x.value - y.value) > x.slack + max(unit, y.slack)]
-    if not wrong or sign == "≈" or statement.setting.vetoes[statement.setting.short :]:
+    if not wrong or sign == "≈" or statement.setting.vetoes:
         message = "the two sides differ by no more than rounding on the way could explain"
         if wrong:
             message = "the two sides differ, and the text may mean them to"

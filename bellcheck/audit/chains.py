@@ -83,6 +83,8 @@ class Judge:
         for question, answer in made.items():
             if question in attempt.reading.sticky or question in _REMEMBERED:
                 context.preferred[question] = answer
+        if made.get(setting.SETTING) in setting.UNDISCOUNTED:
+            context.preferred[setting.SETTING] = made[setting.SETTING]
         for question in (ORIENTATION, setting.BEST):
             if (
                 question in made
@@ -171,7 +173,7 @@ class Judge:
         rescuer = next((a for a in holding if _claim(a, step) not in self._findings), None)
         contested = rescuer is not None and self._checked(_claim(rescuer, step)).verdict.passed
         if contested:
-            # A derivation keeps one reading, so one that breaks its sound steps excuses no misprint.
+            # A derivation keeps one reading: one that breaks its sound steps excuses no misprint.
             attempts = [attempt for attempt in attempts if attempt.holds(step) is False]
             if not attempts or self.best.holds(step) is not False:
                 return self._other_reading(step)
@@ -249,9 +251,8 @@ class Judge:
         return verdicts.unchecked(self.statement, step, codes.NEEDS_HYPOTHESIS, message)
 
     def _is_guessed(self) -> bool:
-        setting = self.statement.setting
-        excused = bool(setting.vetoes) and not setting.assumed
-        return excused or any(misprint.doubtful for misprint in self.statement.misprints)
+        statement = self.statement
+        return statement.setting.excused or any(each.doubtful for each in statement.misprints)
 
     def _is_odd_one_out(self, step: int) -> bool:
         """Whether the members on either side of this step's right side agree with each other."""
@@ -264,7 +265,9 @@ class Judge:
     def _unread(self, step: int) -> Finding:
         problems = [p for a in self.trial if isinstance(p := a.steps[step], Unreadable)]
         clash = problems[0]
-        if isinstance(clash, SortClash) and not self.statement.setting.vetoes:
+        if isinstance(clash, SortClash) and not (
+            self.statement.setting.vetoes or self._is_guessed()
+        ):
             search = Search(self.context, self.statement.pair(step, step), list(self.trial))
             mend = search.find(telling_only=True)
             certain = self.statement.setting.explicit and all(

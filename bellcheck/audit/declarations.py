@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
+from bellcheck.audit import prose
 from bellcheck.language.terms import ACTION, STATE, Interval, Sort
 from bellcheck.latex.syntax import Bracket, Chain, Name, Node, Numeral, Relation, Sum
 from bellcheck.meaning.context import Context
@@ -17,7 +18,7 @@ from bellcheck.meaning.shapes import factors_of, is_name, names_in, spelled, wal
 _RESERVED = INTEGER_LETTERS | frozenset("rRvVqQpPwdgcb")
 
 
-def survey(context: Context, nodes: Sequence[Node]) -> None:
+def survey(context: Context, nodes: Sequence[Node], text: str) -> None:
     """Learn from a whole document which letters it uses for what."""
     names = names_in(*nodes)
     marks = {(name.text, name.accent) for name in names}
@@ -30,6 +31,7 @@ def survey(context: Context, nodes: Sequence[Node]) -> None:
                 for letter, sort in _votes(name, call):
                     votes.setdefault(letter, Counter())[sort] += 1
     context.decorated = frozenset(marks)
+    context.costs = prose.speaks_of_costs(text) or (("c", "(") in marks and ("r", "(") not in marks)
     context.start_letters = {letter for node in nodes for letter in _start_letters(node)}
     for letter, counted in votes.items():
         context.letters.setdefault(letter, counted.most_common(1)[0][0])
@@ -58,7 +60,7 @@ def _votes(name: Name, call: Bracket) -> list[tuple[str, Sort]]:
     listed = [*call.given, *call.items]
     if name.text in "PpT" and len(call.given) == 2 and len(call.items) == 1:
         sorts = [STATE, ACTION, STATE]
-    elif name.text in "Qqrcg" and len(call.items) == 2 or name.text == "π" and call.given:
+    elif (name.text in "Qqrcg" and len(call.items) == 2) or (name.text == "π" and call.given):
         sorts = [STATE, ACTION]
     else:
         return []
@@ -74,11 +76,14 @@ def _votes(name: Name, call: Bracket) -> list[tuple[str, Sort]]:
 
 def reward_form(nodes: Sequence[Node]) -> str | None:
     """The most general way in which these formulas write the reward."""
-    for node in walk(*nodes):
-        for name, call in pairwise(factors_of(node)):
-            if is_name(name, "rRc") and isinstance(call, Bracket) and len(call.items) == 3:
-                return "sas"
-    return None
+    counts = [
+        len(call.items)
+        for node in walk(*nodes)
+        for name, call in pairwise(factors_of(node))
+        if isinstance(name, Name) and is_name(name, "rRc") and not (name.sub or name.sup)
+        if isinstance(call, Bracket) and all(is_name(item, "sxSXauAU") for item in call.items)
+    ]
+    return "sas"[: max(counts)] if counts else None
 
 
 def _number(node: Node) -> Fraction | None:
@@ -91,13 +96,9 @@ def _number(node: Node) -> Fraction | None:
 
 
 def _subject(node: Node) -> str | None:
-    first, *rest = factors_of(node)
-    if is_name(first, "rRc") and all(isinstance(factor, Bracket) for factor in rest):
-        return (
-            "rewards"
-            if rest or first == Name(getattr(first, "text", "")) or getattr(first, "sub", ())
-            else None
-        )
+    first, *calls = factors_of(node)
+    if isinstance(first, Name) and is_name(first, "rRc") and not (first.accent or first.sup):
+        return "rewards" if all(isinstance(call, Bracket) for call in calls) else None
     return spelled(node) if is_name(node, SCALAR_LETTERS | set("δτη")) else None
 
 

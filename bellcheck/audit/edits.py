@@ -8,10 +8,21 @@ such as an entropy term or a second policy.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from bellcheck.audit.sites import (
+    Change,
+    Site,
+    counters_in,
+    one_line,
+    operands_in,
+    patched,
+    scripts_of,
+    summands_in,
+    sums_in,
+)
 from bellcheck.latex.syntax import (
     Bracket,
     Mark,
@@ -23,7 +34,6 @@ from bellcheck.latex.syntax import (
     Ratio,
     Relation,
     Slice,
-    Span,
     Sum,
 )
 from bellcheck.meaning.indices import INTEGER_LETTERS
@@ -31,78 +41,6 @@ from bellcheck.meaning.shapes import bound_names, factors_of, is_name, names_in,
 
 # Marks by which an author means another thing, and not the same thing at another index.
 _TELLS_APART = re.compile(r"[*']|\\(pi|text|hat|tilde|bar|theta|phi)")
-
-
-@dataclass(frozen=True)
-class Change:
-    patches: tuple[tuple[Span, str], ...]
-    description: str
-    telling: bool = True
-
-
-@dataclass(frozen=True)
-class Site:
-    """A member to edit, with the words that an edit may draw on."""
-
-    text: str
-    member: Node
-    vocabulary: Sequence[Node]  # The rest of the formula, and the definitions that it uses.
-    discount: str
-    members: frozenset[str]  # The letters of states and actions.
-    mentioned: frozenset[str]
-    tied: bool  # The text may say that π is optimal or greedy.
-
-    def source(self, node: Node) -> str:
-        return self.text[node.span[0] : node.span[1]]
-
-    def swap(self, node: Node, new: str, *, telling: bool = True) -> Change:
-        start, end = node.span
-        # A script without braces holds one token only.
-        braced = f"{{{new}}}" if self.text[:start].rstrip()[-1:] in "_^" and start and new else new
-        glued = braced[-1:].isalpha() and "\\" in braced and self.text[end : end + 1].isalpha()
-        opens = braced[:1].isalpha() and self.text[start - 1 : start].isalpha()
-        told = f"${new}$ for ${self.source(node)}$" if new else f"drop ${self.source(node)}$"
-        return Change(((node.span, " " * opens + braced + " " * glued),), told, telling)
-
-    def prefix(self, node: Node, new: str, *, telling: bool = True) -> Change:
-        start = node.span[0]
-        patches: tuple[tuple[Span, str], ...] = (((start, start), f"{new} "),)
-        if isinstance(node, Sum):
-            patches = (((start, start), rf"{new} \left("), ((node.span[1],) * 2, r"\right)"))
-        return Change(patches, f"${new}$ before ${_short(self.source(node))}$", telling)
-
-
-def _short(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _sums(site: Site) -> list[Sum]:
-    scripts = {id(n) for node in walk(site.member) for n in walk(*_scripts(node))}
-    return [node for node in walk(site.member) if isinstance(node, Sum) and id(node) not in scripts]
-
-
-def _scripts(node: Node) -> tuple[Node, ...]:
-    return node.sub + node.sup if isinstance(node, Name | Operator | Bracket) else ()
-
-
-def _summands(site: Site) -> list[Node]:
-    terms = [term for node in _sums(site) for term in node.terms if not isinstance(term, Numeral)]
-    return terms if isinstance(site.member, Sum) else [site.member, *terms]
-
-
-def _operands(site: Site, kinds: str) -> Iterator[tuple[Operator, Node]]:
-    for node in walk(site.member):
-        for operator, first in pairwise(factors_of(node)):
-            if isinstance(operator, Operator) and operator.kind in kinds.split():
-                yield operator, first
-
-
-def _counters(site: Site) -> list[str]:
-    names = names_in(site.member, *site.vocabulary[:1])
-    found = (
-        spelled(n) for n in names if n.text in INTEGER_LETTERS and not (n.sub or n.sup or n.font)
-    )
-    return list(dict.fromkeys(found))
 
 
 def _discounts(site: Site) -> Iterator[Change]:
@@ -113,9 +51,9 @@ def _discounts(site: Site) -> Iterator[Change]:
                 yield site.swap(factor, "")
                 if factor.sup:
                     yield site.swap(factor, gamma)
-    for term in _summands(site):
+    for term in summands_in(site):
         yield site.prefix(term, gamma)
-    for operator, first in _operands(site, "sum"):
+    for operator, first in operands_in(site, "sum"):
         match operator.sub:
             case (Relation((Name() as index, low), _),) if index.text in INTEGER_LETTERS:
                 power = spelled(index) + (f"-{spelled(low)}" if low != Numeral("0") else "")
@@ -127,7 +65,7 @@ def _discounts(site: Site) -> Iterator[Change]:
 def _integers(site: Site) -> Iterator[Node]:
     """Each whole script, limit or exponent that is an integer."""
     for node in walk(site.member):
-        for script in _scripts(node):
+        for script in scripts_of(node):
             if isinstance(script, Relation):
                 script = script.members[-1]
             if isinstance(script, Bracket) and len(script.items) == 1:
@@ -167,7 +105,7 @@ def _shifts(site: Site) -> Iterator[Change]:
 
 
 def _counter_swaps(site: Site) -> Iterator[Change]:
-    counters = _counters(site)
+    counters = counters_in(site)
     for node in _integers(site):
         for leaf in walk(node):
             if not isinstance(leaf, Sum):
@@ -176,7 +114,7 @@ def _counter_swaps(site: Site) -> Iterator[Change]:
                 )
                 yield from (site.swap(leaf, other) for other in others)
         if isinstance(node, Name):
-            summed = (spelled(n) for o, _ in _operands(site, "sum") for n in bound_names(o))
+            summed = (spelled(n) for o, _ in operands_in(site, "sum") for n in bound_names(o))
             yield from (site.swap(node, f"{spelled(node)}+{s}") for s in summed if s in counters)
 
 
@@ -188,9 +126,7 @@ def _member_swaps(site: Site) -> Iterator[Change]:
     for name in names_in(site.member):
         if name in known and name.font != "cal" and not name.sup:
             alike = {
-                spelled(n)
-                for n in known
-                if n.text.lower() == name.text.lower() and not n.font == "cal"
+                spelled(n) for n in known if n.text.lower() == name.text.lower() and n.font != "cal"
             }
             if not name.sub:
                 alike |= {name.text + "'" * count for count in (name.primes + 1, 0)}
@@ -200,6 +136,7 @@ def _member_swaps(site: Site) -> Iterator[Change]:
 def _namesakes(site: Site) -> Iterator[Change]:
     """The same letter with the decorations that it has elsewhere: v^{(t)} for v, π for π'."""
     others = names_in(site.member, *site.vocabulary)
+    written = Counter(map(spelled, names_in(site.member, *site.vocabulary[:1])))
     yield from _lone_marks(site)
     for name in names_in(site.member):
         if name.text in "VvQqπ":
@@ -214,11 +151,15 @@ def _namesakes(site: Site) -> Iterator[Change]:
                         and bool(name.sub)
                     )
                     same_policy = not _TELLS_APART.search(other + spelled(name))
-                    yield site.swap(name, other, telling=unheard_of or same_policy)
+                    # Both policies are still there afterwards, so no tie between them is undone.
+                    both_stay = name.text == "π" and written[spelled(name)] > 1 and written[other]
+                    yield site.swap(
+                        name, other, telling=bool(unheard_of or same_policy or both_stay)
+                    )
 
 
 def _lone_marks(site: Site) -> Iterator[Change]:
-    """The one π among stars, or the one star among π's, where the text ties neither to the other."""
+    """The one π among stars, or the one star among π's, where the text does not tie them."""
     values = [n for n in names_in(site.member, *site.vocabulary[:1]) if n.text in "VvQq"]
     marks = [mark for name in values for mark in name.sub + name.sup if is_name(mark, "π*")]
     policies = {spelled(n) for n in names_in(site.member, *site.vocabulary[:1]) if n.text == "π"}
@@ -244,13 +185,13 @@ def _inner_signs(site: Site) -> Iterator[Change]:
             for sign, span, term in zip(node.signs, node.sign_spans, node.terms, strict=False):
                 if span[0] < span[1]:
                     new = "-" if sign == "+" else "" if term is node.terms[0] else "+"
-                    told = f"the other sign before ${_short(site.source(term))}$"
+                    told = f"the other sign before ${one_line(site.source(term))}$"
                     yield Change(((span, new),), told)
 
 
 def brackets(site: Site) -> Iterator[Change]:
     """A weight or operator that should cover the later terms too."""
-    for node in _sums(site):
+    for node in sums_in(site):
         for term in node.terms[:-1]:
             factors = factors_of(term)
             for before, factor in pairwise(factors):
@@ -260,12 +201,12 @@ def brackets(site: Site) -> Iterator[Change]:
                 if weighs and not isinstance(factor, Bracket | Mark):
                     start, end = factor.span[0], node.span[1]
                     patches = ((start, start), r"\left("), ((end, end), r"\right)")
-                    yield Change(patches, f"brackets around ${_short(site.text[start:end])}$")
+                    yield Change(patches, f"brackets around ${one_line(site.text[start:end])}$")
 
 
 def _complements(site: Site) -> Iterator[Change]:
     """1 − γ x for (1 − γ) x."""
-    for node in _sums(site):
+    for node in sums_in(site):
         for one, sign, term in zip(node.terms, node.signs[1:], node.terms[1:], strict=False):
             first, *rest = factors_of(term)
             if (
@@ -346,13 +287,13 @@ def _scales(site: Site) -> Iterator[Change]:
                 yield site.swap(factor, "", telling=False)
             elif is_name(factor, site.discount):
                 yield site.swap(factor, f"({rest})", telling=False)
-    for term in _summands(site):
+    for term in summands_in(site):
         yield site.prefix(term, f"({rest})", telling=False)
         yield site.prefix(term, rf"\frac{{1}}{{{rest}}}", telling=False)
 
 
 def _constants(site: Site) -> Iterator[Change]:
-    scripts = {id(n) for node in walk(site.member) for n in walk(*_scripts(node))}
+    scripts = {id(n) for node in walk(site.member) for n in walk(*scripts_of(node))}
     for node in walk(site.member):
         if isinstance(node, Numeral) and id(node) not in scripts:
             larger = int(float(node.text[:12])) + 1
@@ -361,7 +302,7 @@ def _constants(site: Site) -> Iterator[Change]:
     for name in names_in(site.member):
         if name.text in "αδελ" and not name.sub:
             yield from (site.swap(name, g, telling=False) for g in greek if g != spelled(name))
-    for term in _summands(site):
+    for term in summands_in(site):
         yield from (site.prefix(term, g, telling=False) for g in greek if "_" not in g)
 
 
@@ -382,12 +323,21 @@ def _terms(site: Site) -> Iterator[Change]:
     for value in _values_in(*site.vocabulary):
         for sign in "+-":
             yield Change((((end, end), f" {sign} {value}"),), f"the term ${sign} {value}$", False)
-    for node in _sums(site):
+    for node in sums_in(site):
         for at, (span, term) in enumerate(zip(node.sign_spans, node.terms, strict=False)):
             stop = node.sign_spans[1][1] if at == 0 and node.signs[1:2] == ("+",) else term.span[1]
             if len(node.terms) > 1:
-                told = f"drop ${_short(site.source(term))}$"
-                yield Change((((span[0], stop), ""),), told, False)
+                told = f"drop ${one_line(site.source(term))}$"
+                # A number cannot be added to gradients, whatever the hypotheses.
+                gradients = [_has_gradient(each) for each in (*node.terms, *site.vocabulary[:1])]
+                misfit = node is site.member and gradients.count(False) == 1 and not gradients[at]
+                known = {name.text for name in names_in(*site.vocabulary)} | set("rRVvQq")
+                if misfit or all(name.text in known for name in names_in(term)[:1]):
+                    yield Change((((span[0], stop), ""),), told, misfit)
+
+
+def _has_gradient(node: Node) -> bool:
+    return any(isinstance(each, Operator) and each.kind == "grad" for each in walk(node))
 
 
 def _weights(site: Site) -> Iterator[Change]:
@@ -400,7 +350,7 @@ def _weights(site: Site) -> Iterator[Change]:
             if is_name(name, "Qq") and isinstance(call, Bracket) and len(call.items) == 2:
                 state, action = map(site.source, call.items)
                 yield site.prefix(name, rf"\pi({action} \mid {state})", telling=False)
-    for term in _summands(site):
+    for term in summands_in(site):
         if is_name(term, "Vv"):
             yield from (site.prefix(term, each, telling=False) for each in operators)
 
@@ -443,9 +393,3 @@ def changes(site: Site, *, bound: bool) -> list[Change]:
         for change in kind(site):
             distinct.setdefault("".join(patched(site.text, change).split()), change)
     return list(distinct.values())
-
-
-def patched(text: str, change: Change) -> str:
-    for (start, end), new in sorted(change.patches, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text

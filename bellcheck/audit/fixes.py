@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from bellcheck.audit import edits
-from bellcheck.audit.edits import Change, Site
+from bellcheck.audit.sites import Change, Site, patched
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.check import check_claim
@@ -16,10 +16,13 @@ from bellcheck.documents import place
 from bellcheck.findings import Edit, Fix, Place
 from bellcheck.language.claims import Claim
 from bellcheck.latex.syntax import Bracket, Node, Span, Unparsed
+from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.shapes import factors_of, is_name, walk
 from bellcheck.meaning.spelling import parse_formula
+from bellcheck.meaning.values import Maximisers
+from bellcheck.refuter import glance
 
 MOST_EDITS = 160
 _MOST_READINGS = 3
@@ -78,7 +81,7 @@ class Search:
         return None
 
     @cached_property
-    def _likely(self) -> list[Attempt]:
+    def _likely(self) -> Sequence[Attempt]:
         """The first few readings, and the first that uses each other set of definitions."""
         by_definitions = {frozenset(a.reading.used): a for a in reversed(self.attempts)}
         likely = self.attempts[:_MOST_READINGS]
@@ -182,7 +185,7 @@ class Search:
             mended = replace(statement, links=(replace(statement.links[0], sign=sign),))
             return mended, tidy_latex(" ".join(texts))
         start, end = self._editable()[member].span
-        whole = edits.patched(latex, change)
+        whole = patched(latex, change)
         text = whole[start : len(whole) - (len(latex) - end)]
         chains = parse_formula(text).chains
         if len(chains) != 1 or len(chains[0].members) != 1:
@@ -232,7 +235,10 @@ def _touched(change: Change) -> Span:
 
 
 def _is_hollow(mended: Attempt, before: Attempt) -> bool:
-    """Whether an edit makes the formula true only by assuming it, or by idling a binder."""
+    """Whether an edit succeeds only by assuming the claim, idling a binder or tying everything."""
     claim = mended.steps[0]
     idle = [sum(not binder.used for binder in each.reading.binders) for each in (mended, before)]
+    for best in mended.members:
+        if isinstance(best, Maximisers) and glance(Claim(maximises(best, best.var))):
+            return True
     return idle[0] > idle[1] or (isinstance(claim, Claim) and claim.statement in claim.given)

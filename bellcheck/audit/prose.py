@@ -26,23 +26,30 @@ _TOPICS = {
         r"|(transitions?|dynamics|environment|mdp|system) (is |are )deterministic|确定性?环境"
     ),
     "undiscounted": _words(
-        r"undiscounted|no discount|without discount|not discount|episodic|shortest.path|non actualis|无折扣"
+        r"undiscounted|no discount|without discount|not discount|shortest.path"
+        r"|non actualis|无折扣"
     ),
+    "finite horizon": _words(r"(?<!infinite )(?<!infinite-)(?<!effective )horizon"),
+    "episodic": _words(r"episodic|terminal state"),
     "signed rewards": _words(r"rewards? (of (either|any) sign|(may|can) be negative)"),
     "average reward": _words(r"average.reward|differential|ergodic|per.time.step|平均奖励"),
 }
 _SPECIAL_CASE = _words(
     r"\b(converge[sd]|at convergence|no longer|unchanged|special case|in this case"
     r"|in that case|for (example|instance|simplicity)|e\.g\.|approximately|roughly|heuristic\w*"
-    r"|independent|ignor\w+|compatible|regulari[sz]\w+|soft(?!.?max)|entropy|stationary distribution|symmetr\w+"
+    r"|independent|ignor\w+|compatible|regulari[sz]\w+|soft(?!.?max)|entropy"
+    r"|stationary distribution|symmetr\w+"
     r"|contradiction|induction|deterministic (?!pol)|bandit|abstract\w*)\b"
 )
 _DENIED = _words(
-    r"\b(incorrect\w*|wrong\w*|mistake\w*|false|tempt\w+|na[iï]ve\w*|not (true|hold|equal|the case|valid)"
-    r"|n't hold|is it true|true or false|disprove|counterexample|falsch|faux|incorrecto)\b|错误|不成立|неверн"
+    r"\b(incorrect\w*|wrong\w*|mistake\w*|false|tempt\w+|na[iï]ve\w*|not (true"
+    r"|hold|equal|the case|valid)"
+    r"|n't hold|is it true|true or false|disprove|counterexample|falsch|faux"
+    r"|incorrecto)\b|错误|不成立|неверн"
 )
 _ASSUMES = _words(
-    r"(\b(suppos\w+|assum\w+|if|iff|when|whenever|provided|unless|until|such|requir\w+|impos\w+|condition|constraints?"
+    r"(\b(suppos\w+|assum\w+|if|iff|when|whenever|provided|unless|until|such"
+    r"|requir\w+|impos\w+|condition|constraints?"
     r"|subject to|hypothes\w+|want|ensure|si|wenn|falls|sea|soit|если|пусть)"
     r"( that| que| of| is| we have| holds| the following)*|如果|假设|假定|若|当|满足|使得)\W*$"
 )
@@ -52,10 +59,12 @@ _OPEN_CLAUSE = _words(
     r"(?:(?!\b(then|we|it|this|so|get|gives?|follows|dann|то)\b)[^,:;])*$"
 )
 _ASSUMING_SENTENCE = _words(
-    r"\b(suppos\w+|assum\w+|if|when|whenever|provided|such that|let|given|satisf\w+|for|with|si|wenn|sei|soit|если|пусть)\b|如果|假设|若|设"
+    r"\b(suppos\w+|assum\w+|if|when|whenever|provided|such that|let|given"
+    r"|satisf\w+|for|with|si|wenn|sei|soit|если|пусть)\b|如果|假设|若|设"
 )
 _DEFINES = _words(
-    r"\b(defin\w+|d[eé]fini\w+|denot\w+|let|call\w*|put|introduc\w+|set|redefin\w+|определ\w+)\b|定义|记为|定義|정의"
+    r"\b(defin\w+|d[eé]fini\w+|denot\w+|let|call\w*|put|introduc\w+|set"
+    r"|redefin\w+|определ\w+)\b|定义|记为|定義|정의"
 )
 _FOLLOWS = _words(
     r"\b(by|from|using|recall|with) (the |its |our )?defin|then|so|hence|therefore|thus"
@@ -68,11 +77,15 @@ _ANY = _words(
 _ENGLISH = _words(r"\b(the|and|of|is|for|with|that|then|let|we|be|to)\b")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?。](\s|$)|。")
 _GREEDY = _words(
-    rf"{FORMULA}[^.{FORMULA}]{{0,40}}(?<![-{FORMULA}])greedy[^.{FORMULA}]{{0,12}}(with respect to|w\.?r\.?t\.?|for|on|in)"
-    rf"[^.{FORMULA}]{{0,28}}$|(?<![-{FORMULA}])greedy policy\s*{FORMULA}\s*(with respect to|w\.?r\.?t\.?|for)[^.{FORMULA}]{{0,28}}$"
+    rf"{FORMULA}[^.{FORMULA}]{{0,40}}(?<![-{FORMULA}])greedy"
+    rf"[^.{FORMULA}]{{0,12}}(with respect to|w\.?r\.?t\.?|for|on|in)"
+    rf"[^.{FORMULA}]{{0,28}}$|(?<!"
+    rf"[-{FORMULA}])greedy policy\s*{FORMULA}\s*(with respect to|w\.?r\.?t\.?|for)"
+    rf"[^.{FORMULA}]{{0,28}}$"
 )
 _TIES = _words(
-    rf"greedy|converge|improve|{FORMULA}\s*(is|be|being) (\w+ )?optimal|optimal (\w+ )?policy,?\s*{FORMULA}"
+    rf"greedy|converge|improve|{FORMULA}\s*(is|be|being) (\w+ )?optimal"
+    rf"|optimal (\w+ )?policy,?\s*{FORMULA}"
 )
 _PROPORTIONAL = _words(rf"{FORMULA}\s*(be|is) proportional to\s*$")
 _COSTS = _words(r"\b(costs?|cost-\w+|coûts?|kosten)\b|代价|成本")
@@ -123,16 +136,16 @@ def defines(sentence: str) -> bool:
 
 def says_any(lead: str, after: str) -> bool:
     following = re.match(r"\s*(be|is|are|as) (an? )?(any|arbitrary)", after)
-    qualified = re.match(r"\s*(-|such|with|that|which|satisf)", after)
-    return (
-        following is not None
-        or qualified is None
-        and _ANY.search(" ".join(lead[-90:].split())) is not None
+    qualified = re.match(r"\s*(-|such|with|that|which|satisfying)", after)
+    return following is not None or (
+        qualified is None and _ANY.search(" ".join(lead[-90:].split())) is not None
     )
 
 
 def is_english(text: str) -> bool:
     letters = sum(map(str.isalpha, text))
+    if sum(letter.isalpha() and not letter.isascii() for letter in text) * 20 > letters:
+        return False
     return letters < 30 or len(_ENGLISH.findall(text)) * 90 > letters
 
 
@@ -150,7 +163,8 @@ def says_proportional(lead: str) -> bool:
 
 
 def speaks_of_costs(text: str) -> bool:
-    return len(_COSTS.findall(text)) * 3 > text.lower().count("reward")
+    count = len(_COSTS.findall(text))
+    return count * 3 > text.lower().count("reward") and (count > 2 or "minimi" in text.lower())
 
 
 def explains(after: str) -> bool:

@@ -24,6 +24,14 @@ class Setting:
     explicit: bool = False  # Put to `check`, so its hypotheses are all there.
     mentioned: frozenset[str] = frozenset()  # Spellings that stand elsewhere in the document.
 
+    def vetoed(self, reason: str) -> Setting:
+        return self if self.explicit else replace(self, vetoes=(*self.vetoes, reason))
+
+    @property
+    def excused(self) -> bool:
+        """Whether even a stray index may be our misreading. An assumption has no such excuse."""
+        return self.short or (bool(self.vetoes) and not self.assumed)
+
 
 @dataclass(frozen=True)
 class Statement:

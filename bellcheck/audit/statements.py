@@ -60,22 +60,19 @@ def _statement(
         text = tidy_latex(formula.latex[chain.span[0] : chain.span[1]])[:2000]
         return Finding(Verdict.UNCHECKED, text, problem.reason, code, locate(formula, chain.span))
     if chain.side_word in ("exists", "iff") or (chain.side_word == "if" and not chain.sides):
-        setting = _vetoed(setting, "it comes with a condition that was not understood")
+        setting = setting.vetoed("it comes with a condition that was not understood")
     if any(
         re.search(r"assum|hypoth|^def\b|\bif\b|\bonly\b", r, re.IGNORECASE) for r in chain.remarks
     ):
-        setting = _vetoed(setting, "a remark beside it makes an assumption")
+        setting = setting.vetoed("a remark beside it makes an assumption")
     signs = {link.sign for link in links}
     if "<" in signs and signs & set(">≥"):
-        setting = _vetoed(setting, "its < and > may be angle brackets")
+        setting = setting.vetoed("its < and > may be angle brackets")
+    setting = replace(setting, short=not formula.display and not is_substantial(chain))
     own = tuple(m for m in parsed.misprints if chain.span[0] <= m.span[0] <= chain.span[1] + 1)
     return Statement(
         formula, tuple(members), tuple(links), chain.span, chain.sides, (), own, borrowed, setting
     )
-
-
-def _vetoed(setting: Setting, reason: str) -> Setting:
-    return setting if setting.explicit else replace(setting, vetoes=(*setting.vetoes, reason))
 
 
 def _in_logic(
@@ -98,11 +95,11 @@ def _in_logic(
             setting, vetoes=(*setting.vetoes, "it is a condition"), assumed=True, explicit=False
         )
     if "or" in (chain.joint, following) or (chain.joint in ("implies", "iff") and not premises):
-        setting = _vetoed(setting, "it is part of a larger statement")
+        setting = setting.vetoed("it is part of a larger statement")
     if any(_may_be_a_factor(each) for each in chains[max(at, 1) : at + 2]):
-        setting = _vetoed(setting, "a row may go on from the one above")
+        setting = setting.vetoed("a row may go on from the one above")
     if chain.joint == "iff" and premises:
-        setting = _vetoed(setting, "it may be one half of a definition")
+        setting = setting.vetoed("it may be one half of a definition")
     return replace(
         statement, premises=premises, setting=replace(setting, defines=setting.defines or defines)
     )

@@ -6,9 +6,11 @@ import re
 from dataclasses import dataclass
 
 from bellcheck.audit import prose
+from bellcheck.audit.statement import Setting
 from bellcheck.documents import Block, Document, Formula, Heading, Prose
 
 _NEAR = 500  # Characters of prose that count as being near a formula.
+_ASIDES = frozenset({"example", "exercise", "algorithm"})
 _FULL_STOP = re.compile(r"(?<!\.)(?<!\\right)\.(\s|\\[,;! \\]|\}|\\end\{\w+\*?\})*$")
 
 
@@ -37,6 +39,31 @@ class Surroundings:
     @property
     def in_theorem(self) -> bool:
         return "theorem" in self.blocks or "proof" in self.blocks
+
+    def setting(self, *, display: bool) -> Setting:
+        """What the words say about how far a failure here can be trusted."""
+        sentence, rest = self.sentence, prose.first_sentence(self.after)
+        assumed = prose.assumes(self.before) or "assumption" in self.blocks
+        vetoes = {
+            "the text assumes it": assumed,
+            "the text may be showing what does not hold": prose.denies(sentence + rest),
+        }
+        earlier = prose.last_sentence(self.before[: -len(sentence) or None])
+        word = prose.special_case(f"{self.statement} {earlier} {sentence} {rest[:120]}")
+        foreign = not prose.is_english(self.near)
+        doubts = {
+            "a formula within a sentence may be a condition": not display,
+            "it stands in an example, exercise or algorithm": bool(_ASIDES & set(self.blocks)),
+            "the text around it may state a hypothesis": foreign,
+            f'the word "{word}" nearby may restrict it': word is not None,
+        }
+        return Setting(
+            vetoes=tuple(reason for reason, applies in vetoes.items() if applies),
+            doubts=tuple(reason for reason, applies in doubts.items() if applies),
+            defines=prose.defines(sentence) or "definition" in self.blocks,
+            assumed=assumed,
+            tied=foreign or prose.ties_a_policy(self.near),
+        )
 
 
 def _named(title: str, statement: str) -> str:

@@ -37,15 +37,13 @@ class Attempt:
     @property
     def proviso(self) -> str | None:
         """What this reading takes for granted that the text gives no ground for."""
-        made, context = self.reading.made, self.reading.context
+        made = self.reading.made
         if made.get(hypotheses.NEARBY) == hypotheses.MENTIONED:
             return "holds if the conditions mentioned nearby are assumed"
-        discounts = (context.discount, "") in context.decorated
-        if (
-            made.get(setting.SETTING) == setting.EPISODIC
-            and discounts
-            and "undiscounted" not in context.cues
-        ):
+        for each in self.reading.used:
+            if each.rival and each.shaky:
+                return f"holds if {each.where} defines its symbol anew, which is in doubt"
+        if setting.is_unannounced(self.reading):
             return "holds only with γ = 1, which the text does not announce"
         if made.get(setting.REWARD_RANGE) == "[0, 1]":
             return "holds if rewards lie in [0, 1], which the text does not say"

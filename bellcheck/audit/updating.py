@@ -13,10 +13,12 @@ from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.check import check_claim
 from bellcheck.findings import Finding, Verdict
 from bellcheck.language.claims import Claim
+from bellcheck.language.terms import And, Compare
 from bellcheck.meaning import worth
 from bellcheck.meaning.context import Context, Head
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.shapes import names_in, stem
+from bellcheck.refuter import glance
 
 _TABLES = "VvQqUJ"
 
@@ -48,6 +50,8 @@ def judge_update(context: Context, whole: Statement, head: Head | None) -> Findi
     tabular = head is not None and head.name.text in _TABLES
     trial = Trial(context, statement, update=True)
     attempts = trial.ranked([0]) if tabular else []
+    if attempts and attempts[0].holds(0) and _is_idle(_claim(attempts[0])):
+        return verdicts.unchecked(whole, 0, codes.OUT_OF_SCOPE, "as an update, it changes nothing")
     if attempts and attempts[0].holds(0):
         checked = check_claim(_claim(attempts[0]))
         if checked.verdict.passed:
@@ -60,7 +64,7 @@ def judge_update(context: Context, whole: Statement, head: Head | None) -> Findi
     search = Search(context, statement, failing, (1,), update=True)
     plain = next(iter(Trial(context, statement)))
     stray = strays.stray(plain.reading, 0, 1, defining=True)
-    if stray is not None and not isinstance(plain.members[1], Unreadable):
+    if stray and not whole.setting.excused and not isinstance(plain.members[1], Unreadable):
         return malformed(
             whole, 0, stray, plain, search.find(telling_only=True) if failing else None
         )
@@ -88,6 +92,14 @@ def judge_update(context: Context, whole: Statement, head: Head | None) -> Findi
         return found
     message = f"this update does not settle at {_fixed_point(shown, head)}"
     return verdicts.with_mend(replace(found, code=codes.WRONG_UPDATE, message=message), mend)
+
+
+def _is_idle(claim: Claim) -> bool:
+    """Whether the mean update also vanishes at values that are off by a constant."""
+    match claim.statement:
+        case And((_, Compare(_, after, before))):
+            return bool(glance(replace(claim, statement=Compare("=", after, before))))
+    return False
 
 
 def _claim(attempt: Attempt) -> Claim:

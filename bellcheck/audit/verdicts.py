@@ -74,6 +74,7 @@ def with_mend(found: Finding, mend: Mend | None) -> Finding:
 def vetoes(statement: Statement, attempts: Sequence[Attempt], members: Sequence[int]) -> list[str]:
     """Reasons for which a failure is no evidence of an error at all."""
     found = list(statement.setting.vetoes)
+    found += ["it is too short to tell from a condition"] * statement.setting.short
     found += [f"{m.message}, so the reading is a guess" for m in statement.misprints if m.doubtful]
     for attempt in attempts:
         reading = attempt.reading

@@ -50,7 +50,8 @@ _BINDERS: dict[type, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 
 def _parts(node: Node) -> dict[str, Any]:
-    return {name: getattr(node, name) for name in node.__match_args__}
+    names: tuple[str, ...] = node.__match_args__
+    return {name: getattr(node, name) for name in names}
 
 
 def _nodes_in(value: Any) -> tuple[Node, ...]:

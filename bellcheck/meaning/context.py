@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from bellcheck.language.terms import ACTION, STATE, Interval, Sort
 from bellcheck.latex.syntax import Bracket, Chain, Name, Node
-from bellcheck.meaning.shapes import Stem
+from bellcheck.meaning.shapes import Stem, stem
 
 
 @dataclass(frozen=True)
@@ -93,3 +93,6 @@ class Context:
     discounts: bool = True  # The section discounts, so γ = 1 rescues nothing.
     has_horizon: bool = False
     cues: frozenset[str] = frozenset()  # Topics that the words nearby raise.
+
+    def define(self, definition: Definition) -> None:
+        self.definitions.setdefault(stem(definition.head.name), []).append(definition)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from bellcheck.language import build
 from bellcheck.language.terms import (
@@ -47,9 +49,16 @@ def matching(
         if head.prefix is None and not _is_base_case(head):
             own = head if head.operand is None else replace(head, call=None)
             pairs = fit(own, name, None if head.operand else call, lenient=lenient)
-            if pairs is not None:
+            if pairs is not None and (lenient or not _omits_a_count(scope, definition, pairs)):
                 found.append((definition, pairs))
     return sorted(found, key=lambda match: sum(use is None for _, use in match[1]))
+
+
+def _omits_a_count(scope: Scope, definition: Definition, pairs: Pairs) -> bool:
+    """V is not the iterate V_k that the document defines."""
+    left_out = (slot for slot, given in pairs if given is None and isinstance(slot, Name | Sum))
+    counts = (slot for slot in left_out if indices.is_integer(scope, slot))
+    return any(spelled(slot) not in definition.sorts for slot in counts)
 
 
 def _is_base_case(head: Head) -> bool:
@@ -133,8 +142,10 @@ def _bind(outer: Scope, definition: Definition, pairs: Pairs, *, abstract: bool)
     """`abstract`: integer parameters become variables, as a recursion needs."""
     bound = _Binding(outer.entering(definition))
     if abstract:
-        kept = {
-            k: v for k, v in bound.scope.bound.items() if isinstance(k, tuple) and k[0] == "unknown"
+        kept: dict[Hashable, Any] = {
+            key: unknown
+            for key, unknown in bound.scope.bound.items()
+            if isinstance(unknown, Symbol)
         }
         bound.scope = replace(bound.scope, bound=kept)
     in_call = slots_of(definition.head.call)
@@ -187,7 +198,7 @@ def _bind_name(
     elif slot.text in "γλ":
         if given is not None:
             inner = inner.binding(("scalar", spelled(slot)), outer.number(given))
-    elif slot.text == "τ" or is_literal(slot) and slot.text not in OPERAND_LETTERS:
+    elif slot.text == "τ" or (is_literal(slot) and slot.text not in OPERAND_LETTERS):
         pass
     elif sort is None and (slot.text in OPERAND_LETTERS or policies.is_parameter(slot)):
         if given is not None and not policies.is_parameter(slot):

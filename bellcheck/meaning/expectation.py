@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bellcheck.language import build
 from bellcheck.language.mdp import MDP
-from bellcheck.language.terms import ACTION, OUTCOME, STATE, Table, Term, Var, multiply
+from bellcheck.language.terms import ACTION, STATE, Table, Term, Var, multiply
 from bellcheck.latex.syntax import (
     Bracket,
     Conditioned,
@@ -20,6 +20,7 @@ from bellcheck.latex.syntax import (
     Slice,
 )
 from bellcheck.meaning import folds, indices, laws, outcomes, policies, setting, trajectories
+from bellcheck.meaning.draws import Draw, density
 from bellcheck.meaning.marks import START_LETTERS
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Index, Scope
@@ -35,14 +36,6 @@ from bellcheck.meaning.shapes import (
 from bellcheck.meaning.times import constant, draws, no_earlier
 from bellcheck.meaning.trajectories import Event
 from bellcheck.meaning.values import Tensor, Value, entrywise, number, vector
-
-
-@dataclass(frozen=True)
-class _Draw:
-    """`names ∼ law`; without a law, they are drawn as the MDP and the policy draw them."""
-
-    names: tuple[Node, ...]
-    law: Node | None
 
 
 def expectation(scope: Scope, operator: Operator, body: Node, given: Sequence[Node]) -> Value:
@@ -76,24 +69,24 @@ def _is_rule(node: Node) -> bool:
     return node.signs == ("∼",) or defines_reward
 
 
-def _draws(scope: Scope, scripts: Sequence[Node]) -> tuple[list[_Draw], list[Node]]:
-    drawing: list[_Draw] = []
+def _draws(scope: Scope, scripts: Sequence[Node]) -> tuple[list[Draw], list[Node]]:
+    drawing: list[Draw] = []
     others: list[Node] = []
     waiting: list[Node] = []
     for script in scripts:
         if isinstance(script, Relation) and script.signs == ("∼",):
             left = script.members[0]
             names = left.items if isinstance(left, Bracket) else (left,)
-            drawing.append(_Draw((*waiting, *names), script.members[1]))
+            drawing.append(Draw((*waiting, *names), script.members[1]))
             waiting = []
         elif isinstance(script, Bracket) and script.sub:
             # (s_t, a_t)_{t ∈ ℕ} is the whole trajectory.
-            drawing.append(_Draw((Name("τ"),), None))
+            drawing.append(Draw((Name("τ"),), None))
         elif _is_variable(scope, script):
             waiting += script.items if isinstance(script, Bracket) else [script]
         else:
             others.append(script)
-    return drawing + [_Draw((name,), None) for name in waiting], others
+    return drawing + [Draw((name,), None) for name in waiting], others
 
 
 def _is_variable(scope: Scope, node: Node) -> bool:
@@ -104,7 +97,7 @@ def _is_variable(scope: Scope, node: Node) -> bool:
     return isinstance(node, Name) and indices.guess_sort(scope, node) is not None
 
 
-def _runs_on(scope: Scope, draw: _Draw, body: Node) -> bool:
+def _runs_on(scope: Scope, draw: Draw, body: Node) -> bool:
     """Whether the draw is a rule for every step, or the whole trajectory."""
     if trajectories.lists_trajectory(draw.names) or any(isinstance(n, Slice) for n in draw.names):
         return True
@@ -117,7 +110,7 @@ def _runs_on(scope: Scope, draw: _Draw, body: Node) -> bool:
     )
 
 
-def _leaves_randomness(scope: Scope, drawing: list[_Draw], body: Node) -> bool:
+def _leaves_randomness(scope: Scope, drawing: list[Draw], body: Node) -> bool:
     """Whether the body reads parts of the trajectory that nothing binds."""
     named = [name for draw in drawing for name in draw.names if isinstance(name, Name)]
     named += [n for node in walk(body) if isinstance(node, Operator) for n in bound_names(node)]
@@ -127,11 +120,7 @@ def _leaves_randomness(scope: Scope, drawing: list[_Draw], body: Node) -> bool:
     if any(isinstance(node, Operator) and node.kind == "E" for node in walk(body)):
         return False
     for name in names_in(body):
-        if (
-            name.text in "Gg"
-            and name.text != ""
-            or (name.text in "Rrδ" and name.sub and not name.sup)
-        ):
+        if is_name(name, "Gg") or (name.text in "Rrδ" and name.sub and not name.sup):
             if all(indices.is_integer(scope, script) for script in name.sub):
                 return True
         timed = name.sub and indices.sort_of(scope, name) in (STATE, ACTION)
@@ -151,110 +140,23 @@ def _conditioned(scope: Scope, node: Node) -> Scope:
     return indices.attach(scope, label, happening.value, happening.time)
 
 
-def _over_draws(scope: Scope, drawing: list[_Draw], acting: Name | None, body: Node) -> Value:
+def _over_draws(scope: Scope, drawing: list[Draw], acting: Name | None, body: Node) -> Value:
     inner, weights = scope, []
     bound: list[tuple[Name, Var]] = []
     for draw in drawing:
         before = inner
         inner, new = folds.bind_all(inner, draw.names)
         bound += new
-        density = _density(before, draw, acting, body)
-        # A draw's own variables must not hide those that its law is conditioned on.
-        holders = {("index", spelled(_holder(n))): Index(v, None, _holder(n)) for n, v in new}
-        sampling = replace(inner, bound={**inner.bound, **holders, "sampling": True})
-        weights.append(sampling.number(density))
+        law = density(before, draw, acting, body)
+        weights.append(inner.binding("sampling", True).number(law))
     value = inner.read(body)
     folds.record(scope, bound, value)
     over = [var for _, var in bound]
     return entrywise(value, lambda entry: build.sum_over(over, multiply(*weights, entry)))
 
 
-def _holder(name: Name) -> Name:
-    return replace(name, accent="check")
-
-
-def _density(scope: Scope, draw: _Draw, acting: Name | None, body: Node) -> Node:
-    """The probability of the drawn variables, as a formula."""
-    sorts = [indices.guess_sort(scope, name) for name in draw.names]
-    law = draw.law
-    if law is None:
-        law = (acting or policies.PI) if sorts == [ACTION] else Name("p")
-    head, *calls = factors_of(law)
-    if isinstance(head, Operator) and head.kind == "Pr":
-        head = Name("P", sub=head.sub, sup=head.sup)
-    if (
-        not isinstance(head, Name)
-        or len(calls) > 1
-        or not all(isinstance(c, Bracket) for c in calls)
-    ):
-        raise Unreadable("this law is not understood", law)
-    call = calls[0] if calls else None
-    if isinstance(call, Bracket):
-        return Product((head, _filled(scope, draw, call)))
-    timed = all(isinstance(name, Name) and name.sub for name in draw.names)
-    if sorts == [ACTION]:
-        return Product((head, Bracket("(", draw.names, (_state_for(scope, draw.names[0], body),))))
-    if policies.is_policy(scope, head) or is_name(head, "θ"):
-        if not timed:
-            raise Unreadable("which law on states the policy stands for is not written", law)
-        return Product((Name("p", sup=(head,)), Bracket("(", draw.names)))
-    moves = head.text in "PpTE" and not any(
-        isinstance(s, Name) and s.text in "th" for s in head.sub
-    )
-    if moves and sorts[0] in (STATE, OUTCOME) and (before := _predecessors(scope, draw.names)):
-        return Product((head if head.text != "E" else Name("p"), Bracket("(", draw.names, before)))
-    if head.text not in set("Pp") | START_LETTERS | {"η"} and sorts == [STATE]:
-        head = Name("μ")
-    return Product((head, Bracket("(", draw.names)))
-
-
-def _filled(scope: Scope, draw: _Draw, call: Bracket) -> Bracket:
-    """The law's bracket with the drawn variables in it: π(·|s), π(s) and p(a|s) all work."""
-    items = tuple(item for item in call.items if not policies.is_parameter(item))
-    if all(map(indices.is_placeholder, items)):
-        return replace(call, items=draw.names)
-    if any(map(indices.is_placeholder, items)):
-        return Bracket("(", draw.names, tuple(i for i in items if not indices.is_placeholder(i)))
-    if any(spelled(item).lower() == spelled(name).lower() for item in items for name in draw.names):
-        return call
-    shapes = [
-        [(indices.guess_sort(scope, node), getattr(node, "primes", 0)) for node in nodes]
-        for nodes in (items, draw.names)
-    ]
-    if call.given or shapes[0] == shapes[1]:
-        if [sort for sort, _ in shapes[0]] != [sort for sort, _ in shapes[1]]:
-            raise Unreadable("this law is not a law of what is drawn", call)
-        return replace(call, items=draw.names)
-    return replace(call, items=draw.names, given=items)
-
-
-def _state_for(scope: Scope, action: Node, body: Node) -> Node:
-    """The state at which an action is drawn: the one that stands beside it in the body."""
-    assert isinstance(action, Name)
-    for node in walk(body):
-        if isinstance(node, Bracket):
-            listed = [*node.items, *node.given]
-            if any(isinstance(item, Name) and same_index(item, action) for item in listed):
-                for item in listed:
-                    if indices.guess_sort(scope, item) is STATE:
-                        return item
-    if scope.state is not None and not action.sub:
-        return scope.state.node
-    return Name("s", primes=action.primes, sub=action.sub)
-
-
-def _predecessors(scope: Scope, names: tuple[Node, ...]) -> tuple[Node, ...]:
-    """The state and action that lead to a drawn successor."""
-    first = names[0]
-    if scope.state is None or not isinstance(first, Name) or not (first.primes or first.sub):
-        return ()
-    if spelled(scope.state.node) == spelled(first):
-        return ()
-    return (scope.state.node, *([] if scope.action is None else [scope.action.node]))
-
-
 def _over_trajectories(
-    scope: Scope, drawing: list[_Draw], others: list[Node], body: Node, conditions: list[Node]
+    scope: Scope, drawing: list[Draw], others: list[Node], body: Node, conditions: list[Node]
 ) -> Value:
     model, conditions = setting.model(scope), list(conditions)
     named = policies.named_in(scope, others + conditions)
@@ -331,7 +233,7 @@ def _over_visits(scope: Scope, model: MDP, acting: Table, value: Value) -> Value
     )
 
 
-def _refuse_unknown_law(scope: Scope, node: Node, drawing: list[_Draw]) -> None:
+def _refuse_unknown_law(scope: Scope, node: Node, drawing: list[Draw]) -> None:
     """Trajectories come from the MDP; a buffer or a data set is some other law."""
     head = factors_of(node)[0]
     if isinstance(head, Operator | Relation) or policies.named_in(scope, [head]):
@@ -357,7 +259,7 @@ def _policy_within(scope: Scope, law: Node) -> Name | None:
     return None if found is None else policies.named_in(scope, [found])
 
 
-def _is_start(name: Name, law: Node, drawing: list[_Draw]) -> bool:
+def _is_start(name: Name, law: Node, drawing: list[Draw]) -> bool:
     draws_tau = any(is_name(n, "τ") for draw in drawing if draw.law is law for n in draw.names)
     return name.text in "μρν" and not (draws_tau and name is factors_of(law)[0])
 

@@ -105,9 +105,8 @@ def _sum(scope: Scope, node: Sum) -> Value:
     try:
         return ellipses.expand(scope, "sum", terms[:gap], terms[gap:])
     except Unreadable:
-        if gap < len(terms) or not scope.reading.only:
-            if gap < len(terms) or not _nests_expectations(node):
-                raise
+        if gap < len(terms) or not _nests_expectations(node):
+            raise
     scope.reading.only[scope.reading.member] = WRITTEN_TERMS
     return sum(terms[1:], terms[0])
 

@@ -8,11 +8,14 @@ from dataclasses import replace
 from bellcheck.language import build
 from bellcheck.language.terms import (
     INTEGER,
-    ONE,
+    Add,
+    Apply,
     Condition,
     Fold,
     Limit,
+    Multiply,
     Number,
+    Power,
     Symbol,
     Term,
     Var,
@@ -20,7 +23,7 @@ from bellcheck.language.terms import (
     as_term,
     multiply,
 )
-from bellcheck.language.traversal import free, substitute
+from bellcheck.language.traversal import free
 from bellcheck.latex.syntax import (
     Bracket,
     Conditioned,
@@ -245,26 +248,18 @@ def without_differentials(factors: Sequence[Node]) -> list[Node]:
     return kept
 
 
-def policy_free_scale(score: Term, policy_symbols: Sequence[Symbol]) -> Term:
-    """The score without positive factors that no policy touches, which move no maximiser."""
-    factors = getattr(score, "factors", (score,))
-    dropped = {
-        factor: ONE
-        for factor in factors
-        if not set(free(factor)) & set(policy_symbols) and _is_positive(factor)
-    }
-    return multiply(*(dropped.get(factor, factor) for factor in factors))
+def policy_free_scale(score: Term) -> Term:
+    """The score without factors that are plainly positive constants, which move no maximiser."""
+    factors = score.factors if isinstance(score, Multiply) else (score,)
+    return multiply(*(factor for factor in factors if not _is_positive(factor)))
 
 
 def _is_positive(factor: Term) -> bool:
-    base = getattr(factor, "base", factor)
-    if isinstance(base, Number):
-        return base.value > 0
-    if isinstance(base, Var):
-        return base.name in "THN"
-    discounts = {s: build.define(s.name, (), 0) for s in free(base) if getattr(s, "role", "")}
-    return (
-        len(discounts) == 1
-        and base is 1 - next(iter(discounts))()
-        and bool(substitute(base, discounts))
-    )  # type: ignore[operator]
+    match factor.base if isinstance(factor, Power) else factor:
+        case Number(value):
+            return value > 0
+        case Var(name, _):
+            return name in ("T", "H", "N")
+        case Add((Multiply((Number(minus), Apply(Symbol(role="discount"), ()))), Number(one))):
+            return minus == -1 and one == 1
+    return False

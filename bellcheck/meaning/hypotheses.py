@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bellcheck.language import build
-from bellcheck.language.terms import INTEGER, And, ClaimError, Condition
+from bellcheck.language.terms import INTEGER, And, ClaimError, Condition, Term
 from bellcheck.language.traversal import free_vars
 from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Relation
 from bellcheck.meaning import indices
@@ -14,7 +14,7 @@ from bellcheck.meaning.context import Hypothesis
 from bellcheck.meaning.members import read_member, relate, top_scope
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Reading, Scope
-from bellcheck.meaning.shapes import names_in, spelled
+from bellcheck.meaning.shapes import bare, is_name, names_in, spelled
 
 NEARBY = "conditions in the text nearby are"
 UNUSED, ASSUMED, MENTIONED = "not needed", "assumed", "assumed, though only mentioned"
@@ -49,7 +49,8 @@ def given(reading: Reading, sides: Sequence[Node], premises: Sequence[Chain]) ->
                 everywhere = not own or reading.choose(REACH, _REACHES) == _REACHES[0]
                 found.append(_chain(scope, each.chain, set() if everywhere else own))
                 if each.stated:
-                    reading.explained |= {spelled(side) for side in each.chain.members}
+                    tables = (bare(n) for n in names_in(*each.chain.members) if is_name(n, "VvQq"))
+                    reading.explained |= set(map(spelled, (*each.chain.members, *tables)))
             except Unreadable:
                 reading.cache.setdefault(UNREAD, []).append(each.where)
     return found
@@ -78,7 +79,7 @@ def _side(scope: Scope, side: Node) -> list[Condition]:
         return []
 
 
-def _chain(scope: Scope, chain: Chain, shared: set[object]) -> Condition:
+def _chain(scope: Scope, chain: Chain, shared: set[Term]) -> Condition:
     """The chain as one condition, which holds at every state and action that it alone names."""
     signs = tuple(link.sign for link in chain.links)
     if not signs or chain.continues:

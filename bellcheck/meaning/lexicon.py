@@ -33,8 +33,8 @@ STANDARD = "in its standard meaning"
 
 # Symbols that are formulas in the others. Where several share a head, each is a reading.
 _CONVENTIONS = {
-    "the n-step return on V": r"G_{t:t+n} = \sum_{k=0}^{n-1} γ^k R_{t+k+1} + γ^n V(S_{t+n})",
-    "the n-step return on Q": r"G_{t:t+n} = \sum_{k=0}^{n-1} γ^k R_{t+k+1} + γ^n Q(S_{t+n},A_{t+n})",
+    "the return on V": r"G_{t:t+n} = \sum_{k=0}^{n-1} γ^k R_{t+k+1} + γ^n V(S_{t+n})",
+    "the return on Q": r"G_{t:t+n} = \sum_{k=0}^{n-1} γ^k R_{t+k+1} + γ^n Q(S_{t+n},A_{t+n})",
     "the n-step return": r"G_t^{(n)} = \sum_{k=0}^{n-1} γ^k R_{t+k+1} + γ^n V(S_{t+n})",
     "the λ-return": r"G_t^λ = (1-λ) \sum_{n=1}^∞ λ^{n-1} G_{t:t+n}",
     "the TD error": r"δ_t = R_{t+1} + γ V(S_{t+1}) - V(S_t)",

@@ -15,6 +15,7 @@ from bellcheck.language.terms import (
     STATE,
     ZERO,
     And,
+    ArgMax,
     ClaimError,
     Compare,
     Condition,
@@ -25,6 +26,7 @@ from bellcheck.language.terms import (
     as_term,
 )
 from bellcheck.language.traversal import free_symbols, free_vars, substitute
+from bellcheck.language.traversal import walk as walk_terms
 from bellcheck.latex.syntax import Bracket, Node, Product
 from bellcheck.meaning import folds, gradients, setting, values
 from bellcheck.meaning.conditions import SIGNS, maximises
@@ -38,8 +40,8 @@ from bellcheck.meaning.values import BestPolicies, Maximisers, Tensor, Value
 Member = Value | Unreadable
 _HORIZONS = (2, 3)
 FIXED_HORIZONS = "horizons 2 and 3"
-BOUNDARY = "integers range over"
-INTERIOR = "values at which no sum is empty and no step is past an end"
+BOUNDARY = "integers and γ range over"
+INTERIOR = "values away from the edges, where no sum is empty and no step is past an end"
 
 
 def top_scope(reading: Reading) -> Scope:
@@ -171,9 +173,7 @@ def _same_policies(left: Value, sign: str, right: Value) -> Condition:
     """Two argmaxes over policies agree if their bodies do, up to a positive factor."""
     if not (isinstance(left, BestPolicies) and isinstance(right, BestPolicies) and sign == "="):
         raise OutOfScope("a best policy is compared with something that is not one")
-    scores = left.score, right.score
-    moving = [s for score in scores for s in free_symbols(score) if s.role == "policy"]
-    return build.equal(*(folds.policy_free_scale(score, moving) for score in scores))
+    return build.equal(folds.policy_free_scale(left.score), folds.policy_free_scale(right.score))
 
 
 def _among_maximisers(member: Value, best: Maximisers) -> Condition:
@@ -214,6 +214,9 @@ def claim_of(
     interior += [
         var >= 1 for var in free_vars(statement) if var.over is INTEGER and var.name in "nmk"
     ]
+    if any(isinstance(node, ArgMax) for node in walk_terms(statement)):
+        # With γ = 0 the future ties every action.
+        interior += [s() > 0 for s in free_symbols(statement) if s.role == "discount"]
     if interior and reading.choose(BOUNDARY, ("all their values", INTERIOR)) == INTERIOR:
         bounds += interior
     assumed = [c for c in reading.given if set(free_vars(c)) <= counters or not free_vars(c)]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Sum
 from bellcheck.meaning import indices
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import bound_names, factors_of, joined, mentions, spelled, walk
+from bellcheck.meaning.reading import Index, Scope
+from bellcheck.meaning.shapes import bound_names, factors_of, joined, mentions, spelled
 
 
 def regrouped(scope: Scope, node: Sum) -> Sum:
@@ -45,11 +45,11 @@ def _last_use(scope: Scope, operator: Operator, terms: tuple[Node, ...], at: int
 def _takes_in(scope: Scope, name: Name) -> bool:
     """A later use belongs to the operator unless the index also means something outside it."""
     known = [index.node for index in scope.reading.free.values()]
-    known += [index.node for index in scope.bound.values() if isinstance(index, indices.Index)]
+    known += [index.node for index in scope.bound.values() if isinstance(index, Index)]
     first = scope.reading.nodes[0]
     outside = any(spelled(node) == spelled(name) for node in known) or (
         ("integer", spelled(name)) in scope.bound
-        or (indices.is_integer(scope, name) and mentions(first, name) and name not in walk(*[]))
+        or (indices.is_integer(scope, name) and mentions(first, name))
     )
     if not outside:
         return True

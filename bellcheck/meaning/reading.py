@@ -94,9 +94,9 @@ class Reading:
             return self.made[question]
         pinned = self.context.chosen.get(question) or self.context.pinned.get(question)
         liked = self.context.preferred.get(question)
-        if pinned in options:
+        if pinned is not None and pinned in options:
             options = [pinned]
-        elif sticky and liked in options:
+        elif sticky and liked is not None and liked in options:
             options = [liked, *(option for option in options if option != liked)]
         answer = self.picks.get(question, options[0])
         if answer not in options:
@@ -157,7 +157,9 @@ class Scope:
     def choose(self, question: str, options: Sequence[str], *, sticky: bool = False) -> str:
         # A definition keeps the conventions under which it was made.
         kept = self.within[-1].picks.get(question) if self.within else None
-        return kept if kept in options else self.reading.choose(question, options, sticky=sticky)
+        if kept is not None and kept in options:
+            return kept
+        return self.reading.choose(question, options, sticky=sticky)
 
     def binding(self, key: Hashable, value: Any) -> Scope:
         return replace(self, bound={**self.bound, key: value})

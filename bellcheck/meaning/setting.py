@@ -21,7 +21,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.latex.syntax import Name, Node, Operator, Relation, Slice, Sum
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.reading import Reading, Scope
 from bellcheck.meaning.shapes import bound_names, is_name, names_in, per_node, spelled, walk
 from bellcheck.meaning.times import tidy
 
@@ -30,6 +30,8 @@ DISCOUNTED = "discounted"
 FINITE = "undiscounted, with a finite horizon"
 FINITE_DISCOUNTED = "discounted, with a finite horizon"
 EPISODIC = "undiscounted and episodic"
+UNDISCOUNTED = (FINITE, EPISODIC)
+OWN_HORIZON = "names its horizon"
 ORIGIN = "time starts at"
 DECISIONS = "decisions are made at times"
 TIMING = "the reward for the action at time t is indexed"
@@ -82,17 +84,32 @@ def _settings(scope: Scope) -> list[str]:
     ends = horizon_letter(*nodes, *names) is not None
     ends = ends or (not endless and _lists_trajectories(nodes))
     stepped = any(is_name(name, "VvQqAJU") and any(map(_is_clock, name.sub)) for name in names)
+    stepped = stepped or (context.has_horizon and any(map(_steps_with_its_state, nodes)))
     stepped = stepped and scope.reading.settled is None
     finite_first = ends or (stepped and context.has_horizon)
     if any(name.text == context.discount for name in names):
         options = [DISCOUNTED] + [FINITE_DISCOUNTED] * (ends or stepped)
         return options[::-1] if finite_first else options
-    if context.discounts:
-        options = [FINITE, FINITE_DISCOUNTED] if finite_first else []
-        return [*options, DISCOUNTED] + [EPISODIC] * ("undiscounted" in context.cues)
-    if finite_first or (context.has_horizon and not endless):
+    scope.reading.cache[OWN_HORIZON] = finite_first
+    if finite_first:
+        return [FINITE, *[FINITE_DISCOUNTED] * context.discounts, DISCOUNTED]
+    if context.preferred.get(SETTING) in UNDISCOUNTED:
+        return [FINITE, EPISODIC, DISCOUNTED] if not endless else [EPISODIC, DISCOUNTED]
+    if context.discounts and not context.cues & {"undiscounted", "episodic"}:
+        return [DISCOUNTED]
+    if context.has_horizon and not endless and not context.discounts:
         return [FINITE, DISCOUNTED, EPISODIC]
     return [DISCOUNTED, EPISODIC] + [FINITE] * stepped
+
+
+def is_unannounced(reading: Reading) -> bool:
+    """Whether γ = 1 was chosen in a document that discounts, with no sign that it is meant."""
+    context = reading.context
+    if reading.made.get(SETTING) not in UNDISCOUNTED or SETTING in context.chosen:
+        return False
+    announced = "undiscounted" in context.cues or context.preferred.get(SETTING) in UNDISCOUNTED
+    horizon = reading.cache.get(OWN_HORIZON) or (context.has_horizon and not context.discounts)
+    return (context.discount, "") in context.decorated and not (announced or horizon)
 
 
 def _lists_trajectories(nodes: tuple[Node, ...]) -> bool:
@@ -102,8 +119,16 @@ def _lists_trajectories(nodes: tuple[Node, ...]) -> bool:
     return sum(name.text == "τ" for name in names_in(*nodes)) > sampled
 
 
+@per_node
+def _steps_with_its_state(member: Node) -> bool:
+    """J_k(x_k): the value's index is the state's, so it counts time and not iterations."""
+    names = names_in(member)
+    times = {name.sub for name in names if is_name(name, "sxSX") and name.sub}
+    return any(is_name(name, "VvQqJU") and name.sub[-1:] in times for name in names)
+
+
 def _is_clock(node: Node) -> bool:
-    return any(name.text in set("thkn") for name in names_in(node)) and not is_name(node, "π")
+    return any(is_name(name, "th") for name in names_in(node)) and not is_name(node, "π")
 
 
 def is_finite(scope: Scope) -> bool:
@@ -177,13 +202,17 @@ def need_reward_form(scope: Scope, form: str) -> None:
     """Make the rewards general enough for a use in this form."""
     known = scope.reading.facts.get("rewards")
     if known is None or _FORMS.index(form) > _FORMS.index(known):
-        if _reward_form(scope) == form:
+        if (known or scope.context.reward_form) == form != "s":
             scope.reading.facts["rewards"] = form
         scope.reading.need("rewards", form)
 
 
 def _reward_form(scope: Scope) -> str:
-    return str(scope.reading.facts.get("rewards", scope.context.reward_form))
+    known: str | None = scope.reading.facts.get("rewards")
+    if known is None and scope.context.reward_form == "s":
+        options = ("state and action", "state alone")
+        return ("sa", "s")[options.index(scope.reading.choose("rewards depend on the", options))]
+    return known or scope.context.reward_form
 
 
 def discount(scope: Scope) -> Term:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from bellcheck.language import build
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import ACTION, STATE, ZERO, And, ClaimError, Condition, Term
+from bellcheck.language.terms import ACTION, STATE, ZERO, And, ClaimError, Condition
 from bellcheck.language.traversal import on_trajectory, substitute
 from bellcheck.latex.syntax import Node
 from bellcheck.meaning import policies, setting, trajectories, values
@@ -20,11 +20,11 @@ from bellcheck.meaning.reading import Reading, Scope
 from bellcheck.meaning.shapes import names_in
 from bellcheck.meaning.trajectories import Event
 
-OFFSET = build.scalar(r"\mathrm{offset}", build.NONNEGATIVE)
+_OFFSET = build.table(r"\mathrm{offset}", within=build.NONNEGATIVE)
 
 
 def update_claim(reading: Reading, target: Node, update: Node) -> Claim | Unreadable:
-    reading.settled = OFFSET
+    reading.settled = _OFFSET()
     try:
         scope = top_scope(reading)
         return claim_of(scope, _soundness(scope, target, update), (), (0, 1))
@@ -56,10 +56,5 @@ def _soundness(scope: Scope, target: Node, update: Node) -> Condition:
         behaviour = next((name for name in names_in(update) if name.text in "ρb"), None)
         acting = policies.acting(scope, behaviour and replace(policies.PI, text="b"))
         after = trajectories.conditional(scope, setting.model(scope), acting, after, given)
-    exact = {OFFSET.table: build.define(r"0", (), ZERO)}  # type: ignore[attr-defined]
-    vanishes = build.equal(*(_without(term, exact) for term in (before, after)))
+    vanishes = substitute(build.equal(before, after), {_OFFSET: build.define("0", (), ZERO)})
     return And((vanishes, after <= before))
-
-
-def _without(term: Term, exact: dict[object, object]) -> Term:
-    return substitute(term, exact)  # type: ignore[arg-type]

@@ -29,7 +29,7 @@ def exact(model: MDP, kind: str, acting: Table | None) -> Table:
     if kind != "A":
         return model.optimal_value() if kind == "V" else model.optimal_action_value()
     by_pair, by_state = exact(model, "Q", None), exact(model, "V", None)
-    *clock, s, a = params = build.indices_of(by_pair)
+    *clock, s, _ = params = build.indices_of(by_pair)
     return build.define("A^{*}", params, by_pair(*params) - by_state(*clock, s))
 
 
@@ -119,7 +119,7 @@ def _known_as(scope: Scope, name: Name, marks: Marks, second: bool) -> str:
     estimated = (name.accent not in ("", "vec") and not second) or name.primes or marks.labels
     if marked is not None and not estimated and marks.parameter is None:
         return marked
-    if name.primes or name.text in "UWuwf" and not scope.context.decorated & {("U", "(")}:
+    if name.primes or (name.text in "UWuwf" and not scope.context.decorated & {("U", "(")}):
         return ANY
     if marked is not None:
         return scope.choose(f"${spelled(name)}$ is", (ANY, marked))
@@ -143,6 +143,8 @@ def _estimate(scope: Scope, name: Name, marks: Marks, found: list[Index]) -> Ter
         indexed = any(n.text in "VQ" and n.sub for n in names_in(*scope.reading.nodes))
         options = ("change from step to step", "are held fixed")[:: 1 if indexed else -1]
         clock = None if scope.choose("the estimates", options) == "are held fixed" else clock
+    if clock is not None and scope.bound.get("under a limit"):
+        raise Unreadable(f"the rule that the sequence ${spelled(name)}$ follows is not known", name)
     kept = [s for s in name.sub + name.sup if not _is_dropped(s, marks)]
     spelling = spelled(replace(name, sub=(), sup=tuple(kept)))
     sorts: tuple[Sort, ...] = (INTEGER,) * (clock is not None) + sorts_of(terms)
@@ -168,7 +170,7 @@ def _is_dropped(script: Node, marks: Marks) -> bool:
 def _also_unindexed(scope: Scope, name: Name) -> bool:
     others = names_in(*scope.reading.nodes)
     return (
-        bool(scope.within)
+        bool(scope.within or scope.reading.used)
         or any(n.text == name.text and not n.sub for n in others)
         or any(n.accent != name.accent and stem(n)[0] in "VQ" for n in others)
     )
@@ -219,7 +221,7 @@ def operator(scope: Scope, name: Name) -> Mapping:
     acting = None if optimal else policies.acting(scope, marks.acting())
     if acting is not None and INTEGER in acting.sorts:
         _, s, a = build.indices_of(acting)
-        time = marks.policy and policies.time_of(scope, marks.policy) or setting.present(scope)
+        time = (marks.policy and policies.time_of(scope, marks.policy)) or setting.present(scope)
         acting = build.define(acting.name, (s, a), acting(time, s, a))
 
     def apply(operand: Tensor) -> Tensor:

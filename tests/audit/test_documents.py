@@ -43,6 +43,13 @@ INNOCENT = {
     "an unstated law on states": r"So $$\nabla J(\theta) = E_\pi[Q^\pi(s,a) \nabla \log \pi_\theta(a|s)]$$",
     "an unknown cost": r"$$V^\pi(x_0) = E[\sum_{k=0}^\infty \gamma^k f(x_k, \pi(x_k))]$$",
     "a defined operator on policies": r"$$(\mathcal{I} \pi)(a|s) := \frac{\pi(a|s)}{\sum_{b} Q^\pi(s,b)}$$",
+    "rewards of the state alone": r"$$U(s) = R(s) + \gamma \max_a \sum_{s'} P(s'|s,a) U(s')$$"
+    r" so $$\pi^*(s) = \arg\max_a \sum_{s'} P(s'|s,a) U(s')$$",
+    "a discount that comes later": r"$$V^\pi(s_t) = \sum_{k=t}^T E_\pi[r(s_k,a_k)|s_t]$$ so "
+    r"$$Q^\pi(s_t,a_t) = r(s_t,a_t) + E_{s_{t+1} \sim p}[V^\pi(s_{t+1})]$$ until $\gamma$ enters.",
+    "a decimal comma": r"$$0,9 \times 10 + 1 = 10$$",
+    "an indexed estimate": r"$$G_{t:t+n} = \sum_{k=0}^{n-1} \gamma^k R_{t+k+1} + \gamma^n V_{t+n-1}(S_{t+n})$$",
+    "shifted rewards": r"Add any $c$. $$G_t = \sum_{k=0}^\infty \gamma^k (R_{t+k+1} + c)$$",
     "a definition by its free letters": r"$$y = r + \gamma \max_a Q(s', a) - Q(s, a)$$",
 }
 
@@ -52,6 +59,21 @@ def test_no_false_alarm(name):
     found = audit_text(INNOCENT[name])
     assert found
     assert not [f.message for f in found if f.verdict.wrong]
+
+
+UNPROVED = {
+    "a special case kept as a definition": r"Hier gilt, weil sie gierig ist, auch diese Gleichung "
+    r"$$v_\pi(s) = \max_a q_\pi(s,a)$$ und $$v_{\pi'}(s) \le v_\pi(s)$$",
+    "one mention of a cost": r"Each step costs one. $$v_*(s) = \min_a q_*(s,a)$$",
+    "a lost discount": r"Episodic or not, $$G_t = \sum_{k=0}^\infty \gamma^k R_{t+k+1}$$ so $$G_t = R_{t+1} + G_{t+1}$$",
+    "an update that does nothing": r"$$v_{k+1}(s) = v_k(s)$$",
+    "a bound that holds for another law": r"$$d^\pi_\mu(s) \ge \frac{1}{2} \gamma \mu(s) + \gamma^2 \mu(s)$$",
+}
+
+
+@pytest.mark.parametrize("name", UNPROVED)
+def test_no_reading_is_stretched_to_pass_a_formula(name):
+    assert not last(UNPROVED[name]).verdict.passed
 
 
 def test_a_doubtful_failure_shows_its_counterexample_and_how_to_settle_it():
@@ -65,7 +87,10 @@ def test_a_doubtful_failure_shows_its_counterexample_and_how_to_settle_it():
 
 
 def test_a_misprint_is_caught_in_any_language():
-    assert last(f"Die Aktionswerte erfüllen daher folgende Gleichung: $${SLIPPED}$$").verdict == "refuted"
+    assert (
+        last(f"Die Aktionswerte erfüllen daher folgende Gleichung: $${SLIPPED}$$").verdict
+        == "refuted"
+    )
 
 
 def test_a_definition_settles_its_convention():
@@ -103,7 +128,9 @@ def test_a_theorem_lends_its_hypothesis_to_its_proof():
         r"Hence $$V^{\pi'}(s) \ge V^\pi(s).$$"
     )
     assert last(text).verdict.passed
-    assert last(text.replace("Theorem 1.", "Aside").replace("**Proof.**", "")).verdict == "unchecked"
+    assert (
+        last(text.replace("Theorem 1.", "Aside").replace("**Proof.**", "")).verdict == "unchecked"
+    )
 
 
 @pytest.mark.parametrize(
@@ -143,7 +170,10 @@ def test_an_update_rule_names_its_fixed_point(target, point):
         (r"0.9 \cdot 10 + 1 = 10", "proved"),
         (r"\frac{2}{3} + 1 = 1.67", "tested"),
         (r"\frac{2}{3} + 1 = 1.76", "refuted"),
-        (r"\begin{bmatrix} 1 & 2 \end{bmatrix} \begin{bmatrix} 3 \\ 4 \end{bmatrix} = 12", "refuted"),
+        (
+            r"\begin{bmatrix} 1 & 2 \end{bmatrix} \begin{bmatrix} 3 \\ 4 \end{bmatrix} = 12",
+            "refuted",
+        ),
     ],
 )
 def test_arithmetic_is_held_to_its_printed_precision(formula, verdict):
@@ -184,13 +214,19 @@ def test_a_bad_comment_is_named(comment):
 def test_comments_declare_symbols_and_pick_conventions():
     total = "\n" + r"$$\sum_s w^\pi(s) = 1$$"
     assert last(r"<!-- bellcheck: declare w: occupancy -->" + total).verdict == "proved"
-    assert last(r"<!-- bellcheck: declare w: unnormalised-occupancy -->" + total).verdict != "proved"
+    assert (
+        last(r"<!-- bellcheck: declare w: unnormalised-occupancy -->" + total).verdict != "proved"
+    )
     recursion = "\n" + r"$$G_t = R_t + \gamma G_{t+1}$$"
     assert last(recursion).verdict == "proved"
-    assert last("<!-- bellcheck: convention reward-index = t+1 -->" + recursion).verdict == "refuted"
+    assert (
+        last("<!-- bellcheck: convention reward-index = t+1 -->" + recursion).verdict == "refuted"
+    )
 
 
-@pytest.mark.parametrize(("name", "header"), [("bellcheck.toml", ""), ("pyproject.toml", "[tool.bellcheck]\n")])
+@pytest.mark.parametrize(
+    ("name", "header"), [("bellcheck.toml", ""), ("pyproject.toml", "[tool.bellcheck]\n")]
+)
 def test_project_settings(tmp_path, name, header):
     notes = tmp_path / "notes.md"
     notes.write_text(r"$$G_t = R_t + \gamma G_{t+1}$$")
@@ -210,5 +246,7 @@ def test_a_fix_is_sole_only_if_no_other_is_as_small():
 
 
 def test_a_fix_never_edits_the_body_of_a_macro():
-    found = last(r"$\newcommand{\later}{V^\pi(s)}$ $$" + SLIPPED.replace(r"V^\pi(s)", r"\later") + "$$")
+    found = last(
+        r"$\newcommand{\later}{V^\pi(s)}$ $$" + SLIPPED.replace(r"V^\pi(s)", r"\later") + "$$"
+    )
     assert (found.verdict, found.fix.edits, found.fix.sole) == ("refuted", (), False)

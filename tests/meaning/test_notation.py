@@ -59,7 +59,7 @@ NOTATIONS = {
     ),
     "unicode": ("V^π(s) = ∑_a π(a|s) Q^π(s,a)", "Q^π", "A^π"),
     "reach of a maximum": (
-        r"V^*(s) = \max_a r(s,a) + \gamma \sum_{s'} P(s'|s,a) V^*(s')", r"\gamma", "",
+        r"V^*(s) = \max_a r(s,a) + \gamma \sum_{s'} P(s'|s,a) V^*(s')", r"\gamma", r"\gamma^2",
     ),
     "argmax": (r"\pi^*(s) \in \arg\max_a Q^*(s,a)", "Q^*", "r"),
     "implication": (
