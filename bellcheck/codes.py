@@ -40,7 +40,7 @@ CODES = {
     WRONG_ARITHMETIC: "Arithmetic is wrong at its printed precision",
     FREE_INDEX: "An index is not bound",
     SORT_MISMATCH: "Things of different kinds are equated or combined",
-    DIVERGENT_SUM: "An infinite sum diverges",
+    DIVERGENT_SUM: "An infinite sum diverges, or a side never has a value",
     NOT_PARSED: "The LaTeX was not parsed",
     NOT_UNDERSTOOD: "A symbol or construct has no known meaning",
     OUT_OF_SCOPE: "Not an exact claim about every MDP",

@@ -108,7 +108,9 @@ def _power(grid: _Grid, exponent: Node) -> _Grid:
 def _value(node: Node) -> _Grid:
     match node:
         case Numeral(text) if len(text) < 40:
-            return [[_Rounded(Fraction(text), _unit(text) / 2 if "." in text else Fraction(0))]]
+            # 0.5 and 0.9 are probabilities and discounts, which nobody has rounded.
+            exact = "." not in text or re.fullmatch(r"0?\.\d", text)
+            return [[_Rounded(Fraction(text), Fraction(0) if exact else _unit(text) / 2)]]
         case Sum(terms, signs) if "±" not in signs:
             scales = ([[_Rounded(Fraction(f"{sign}1"))]] for sign in signs)
             return reduce(_plus, map(_times, scales, map(_value, terms)))
@@ -176,7 +178,7 @@ def judge(statement: Statement, step: int) -> Finding | None:
         found = statement.finding(step, Verdict.PROVED, codes.PROVED, "the arithmetic is exact")
         return replace(found, proof=ProofText((ProofStep(found.formula, ("arithmetic",)),)))
     printed = [node.text for node in walk(sides[1]) if isinstance(node, Numeral)]
-    rounds = sign == "≈" or any(x.slack or y.slack for x, y in pairs)
+    rounds = sign == "≈" or "." in statement.relation(step)
     # A result may be cut off as well as rounded.
     unit = min(map(_unit, printed)) if rounds and (_is_result(sides[1]) or len(pairs) > 1) else 0
     if all(abs(x.value - y.value) < max(unit, y.slack) for x, y in pairs):

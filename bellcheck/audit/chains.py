@@ -188,7 +188,7 @@ class Judge:
         if attempts[0].holds(step) is None:
             untested = self._checked(_claim(attempts[0], step))
             if untested.verdict is Verdict.UNCHECKED:
-                return verdicts.from_check(statement, step, untested, attempts[0])
+                return self._undefined(step, untested, attempts)
         vetoes = verdicts.vetoes(statement, attempts, (step, step + 1))
         doubts = verdicts.doubts(statement, attempts, step)
         doubts += ["it holds under another reading than the steps around it"] * contested
@@ -204,6 +204,9 @@ class Judge:
             doubts.append("it may give the symbol a new meaning")
         if mend is None and step - 1 in self.steps and not self.best.holds(step - 1) and not odd:
             doubts.append("the step before it was not seen to hold")
+        if not (vetoes or doubts or statement.setting.explicit or (mend and mend.telling)):
+            case = verdicts.special_case(attempts[0], _claim(attempts[0], step), mended=bool(mend))
+            doubts += [case] if case else []
         sure = not vetoes and (not doubts or odd or (mend is not None and mend.telling))
         if not statement.formula.display and len(doubts) > 1:
             sure = False
@@ -245,6 +248,22 @@ class Judge:
         if found.verdict is Verdict.REFUTED:
             found = replace(found, message=_fault(statement, step))
         return verdicts.with_mend(found, mend)
+
+    def _undefined(self, step: int, untested: Finding, attempts: list[Attempt]) -> Finding:
+        """A side that never has a value, such as (I − P)⁻¹, is a fault if a slip explains it."""
+        statement = self.statement
+        found = verdicts.from_check(statement, step, untested, attempts[0])
+        if (
+            "undefined on every" not in found.message
+            or self._is_guessed()
+            or statement.setting.vetoes
+        ):
+            return found
+        if any(attempt.holds(step) is not None for attempt in attempts):
+            return found
+        mend = Search(self.context, statement.pair(step, step), attempts).find(telling_only=True)
+        fault = replace(found, verdict=Verdict.MALFORMED, code=codes.DIVERGENT_SUM)
+        return found if mend is None else verdicts.with_mend(fault, mend)
 
     def _other_reading(self, step: int) -> Finding:
         message = "holds only under another reading than the steps around it"

@@ -41,7 +41,8 @@ def survey(context: Context, nodes: Sequence[Node], text: str) -> None:
             del context.letters[other]
     if ("γ", "") not in marks:
         powers = Counter(n.text for n in names if n.text in "βαλ" and n.sup)
-        used = ["β"] if ("β", "") in marks else []
+        named = "α" * ("discount" in text.lower() and context.costs)
+        used = [letter for letter in "β" + named if (letter, "") in marks]
         context.discount = next(iter([*(letter for letter, _ in powers.most_common()), *used]), "γ")
         if context.discount == "λ" or (context.discount == "α" and not powers["α"] > 1):
             context.discount = next(iter(used), "γ")

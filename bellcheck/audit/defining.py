@@ -210,7 +210,8 @@ class Equation:
         anew = declared or statement.setting.defines
         if (declared and not first) or (anew and name.text == "ρ"):
             return self._redefined(judge, None, anew=True)
-        found = judge.failure(0, telling_only=anew, needs_fix=not self._is_fresh_in_mind())
+        varies = anew or (first and lexicon.is_convention(name))
+        found = judge.failure(0, telling_only=varies, needs_fix=not self._is_fresh_in_mind())
         if not found.verdict.wrong:
             return self._redefined(judge, found, anew=anew)
         mend = judge.mends.get(0)
@@ -275,7 +276,9 @@ class Equation:
         if found.verdict.wrong:
             return found
         iterated = any(is_name(each, indices.INTEGER_LETTERS) for each in names_in(name)[1:])
-        sampled = any(is_name(each, "αη") for each in names_in(self.body))
+        sampled = any(
+            is_name(n, "αη") and n.text != self.context.discount for n in names_in(self.body)
+        )
         if name.text == "π" and name != Name("π") and is_argmax(self.body):
             self.register(self.body)
         elif iterated and not sampled and is_name(name, "VvQq"):

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from bellcheck.audit.sites import (
@@ -49,10 +50,10 @@ def _discounts(site: Site) -> Iterator[Change]:
         for factor in node.factors if isinstance(node, Product) else ():
             if isinstance(factor, Name) and factor.text == site.discount:
                 yield site.swap(factor, "")
-                if factor.sup:
-                    yield site.swap(factor, gamma)
+                yield site.swap(factor, gamma if factor.sup else f"{gamma}^2")
     for term in summands_in(site):
-        yield site.prefix(term, gamma)
+        if not is_name(factors_of(term)[0], site.discount):
+            yield site.prefix(term, gamma)
     for operator, first in operands_in(site, "sum"):
         match operator.sub:
             case (Relation((Name() as index, low), _),) if index.text in INTEGER_LETTERS:
@@ -144,7 +145,9 @@ def _namesakes(site: Site) -> Iterator[Change]:
             if name.text == "π":
                 alike |= dict.fromkeys((r"\pi",))
             for other in alike:
-                if other != spelled(name):
+                # An index that was lost is a slip; one that is there is meant.
+                loses_index = name.text != "π" and bool(name.sub) and "_" not in other
+                if other != spelled(name) and not (loses_index and "^" not in other):
                     unheard_of = (
                         spelled(name) not in site.mentioned
                         and others.count(name) == 1
@@ -160,17 +163,14 @@ def _namesakes(site: Site) -> Iterator[Change]:
 
 def _lone_marks(site: Site) -> Iterator[Change]:
     """The one π among stars, or the one star among π's, where the text does not tie them."""
-    values = [n for n in names_in(site.member, *site.vocabulary[:1]) if n.text in "VvQq"]
-    marks = [mark for name in values for mark in name.sub + name.sup if is_name(mark, "π*")]
-    policies = {spelled(n) for n in names_in(site.member, *site.vocabulary[:1]) if n.text == "π"}
-    if policies == {r"\pi"} and not site.tied:
-        for mark in marks:
-            if (
-                marks.count(mark) == 1
-                and len(marks) > 1
-                and any(mark is n for n in walk(site.member))
-            ):
-                yield site.swap(mark, "*" if is_name(mark, "π") else r"\pi")
+    names = names_in(site.member, *site.vocabulary[:1])
+    marks = Counter(name.text for name in names if is_name(name, "π*"))
+    policies = {(name.primes, name.accent, name.sup) for name in names if name.text == "π"}
+    if len(marks) == 2 and policies == {(0, "", ())} and not site.tied:
+        for value in names_in(site.member):
+            for mark in value.sub + value.sup if is_name(value, "VvQq") else ():
+                if isinstance(mark, Name) and marks[mark.text] == 1:
+                    yield site.swap(mark, "*" if mark.text == "π" else r"\pi")
 
 
 def _signs(site: Site) -> Iterator[Change]:
@@ -221,6 +221,12 @@ def _complements(site: Site) -> Iterator[Change]:
 
 def _operators(site: Site) -> Iterator[Change]:
     swaps = {"argmax": ["max"], "argmin": ["min"], "max": ["min", r"arg\max"], "min": ["max"]}
+    for summed, _ in operands_in(site, "sum"):
+        if len(summed.sub) == 1 and any(is_name(name, "au") for name in bound_names(summed)):
+            yield site.swap(summed, rf"\max_{{{site.source(summed.sub[0])}}}")
+    for _, operand in operands_in(site, "grad"):
+        if is_name(operand, "πp"):
+            yield site.prefix(operand, r"\log")
     for node in walk(site.member):
         factors = factors_of(node)
         for at, operator in enumerate(factors if isinstance(node, Product) else ()):
@@ -253,11 +259,21 @@ def _conditions(site: Site) -> Iterator[Change]:
     for node in walk(site.member):
         if isinstance(node, Bracket) and any(isinstance(c, Relation) for c in node.given):
             end = node.given[-1].span[1]
-            for condition in known:
+            for condition in (*known, *_pinned_action(site, node)):
                 yield Change((((end, end), f", {condition}"),), f"the condition ${condition}$")
             if len(node.given) > 1:
                 told = f"drop the condition ${site.source(node.given[-1])}$"
                 yield Change((((node.given[-2].span[1], end), ""),), told)
+
+
+def _pinned_action(site: Site, conditioned: Bracket) -> list[str]:
+    """A_t = a beside S_t = s, where the other side has an action."""
+    actions = [n for n in names_in(*site.vocabulary[:1]) if is_name(n, "au") and not n.sub]
+    match conditioned.given:
+        case (Relation((Name() as state, _), ("=",)),) if actions:
+            letter = actions[0].text.upper() if state.text.isupper() else actions[0].text
+            return [f"{spelled(replace(state, text=letter))} = {spelled(actions[0])}"]
+    return []
 
 
 def _actions(site: Site) -> Iterator[Change]:
@@ -376,6 +392,7 @@ KINDS: tuple[Callable[[Site], Iterator[Change]], ...] = (
 
 # A bound is mended by many edits that only make it useless, so fewer are tried, in this order.
 BOUND_KINDS = (
+    _operators,
     _namesakes,
     _weights,
     _constants,

@@ -18,7 +18,7 @@ from bellcheck.language.claims import Claim
 from bellcheck.latex.syntax import Bracket, Node, Span, Unparsed
 from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.context import Context
-from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.problems import SortClash, Unreadable
 from bellcheck.meaning.shapes import factors_of, is_name, walk
 from bellcheck.meaning.spelling import parse_formula
 from bellcheck.meaning.values import Maximisers
@@ -109,7 +109,8 @@ class Search:
         )
 
     def _is_bound(self) -> bool:
-        return self.statement.links[0].sign in "≤<≥>"
+        clash = any(isinstance(attempt.steps[0], SortClash) for attempt in self.attempts[:1])
+        return self.statement.links[0].sign in "≤<≥>" and not clash
 
     def _editable(self) -> tuple[Node, ...]:
         """The two sides, then the members of a premise."""
@@ -168,7 +169,12 @@ class Search:
             except Unreadable:
                 continue
             claim = attempt.steps[0]
-            if isinstance(claim, Claim) and not _is_hollow(attempt, like) and attempt.holds(0):
+            if (
+                isinstance(claim, Claim)
+                and not _is_hollow(attempt, like)
+                and attempt.holds(0)
+                and not attempt.proviso
+            ):
                 verdict = check_claim(claim).verdict
                 if verdict.passed:
                     fix = Fix(mended[1], verdict, change.description, self._edits(change))

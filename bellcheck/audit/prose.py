@@ -39,7 +39,7 @@ _SPECIAL_CASE = _words(
     r"|in that case|for (example|instance|simplicity)|e\.g\.|approximately|roughly|heuristic\w*"
     r"|independent|ignor\w+|compatible|regulari[sz]\w+|soft(?!.?max)|entropy"
     r"|stationary distribution|symmetr\w+"
-    r"|contradiction|induction|deterministic (?!pol)|bandit|abstract\w*)\b"
+    r"|contradiction|(?<!backward )induction|deterministic (?!pol)|bandit|abstract\w*)\b"
 )
 _DENIED = _words(
     r"\b(incorrect\w*|wrong\w*|mistake\w*|false|tempt\w+|na[iï]ve\w*|not (true"
@@ -74,8 +74,11 @@ _ANY = _words(
     rf"( (?!\w*greedy|optimal|soft|such|feasible|admissible)\w+){{0,4}}|任意\w{{0,6}})"
     rf"(\s*{FORMULA}\s*(,|and|, and)( \w+){{0,2}})*\s*$"
 )
-_ENGLISH = _words(r"\b(the|and|of|is|for|with|that|then|let|we|be|to)\b")
-_SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?。](\s|$)|。")
+_ENGLISH = _words(
+    r"\b(the|and|of|is|for|with|that|then|let|we|be|to|this|it|by|from|any|every|hence|thus"
+    r"|therefore|now|taking|gives|policy|value|equation|function|proof|lemma|theorem)\b"
+)
+_SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?。](\s|$)|。|\ufffc\s+(?=[A-Z][a-z])")
 _GREEDY = _words(
     rf"{FORMULA}[^.{FORMULA}]{{0,40}}(?<![-{FORMULA}])greedy"
     rf"[^.{FORMULA}]{{0,12}}(with respect to|w\.?r\.?t\.?|for|on|in)"
@@ -87,6 +90,7 @@ _TIES = _words(
     rf"greedy|converge|improve|{FORMULA}\s*(is|be|being) (\w+ )?optimal"
     rf"|optimal (\w+ )?policy,?\s*{FORMULA}"
 )
+_DISCOUNT = _words(r"\bdiscount( factor| rate)?( of| is)?\s*$")
 _PROPORTIONAL = _words(rf"{FORMULA}\s*(be|is) proportional to\s*$")
 _COSTS = _words(r"\b(costs?|cost-\w+|coûts?|kosten)\b|代价|成本")
 _WHERE = _words(r"^\W*(where|with|here|où|wobei|donde|где|其中|这里)")
@@ -146,11 +150,15 @@ def is_english(text: str) -> bool:
     letters = sum(map(str.isalpha, text))
     if sum(letter.isalpha() and not letter.isascii() for letter in text) * 20 > letters:
         return False
-    return letters < 30 or len(_ENGLISH.findall(text)) * 90 > letters
+    return len(re.findall(r"[^\W\d_]{2,}", text)) < 2 or len(_ENGLISH.findall(text)) * 90 > letters
 
 
 def ties_a_policy(text: str) -> bool:
     return _TIES.search(text) is not None
+
+
+def names_the_discount(lead: str) -> bool:
+    return _DISCOUNT.search(lead[-40:]) is not None
 
 
 def says_greedy(lead: str) -> bool:

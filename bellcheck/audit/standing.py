@@ -105,6 +105,13 @@ class Standing:
             and self._defines_in_words(earlier, first, around, where)
         ):
             return True
+        letters = [name.text for name in names_in(*chain.members)]
+        if (
+            len(letters) == 1
+            and letters[0] in set("αβγδλ")
+            and prose.names_the_discount(around.before)
+        ):
+            self.context.discount, self.context.discounts = letters[0], True
         if len(chains) == 1 and self.takes_range(chain):
             return True
         if signs in ([], ["∈"]):

@@ -14,6 +14,7 @@ from bellcheck.meaning.context import Context
 from bellcheck.meaning.members import Member, claim_of, read_members, relate, top_scope
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import MOST_READINGS, Reading, Readings
+from bellcheck.meaning.shapes import names_in
 from bellcheck.meaning.updates import update_claim
 from bellcheck.refuter import glance
 
@@ -83,6 +84,14 @@ class Trial:
     ) -> None:
         self.context, self.statement, self.update = context, statement, update
         picks = dict(like.reading.made) if like is not None else dict(picks or {})
+        if like is not None and picks.get(setting.SETTING) == setting.FINITE_DISCOUNTED:
+            letters = [
+                {n.text for n in names_in(*nodes)}
+                for nodes in (like.reading.nodes, statement.members)
+            ]
+            if context.discount in letters[0] - letters[1]:
+                # An edit has taken the last γ away.
+                picks[setting.SETTING] = setting.FINITE
         facts = {} if like is None else dict(like.reading.facts)
         facts["bound"] = any(link.sign in "≤<≥>" for link in statement.links)
         self._readings = Readings(

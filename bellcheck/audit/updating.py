@@ -17,7 +17,7 @@ from bellcheck.language.terms import And, Compare
 from bellcheck.meaning import worth
 from bellcheck.meaning.context import Context, Head
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.shapes import names_in, stem
+from bellcheck.meaning.shapes import is_name, names_in, stem
 from bellcheck.refuter import glance
 
 _TABLES = "VvQqUJ"
@@ -29,7 +29,9 @@ def is_update(context: Context, statement: Statement, head: Head) -> bool:
         return False
     names = names_in(statement.members[1])
     namesakes = [name for name in names if stem(name)[:2] == stem(head.name)[:2]]
-    stepped = bool(namesakes) and any(name.text in "αη" for name in names)
+    stepped = bool(namesakes) and any(
+        is_name(n, "αη") and n.text != context.discount for n in names
+    )
     own = _counters(head.name)
     counted = any(_counters(name) != own and len(_counters(name)) == len(own) for name in namesakes)
     clocks = {name.text for name in names_in(*head.name.sub)}

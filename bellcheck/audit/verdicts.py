@@ -11,13 +11,17 @@ from bellcheck.audit.fixes import Mend
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.audit.trial import Attempt
 from bellcheck.findings import Finding, Verdict
-from bellcheck.language.terms import At
+from bellcheck.language.build import define
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import REAL, At, Table
+from bellcheck.language.traversal import free_symbols, substitute
 from bellcheck.latex.syntax import Name, Numeral
 from bellcheck.meaning import gradients, hypotheses, policies, setting
-from bellcheck.meaning.members import FIXED_HORIZONS
+from bellcheck.meaning.members import FIXED_HORIZONS, top_scope
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.shapes import bare, names_in, spelled, walk
 from bellcheck.meaning.values import BestPolicies
+from bellcheck.refuter import glance
 
 _HELP = {
     codes.NOT_PARSED: "write it in the notation that docs/notation.md lists",
@@ -88,6 +92,27 @@ def vetoes(statement: Statement, attempts: Sequence[Attempt], members: Sequence[
         shaky = next(each for each in attempts[0].reading.used_by(*members) if each.shaky)
         found.append(f"it rests on the definition at {shaky.where}, which is in doubt")
     return found
+
+
+def special_case(attempt: Attempt, claim: Claim, *, mended: bool) -> str | None:
+    """A natural special case in which a failing claim holds, and which words could have set."""
+    reading = attempt.reading
+    for symbol in free_symbols(claim.whole):
+        cases: dict[str, Table] = {}
+        if symbol.name in reading.context.arbitrary and symbol.role:
+            continue
+        if symbol.role == "policy" and symbol.result is REAL and r"\nabla" not in reading.symbols:
+            cases["optimal"] = setting.optimising(top_scope(reading)).optimal_policy()
+        elif not symbol.takes and not symbol.role and symbol.result is REAL and not mended:
+            cases = {str(value): define(symbol.name, (), value) for value in (0, 1)}
+        for name, table in cases.items():
+            if table.sorts == symbol.sorts:
+                statement, *given = (
+                    substitute(c, {symbol: table}) for c in (claim.statement, *claim.given)
+                )
+                if glance(Claim(statement, given)):
+                    return f"it holds if ${symbol.name}$ is {name}"
+    return None
 
 
 def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list[str]:

@@ -73,7 +73,9 @@ def atom(scope: Scope, factors: Sequence[Node], *, uncalled: bool = False) -> Ta
             value = scope.read(first)
     acts = isinstance(value, Mapping) or (isinstance(value, Tensor) and value.is_matrix)
     if acts and rest and not isinstance(rest[0], Mark) and not _is_call(scope, rest[0], value):
-        operand, rest = atom(scope, rest, uncalled=True)
+        operand, rest = atom(
+            scope.binding("is an operand", isinstance(rest[0], Name)), rest, uncalled=True
+        )
         value = values.times(value, operand)
     if not uncalled and isinstance(value, Tensor) and rest and _is_call(scope, rest[0], value):
         assert isinstance(rest[0], Bracket)

@@ -114,20 +114,24 @@ def standard(scope: Scope, name: Name, call: Bracket | None) -> Meaning | None:
     if outcomes.concerns(scope, name, call):
         return outcomes.value
     of_policy = len(slots) == 1 and policies.named_in(scope, slots) is not None
+    of_policy = of_policy and (letter != "r" or policies.is_policy(scope, slots[0]))
     if is_operator(scope, name, call):
         return lambda scope, name, _: worth.operator(scope, name)
-    if letter in ("J", "η", "ρ", "U") and (of_policy or (letter == "J" and not slots)):
+    as_vector = call is None and bool(
+        scope.bound.get("is an operand") or scope.reading.cache.get("vectors")
+    )
+    if (is_name(name, "JηρUr") and of_policy) or (letter == "J" and not slots and not as_vector):
         return worth.objective
-    if letter in set("VvQqJ") or (
-        letter == "U" and (call is not None or scope.reading.cache.get("vectors"))
-    ):
+    if letter in set("VvQqJ") or (letter == "U" and (call is not None or as_vector)):
         if letter == "q" and call is not None and call.given and len(call.items) == 1:
             return None
         return worth.value
     if letter == "A" and name.font != "cal" and (len(slots) >= 2 or _has_policy(scope, name)):
         return worth.value
     if policies.is_policy(scope, name) or (
-        policies.may_be_policy(scope, name) and call is not None and _acts(scope, call)
+        policies.may_be_policy(scope, name)
+        and call is not None
+        and (_acts(scope, call) or scope.bound.get("wants action"))
     ):
         return probability.policy_at_work
     if letter in ("P", "p", "Pr") or (letter == "T" and (call is not None or name.font)):
@@ -300,7 +304,8 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
     scripts = [s for s in name.sub if _is_argument(scope, s)]
     nodes = [*scripts, *slots_of(call)]
     label = spelled(replace(name, sub=tuple(s for s in name.sub if s not in scripts)))
-    if call is None and letter in _VECTOR_LETTERS and scope.reading.cache.get("vectors"):
+    vectors = scope.bound.get("is an operand") or scope.reading.cache.get("vectors")
+    if call is None and letter in _VECTOR_LETTERS and vectors:
         return worth.value(scope, name, None)
     if call is None and scope.random and (scripts or not (letter.islower() or letter == "C")):
         raise Unreadable(f"${spelling}$ is not defined, and may be random", name)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 from bellcheck import codes
 from bellcheck.language import build
@@ -33,7 +33,7 @@ from bellcheck.meaning.conditions import SIGNS, maximises
 from bellcheck.meaning.expression import interpret
 from bellcheck.meaning.problems import OutOfScope, SortClash, Unreadable
 from bellcheck.meaning.reading import NeedsFixedHorizon, Reading, Scope
-from bellcheck.meaning.shapes import names_in, walk
+from bellcheck.meaning.shapes import factors_of, is_name, names_in, walk
 from bellcheck.meaning.times import linear
 from bellcheck.meaning.values import BestPolicies, Maximisers, Tensor, Value
 
@@ -72,6 +72,10 @@ def _speaks_of_vectors(nodes: Sequence[Node]) -> bool:
         for factor, after in zip(node.factors, node.factors[1:], strict=False)
         if isinstance(after, Bracket)
     }
+    for node in walk(*nodes):
+        for operator, operand in pairwise(factors_of(node)):
+            if is_name(operator, "T") and is_name(operand, "J") and id(operand) not in called:
+                return True
     scripts = {id(n) for node in names_in(*nodes) for n in walk(*node.sub, *node.sup)}
     return any(
         name.text in set("VvQq") and id(name) not in called | scripts for name in names_in(*nodes)

@@ -37,6 +37,8 @@ def reward(scope: Scope, name: Name, call: Bracket | None) -> Value:
     if marks.acting() is None and not _is_vector(scope, name, marks):
         return _sample(scope, name, marks)
     shapes = ("states", "state-action pairs")[:: 1 if marks.acting() else -1]
+    if marks.acting() and scope.reading.facts.get("bound"):
+        shapes = shapes[:1]
     pairs = scope.choose(f"${spelled(name)}$ is a vector over", shapes) != "states"
     return _function(scope, name, marks, [Name("·")] * (1 + pairs))
 

@@ -194,7 +194,9 @@ def objective(scope: Scope, name: Name, call: Bracket | None) -> Value:
     options = ["the expected return"]
     if setting.setting(scope) == setting.DISCOUNTED:
         options.append("the expected return times 1-γ")
-    if "average reward" in scope.context.cues:
+    if name.text == "r":
+        options = ["the average reward"]
+    elif "average reward" in scope.context.cues:
         options.append("the average reward")
     kind = scope.choose(f"${spelled(bare(name))}$ is", options, sticky=True)
     scope.explain(spelled(bare(name)), kind)

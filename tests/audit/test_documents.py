@@ -50,6 +50,9 @@ INNOCENT = {
     "a decimal comma": r"$$0,9 \times 10 + 1 = 10$$",
     "an indexed estimate": r"$$G_{t:t+n} = \sum_{k=0}^{n-1} \gamma^k R_{t+k+1} + \gamma^n V_{t+n-1}(S_{t+n})$$",
     "shifted rewards": r"Add any $c$. $$G_t = \sum_{k=0}^\infty \gamma^k (R_{t+k+1} + c)$$",
+    "a policy at its fixed point": r"Policy iteration terminates with $$v_\pi(s) = \max_a q_\pi(s,a)$$",
+    "an extreme of a parameter": r"$$B_t := \sum_{l=0}^\infty (\gamma\lambda)^l \delta_{t+l}$$ One end is $$B_t = \delta_t$$",
+    "an index on an estimate": r"$$\bar V(s) := \sum_a \pi(a|s) Q(s,a)$$ or $$\bar V_t(s) = \sum_a \pi(a|s) Q_t(s,a)$$",
     "a definition by its free letters": r"$$y = r + \gamma \max_a Q(s', a) - Q(s, a)$$",
 }
 
@@ -178,6 +181,15 @@ def test_an_update_rule_names_its_fixed_point(target, point):
 )
 def test_arithmetic_is_held_to_its_printed_precision(formula, verdict):
     assert last(f"$${formula}$$").verdict == verdict
+
+
+def test_the_words_may_name_the_discount():
+    text = (
+        r"We minimise costs, with discount factor $\alpha$ and step size $\gamma$. Then "
+        r"$$J^*(i) = \min_u \sum_{j=1}^n p_{ij}(u) (g(i,u,j) + \alpha J^*(j))$$"
+    )
+    assert last(text).verdict == "proved"
+    assert last(text.replace(r"J^*(j)", r"J^*(i)")).verdict == "refuted"
 
 
 def test_named_outcomes():

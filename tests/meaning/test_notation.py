@@ -61,6 +61,10 @@ NOTATIONS = {
     "reach of a maximum": (
         r"V^*(s) = \max_a r(s,a) + \gamma \sum_{s'} P(s'|s,a) V^*(s')", r"\gamma", r"\gamma^2",
     ),
+    "operator on any letter": (r"T^\pi W(s) = r^\pi(s) + \gamma \sum_{s'} P^\pi(s'|s) W(s')", r"W(s')", "W(s)"),
+    "a policy called mu": (
+        r"Q^\mu(s,a) = r(s,a) + \gamma \sum_{s'} P(s'|s,a) Q^\mu(s', \mu(s'))", r"\mu(s')", r"\mu(s)",
+    ),
     "argmax": (r"\pi^*(s) \in \arg\max_a Q^*(s,a)", "Q^*", "r"),
     "implication": (
         r"Q^\pi(s,\pi'(s)) \ge V^\pi(s) \ \forall s \implies V^{\pi'}(s) \ge V^\pi(s)",
