@@ -68,7 +68,8 @@ def set_convention(context: Context, text: str) -> None:
     if value not in answers:
         raise BadComment(f"`{name}` is one of: {', '.join(answers)}")
     context.chosen[question] = answers[value]
-    context.costs = context.costs or answers[value] == "minimal"
+    if answers[value] == "minimal":
+        context.costs_from = 0
     if answers[value] == setting.EPISODIC:
         context.declared.add("undiscounted")
 

@@ -31,7 +31,10 @@ def survey(context: Context, nodes: Sequence[Node], text: str) -> None:
                 for letter, sort in _votes(name, call):
                     votes.setdefault(letter, Counter())[sort] += 1
     context.decorated = frozenset(marks)
-    context.costs = prose.speaks_of_costs(text) or (("c", "(") in marks and ("r", "(") not in marks)
+    if ("c", "(") in marks and ("r", "(") not in marks:
+        context.costs_from = 0
+    elif prose.speaks_of_costs(text):
+        context.costs_from = prose.first_cost(text)
     context.start_letters = {letter for node in nodes for letter in _start_letters(node)}
     for letter, counted in votes.items():
         context.letters.setdefault(letter, counted.most_common(1)[0][0])
@@ -41,7 +44,7 @@ def survey(context: Context, nodes: Sequence[Node], text: str) -> None:
             del context.letters[other]
     if ("γ", "") not in marks:
         powers = Counter(n.text for n in names if n.text in "βαλ" and n.sup)
-        named = "α" * ("discount" in text.lower() and context.costs)
+        named = "α" * ("discount" in text.lower() and context.costs_from is not None)
         used = [letter for letter in "β" + named if (letter, "") in marks]
         context.discount = next(iter([*(letter for letter, _ in powers.most_common()), *used]), "γ")
         if context.discount == "λ" or (context.discount == "α" and not powers["α"] > 1):
@@ -71,7 +74,7 @@ def _votes(name: Name, call: Bracket) -> list[tuple[str, Sort]]:
         (node.text.lower(), sort)
         for node, sort in zip(listed, sorts, strict=True)
         if isinstance(node, Name) and node.text.isascii() and node.text.isalpha()
-        if len(node.text) == 1 and node.text not in _RESERVED
+        if len(node.text) == 1 and node.text.lower() not in _RESERVED
     ]
 
 

@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bellcheck import codes
-from bellcheck.audit import strays
-from bellcheck.audit.chains import Judge, malformed
+from bellcheck.audit import strays, verdicts
+from bellcheck.audit.chains import Judge
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.audit.updating import is_update, judge_update
 from bellcheck.findings import Finding, Verdict
-from bellcheck.language.terms import Sort
 from bellcheck.latex.syntax import Bracket, Cases, Matrix, Name, Node, Operator, Slice, Sum
 from bellcheck.meaning import definitions, indices, lexicon, outcomes, policies, setting
 from bellcheck.meaning.context import Context, Definition, Head
@@ -91,6 +90,8 @@ class Equation:
         head, name = self.head, self.head.name
         if outcomes.named_by(self.body) is not None or any(map(is_word, slots_of(head.call))):
             return True
+        if name.text in _MODEL_LETTERS and name.accent in ("tilde", "bar") and not self._earlier:
+            return True
         if policies.is_policy(self._scope, name):
             describes = _opens_with(self.body, "Pr") or is_name(factors_of(self.body)[0], "Pp")
             return head.call is None or not (describes or self._takes("τ") or self._starred())
@@ -115,17 +116,12 @@ class Equation:
         attempts = Trial(context, statement.pair(0, 0), most=6)
         read = (each for each in attempts if not isinstance(each.members[1], Unreadable))
         attempt = next(read, None) or next(iter(attempts))
-        sorts: dict[str, Sort] = {
-            fact[2]: sort
-            for fact, sort in attempt.reading.facts.items()
-            if isinstance(fact, tuple) and fact[:2] == ("sort", "")
-        }
         context.define(
             Definition(
                 self.head,
                 None if attempt.reading.only.get(1) == WRITTEN_TERMS else body,
                 statement.where(),
-                sorts,
+                attempt.reading.sorts(),
                 rival=rival,
                 shaky=shaky or any(misprint.doubtful for misprint in statement.misprints),
                 replaces=replaces,
@@ -152,7 +148,7 @@ class Equation:
         certain = not statement.misprints and not statement.setting.excused
         if stray is not None and certain and not isinstance(attempt.members[1], Unreadable):
             self.doubt()
-            return malformed(statement, 0, stray, attempt, None)
+            return verdicts.malformed(statement, 0, stray, attempt, None)
         return replace(self._told("defines"), symbols=dict(attempt.reading.symbols))
 
     def introduce(self) -> Finding:
@@ -165,7 +161,10 @@ class Equation:
         scaled = self.statement.links[0].sign == "∝"
         usable = not scaled or policies.is_policy(self._scope, self.head.name)
         conditional = bool(self.statement.setting.vetoes) and not self.statement.setting.assumed
-        return self._defined(self.register(self.body if usable else None, shaky=conditional))
+        rival = self.head.name.text in _MODEL_LETTERS and bool(self.head.name.accent)
+        return self._defined(
+            self.register(self.body if usable else None, shaky=conditional, rival=rival)
+        )
 
     def _names_the_optimum(self) -> bool:
         """π* = argmax_π of a value or a mean."""
@@ -197,7 +196,8 @@ class Equation:
             agrees = self._told("defines", ", as it is already known").message
             kind = replace(found, verdict=Verdict.DEFINITION, code=codes.DEFINITION, message=agrees)
             return kind if declared else found
-        if first and self._takes_in_entropy(judge):
+        if self._takes_in_entropy(judge) and (first or found is None):
+            self.context.changed |= dict.fromkeys("VvQq", statement.where())
             self.register(self.body, rival=True, replaces=True)
             return self._told("gives", " a meaning of its own")
         if found is not None:
@@ -217,6 +217,11 @@ class Equation:
         mend = judge.mends.get(0)
         if first and mend is not None and mend.member == 1 and lexicon.is_convention(name):
             self.register(mend.mended.members[1], rival=True, agrees=True)
+        elif (
+            first and is_name(name, "Gg") and not any(is_name(n, "Gg") for n in names_in(self.body))
+        ):
+            # Formulas that follow a mistaken return faithfully are then not reported again.
+            self.register(self.body, rival=True, shaky=True)
         misdefined = declared and found.verdict is Verdict.REFUTED
         return replace(found, code=codes.WRONG_DEFINITION) if misdefined else found
 
@@ -234,9 +239,15 @@ class Equation:
     def _redefined(self, judge: Judge, failure: Finding | None, *, anew: bool) -> Finding:
         name = self.head.name
         of_the_model = name.text in _MODEL_LETTERS and not (name.accent or self._takes("τ"))
+        if of_the_model and any(n.text == self.context.discount for n in names_in(self.body)):
+            self.context.changed[name.text] = self.statement.where()
         if of_the_model or policies.is_policy(self._scope, name):
             return self._told("defines") if anew or failure is None else failure
-        free_form = lexicon.is_convention(name) or bool(name.accent) or is_name(name, _FREE_LETTERS)
+        free_form = (
+            lexicon.is_convention(name)
+            or bool(name.accent)
+            or (is_name(name, _FREE_LETTERS) and not self._starred())
+        )
         readable = any(not isinstance(each.members[0], Unreadable) for each in judge.trial)
         rival = readable or bool(self._earlier)
         defined = self._defined(
@@ -251,7 +262,8 @@ class Equation:
         if not is_name(name, "VvQq") or not any(is_name(mark, "π*") for mark in names_in(name)):
             return False
         logs = any(isinstance(node, Operator) and node.kind == "log" for node in walk(self.body))
-        return logs or any(each.replaces for a in judge.attempts for each in a.reading.used)
+        built_on = (each.replaces for a in judge.attempts for each in a.reading.used)
+        return logs or (not self._earlier and any(built_on))
 
     def _settle(self, judge: Judge) -> None:
         """The first equation for a symbol settles the conventions without which it would fail."""

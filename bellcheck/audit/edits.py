@@ -7,7 +7,6 @@ such as an entropy term or a second policy.
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -24,6 +23,7 @@ from bellcheck.audit.sites import (
     summands_in,
     sums_in,
 )
+from bellcheck.language.terms import Sort
 from bellcheck.latex.syntax import (
     Bracket,
     Mark,
@@ -39,9 +39,6 @@ from bellcheck.latex.syntax import (
 )
 from bellcheck.meaning.indices import INTEGER_LETTERS
 from bellcheck.meaning.shapes import bound_names, factors_of, is_name, names_in, spelled, walk
-
-# Marks by which an author means another thing, and not the same thing at another index.
-_TELLS_APART = re.compile(r"[*']|\\(pi|text|hat|tilde|bar|theta|phi)")
 
 
 def _discounts(site: Site) -> Iterator[Change]:
@@ -121,17 +118,18 @@ def _counter_swaps(site: Site) -> Iterator[Change]:
 
 def _member_swaps(site: Site) -> Iterator[Change]:
     """Another state for a state, another action for an action."""
-    known = [
-        n for n in names_in(site.member, *site.vocabulary[:1]) if n.text.lower() in site.members
-    ]
-    for name in names_in(site.member):
-        if name in known and name.font != "cal" and not name.sup:
-            alike = {
-                spelled(n) for n in known if n.text.lower() == name.text.lower() and n.font != "cal"
-            }
-            if not name.sub:
-                alike |= {name.text + "'" * count for count in (name.primes + 1, 0)}
-            yield from (site.swap(name, other) for other in sorted(alike - {spelled(name)}))
+
+    def sort_of(name: Name) -> Sort | None:
+        sort = site.sorts.get(name.text.lower())
+        return sort if sort and sort.finite and name.font != "cal" and not name.sup else None
+
+    known = names_in(site.member, *site.vocabulary[:1])
+    for name in filter(sort_of, names_in(site.member)):
+        alike = {spelled(other) for other in known if sort_of(other) is sort_of(name)}
+        if not name.sub:
+            alike |= {name.text + "'" * count for count in (name.primes + 1, 0)}
+        nearest = sorted(alike - {spelled(name)}, key=lambda other: (other[0] != name.text, other))
+        yield from (site.swap(name, other) for other in nearest)
 
 
 def _namesakes(site: Site) -> Iterator[Change]:
@@ -139,26 +137,31 @@ def _namesakes(site: Site) -> Iterator[Change]:
     others = names_in(site.member, *site.vocabulary)
     written = Counter(map(spelled, names_in(site.member, *site.vocabulary[:1])))
     yield from _lone_marks(site)
-    for name in names_in(site.member):
-        if name.text in "VvQqπ":
-            alike = dict.fromkeys(spelled(n) for n in others if n.text == name.text)
+    for name in (each for each in names_in(site.member) if is_name(each, "VvQqπ")):
+        own = spelled(name)
+        alike = {spelled(other): other for other in (*others, Name("π")) if other.text == name.text}
+        for spelling, other in alike.items():
             if name.text == "π":
-                alike |= dict.fromkeys((r"\pi",))
-            for other in alike:
-                # An index that was lost is a slip; one that is there is meant.
-                loses_index = name.text != "π" and bool(name.sub) and "_" not in other
-                if other != spelled(name) and not (loses_index and "^" not in other):
-                    unheard_of = (
-                        spelled(name) not in site.mentioned
-                        and others.count(name) == 1
-                        and bool(name.sub)
-                    )
-                    same_policy = not _TELLS_APART.search(other + spelled(name))
-                    # Both policies are still there afterwards, so no tie between them is undone.
-                    both_stay = name.text == "π" and written[spelled(name)] > 1 and written[other]
-                    yield site.swap(
-                        name, other, telling=bool(unheard_of or same_policy or both_stay)
-                    )
+                unheard_of = own not in site.mentioned and written[own] == 1 and bool(name.sub)
+                # Where both policies are still there afterwards, no tie between them is undone.
+                telling = unheard_of or (written[own] > 1 and written[spelling] > 0)
+            else:
+                telling = _uncounted(name) == _uncounted(other)
+            # An index that was lost is a slip; one that is there is meant.
+            loses_index = (
+                name.text != "π" and name != _uncounted(name) and other == _uncounted(other)
+            )
+            if spelling != own and not loses_index:
+                yield site.swap(name, spelling, telling=telling)
+
+
+def _uncounted(name: Name) -> Name:
+    """The name without the scripts that count steps or iterates."""
+
+    def kept(scripts: tuple[Node, ...]) -> tuple[Node, ...]:
+        return tuple(script for script in scripts if not all(map(_is_counter, names_in(script))))
+
+    return replace(name, sub=kept(name.sub), sup=kept(name.sup))
 
 
 def _lone_marks(site: Site) -> Iterator[Change]:
@@ -290,6 +293,10 @@ def _actions(site: Site) -> Iterator[Change]:
 
 
 def _scales(site: Site) -> Iterator[Change]:
+    return (replace(change, rescales=True) for change in _rescaled(site))
+
+
+def _rescaled(site: Site) -> Iterator[Change]:
     rest = f"1-{spelled(Name(site.discount))}"
     for node in walk(site.member):
         if isinstance(node, Ratio) and spelled(node.below).strip("()") == rest:

@@ -15,7 +15,7 @@ from bellcheck.check import check_claim
 from bellcheck.documents import place
 from bellcheck.findings import Edit, Fix, Place
 from bellcheck.language.claims import Claim
-from bellcheck.latex.syntax import Bracket, Node, Span, Unparsed
+from bellcheck.latex.syntax import Bracket, Name, Node, Span, Sum, Unparsed
 from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.problems import SortClash, Unreadable
@@ -39,6 +39,7 @@ class Mend:
     focus: Place
     mended: Statement
     attempt: Attempt
+    rescales: bool
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,9 @@ class Search:
                 *(body for body in used if body is not None),
             ],
             context.discount,
-            frozenset(context.letters) | frozenset("y"),
+            {**context.letters, **self.attempts[0].reading.sorts()}
+            if self.attempts
+            else context.letters,
             statement.setting.mentioned,
             statement.setting.tied,
         )
@@ -179,7 +182,7 @@ class Search:
                 if verdict.passed:
                     fix = Fix(mended[1], verdict, change.description, self._edits(change))
                     focus = locate(self.statement.formula, _touched(change))
-                    return Mend(fix, telling, member, focus, mended[0], attempt)
+                    return Mend(fix, telling, member, focus, mended[0], attempt, change.rescales)
         return None
 
     def _edited(self, member: int, change: Change) -> tuple[Statement, str] | None:
@@ -232,7 +235,8 @@ class Search:
 
 def _is_nonsense(node: Node) -> bool:
     repeats = isinstance(node, Bracket) and any(item in node.given for item in node.items)
-    return repeats or isinstance(node, Unparsed)
+    cancels = isinstance(node, Sum) and len(node.terms) == 2 and node.terms[0] == node.terms[1]
+    return repeats or cancels or isinstance(node, Unparsed)
 
 
 def _touched(change: Change) -> Span:
@@ -244,7 +248,10 @@ def _is_hollow(mended: Attempt, before: Attempt) -> bool:
     """Whether an edit succeeds only by assuming the claim, idling a binder or tying everything."""
     claim = mended.steps[0]
     idle = [sum(not binder.used for binder in each.reading.binders) for each in (mended, before)]
+    bare_sides = all(isinstance(node, Name) for node in mended.reading.nodes)
+    if bare_sides or (isinstance(claim, Claim) and claim.statement in claim.given):
+        return True
     for best in mended.members:
         if isinstance(best, Maximisers) and glance(Claim(maximises(best, best.var))):
             return True
-    return idle[0] > idle[1] or (isinstance(claim, Claim) and claim.statement in claim.given)
+    return idle[0] > idle[1]

@@ -37,9 +37,16 @@ _TOPICS = {
 _SPECIAL_CASE = _words(
     r"\b(converge[sd]|at convergence|no longer|unchanged|special case|in this case"
     r"|in that case|for (example|instance|simplicity)|e\.g\.|approximately|roughly|heuristic\w*"
-    r"|independent|ignor\w+|compatible|regulari[sz]\w+|soft(?!.?max)|entropy"
+    r"|independent|compatible|regulari[sz]\w+|soft(?!.?max)|entropy"
     r"|stationary distribution|symmetr\w+"
     r"|contradiction|(?<!backward )induction|deterministic (?!pol)|bandit|abstract\w*)\b"
+)
+# The formula may be about something other than one MDP with its usual values.
+_OTHER_MODEL = _words(
+    r"\b(zero.sum|negamax|minimax|opponent|players?|self.play|markov games?"
+    r"|semi.markov|smdps?|options?|reachability|ever reaching"
+    r"|ignor\w+|neglect\w*|omit\w*|rescal\w+|scale[ds]?)\b"
+    r"|忽略|博弈|対戦|셀프|пренебре"
 )
 _DENIED = _words(
     r"\b(incorrect\w*|wrong\w*|mistake\w*|false|tempt\w+|na[iï]ve\w*|not (true"
@@ -117,6 +124,16 @@ def special_case(text: str) -> str | None:
     return None if found is None else found.group(0).strip().lower()
 
 
+def other_model(text: str) -> str | None:
+    found = _OTHER_MODEL.search(text)
+    return None if found is None else found.group(0).lower()
+
+
+def first_cost(text: str) -> int:
+    found = _COSTS.search(text)
+    return 0 if found is None else found.start()
+
+
 def denies(text: str) -> bool:
     return _DENIED.search(text) is not None
 
@@ -136,6 +153,10 @@ def may_assume(sentence: str) -> bool:
 def defines(sentence: str) -> bool:
     clause = sentence.rsplit(FORMULA + ",", 1)[-1]
     return _DEFINES.search(clause) is not None and _FOLLOWS.search(clause) is None
+
+
+def quantifies(text: str) -> bool:
+    return re.search(r"\b(any|every|all|arbitrary)\b", text, re.IGNORECASE) is not None
 
 
 def says_any(lead: str, after: str) -> bool:

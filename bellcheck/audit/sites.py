@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from bellcheck.language.terms import INTEGER, Sort
 from bellcheck.latex.syntax import (
     Bracket,
     Name,
@@ -24,6 +25,7 @@ class Change:
     patches: tuple[tuple[Span, str], ...]
     description: str
     telling: bool = True
+    rescales: bool = False  # By 1 − γ, which is as much a convention as a slip.
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Site:
     member: Node
     vocabulary: Sequence[Node]  # The rest of the formula, and the definitions that it uses.
     discount: str
-    members: frozenset[str]  # The letters of states and actions.
+    sorts: Mapping[str, Sort]  # Of letters, in lower case.
     mentioned: frozenset[str]
     tied: bool  # The text may say that π is optimal or greedy.
 
@@ -88,7 +90,9 @@ def counters_in(site: Site) -> list[str]:
     found = (
         spelled(n) for n in names if n.text in INTEGER_LETTERS and not (n.sub or n.sup or n.font)
     )
-    return list(dict.fromkeys(found))
+    return [
+        each for each in dict.fromkeys(found) if site.sorts.get(each[0].lower(), INTEGER) is INTEGER
+    ]
 
 
 def patched(text: str, change: Change) -> str:

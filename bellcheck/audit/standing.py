@@ -43,6 +43,7 @@ class Standing:
         if around.section != context.section:
             everything = self._sections[around.section]
             context.section = around.section
+            context.changed = {}
             context.pinned.pop(setting.TIMING, None)
             context.preferred.pop(setting.SETTING, None)
             context.discounts = any(name.text == context.discount for name in names_in(*everything))

@@ -31,7 +31,8 @@ def stray(reading: Reading, left: int, right: int, *, defining: bool = False) ->
     """`defining`: the left side names a thing, and may leave its arguments unwritten."""
     for member, other in ((right, left), (left, right))[: 1 if defining else 2]:
         for index in lonely(reading, member, other):
-            why = _why(reading, index, other, defining)
+            written = any(name is index.name for name in names_in(reading.nodes[member]))
+            why = _why(reading, index, other, defining) if written else None
             if why is not None:
                 return Stray(member, index.name, f"${spelled(index.name)}$ is free: {why}")
     return None

@@ -44,11 +44,13 @@ class Surroundings:
         """What the words say about how far a failure here can be trusted."""
         sentence, rest = self.sentence, prose.first_sentence(self.after)
         assumed = prose.assumes(self.before) or "assumption" in self.blocks
+        earlier = prose.last_sentence(self.before[: -len(sentence) or None])
+        other = prose.other_model(f"{self.heading} {earlier} {sentence}")
         vetoes = {
+            f'the word "{other}" nearby may change what is meant': other is not None,
             "the text assumes it": assumed,
             "the text may be showing what does not hold": prose.denies(sentence + rest),
         }
-        earlier = prose.last_sentence(self.before[: -len(sentence) or None])
         word = prose.special_case(f"{self.statement} {earlier} {sentence} {rest[:120]}")
         foreign = not prose.is_english(self.near)
         doubts = {
@@ -62,6 +64,7 @@ class Surroundings:
             doubts=tuple(reason for reason, applies in doubts.items() if applies),
             defines=prose.defines(sentence) or "definition" in self.blocks,
             assumed=assumed,
+            universal=prose.quantifies(earlier + sentence),
             tied=foreign or prose.ties_a_policy(self.near) or "optimal policy" in sentence + rest,
         )
 

@@ -10,6 +10,7 @@ from bellcheck.audit.statement import Statement
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ClaimError, Condition
 from bellcheck.meaning import hypotheses, setting
+from bellcheck.meaning.atoms import GRADIENT_REACH, WHOLE_PRODUCT
 from bellcheck.meaning.context import Context
 from bellcheck.meaning.members import Member, claim_of, read_members, relate, top_scope
 from bellcheck.meaning.problems import Unreadable
@@ -18,11 +19,11 @@ from bellcheck.meaning.shapes import names_in
 from bellcheck.meaning.updates import update_claim
 from bellcheck.refuter import glance
 
-_MOST_BEFORE_REFUTING = 256
+MOST_BEFORE_REFUTING = 256
 Posed: TypeAlias = Claim | Unreadable
 
 
-@dataclass
+@dataclass(eq=False)
 class Attempt:
     """One reading of a statement. `steps[i]` is the claim that its i-th sign makes."""
 
@@ -35,6 +36,11 @@ class Attempt:
         posed = self.steps[step]
         return glance(posed) if isinstance(posed, Claim) else None
 
+    def claim(self, step: int) -> Claim:
+        posed = self.steps[step]
+        assert isinstance(posed, Claim)
+        return posed
+
     @property
     def proviso(self) -> str | None:
         """What this reading takes for granted that the text gives no ground for."""
@@ -44,6 +50,8 @@ class Attempt:
         for each in self.reading.used:
             if each.rival and each.shaky:
                 return f"holds if {each.where} defines its symbol anew, which is in doubt"
+        if made.get(GRADIENT_REACH) == WHOLE_PRODUCT:
+            return "holds only if ∇ covers the whole product, which has no brackets"
         if setting.is_unannounced(self.reading):
             return "holds only with γ = 1, which the text does not announce"
         if made.get(setting.REWARD_RANGE) == "[0, 1]":
@@ -104,10 +112,6 @@ class Trial:
     @property
     def exhausted(self) -> bool:
         return self._readings.exhausted
-
-    def widen(self) -> None:
-        """Go on to the unlikely readings, as is owed before a formula is called wrong."""
-        self._readings.most = _MOST_BEFORE_REFUTING
 
     def _attempt(self, reading: Reading) -> Attempt:
         statement, attempt = self.statement, Attempt(reading)

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from bellcheck import codes
 from bellcheck.audit import strays, verdicts
-from bellcheck.audit.chains import malformed
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial
@@ -34,6 +33,8 @@ def is_update(context: Context, statement: Statement, head: Head) -> bool:
     )
     own = _counters(head.name)
     counted = any(_counters(name) != own and len(_counters(name)) == len(own) for name in namesakes)
+    if not any(is_name(name, "rRcgGTBLδ") for name in names):
+        return stepped
     clocks = {name.text for name in names_in(*head.name.sub)}
     if "h" in clocks or ("t" in clocks and context.has_horizon):
         return stepped
@@ -52,10 +53,10 @@ def judge_update(context: Context, whole: Statement, head: Head | None) -> Findi
     tabular = head is not None and head.name.text in _TABLES
     trial = Trial(context, statement, update=True)
     attempts = trial.ranked([0]) if tabular else []
-    if attempts and attempts[0].holds(0) and _is_idle(_claim(attempts[0])):
+    if attempts and attempts[0].holds(0) and _is_idle(attempts[0].claim(0)):
         return verdicts.unchecked(whole, 0, codes.OUT_OF_SCOPE, "as an update, it changes nothing")
     if attempts and attempts[0].holds(0):
-        checked = check_claim(_claim(attempts[0]))
+        checked = check_claim(attempts[0].claim(0))
         if checked.verdict.passed:
             message = f"update rule with fixed point {_fixed_point(attempts[0], head)}"
             found = verdicts.from_check(whole, 0, checked, attempts[0])
@@ -67,7 +68,7 @@ def judge_update(context: Context, whole: Statement, head: Head | None) -> Findi
     plain = next(iter(Trial(context, statement)))
     stray = strays.stray(plain.reading, 0, 1, defining=True)
     if stray and not whole.setting.excused and not isinstance(plain.members[1], Unreadable):
-        return malformed(
+        return verdicts.malformed(
             whole, 0, stray, plain, search.find(telling_only=True) if failing else None
         )
     if not tabular:
@@ -89,7 +90,7 @@ def judge_update(context: Context, whole: Statement, head: Head | None) -> Findi
         return verdicts.unchecked(whole, 0, codes.NEEDS_HYPOTHESIS, message)
     aim = mend.attempt.reading.made.get(worth.UNMARKED)
     shown = next((a for a in failing if a.reading.made.get(worth.UNMARKED) == aim), failing[0])
-    found = verdicts.from_check(whole, 0, check_claim(_claim(shown)), shown)
+    found = verdicts.from_check(whole, 0, check_claim(shown.claim(0)), shown)
     if found.verdict is not Verdict.REFUTED:
         return found
     message = f"this update does not settle at {_fixed_point(shown, head)}"
@@ -102,12 +103,6 @@ def _is_idle(claim: Claim) -> bool:
         case And((_, Compare(_, after, before))):
             return bool(glance(replace(claim, statement=Compare("=", after, before))))
     return False
-
-
-def _claim(attempt: Attempt) -> Claim:
-    claim = attempt.steps[0]
-    assert isinstance(claim, Claim)
-    return claim
 
 
 def _fixed_point(attempt: Attempt, head: Head | None) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,11 +16,11 @@ from bellcheck.language.build import define
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import REAL, At, Table
 from bellcheck.language.traversal import free_symbols, substitute
-from bellcheck.latex.syntax import Name, Numeral
+from bellcheck.latex.syntax import Name, Node, Numeral
 from bellcheck.meaning import gradients, hypotheses, policies, setting
 from bellcheck.meaning.members import FIXED_HORIZONS, top_scope
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.shapes import bare, names_in, spelled, walk
+from bellcheck.meaning.shapes import bare, is_name, names_in, spelled, walk
 from bellcheck.meaning.values import BestPolicies
 from bellcheck.refuter import glance
 
@@ -71,6 +72,17 @@ def from_check(statement: Statement, step: int, checked: Finding, attempt: Attem
     return with_reading(merged, attempt)
 
 
+def malformed(
+    statement: Statement, step: int, stray: strays.Stray, attempt: Attempt, mend: Mend | None
+) -> Finding:
+    found = statement.finding(step, Verdict.MALFORMED, codes.FREE_INDEX, stray.why)
+    own = stray.member > 0 or statement.borrowed is None
+    focus = locate(statement.formula, stray.name.span) if own else None
+    return with_reading(
+        replace(found, focus=focus, fix=None if mend is None else mend.fix), attempt
+    )
+
+
 def with_mend(found: Finding, mend: Mend | None) -> Finding:
     return found if mend is None else replace(found, fix=mend.fix, focus=mend.focus)
 
@@ -80,6 +92,8 @@ def vetoes(statement: Statement, attempts: Sequence[Attempt], members: Sequence[
     found = list(statement.setting.vetoes)
     found += ["it is too short to tell from a condition"] * statement.setting.short
     found += [f"{m.message}, so the reading is a guess" for m in statement.misprints if m.doubtful]
+    if not statement.setting.explicit:
+        found += _unexplained([statement.members[member] for member in members], attempts[0])
     for attempt in attempts:
         reading = attempt.reading
         cut = {reading.only.get(member, FIXED_HORIZONS) for member in members} - {FIXED_HORIZONS}
@@ -94,12 +108,45 @@ def vetoes(statement: Statement, attempts: Sequence[Attempt], members: Sequence[
     return found
 
 
-def special_case(attempt: Attempt, claim: Claim, *, mended: bool) -> str | None:
+def _unexplained(nodes: Sequence[Node], attempt: Attempt) -> list[str]:
+    """Signs within a formula that it is about something other than the standard symbols."""
+    reading, names = attempt.reading, names_in(*nodes)
+    context = reading.context
+    found = [
+        f"${spelled(bare(name))}$ may have a new meaning since {context.changed[name.text]}"
+        for name in names
+        if name.text in context.changed
+    ]
+    found += [
+        f"what ${spelled(name)}$ stands for is a guess"
+        for name in names
+        if is_name(name, "PprR") and name.accent and spelled(name) in reading.loose
+    ]
+    powers = names_in(*(s for name in names if name.text == context.discount for s in name.sup))
+    letters = Counter(name.text for name in names)
+    lone = [
+        name for name in powers if letters[name.text] == sum(p.text == name.text for p in powers)
+    ]
+    if lone and not reading.facts.get("bound") and not reading.used:
+        found.append(f"the number of steps ${spelled(lone[0])}$ is not explained")
+    values = {name.text for name in names if is_name(name, "VvQqJU")}
+    paid = any(is_name(name, "rRcgGTBLAδΦ") for name in names)
+    if (
+        len(values) == 1
+        and not paid
+        and any(is_name(name, "Pp") for name in names)
+        and not reading.facts.get("bound")
+    ):
+        found.append("no reward appears in it, so its values may be probabilities")
+    return found
+
+
+def special_cases(attempt: Attempt, claim: Claim, *, mended: bool, universal: bool) -> list[str]:
     """A natural special case in which a failing claim holds, and which words could have set."""
     reading = attempt.reading
     for symbol in free_symbols(claim.whole):
         cases: dict[str, Table] = {}
-        if symbol.name in reading.context.arbitrary and symbol.role:
+        if universal and symbol.name in reading.context.arbitrary and symbol.role:
             continue
         if symbol.role == "policy" and symbol.result is REAL and r"\nabla" not in reading.symbols:
             cases["optimal"] = setting.optimising(top_scope(reading)).optimal_policy()
@@ -111,8 +158,8 @@ def special_case(attempt: Attempt, claim: Claim, *, mended: bool) -> str | None:
                     substitute(c, {symbol: table}) for c in (claim.statement, *claim.given)
                 )
                 if glance(Claim(statement, given)):
-                    return f"it holds if ${symbol.name}$ is {name}"
-    return None
+                    return [f"it holds if ${symbol.name}$ is {name}"]
+    return []
 
 
 def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list[str]:

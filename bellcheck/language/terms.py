@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -421,8 +422,11 @@ class ForAll(Condition):
 
 
 def as_term(value: Value) -> Term:
-    if isinstance(value, Term):
-        return value
+    return value if isinstance(value, Term) else _number(value)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _number(value: int | Fraction) -> Term:
     if isinstance(value, int | Fraction) and not isinstance(value, bool):
         return Number(Fraction(value))
     raise ClaimError(f"{value!r} is not exact: use a term, an int or a Fraction")
@@ -438,6 +442,7 @@ def _numeric(value: Value) -> Term:
 ZERO, ONE = as_term(0), as_term(1)
 
 
+@lru_cache(maxsize=8192, typed=True)
 def add(*values: Value) -> Term:
     constant: Fraction | int = 0
     terms = []
@@ -452,6 +457,7 @@ def add(*values: Value) -> Term:
     return terms[0] if len(terms) == 1 else Add(tuple(terms))
 
 
+@lru_cache(maxsize=8192, typed=True)
 def multiply(*values: Value) -> Term:
     constant: Fraction | int = 1
     factors = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from bellcheck.language.terms import (
@@ -153,6 +154,13 @@ def _make(kind: type, parts: dict[str, Any]) -> Any:
 
 def substitute(node: N, replacements: Mapping[Any, Node]) -> N:
     """Put terms for free variables and tables for free symbols, all at once."""
+    result: N = _substituted(node, tuple(replacements.items()))
+    return result
+
+
+@lru_cache(maxsize=8192)
+def _substituted(node: Node, pairs: tuple[tuple[Node, Node], ...]) -> Any:
+    replacements = dict(pairs)
     done: dict[Node, Any] = {}
 
     def visit(current: Node) -> Any:
@@ -168,8 +176,7 @@ def substitute(node: N, replacements: Mapping[Any, Node]) -> N:
                 done[current] = rebuild(current, visit)
         return done[current]
 
-    result: N = visit(node)
-    return result
+    return visit(node)
 
 
 def _under_binder(

@@ -53,6 +53,7 @@ from bellcheck.meaning.values import Mapping, Tensor, Value, entrywise, sorts_of
 # A value, and the factors that are left after it.
 Taken: TypeAlias = tuple[Value, Sequence[Node]]
 
+GRADIENT_REACH, WHOLE_PRODUCT = "a gradient acts on", "the whole product"
 _SETS = {"S": STATE, "X": STATE, "A": ACTION, "U": ACTION}
 _DIVERGENCES = frozenset({"KL", "TV"})
 
@@ -400,7 +401,6 @@ def _gradient(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
     value, left = atom(scope, rest)
     plain = isinstance(rest[0], Name) and left and not isinstance(left[0], Operator | Mark)
     if plain:
-        options = ("the next factor", "the whole product")
-        if scope.choose("a gradient acts on", options) == options[1]:
+        if scope.choose(GRADIENT_REACH, ("the next factor", WHOLE_PRODUCT)) == WHOLE_PRODUCT:
             value, left = scope.read(joined(rest)), ()
     return gradients.gradient(scope, operator, value), left

@@ -66,7 +66,7 @@ class Context:
     discount: str = "γ"
     horizon: str = "H"
     reward_form: str = "sa"
-    costs: bool = False
+    costs_from: int | None = None  # Where in the prose rewards may start to be costs.
     # Letters and accents, such as ("P", "hat"), that stand anywhere in the document.
     decorated: frozenset[tuple[str, str]] = frozenset()
 
@@ -92,7 +92,12 @@ class Context:
     position: int = 0  # In characters of prose.
     discounts: bool = True  # The section discounts, so γ = 1 rescues nothing.
     has_horizon: bool = False
+    changed: dict[str, str] = field(default_factory=dict)  # Letters that it may have redefined.
     cues: frozenset[str] = frozenset()  # Topics that the words nearby raise.
+
+    @property
+    def costs(self) -> bool:
+        return self.costs_from is not None and self.position >= self.costs_from
 
     def define(self, definition: Definition) -> None:
         self.definitions.setdefault(stem(definition.head.name), []).append(definition)

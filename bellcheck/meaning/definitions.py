@@ -267,6 +267,9 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
     if len(counters) == 1 and any(isinstance(s, Sum) for s in _counted(name)):
         members = [var for var, _ in bound.members]
         first = build.table(f"{spelled(bare(name))}_0", *(var.over for var in members))
+        bound.scope.explain(
+            first.name, "any first table", guess=bool(bound.scope.reading.facts.get("bound"))
+        )
         return build.choose(counters[0] <= 0, first(*members), body)
     last = setting.last_time(bound.scope)
     if len(counters) != 1 or last is None:

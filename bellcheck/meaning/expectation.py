@@ -189,6 +189,8 @@ def _over_trajectories(
     if any(each.time is None for each in happening):
         now = now or _first_moment(scope, entry)
         shift = min(each.primes for each in happening if each.time is None)
+        if all(no_earlier(d.time, now + shift, floors) for d, floors in draws(entry, scope.floors)):
+            shift = 0
         happening = [replace(e, primes=e.primes - shift).timed(now) for e in happening]
     if not happening and _is_of_one_step(scope, entry):
         return _over_visits(scope, model, acting, value)

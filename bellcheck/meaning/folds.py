@@ -39,7 +39,7 @@ from bellcheck.meaning import indices, policies, setting, trajectories, values
 from bellcheck.meaning.conditions import condition
 from bellcheck.meaning.problems import OutOfScope, Unreadable
 from bellcheck.meaning.reading import Occurrence, Scope
-from bellcheck.meaning.shapes import bound_names, factors_of, is_name, names_in, spelled
+from bellcheck.meaning.shapes import bound_names, factors_of, is_name, names_in, spelled, walk
 from bellcheck.meaning.times import constant, tidy
 from bellcheck.meaning.values import BestPolicies, Maximisers, Tensor, Value, entrywise, number
 
@@ -82,6 +82,11 @@ def fold(scope: Scope, operator: Operator, body: Body) -> Value:
         raise Unreadable("what this operator ranges over is not understood", operator)
     if any(is_name(name, "THN") for name in listed):
         raise Unreadable("the limits of this sum are not written", operator)
+    clocks = {spelled(clock) for name in names for clock in names_in(*name.sub)}
+    member = scope.reading.nodes[max(scope.reading.member, 0)]
+    summed = (n for node in walk(member) if isinstance(node, Operator) for n in bound_names(node))
+    if any(spelled(n) in clocks and ("integer", spelled(n)) not in scope.bound for n in summed):
+        raise Unreadable("an operator over a whole sequence is not read", operator)
     inner, bound = bind_all(scope, listed)
     tests = _restrictions(inner, operator)
     value = body(inner)

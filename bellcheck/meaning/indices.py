@@ -56,8 +56,10 @@ def sort_of(scope: Scope, name: Name) -> Sort | None:
     letter = name.text.lower()
     if name.font in ("cal", "bb") or len(letter) > 1:
         return None
-    inherited = scope.within[-1].sorts.get(letter) if scope.within else None
-    known: Sort | None = scope.reading.facts.get(sort_fact(scope, letter), inherited)
+    where, inherited = "", None
+    if scope.within:
+        where, inherited = scope.within[-1].where, scope.within[-1].sorts.get(letter)
+    known: Sort | None = scope.reading.facts.get(("sort", where, letter), inherited)
     return scope.context.letters.get(letter) if known is None else known
 
 
@@ -283,7 +285,8 @@ def index(scope: Scope, node: Node, sort: Sort) -> Index:
             learn_sort(scope, node, sort)
             if node.sup:
                 _one_sample(scope)
-            return lookup(scope, replace(node, sup=()), sort)
+                node = replace(node, sup=())
+            return lookup(scope, node, sort)
         case Relation((Name(sub=()) as label, value), ("=",)) if sort_of(scope, label) is sort:
             return index(scope, value, sort)
         case Relation((Name() as label, value), ("=",)) if sort_of(scope, label) is sort:

@@ -221,19 +221,10 @@ def symbol(scope: Scope, name: Name, call: Bracket | None) -> tuple[Value, bool]
             scope.explain(spelled(name), f"redefined at {definition.where}", guess=True)
         else:
             options[f"as defined at {definition.where}"] = definition, pairs
-    rivals = (
-        constant
-        or not options
-        or any(
-            (definition.rival and (not _is_settled(scope, definition)))
-            or (
-                call is not None
-                and definition.head.call is None
-                and definition.head.operand is None
-            )
-            for definition, _ in options.values()
-        )
+    rivals = constant or all(
+        _leaves_open(scope, each, call) for each, _ in list(options.values())[:1]
     )
+    rivals = rivals or any(each.rival and not each.agrees for each, _ in options.values())
     answers = list(options) + [STANDARD] * (usual is not None and rivals)
     if usual is None or is_convention(name):
         for definition, pairs in definitions.matching(scope, name, call, lenient=False, ahead=True)[
@@ -257,10 +248,17 @@ def symbol(scope: Scope, name: Name, call: Bracket | None) -> tuple[Value, bool]
     return definitions.use(scope, definition, pairs), took
 
 
-def _is_settled(scope: Scope, definition: Definition) -> bool:
-    """One standard variant, picked in this section, leaves no other open, except on the left."""
+def _leaves_open(scope: Scope, definition: Definition, call: Bracket | None) -> bool:
+    """Whether a use may have the standard meaning, although the definition fits it."""
+    if definition.section is None:
+        return False
+    head = definition.head
+    other_shape = head.operand is None and (call is None) != (head.call is None)
+    if other_shape or definition.section != scope.context.section:
+        return True
+    # One standard variant, picked in this section, leaves no other open, except on the left.
     on_the_left = scope.reading.member == 0 and not scope.within
-    return definition.agrees and definition.section == scope.context.section and not on_the_left
+    return definition.rival and (on_the_left or not definition.agrees)
 
 
 def _any_constant(scope: Scope, name: Name, _: Bracket | None) -> Term:

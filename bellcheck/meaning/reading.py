@@ -113,6 +113,11 @@ class Reading:
             self.facts[fact] = value
             raise Restart
 
+    def sorts(self) -> dict[str, Sort]:
+        """The sorts that the formula's own letters turned out to have."""
+        facts = ((fact, sort) for fact, sort in self.facts.items() if isinstance(fact, tuple))
+        return {fact[2]: sort for fact, sort in facts if fact[:2] == ("sort", "")}
+
     def used_by(self, *members: int) -> list[Definition]:
         return [each for each, users in self.used.items() if users.intersection(members)]
 
@@ -162,6 +167,8 @@ class Scope:
         return self.reading.choose(question, options, sticky=sticky)
 
     def binding(self, key: Hashable, value: Any) -> Scope:
+        if value is False and not self.bound.get(key):
+            return self
         return replace(self, bound={**self.bound, key: value})
 
     def entering(self, definition: Definition) -> Scope:

@@ -50,6 +50,7 @@ def tidy(term: Term) -> Term:
     return add(*(multiply(weight, atom) for atom, weight in ordered))
 
 
+@lru_cache(maxsize=4096)
 def constant(term: Term) -> int | None:
     value = tidy(term)
     whole = isinstance(value, Number) and value.value.denominator == 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from bellcheck.language import build
 from bellcheck.language.mdp import MDP
@@ -83,7 +84,12 @@ def events(
 
 def indicator(happening: Sequence[Event], values: Sequence[Term]) -> Term:
     pairs = zip(happening, values, strict=True)
-    return multiply(*(build.delta(At(e.sort, e.time), v) for e, v in pairs if e.time is not None))
+    return multiply(*(_takes(e.sort, e.time, v) for e, v in pairs if e.time is not None))
+
+
+@lru_cache(maxsize=1024)
+def _takes(sort: Sort, time: Term, value: Term) -> Term:
+    return build.delta(At(sort, time), value)
 
 
 def conditional(
@@ -133,6 +139,7 @@ def fixed(scope: Scope, term: Term) -> int:
     raise NeedsFixedHorizon
 
 
+@lru_cache(maxsize=64)
 def _variable(position: int) -> Name:
     return Name("sa"[position % 2], sub=(Numeral(str(position // 2)),))
 

@@ -53,6 +53,15 @@ INNOCENT = {
     "a policy at its fixed point": r"Policy iteration terminates with $$v_\pi(s) = \max_a q_\pi(s,a)$$",
     "an extreme of a parameter": r"$$B_t := \sum_{l=0}^\infty (\gamma\lambda)^l \delta_{t+l}$$ One end is $$B_t = \delta_t$$",
     "an index on an estimate": r"$$\bar V(s) := \sum_a \pi(a|s) Q(s,a)$$ or $$\bar V_t(s) = \sum_a \pi(a|s) Q_t(s,a)$$",
+    "a return called q": r"$$q_t^\lambda = (1-\lambda) \sum_{n=1}^\infty \lambda^{n-1} q_t^{(n)}$$",
+    "a minimum over a sequence": r"$$V(x_0) = \min_{u_k} \{ \sum_{k=0}^\infty \gamma^k r(x_k, u_k) \}$$",
+    "a second kernel": r"$$\tilde P(s'|s,a) = \gamma P(s'|s,a)$$ so $$\sum_{s'} \tilde P(s'|s,a) = \gamma$$",
+    "an action that lasts": r"$$Q(s,a) \leftarrow Q(s,a) + \alpha [R + \gamma^n \max_b Q(s',b) - Q(s,a)]$$",
+    "two players": r"In a zero-sum game, $$Q^*(s,a) = r(s,a) - \gamma \sum_{s'} P(s'|s,a) V^*(s')$$",
+    "a chance of success": r"Away from the goal, $$V^*(s) = \max_a \sum_{s'} P(s'|s,a) V^*(s')$$",
+    "a special matrix": r"Here $$P^2 = P$$",
+    "a normalised recursion": r"Now $$Q^\pi(s,a) = (1-\gamma) r(s,a) + \gamma \sum_{s'} P(s'|s,a) V^\pi(s')$$",
+    "iterates from zero": r"$$V_{k+1} = T V_k$$ From zero they climb: $$V_k(s) \le V_{k+1}(s)$$",
     "a definition by its free letters": r"$$y = r + \gamma \max_a Q(s', a) - Q(s, a)$$",
 }
 
@@ -69,6 +78,7 @@ UNPROVED = {
     r"$$v_\pi(s) = \max_a q_\pi(s,a)$$ und $$v_{\pi'}(s) \le v_\pi(s)$$",
     "one mention of a cost": r"Each step costs one. $$v_*(s) = \min_a q_*(s,a)$$",
     "a lost discount": r"Episodic or not, $$G_t = \sum_{k=0}^\infty \gamma^k R_{t+k+1}$$ so $$G_t = R_{t+1} + G_{t+1}$$",
+    "a forgotten product rule": r"$$\nabla_\theta V^\pi(s) = \sum_a \nabla_\theta \pi(a|s) Q^\pi(s,a)$$",
     "an update that does nothing": r"$$v_{k+1}(s) = v_k(s)$$",
     "a bound that holds for another law": r"$$d^\pi_\mu(s) \ge \frac{1}{2} \gamma \mu(s) + \gamma^2 \mu(s)$$",
 }
@@ -190,6 +200,12 @@ def test_the_words_may_name_the_discount():
     )
     assert last(text).verdict == "proved"
     assert last(text.replace(r"J^*(j)", r"J^*(i)")).verdict == "refuted"
+
+
+def test_costs_do_not_reach_back():
+    least = r"$$V^*(s) = \min_a Q^*(s,a)$$"
+    found = displays(f"We begin with {least} and later on we minimise costs: {least}")
+    assert [f.verdict for f in found] == ["refuted", "proved"]
 
 
 def test_named_outcomes():
