@@ -237,7 +237,9 @@ class Equation:
         )
 
     def _redefined(self, judge: Judge, failure: Finding | None, *, anew: bool) -> Finding:
-        name = self.head.name
+        name, stated = self.head.name, self.statement.setting
+        if failure is not None and not anew and (stated.assumed or stated.short):
+            return failure
         of_the_model = name.text in _MODEL_LETTERS and not (name.accent or self._takes("τ"))
         if of_the_model and any(n.text == self.context.discount for n in names_in(self.body)):
             self.context.changed[name.text] = self.statement.where()

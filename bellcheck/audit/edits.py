@@ -129,7 +129,7 @@ def _member_swaps(site: Site) -> Iterator[Change]:
         if not name.sub:
             alike |= {name.text + "'" * count for count in (name.primes + 1, 0)}
         nearest = sorted(alike - {spelled(name)}, key=lambda other: (other[0] != name.text, other))
-        yield from (site.swap(name, other) for other in nearest)
+        yield from (site.swap(name, other) for other in nearest if _in_scope(site, other, name))
 
 
 def _namesakes(site: Site) -> Iterator[Change]:
@@ -146,13 +146,28 @@ def _namesakes(site: Site) -> Iterator[Change]:
                 # Where both policies are still there afterwards, no tie between them is undone.
                 telling = unheard_of or (written[own] > 1 and written[spelling] > 0)
             else:
-                telling = _uncounted(name) == _uncounted(other)
+                counters = map(spelled, names_in(*other.sub, *other.sup))
+                usable = all(_in_scope(site, counter, name) for counter in counters)
+                telling = usable and _uncounted(name) == _uncounted(other)
             # An index that was lost is a slip; one that is there is meant.
             loses_index = (
                 name.text != "π" and name != _uncounted(name) and other == _uncounted(other)
             )
             if spelling != own and not loses_index:
                 yield site.swap(name, spelling, telling=telling)
+
+
+def _in_scope(site: Site, index: str, at: Node) -> bool:
+    """Whether an index means something at a place: it is free, or the place is under its binder."""
+    binding = [
+        node
+        for node in walk(site.member, *site.vocabulary[:1])
+        for factor in (node.factors if isinstance(node, Product) else ())
+        if isinstance(factor, Operator) and index in map(spelled, bound_names(factor))
+    ]
+    under = {id(each) for each in walk(*binding)}
+    elsewhere = (n for n in names_in(site.member, *site.vocabulary[:1]) if id(n) not in under)
+    return not binding or id(at) in under or index in map(spelled, elsewhere)
 
 
 def _uncounted(name: Name) -> Name:

@@ -97,9 +97,7 @@ class Failure:
         if mend is not None and mend.rescales and needs_fix:
             doubts.append("it may normalise the values")
         first = self.attempts[0]
-        return doubts or verdicts.special_cases(
-            first, first.claim(step), mended=mend is not None, universal=statement.setting.universal
-        )
+        return doubts or verdicts.special_cases(first, first.claim(step), mended=mend is not None)
 
     def _search(self, suspects: Sequence[int], *, telling_only: bool) -> Mend | None:
         pair = self.statement.pair(self.step, self.step)

@@ -155,10 +155,6 @@ def defines(sentence: str) -> bool:
     return _DEFINES.search(clause) is not None and _FOLLOWS.search(clause) is None
 
 
-def quantifies(text: str) -> bool:
-    return re.search(r"\b(any|every|all|arbitrary)\b", text, re.IGNORECASE) is not None
-
-
 def says_any(lead: str, after: str) -> bool:
     following = re.match(r"\s*(be|is|are|as) (an? )?(any|arbitrary)", after)
     qualified = re.match(r"\s*(-|such|with|that|which|satisfying)", after)

@@ -18,6 +18,7 @@ from bellcheck.meaning.shapes import bare, is_name, names_in, spelled, walk
 from bellcheck.meaning.spelling import parse_formula
 
 REACH = 900  # Characters of prose for which a formula bears on those after it.
+_LATELY = 150
 _MOST_HYPOTHESES = 6
 
 # A hypothesis, or the spelling of a symbol that was called arbitrary.
@@ -58,6 +59,10 @@ class Standing:
         soft = [each for each in conditions if not each.firm][-_MOST_HYPOTHESES:]
         context.hypotheses = [*self._everywhere, *firm, *soft]
         context.arbitrary = context.declared | {h for _, h in self._held if isinstance(h, str)}
+        lately = (held for born, held in self._held if around.position - born.position < _LATELY)
+        context.just_arbitrary = context.declared | (
+            context.arbitrary & {h for h in lately if isinstance(h, str)}
+        )
         context.cues = prose.topics(around.near) | (context.arbitrary & {"undiscounted"})
         context.position = around.position
         context.has_horizon = context.has_horizon or "finite horizon" in context.cues

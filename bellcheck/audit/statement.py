@@ -20,7 +20,6 @@ class Setting:
     defines: bool = False
     assumed: bool = False
     tied: bool = False  # The text may tie π to the optimum.
-    universal: bool = False  # The words right before it say "any" or "every".
     short: bool = False  # A few symbols within a sentence.
     explicit: bool = False  # Put to `check`, so its hypotheses are all there.
     mentioned: frozenset[str] = frozenset()  # Spellings that stand elsewhere in the document.

@@ -64,7 +64,6 @@ class Surroundings:
             doubts=tuple(reason for reason, applies in doubts.items() if applies),
             defines=prose.defines(sentence) or "definition" in self.blocks,
             assumed=assumed,
-            universal=prose.quantifies(earlier + sentence),
             tied=foreign or prose.ties_a_policy(self.near) or "optimal policy" in sentence + rest,
         )
 

@@ -33,7 +33,7 @@ def is_update(context: Context, statement: Statement, head: Head) -> bool:
     )
     own = _counters(head.name)
     counted = any(_counters(name) != own and len(_counters(name)) == len(own) for name in namesakes)
-    if not any(is_name(name, "rRcgGTBLδ") for name in names):
+    if not any(is_name(name, "rRcgGTBLδ") or name.font == "cal" for name in names):
         return stepped
     clocks = {name.text for name in names_in(*head.name.sub)}
     if "h" in clocks or ("t" in clocks and context.has_horizon):

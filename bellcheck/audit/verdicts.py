@@ -141,12 +141,14 @@ def _unexplained(nodes: Sequence[Node], attempt: Attempt) -> list[str]:
     return found
 
 
-def special_cases(attempt: Attempt, claim: Claim, *, mended: bool, universal: bool) -> list[str]:
+def special_cases(attempt: Attempt, claim: Claim, *, mended: bool) -> list[str]:
     """A natural special case in which a failing claim holds, and which words could have set."""
     reading = attempt.reading
     for symbol in free_symbols(claim.whole):
         cases: dict[str, Table] = {}
-        if universal and symbol.name in reading.context.arbitrary and symbol.role:
+        if symbol.role and (
+            symbol.name in reading.context.just_arbitrary or reading.facts["bound"]
+        ):
             continue
         if symbol.role == "policy" and symbol.result is REAL and r"\nabla" not in reading.symbols:
             cases["optimal"] = setting.optimising(top_scope(reading)).optimal_policy()
@@ -186,6 +188,13 @@ def doubts(statement: Statement, attempts: Sequence[Attempt], step: int) -> list
             if each.shaky
         ]
     reading = attempts[0].reading
+    stated = (
+        each for each in attempts if each.reading.made.get(hypotheses.NEARBY) == hypotheses.ASSUMED
+    )
+    if not reading.facts["bound"] and any(
+        each.reading.explained & written & set("VvQq") for each in stated
+    ):
+        found.append("a condition nearby may be meant more widely than it was read")
     bodies = [each.body for each in reading.used if each.body and each.head.name.text == "π"]
     in_definitions = {spelled(name) for name in names_in(*bodies) if name.sub or name.primes}
     found += [

@@ -74,6 +74,7 @@ class Context:
     upcoming: dict[Stem, list[Definition]] = field(default_factory=dict)
     ranges: dict[str, Interval] = field(default_factory=dict)
     arbitrary: set[str] = field(default_factory=set)  # Spellings introduced as "any".
+    just_arbitrary: set[str] = field(default_factory=set)  # Those of the last few sentences.
     outcomes: Sort | None = None  # The named outcomes of a toy example.
 
     # What the author has told bellcheck.

@@ -41,6 +41,8 @@ from bellcheck.meaning.values import Tensor, Value, entrywise, number, vector
 def expectation(scope: Scope, operator: Operator, body: Node, given: Sequence[Node]) -> Value:
     if outcomes.is_drawn_in(scope, body) and not given and not operator.sub:
         return outcomes.mean(scope, body)
+    if any(_is_variable(scope, script) for script in operator.sup):
+        raise Unreadable("the superscript of this expectation is not understood", operator)
     scripts, given = list(operator.sub + operator.sup), list(given)
     for at, script in enumerate(scripts):
         if isinstance(script, Conditioned):

@@ -3,10 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bellcheck.language import build
-from bellcheck.language.terms import INTEGER, And, ClaimError, Condition, Term
-from bellcheck.language.traversal import free_vars
+from bellcheck.language.terms import (
+    INTEGER,
+    And,
+    At,
+    ClaimError,
+    Condition,
+    Expect,
+    Table,
+    Term,
+    Var,
+)
+from bellcheck.language.traversal import N, free_vars, on_trajectory, rebuild, walk
 from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Relation
 from bellcheck.meaning import indices
 from bellcheck.meaning.conditions import condition
@@ -79,6 +90,18 @@ def _side(scope: Scope, side: Node) -> list[Condition]:
         return []
 
 
+def _abstracted(node: N, variables: dict[At, Var]) -> N:
+    """The node with variables for the trajectory's, outside any table or expectation."""
+    if isinstance(node, At):
+        return variables[node]  # type: ignore[return-value]
+    if isinstance(node, Table) or not on_trajectory(node):
+        return node
+    if isinstance(node, Expect):
+        action = node.action and _abstracted(node.action, variables)
+        return replace(node, state=_abstracted(node.state, variables), action=action)
+    return rebuild(node, lambda child: _abstracted(child, variables))
+
+
 def _chain(scope: Scope, chain: Chain, shared: set[Term]) -> Condition:
     """The chain as one condition, which holds at every state and action that it alone names."""
     signs = tuple(link.sign for link in chain.links)
@@ -96,6 +119,10 @@ def _chain(scope: Scope, chain: Chain, shared: set[Term]) -> Condition:
     except ClaimError as problem:
         raise Unreadable(f"in a hypothesis, {problem}") from None
     whole = parts[0] if len(parts) == 1 else And(parts)
+    if not shared:
+        # v(s_t) ≥ 0 speaks of every state, and not only of the one visited.
+        visited = [node for node in walk(whole) if isinstance(node, At)]
+        whole = _abstracted(whole, {node: scope.reading.axis(node.of) for node in visited})
     quantified = {spelled(n) for n in names_in(*chain.sides) if isinstance(n, Name)}
     closed = [
         var

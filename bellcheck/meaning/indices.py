@@ -270,7 +270,7 @@ def _anchored_present(scope: Scope) -> Term | None:
     timed = (n for n in names_in(*nodes) if n.sub and id(n) not in binding)
     if any(sort_of(scope, name) in (STATE, ACTION) for name in timed):
         times = (index.time for index in scope.reading.free.values() if index.time is not None)
-        return next(times, None) or present(scope)
+        return present(scope) if free_clock(*nodes) else next(times, None) or present(scope)
     return None
 
 

@@ -195,7 +195,9 @@ def _free_clock(member: Node) -> str | None:
 
 def reward_lag(scope: Scope) -> int:
     """1 if the reward for A_t is called R_{t+1}, else 0."""
-    return int(scope.choose(TIMING, ("t+1", "t"), sticky=True) == "t+1")
+    # Those who write r_t mostly pay it at t, and those who write R_t at t+1.
+    options = ("t", "t+1") if ("r", "_") in scope.context.decorated else ("t+1", "t")
+    return int(scope.choose(TIMING, options, sticky=True) == "t+1")
 
 
 def need_reward_form(scope: Scope, form: str) -> None:

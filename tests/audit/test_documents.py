@@ -62,6 +62,11 @@ INNOCENT = {
     "a special matrix": r"Here $$P^2 = P$$",
     "a normalised recursion": r"Now $$Q^\pi(s,a) = (1-\gamma) r(s,a) + \gamma \sum_{s'} P(s'|s,a) V^\pi(s')$$",
     "iterates from zero": r"$$V_{k+1} = T V_k$$ From zero they climb: $$V_k(s) \le V_{k+1}(s)$$",
+    "a mean of estimates": r"$$\hat V(s) = \frac{1}{K} \sum_{k=1}^K \hat V_k(s)$$",
+    "a wider action gap": r"$$Q(s,a) \leftarrow r + \gamma \max_b Q(s',b) - \beta (\max_b Q(s,b) - Q(s,a))$$",
+    "a start in the superscript": r"$$W(s) = \max_a \mathbb{E}^{s, a} [r + V(\tilde s)]$$",
+    "an equation that is assumed": r"Take any $\pi$ and $\pi'$. If now $V^\pi(s_t) = V^{\pi'}(s_t)$, it follows that "
+    r"$$V^{\pi'}(s_t) = \max_a Q^{\pi'}(s_t, a)$$",
     "a definition by its free letters": r"$$y = r + \gamma \max_a Q(s', a) - Q(s, a)$$",
 }
 
