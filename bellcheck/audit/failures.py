@@ -122,7 +122,7 @@ class Failure:
     def _is_odd_one_out(self) -> bool:
         """Whether the members on either side of this step's right side agree with each other."""
         links = self.statement.links[self.step : self.step + 2]
-        if [link.sign for link in links] != ["=", "="]:
+        if [link.sign for link in links] != ["=", "="] or self.ranked[0].holds(self.step + 1):
             return False
         bridge = self.ranked[0].between(self.step, "=", self.step + 2)
         return isinstance(bridge, Claim) and bool(glance(bridge))

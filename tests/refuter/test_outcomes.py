@@ -92,8 +92,10 @@ def test_a_sum_that_converges_on_a_fair_share_of_instances_is_tested():
     assert isinstance(refute(Claim(equal(series(t, 0, None, c**t), 1 / (1 - c)))), Evidence)
 
 
-def test_an_episodic_optimum_is_not_a_unique_fixed_point():
-    assert isinstance(refute(Claim(episodic().optimal_value()(s) >= 0)), Untested)
+def test_an_episodic_optimum_is_unique_only_with_its_terminal_value_fixed():
+    unpinned = replace(episodic(), terminal=None)
+    assert isinstance(refute(Claim(unpinned.optimal_value()(s) >= 0)), Untested)
+    assert isinstance(refute(Claim(episodic().optimal_value()(s) >= 0)), Counterexample)
 
 
 @pytest.mark.parametrize(
