@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import atexit
 import gc
 import os
 import sys
@@ -225,7 +226,8 @@ def main() -> None:
     # The matrices are tiny: BLAS threads only cost time, to start and to wake.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Terms are many, small and free of cycles, so frequent collections only cost time.
-    gc.set_threshold(100_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
+    atexit.register(gc.freeze)  # Nor need they be walked once more on the way out.
     # joblib replaces a worker that has grown large, which loses no work.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     try:

@@ -170,7 +170,13 @@ def _arbitrary(scope: Scope, key: str, sure: bool) -> Table:
 def _definition(scope: Scope, whole: Name) -> Definition | None:
     for definition in reversed(scope.context.definitions.get(stem(whole), [])):
         if definition not in scope.within and _whole(scope, definition.head.name) == whole:
-            return definition
+            # "Let π be greedy" ends with its section; a policy with a name of its own lasts.
+            local = whole == PI and definition.head.call is None
+            return (
+                None
+                if local and definition.section not in (None, scope.context.section)
+                else definition
+            )
     return None
 
 
