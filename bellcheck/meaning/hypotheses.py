@@ -49,7 +49,13 @@ def given(reading: Reading, sides: Sequence[Node], premises: Sequence[Chain]) ->
             reading.cache.setdefault(UNREAD, []).append("its side")
     letters = {name.text for name in names_in(*reading.nodes)}
     letters |= {n.text for each in reading.used if each.body for n in names_in(each.body)}
-    near = [each for each in reading.context.hypotheses if each.firm or _touches(each, letters)]
+    # A formula that was mentioned a moment ago is no ground for itself.
+    others = (
+        each
+        for each in reading.context.hypotheses
+        if each.firm or each.chain.members != reading.nodes
+    )
+    near = [each for each in others if each.firm or _touches(each, letters)]
     found += [_chain(scope, each.chain, own) for each in near if each.firm]
     options = [UNUSED] + [ASSUMED] * any(each.stated and not each.firm for each in near)
     options += [MENTIONED] * any(not each.stated for each in near)

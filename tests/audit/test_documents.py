@@ -84,6 +84,7 @@ UNPROVED = {
     "one mention of a cost": r"Each step costs one. $$v_*(s) = \min_a q_*(s,a)$$",
     "a lost discount": r"Episodic or not, $$G_t = \sum_{k=0}^\infty \gamma^k R_{t+k+1}$$ so $$G_t = R_{t+1} + G_{t+1}$$",
     "a forgotten product rule": r"$$\nabla_\theta V^\pi(s) = \sum_a \nabla_\theta \pi(a|s) Q^\pi(s,a)$$",
+    "a formula as its own ground": r"For $V^{\pi'}(s) \le V^\pi(s)$ see the book. So $$V^{\pi'}(s) \le V^\pi(s)$$",
     "an update that does nothing": r"$$v_{k+1}(s) = v_k(s)$$",
     "a bound that holds for another law": r"$$d^\pi_\mu(s) \ge \frac{1}{2} \gamma \mu(s) + \gamma^2 \mu(s)$$",
 }
