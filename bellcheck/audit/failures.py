@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from bellcheck import codes
-from bellcheck.audit import strays, verdicts
+from bellcheck.audit import sparing, strays, verdicts
 from bellcheck.audit.fixes import Mend, Search
 from bellcheck.audit.trial import MOST_BEFORE_REFUTING, Attempt, Trial
 from bellcheck.findings import Finding, Verdict
@@ -76,9 +76,9 @@ class Failure:
     def _reasons_to_spare(self, contested: bool, telling_only: bool, needs_fix: bool) -> list[str]:
         """Why the step is not to be called wrong, once a fix has been searched for."""
         statement, step = self.statement, self.step
-        if vetoes := verdicts.vetoes(statement, self.attempts, (step, step + 1)):
+        if vetoes := sparing.vetoes(statement, self.attempts, (step, step + 1)):
             return vetoes
-        doubts = verdicts.doubts(statement, self.attempts, step)
+        doubts = sparing.doubts(statement, self.attempts, step)
         doubts += ["it holds under another reading than the steps around it"] * contested
         if not statement.formula.display and len(doubts) > 1:
             return doubts[1:]
@@ -97,7 +97,7 @@ class Failure:
         if mend is not None and mend.rescales and needs_fix:
             doubts.append("it may normalise the values")
         first = self.attempts[0]
-        return doubts or verdicts.special_cases(first, first.claim(step), mended=mend is not None)
+        return doubts or sparing.special_cases(first, first.claim(step), mended=mend is not None)
 
     def _search(self, suspects: Sequence[int], *, telling_only: bool) -> Mend | None:
         pair = self.statement.pair(self.step, self.step)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from bellcheck import codes
-from bellcheck.audit import strays, verdicts
+from bellcheck.audit import sparing, strays, verdicts
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial
@@ -84,7 +84,7 @@ def judge_update(context: Context, whole: Statement, head: Head | None) -> Findi
             if isinstance(problem, Unreadable)
             else Unreadable("no instance gives the update a value"),
         )
-    mend = None if verdicts.vetoes(statement, failing, (0, 1)) else search.find(telling_only=True)
+    mend = None if sparing.vetoes(statement, failing, (0, 1)) else search.find(telling_only=True)
     if mend is None:
         message = "an update rule whose mean update vanishes at none of the standard values"
         return verdicts.unchecked(whole, 0, codes.NEEDS_HYPOTHESIS, message)

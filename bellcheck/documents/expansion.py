@@ -68,10 +68,6 @@ class Expansion:
         return "text" in self._groups
 
     @property
-    def in_group(self) -> bool:
-        return bool(self._groups)
-
-    @property
     def open_overlays(self) -> int:
         return sum(group not in ("text", "plain") for group in self._groups)
 

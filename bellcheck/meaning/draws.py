@@ -13,7 +13,6 @@ from bellcheck.latex.syntax import (
     Product,
 )
 from bellcheck.meaning import indices, policies
-from bellcheck.meaning.marks import START_LETTERS
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Scope
 from bellcheck.meaning.shapes import (
@@ -63,8 +62,6 @@ def density(scope: Scope, draw: Draw, acting: Name | None, body: Node) -> Node:
     )
     if moves and sorts[0] in (STATE, OUTCOME) and (before := _predecessors(scope, draw.names)):
         return Product((head if head.text != "E" else Name("p"), Bracket("(", draw.names, before)))
-    if head.text not in set("Pp") | START_LETTERS | {"η"} and sorts == [STATE]:
-        head = Name("μ")
     return Product((head, Bracket("(", draw.names)))
 
 

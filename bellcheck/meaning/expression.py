@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from bellcheck import codes
 from bellcheck.language import build
-from bellcheck.language.terms import ACTION, ONE, STATE, Term, as_term, multiply
+from bellcheck.language.terms import ACTION, ONE, PARAMETER, STATE, Term, as_term, multiply
 from bellcheck.latex.syntax import (
     Bracket,
     Cases,
@@ -141,8 +141,8 @@ def _product(scope: Scope, factors: Sequence[Node]) -> Value:
         sign = rest[0].sign if isinstance(rest[0], Mark) else ""
         if sign not in ("", "·", "×", "/") or (sign and len(rest) == 1):
             raise OutOfScope(f"the sign {sign} is not read", rest[0])
-        meets = isinstance(total, Tensor) and total.axes[0].over.name == "parameter"
-        inner = scope.binding("meets parameters", True) if meets and total.columns else scope  # type: ignore[union-attr]
+        meets = isinstance(total, Tensor) and values.sorts_of(total.columns) == (PARAMETER,)
+        inner = scope.binding("meets parameters", meets)
         value, rest = atoms.atom(inner, rest[1:] if sign else rest)
         if sign == "/":
             total = combine(total, value, lambda x, y: x / y)

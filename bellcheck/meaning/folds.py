@@ -119,19 +119,19 @@ def _restrictions(scope: Scope, operator: Operator) -> list[Condition]:
             raise Unreadable("what this operator ranges over is not understood", operator)
         if not isinstance(item, Relation):
             continue
-        whole_set = item.signs == ("∈",) and _is_whole_set(item.members[1])
+        whole_set = item.signs == ("∈",) and is_whole_set(item.members[1])
         counted = item.signs == ("=",) and item.members[1] in (Numeral("0"), Numeral("1"))
         if not whole_set and not (counted and operator.sup and operator.sup != (Name("∞"),)):
             tests.append(condition(scope, item))
     return tests
 
 
-def _is_whole_set(node: Node) -> bool:
+def is_whole_set(node: Node) -> bool:
     """S, A(s) or S × A; a set with any other name may be a part of one."""
     if isinstance(node, Name):
         plain = not node.primes and not node.accent
         return plain and node.text in set("SAXURYZ") and not any(map(_is_label, node.sub))
-    return isinstance(node, Product) and _is_whole_set(node.factors[0])
+    return isinstance(node, Product) and is_whole_set(node.factors[0])
 
 
 def _is_label(script: Node) -> bool:
@@ -245,7 +245,7 @@ def without_differentials(factors: Sequence[Node]) -> list[Node]:
             at += 2
             continue
         if isinstance(factor, Operator) and factor.kind == "int":
-            if all(map(_is_whole_set, factor.sub)):
+            if all(map(is_whole_set, factor.sub)):
                 factor = replace(factor, sub=())
                 waiting.append(len(kept))
         kept.append(factor)

@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from bellcheck.language import build
 from bellcheck.language.terms import (
+    ACTION,
     INTEGER,
+    STATE,
     And,
     At,
     ClaimError,
@@ -22,6 +24,7 @@ from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Relation
 from bellcheck.meaning import indices
 from bellcheck.meaning.conditions import condition
 from bellcheck.meaning.context import Hypothesis
+from bellcheck.meaning.folds import is_whole_set
 from bellcheck.meaning.members import read_member, relate, top_scope
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Reading, Scope
@@ -85,7 +88,8 @@ def _side(scope: Scope, side: Node) -> list[Condition]:
         return []
     listed = isinstance(side.members[-1], Bracket) and Dots() in side.members[-1].items
     if side.signs == ("∈",) and not listed:
-        if any(name.text in "+-" or len(name.text) > 1 for name in names_in(side.members[1])):
+        member, within = side.members
+        if indices.guess_sort(scope, member) in (STATE, ACTION) and not is_whole_set(within):
             scope.reading.cache.setdefault(UNREAD, []).append("its side")
         return []
     try:

@@ -25,7 +25,7 @@ from bellcheck.meaning.context import Definition
 from bellcheck.meaning.heads import fit, head_of, slots_of
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import Stem, bare, is_name, is_word, spelled, stem
+from bellcheck.meaning.shapes import Stem, bare, is_name, is_word, names_in, spelled, stem
 from bellcheck.meaning.values import Identity, Tensor, Value, vector
 
 Meaning = Callable[[Scope, Name, Bracket | None], Value]
@@ -113,6 +113,9 @@ def standard(scope: Scope, name: Name, call: Bracket | None) -> Meaning | None:
         return convention
     if outcomes.concerns(scope, name, call):
         return outcomes.value
+    only_costs = scope.context.costs and not any(
+        is_name(n, "rR") for n in names_in(*scope.reading.nodes)
+    )
     of_policy = len(slots) == 1 and policies.named_in(scope, slots) is not None
     of_policy = of_policy and (letter != "r" or policies.is_policy(scope, slots[0]))
     if is_operator(scope, name, call):
@@ -136,9 +139,7 @@ def standard(scope: Scope, name: Name, call: Bracket | None) -> Meaning | None:
         return probability.policy_at_work
     if letter in ("P", "p", "Pr") or (letter == "T" and (call is not None or name.font)):
         return probability.probability
-    if letter in set("rR") or (
-        scope.context.costs and letter in set("cCg" if len(slots) > 1 else "cC")
-    ):
+    if letter in set("rR") or (only_costs and letter in set("cCg" if len(slots) > 1 else "cC")):
         return None if name.font == "bb" else rewards.reward
     returns = "Gg" if "u" in scope.context.letters else "GgU"
     if letter in set(returns) and not name.sup and not name.accent:
@@ -150,6 +151,8 @@ def standard(scope: Scope, name: Name, call: Bracket | None) -> Meaning | None:
         return lambda scope, name, call: probability.probability(
             scope, replace(name, text="P"), call
         )
+    if scope.bound.get("sampling") and [indices.guess_sort(scope, n) for n in slots] == [STATE]:
+        return laws.law
     if letter == "I" and call is None and not name.sup and name.font != "cal":
         return lambda *_: Identity()
     return None

@@ -79,7 +79,8 @@ def _is_member(scope: Scope, script: Node) -> bool:
 def _is_harmless(scope: Scope, script: Name) -> bool:
     if script.accent or script.primes or script.sub:
         return False
-    return script.font == "cal" or script.text in _HARMLESS or script.text == scope.context.discount
+    of_a_set = script.font == "cal" and script.text in "SXAU"
+    return of_a_set or script.text in _HARMLESS or script.text == scope.context.discount
 
 
 def refuse_labels(marks: Marks, name: Name) -> None:

@@ -70,7 +70,7 @@ def _function(scope: Scope, name: Name, marks: Marks, nodes: list[Node]) -> Valu
         return vector(axes, model_of(scope, name).reward_for(time, *terms))
     if len(terms) == 2:
         setting.need_reward_form(scope, "sa")
-        return vector(axes, model_of(scope, name).mean_reward(*terms, time))  # type: ignore[call-arg]
+        return vector(axes, model_of(scope, name).mean_reward(terms[0], terms[1], time))
     return vector(axes, _of_state(scope, name, marks, terms[0], time))
 
 

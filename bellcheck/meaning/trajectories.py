@@ -23,7 +23,7 @@ from bellcheck.language.traversal import substitute
 from bellcheck.latex.syntax import Bracket, Dots, Mark, Name, Node, Numeral, Relation, Slice
 from bellcheck.meaning import indices, setting
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import NeedsFixedHorizon, Scope
+from bellcheck.meaning.reading import Index, NeedsFixedHorizon, Scope
 from bellcheck.meaning.shapes import factors_of, is_name, spelled
 from bellcheck.meaning.times import constant, draws, no_earlier, tidy
 
@@ -55,10 +55,10 @@ def event(scope: Scope, node: Node, axes: list[Var], expected: Sort | None = Non
         setting.need_reward_form(scope, "random")
     if indices.is_placeholder(value):
         axes.append(scope.reading.axis(sort))
-        term, time = axes[-1], None
+        found = Index(axes[-1], None, value)
     else:
         found = indices.index(scope, value, sort)
-        term, time = found.term, found.time  # type: ignore[assignment]
+    term, time = found.term, found.time
     primes = label.primes if isinstance(label, Name) else 0
     if label is not value:
         if not isinstance(label, Name):

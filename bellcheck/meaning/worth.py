@@ -45,8 +45,9 @@ def value(scope: Scope, name: Name, call: Bracket | None) -> Value:
         else:
             nodes.append(node)
     sorts = (STATE,) if kind == "V" else (STATE, ACTION)
-    if kind == "V" and len(nodes) == 1 and is_name(nodes[0], START_LETTERS):
-        marks.start, nodes = nodes[0], []  # type: ignore[assignment]
+    laws_named = [n for n in nodes if isinstance(n, Name) and is_name(n, START_LETTERS)]
+    if kind == "V" and len(nodes) == 1 and laws_named:
+        marks.start, nodes = laws_named[0], []
     elif kind == "V" and call is not None and not nodes:
         return objective(scope, name, call)
     found, axes = indices.arguments(scope, nodes, sorts)
@@ -121,6 +122,8 @@ def _known_as(scope: Scope, name: Name, marks: Marks, second: bool) -> str:
         return marked
     if name.primes or (name.text in "UWuwf" and not scope.context.decorated & {("U", "(")}):
         return ANY
+    if marks.parameter is not None and _has_two_parameters(scope):
+        return ANY
     if marked is not None:
         return scope.choose(f"${spelled(name)}$ is", (ANY, marked))
     if scope.reading.facts.get("bound") and scope.reading.cache.get("vectors"):
@@ -146,6 +149,8 @@ def _estimate(scope: Scope, name: Name, marks: Marks, found: list[Index]) -> Ter
     if clock is not None and scope.bound.get("under a limit"):
         raise Unreadable(f"the rule that the sequence ${spelled(name)}$ follows is not known", name)
     kept = [s for s in name.sub + name.sup if not _is_dropped(s, marks)]
+    if marks.parameter is not None and marks.parameter not in kept and _has_two_parameters(scope):
+        kept.append(marks.parameter)
     spelling = spelled(replace(name, sub=(), sup=tuple(kept)))
     sorts: tuple[Sort, ...] = (INTEGER,) * (clock is not None) + sorts_of(terms)
     symbol = build.table(spelling, *sorts)
@@ -165,6 +170,12 @@ def _is_dropped(script: Node, marks: Marks) -> bool:
     clocked = script == marks.clock or (isinstance(script, Bracket) and marks.clock in script.items)
     plain_parameter = script == marks.parameter and isinstance(script, Name) and not script.sub
     return clocked or script in marks.members or (plain_parameter and "'" not in spelled(script))
+
+
+def _has_two_parameters(scope: Scope) -> bool:
+    """Whether Q_θ and Q_φ, or Q(s, a; θ) and Q(s, a; θ⁻), must be told apart."""
+    names = names_in(*scope.reading.nodes)
+    return len({spelled(name) for name in names if policies.is_parameter(name)}) > 1
 
 
 def _also_unindexed(scope: Scope, name: Name) -> bool:

@@ -76,11 +76,6 @@ def _coefficient(value: Ratio) -> tuple[bool, str]:
     return number < 0, rf"\frac{{{sides[0] or 1}}}{{{sides[1]}}}" if sides[1] else sides[0]
 
 
-def ratio_text(value: Ratio) -> str:
-    negative, size = _coefficient(value)
-    return "-" * negative + (size or "1")
-
-
 class Notation:
     """Gives indices, matrices and defined tables the same names throughout one proof."""
 

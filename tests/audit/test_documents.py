@@ -67,6 +67,7 @@ INNOCENT = {
     "a start in the superscript": r"$$W(s) = \max_a \mathbb{E}^{s, a} [r + V(\tilde s)]$$",
     "an equation that is assumed": r"Take any $\pi$ and $\pi'$. If now $V^\pi(s_t) = V^{\pi'}(s_t)$, it follows that "
     r"$$V^{\pi'}(s_t) = \max_a Q^{\pi'}(s_t, a)$$",
+    "a part of the states": r"$$Q^\pi(s,a) = r(s,a) + \sum_{s'} P(s'|s,a) \gamma V^\pi(s) \quad \forall s \in G$$",
     "a definition by its free letters": r"$$y = r + \gamma \max_a Q(s', a) - Q(s, a)$$",
 }
 
@@ -85,6 +86,10 @@ UNPROVED = {
     "a lost discount": r"Episodic or not, $$G_t = \sum_{k=0}^\infty \gamma^k R_{t+k+1}$$ so $$G_t = R_{t+1} + G_{t+1}$$",
     "a forgotten product rule": r"$$\nabla_\theta V^\pi(s) = \sum_a \nabla_\theta \pi(a|s) Q^\pi(s,a)$$",
     "a formula as its own ground": r"For $V^{\pi'}(s) \le V^\pi(s)$ see the book. So $$V^{\pi'}(s) \le V^\pi(s)$$",
+    "two networks": r"$$Q(s,a;\theta) - Q(s,a;\theta^-) = 0 \cdot Q_\phi(s,a)$$",
+    "two models": r"$$V_{\mathcal{M}}^\pi(s) = V_{\mathcal{N}}^\pi(s)$$",
+    "two laws": r"$$E_{s \sim D}[V^\pi(s)] = E_{s \sim F}[V^\pi(s)]$$",
+    "a cost beside a reward": r"We minimise costs. $$\sum_a \pi(a|s) c(s,a) = \sum_a \pi(a|s) r(s,a)$$",
     "an update that does nothing": r"$$v_{k+1}(s) = v_k(s)$$",
     "a bound that holds for another law": r"$$d^\pi_\mu(s) \ge \frac{1}{2} \gamma \mu(s) + \gamma^2 \mu(s)$$",
 }
