@@ -167,23 +167,29 @@ def test_a_closed_pipe_is_no_error():
 @posix
 def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_cleanly():
     endless = (
-        "import time, bellcheck.audit, bellcheck.cli\n"
-        "bellcheck.audit.audit_file = lambda file: time.sleep(60)\n"
+        "import os, time, bellcheck.audit, bellcheck.cli\n"
+        "bellcheck.audit.audit_file = lambda file: (os.write(1, b'working\\n'), time.sleep(20))\n"
         "bellcheck.cli.main()"
     )
     screen, terminal = os.openpty()
     with subprocess.Popen(
         [sys.executable, "-c", endless, "audit", ".", "-o", "report.html"],
+        stdout=subprocess.PIPE,
         stderr=terminal,
         env=os.environ | {"TERM": "xterm"},
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.close(terminal)
-        seen = b""
-        while b"0/3" not in seen:
-            seen += os.read(screen, 4096)
-        process.send_signal(signal.SIGINT)
-        assert process.wait() == 130
+        try:
+            # Python drops an interrupt that lands in a finaliser, as one can during imports.
+            assert process.stdout.readline() == b"working\n"
+            seen = b""
+            while b"0/3" not in seen:
+                seen += os.read(screen, 4096)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=15) == 130
+        finally:
+            process.kill()
     seen += os.read(screen, 65536)
     os.close(screen)
     assert b"Traceback" not in seen
