@@ -166,9 +166,13 @@ def test_a_closed_pipe_is_no_error():
 
 @posix
 def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_cleanly():
+    # Short sleeps: the bar's thread may take the signal, which would not wake one long sleep.
     endless = (
         "import os, time, bellcheck.audit, bellcheck.cli\n"
-        "bellcheck.audit.audit_file = lambda file: (os.write(1, b'working\\n'), time.sleep(20))\n"
+        "def work(file):\n"
+        "    os.write(1, b'working\\n')\n"
+        "    for _ in range(2000): time.sleep(0.01)\n"
+        "bellcheck.audit.audit_file = work\n"
         "bellcheck.cli.main()"
     )
     screen, terminal = os.openpty()
@@ -181,7 +185,6 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_cleanly():
     ) as process:
         os.close(terminal)
         try:
-            # Python drops an interrupt that lands in a finaliser, as one can during imports.
             assert process.stdout.readline() == b"working\n"
             seen = b""
             while b"0/3" not in seen:
