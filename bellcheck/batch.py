@@ -118,13 +118,14 @@ def once_each(files: Sequence[str], results: Sequence[Sequence[Finding]]) -> Ite
     That one has the macros and definitions that a chapter read alone may lack.
     """
     resolve = cache(os.path.realpath)
-    owners: dict[object, tuple[tuple[bool, bool], int]] = {}
+    owners: dict[object, tuple[tuple[bool, ...], int]] = {}
     keyed: list[tuple[object, int, Finding]] = []
     for index, (file, findings) in enumerate(zip(files, results, strict=True)):
         for finding in findings:
             place = finding.place or Place(file, -index, 0, 0, 0)  # Unlike any other's.
             key = (resolve(place.file), place.cell, place.line, place.column, finding.step)
-            rank = (resolve(place.file) != resolve(file), finding.verdict.wrong)
+            included = resolve(place.file) != resolve(file)
+            rank = (included, finding.verdict.wrong, finding.verdict is Verdict.SUSPECT)
             if key not in owners or rank > owners[key][0]:
                 owners[key] = rank, index
             keyed.append((key, index, finding))

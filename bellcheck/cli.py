@@ -65,7 +65,9 @@ def audit(
     paths: Annotated[list[str], Argument(metavar="PATH", help="Documents, or folders.")],
     format: FormatOption = None,
     output: Output = None,
-    strict: Annotated[bool, Option("--strict", help="Fail on unchecked formulas too.")] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Fail on suspect and unchecked formulas too.")
+    ] = False,
     diff: Annotated[bool, Option("--diff", help="Print the verified fixes as a patch.")] = False,
     fix: Annotated[bool, Option("--fix", help="Apply each sole smallest fix.")] = False,
     everything: Everything = False,

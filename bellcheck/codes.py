@@ -8,6 +8,9 @@ FALSE_RELATION = "BC101"
 WRONG_DEFINITION = "BC102"
 WRONG_UPDATE = "BC103"
 WRONG_ARITHMETIC = "BC104"
+SUSPECT_RELATION = "BC151"
+SUSPECT_FORM = "BC152"
+SUSPECT_INDEX = "BC153"
 FREE_INDEX = "BC201"
 SORT_MISMATCH = "BC202"
 DIVERGENT_SUM = "BC203"
@@ -38,6 +41,9 @@ CODES = {
     WRONG_DEFINITION: "A definition contradicts the symbol's meaning or its later use",
     WRONG_UPDATE: "An update rule settles at the wrong value",
     WRONG_ARITHMETIC: "Arithmetic is wrong at its printed precision",
+    SUSPECT_RELATION: "Fails as read, and something in the text was not understood",
+    SUSPECT_FORM: "A definition or update is a slip away from every known form of what it names",
+    SUSPECT_INDEX: "An index, argument or limit looks wrong",
     FREE_INDEX: "An index is not bound",
     SORT_MISMATCH: "Things of different kinds are equated or combined",
     DIVERGENT_SUM: "An infinite sum diverges, or a side never has a value",

@@ -16,6 +16,7 @@ class Verdict(StrEnum):
     TESTED = "tested"
     REFUTED = "refuted"
     MALFORMED = "malformed"
+    SUSPECT = "suspect"
     DEFINITION = "definition"
     UNCHECKED = "unchecked"
 
@@ -105,6 +106,7 @@ class Finding:
     symbols: dict[str, str] = field(default_factory=dict)  # How each symbol was read.
     notes: tuple[str, ...] = ()
     help: str = ""  # What the author can add to get it checked.
+    comment: str = ""  # One line in the file's syntax, to paste above the formula to settle it.
 
     # From the library.
     name: str | None = None

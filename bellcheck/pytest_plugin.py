@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -31,6 +32,10 @@ class Latex:
     given: str | Sequence[str] = ()
 
 
+class SuspectWarning(UserWarning):
+    """A formula is probably wrong, but something in the text around it was not understood."""
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("bellcheck")
     group.addoption(
@@ -41,7 +46,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Audit this document, or each one in this folder. May repeat.",
     )
     group.addoption(
-        "--bellcheck-strict", action="store_true", help="Fail a document on an unchecked formula."
+        "--bellcheck-strict",
+        action="store_true",
+        help="Fail a document on a suspect or unchecked formula.",
     )
     group.addoption(
         "--bellcheck-report",
@@ -150,6 +157,17 @@ def _check_claim(claim: Any, name: str, module: str) -> Report:
     return Report(tuple(named), "verify", strict=True)
 
 
+def _warn_of_suspects(report: Report, document: Path) -> None:
+    from bellcheck.reporting.text import diagnostic
+    from bellcheck.reporting.wording import is_suspect
+
+    # A project that turns warnings into errors has not asked for the strict mode.
+    with warnings.catch_warnings(action="always", category=SuspectWarning):
+        for finding in filter(is_suspect, report):
+            # With no line, pytest does not quote the source a second time.
+            warnings.warn_explicit(diagnostic(finding), SuspectWarning, str(document), 0)
+
+
 class Document(pytest.File):
     def collect(self) -> Iterator[Check]:
         yield Check.from_parent(self, name="audit", run=self._audit)
@@ -171,6 +189,7 @@ class Check(pytest.Item):
         self.findings = self.run()
         if not self.findings.ok:
             pytest.fail(str(self.findings), pytrace=False)
+        _warn_of_suspects(self.findings, self.path)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         # pytest's own frames, which it trims only for test functions, would bury the error.

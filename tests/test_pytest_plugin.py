@@ -29,6 +29,23 @@ average = Latex({TRUE!r})
 unknown = Latex(r"\\oint \\omega = \\aleph")
 words = ["not", "claims"]
 """
+SUSPECTING = """
+from bellcheck import audit
+from bellcheck.findings import Finding, Place, Verdict
+from bellcheck.refuter import Counterexample, Instance
+
+audit.audit_file = lambda file: [
+    Finding(
+        Verdict.SUSPECT,
+        "x = y",
+        "fails as read",
+        "BC151",
+        Place(file, 1, 1, 1, 1),
+        counterexample=Counterexample(Instance({"state": 1}), "2", "3"),
+        comment="<!-- bellcheck: claim -->",
+    )
+]
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -88,6 +105,18 @@ def test_a_document_named_by_option_and_claims_chosen_by_pattern():
         "bellcheck",
     )
     assert outcomes(run) == {"test_claims.py::average": "PASSED", "notes/good.md::audit": "PASSED"}
+
+
+def test_a_suspect_is_a_warning_and_fails_only_the_strict_mode():
+    Path("conftest.py").write_text(SUSPECTING)
+    lenient = run_pytest("notes/good.md", "-W", "error")
+    assert "1 passed, 1 warning" in lenient.stdout
+    strict = run_pytest("notes/good.md", "--bellcheck-strict")
+    assert outcomes(strict) == {"notes/good.md::audit": "FAILED"}
+    for run in (lenient, strict):
+        assert "suspect: fails as read [BC151]" in run.stdout
+        assert "left 2, right 3" in run.stdout
+        assert "<!-- bellcheck: claim -->" in run.stdout
 
 
 def test_a_missing_document_fails_by_name():

@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from os.path import realpath
 
-from bellcheck.findings import Edit, Finding, Place
+from bellcheck.findings import Edit, Finding, Place, Verdict
 
 
 @dataclass(frozen=True)
 class Repair:
-    """Each fault is either in `mended`, by `edits`, or in `left` with the reason."""
+    """Each fault is either in `mended`, by `edits`, or in `left` with the reason.
+
+    A suspect's fix is always left: the formula may be right as it stands.
+    """
 
     edits: tuple[Edit, ...]
     mended: tuple[Finding, ...]
@@ -23,6 +26,8 @@ def plan_repair(findings: Iterable[Finding], *, only_sole: bool) -> Repair:
     mended: list[Finding] = []
     left: list[tuple[Finding, str]] = []
     for finding in findings:
+        if finding.verdict is Verdict.SUSPECT and finding.fix:
+            left.append((finding, "it is only suspect, so its fix is yours to judge"))
         if not finding.verdict.wrong:
             continue
         fix = finding.fix

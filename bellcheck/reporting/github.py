@@ -7,7 +7,14 @@ from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.text import remarks
-from bellcheck.reporting.wording import is_minor, is_notice, label, location
+from bellcheck.reporting.wording import (
+    is_minor,
+    is_notice,
+    is_suspect,
+    label,
+    location,
+    suspects_last,
+)
 
 _DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
@@ -15,9 +22,11 @@ _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 def render(report: Report, view: View) -> str:
     # GitHub keeps only a few annotations of a step, so the failures go first.
-    lines = [_annotation("error", finding) for finding in report if report.fails_on(finding)]
-    for finding in report:
-        if finding.verdict is Verdict.UNCHECKED and not report.fails_on(finding):
+    lines = [_annotation("error", each) for each in suspects_last(report) if report.fails_on(each)]
+    others = [finding for finding in report if not report.fails_on(finding)]
+    lines += [_annotation("warning", finding) for finding in others if is_suspect(finding)]
+    for finding in others:
+        if finding.verdict is Verdict.UNCHECKED:
             if is_notice(finding):
                 lines.append(_annotation("warning", finding))
             elif view.everything or not is_minor(finding):

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from bellcheck.findings import Finding
 from bellcheck.reporting import diagrams, instances, wording
-from bellcheck.reporting.escaping import one_line, without_commands
+from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.excerpts import excerpt
 from bellcheck.reporting.options import View
 from bellcheck.reporting.pasting import pasteable_test
@@ -20,7 +20,17 @@ from bellcheck.reporting.plots import plot_uri
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.typesetting import typeset
 
-_LABELS = ("error", "refuted", "malformed", "proved", "tested", "definition", "unchecked", "notice")
+_LABELS = (
+    "error",
+    "refuted",
+    "malformed",
+    "suspect",
+    "proved",
+    "tested",
+    "definition",
+    "unchecked",
+    "notice",
+)
 
 
 def render(report: Report, view: View) -> str:
@@ -57,6 +67,7 @@ def _overview(report: Report) -> dict[str, Any]:
         "counts": {word: found[word] for word in _LABELS if found[word] or word == "unchecked"},
         "sections": sections,
         "faults": [(anchor, finding) for anchor, finding in numbered if wording.is_fault(finding)],
+        "suspects": [(a, f) for a, f in numbered if wording.is_suspect(f)],
         "bounds": [(a, f) for a, f in numbered if f.evidence and f.evidence.tightness],
         "anchors": {finding.name: anchor for anchor, finding in numbered if finding.name},
         "used_by": used_by,
@@ -96,6 +107,7 @@ def _templates() -> Environment:
         "point": lambda point: f"{_number(point.real)} {_number(point.imag)}",
         "prose": _prose,
         "typeset": typeset,
+        "verbatim": lambda text: escape(visible(text)),
     }
     environment.globals |= {
         "diagrams": diagrams,

@@ -5,22 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from textwrap import indent
 
 from bellcheck.findings import Finding, Verdict
 from bellcheck.refuter.results import Instance
-from bellcheck.reporting.escaping import one_line, without_commands
+from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.instances import counterexample_text, lay_out
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.wording import (
+    PASTE,
     TITLES,
     evidence_text,
     is_fault,
     is_minor,
+    is_suspect,
     label,
     location,
     pieces,
     section,
+    suspects_last,
 )
 
 _MARKUP = str.maketrans(
@@ -33,7 +37,7 @@ def render(report: Report, view: View) -> str:
     if report.command == "verify":
         blocks += _library(report, view)
     elif report.command == "check":
-        blocks += [block for finding in report for block in _in_full(finding, view)]
+        blocks += [block for finding in suspects_last(report) for block in _in_full(finding, view)]
     else:
         blocks += _documents(report, view)
     return without_commands("\n\n".join(filter(None, blocks)) + "\n")
@@ -60,8 +64,17 @@ def _unlisted(text: str) -> str:
 def _fenced(latex: str, least: int) -> tuple[str, str]:
     """LaTeX on one line, and a fence that it cannot close. A space after < changes no formula."""
     latex = re.sub(r"<(?=[^\s=])", "< ", one_line(latex))
-    longest = max(map(len, re.findall("`+", latex)), default=0)
-    return (f" {latex} " if longest else latex), "`" * max(least, longest + 1)
+    return (f" {latex} " if "`" in latex else latex), _fence(latex, least)
+
+
+def _fence(text: str, least: int) -> str:
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(least, longest + 1)
+
+
+def _to_paste(comment: str) -> str:
+    fence = _fence(comment, 3)
+    return f"{PASTE.capitalize()}:\n{fence}text\n{visible(comment)}\n{fence}"
 
 
 def _display(latex: str) -> str:
@@ -100,8 +113,9 @@ def _documents(report: Report, view: View) -> Iterator[str]:
     for file, group in groupby(report, section):
         yield f"## {_text(file)}"
         brief = []
-        for finding in group:
-            if is_fault(finding) or finding.name or view.explain or (view.proofs and finding.proof):
+        for finding in suspects_last(group):
+            alarming = is_fault(finding) or is_suspect(finding)
+            if alarming or finding.name or view.explain or (view.proofs and finding.proof):
                 yield from _in_full(finding, view)
             elif view.everything or report.fails_on(finding) or not is_minor(finding):
                 brief.append(finding)
@@ -115,7 +129,10 @@ def _in_brief(finding: Finding) -> str:
     said += [f"Note: {note}" for note in finding.notes]
     said += [f"Help: {finding.help}"] if finding.help else []
     head = f"- {_text(location(finding))}, **{label(finding)}** {_inline(finding.formula)}"
-    return "\n  - ".join([head.rstrip(), *map(_prose, said)])
+    items = list(map(_prose, said))
+    if finding.comment:
+        items.append(indent(_to_paste(finding.comment), "    ").lstrip())
+    return "\n  - ".join([head.rstrip(), *items])
 
 
 def _in_full(finding: Finding, view: View) -> Iterator[str]:
@@ -124,6 +141,8 @@ def _in_full(finding: Finding, view: View) -> Iterator[str]:
     yield _prose(finding.about)
     yield _display(finding.formula)
     yield "\n".join(f"- {fact}" for fact in _facts(finding, view))
+    if finding.comment:
+        yield _to_paste(finding.comment)
     if found := finding.counterexample:
         yield f"Counterexample, {_text(counterexample_text(found))}."
         yield from _grids(found.model)

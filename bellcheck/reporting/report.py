@@ -18,7 +18,7 @@ Command: TypeAlias = Literal["audit", "check", "verify"]
 
 @dataclass(frozen=True, repr=False)
 class Report(Sequence[Finding]):
-    """Findings in reading order. When `strict`, an unchecked one is a failure too."""
+    """Findings in reading order. When `strict`, a suspect or unchecked one is a failure too."""
 
     findings: tuple[Finding, ...]
     command: Command = "audit"
@@ -51,8 +51,9 @@ class Report(Sequence[Finding]):
     def fails_on(self, finding: Finding) -> bool:
         if finding.code in codes.FATAL or finding.verdict.wrong:
             return True
+        undecided = finding.verdict in (Verdict.SUSPECT, Verdict.UNCHECKED)
         # A claim with a name was stated in order to be checked.
-        return finding.verdict is Verdict.UNCHECKED and (self.strict or finding.name is not None)
+        return undecided and (self.strict or finding.name is not None)
 
     @property
     def exit_status(self) -> int:
@@ -70,7 +71,7 @@ class Report(Sequence[Finding]):
         found = Counter(map(label, self))
         parts = [
             f"{found[word]:,} {word}"
-            for word in ("refuted", "malformed", "proved", "tested")
+            for word in ("refuted", "malformed", "suspect", "proved", "tested")
             if found[word]
         ]
         parts += [counted(found["definition"], "definition")] if found["definition"] else []

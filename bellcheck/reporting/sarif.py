@@ -14,7 +14,7 @@ from bellcheck.reporting.json import dumps
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.text import remarks
-from bellcheck.reporting.wording import is_minor, is_notice, location
+from bellcheck.reporting.wording import is_minor, is_notice, is_suspect, location, suspects_last
 from bellcheck.version import installed_version
 
 _SCHEMA = (
@@ -29,9 +29,10 @@ def render(report: Report, view: View) -> str:
     rules = [{"id": code, "shortDescription": {"text": text}} for code, text in codes.CODES.items()]
     shown = [
         finding
-        for finding in report
+        for finding in suspects_last(report)
         if view.everything
         or report.fails_on(finding)
+        or is_suspect(finding)
         or (finding.verdict is Verdict.UNCHECKED and not is_minor(finding))
     ]
     run = {
@@ -55,6 +56,8 @@ def _result(finding: Finding, report: Report) -> dict[str, Any]:
         "message": _message(text),
         "properties": {"verdict": finding.verdict.value, "formula": finding.formula},
     }
+    if finding.comment:
+        result["properties"]["comment"] = finding.comment  # The message's copy is escaped.
     if place:
         # A line of a notebook's cell is no line of its file.
         region = _region(place) if place.cell is None else {"startLine": 1}
@@ -62,7 +65,9 @@ def _result(finding: Finding, report: Report) -> dict[str, Any]:
         result["locations"] = [{"physicalLocation": physical}]
     elif finding.name:
         result["locations"] = [{"logicalLocations": [{"name": finding.name}]}]
-    if (fix := finding.fix) and fix.edits and all(edit.place.cell is None for edit in fix.edits):
+    # Editors apply `fixes` at a click, so a suspect's fix stays in the message.
+    fix = None if is_suspect(finding) else finding.fix
+    if fix and fix.edits and all(edit.place.cell is None for edit in fix.edits):
         result["fixes"] = [_fix(fix)]
     return result
 
@@ -70,6 +75,8 @@ def _result(finding: Finding, report: Report) -> dict[str, Any]:
 def _severity(finding: Finding, report: Report) -> dict[str, str]:
     if report.fails_on(finding):
         return {"level": "error"}
+    if is_suspect(finding):
+        return {"level": "warning"}
     if finding.verdict is Verdict.UNCHECKED:
         return {"level": "warning" if is_notice(finding) else "note"}
     return {"kind": "pass" if finding.verdict.passed else "informational", "level": "none"}

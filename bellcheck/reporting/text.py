@@ -1,4 +1,4 @@
-"""The terminal report: faults in full, then one line for each other formula, then a summary."""
+"""The terminal report: faults and suspects in full, a line for each other formula, a summary."""
 
 from __future__ import annotations
 
@@ -9,25 +9,29 @@ from rich.style import Style
 
 from bellcheck.findings import Finding, ProofText, Verdict
 from bellcheck.refuter.results import Instance
-from bellcheck.reporting.escaping import one_line, without_commands
+from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.excerpts import WIDTH, excerpt, shortened
 from bellcheck.reporting.instances import counterexample_text, lay_out
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.wording import (
+    PASTE,
     evidence_text,
     is_fault,
     is_minor,
     is_notice,
+    is_suspect,
     label,
     location,
     section,
+    suspects_last,
 )
 
 _STYLES = {
     "refuted": "bold red",
     "malformed": "bold red",
     "error": "bold red",
+    "suspect": "bold magenta",
     "proved": "bold green",
     "tested": "bold cyan",
     "unchecked": "bold yellow",
@@ -41,7 +45,7 @@ def render(report: Report, view: View) -> str:
     blocks: list[list[str]] = []
     brief: list[Finding] = []
     hidden = 0
-    for finding in report:
+    for finding in suspects_last(report):
         if _in_full(finding, report, view):
             blocks.append(list(_diagnostic(finding, view)))
         elif view.everything or view.explain or report.fails_on(finding) or not is_minor(finding):
@@ -68,7 +72,7 @@ def remarks(finding: Finding) -> str:
 
 
 def _in_full(finding: Finding, report: Report, view: View) -> bool:
-    if report.command == "check" or is_fault(finding) or is_notice(finding):
+    if report.command == "check" or is_fault(finding) or is_suspect(finding) or is_notice(finding):
         return True
     if report.command == "verify" and (view.everything or not finding.verdict.passed):
         return True
@@ -110,12 +114,18 @@ def _listing(findings: Sequence[Finding], view: View) -> Iterator[str]:
             lines.insert(0, finding.message + code)
         if finding.help:
             lines.append(f"help: {finding.help}")
-        if view.explain:
-            lines += _explanation(finding)
         yield from (f"      {one_line(line)}" for line in lines)
+        if finding.comment and (view.everything or view.explain):
+            yield f"      {_to_paste(finding)}"
+        if view.explain:
+            yield from (f"      {one_line(line)}" for line in _explanation(finding))
         if finding.counterexample:
             sentence = f"fails {counterexample_text(finding.counterexample)}"
             yield from _with_grids(sentence, finding.counterexample.model, "      ")
+
+
+def _to_paste(finding: Finding) -> str:
+    return f"{PASTE}: {visible(finding.comment)}"
 
 
 def _explanation(finding: Finding) -> list[str]:
@@ -181,6 +191,8 @@ def _remarks(finding: Finding, view: View, bullet: str) -> Iterator[str]:
     yield from say(*(f"note: {note}" for note in finding.notes))
     if finding.help:
         yield from say(f"help: {finding.help}")
+    if finding.comment:
+        yield bullet + _to_paste(finding)
 
 
 def _proof(proof: ProofText) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from bellcheck import codes
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from bellcheck.refuter.results import Evidence
 
 TITLES = {"audit": "Audit", "check": "Check", "verify": "Theorems"}
+PASTE = "paste above the formula"
 
 _NOTICES = frozenset({codes.UNUSED_IGNORE, codes.BAD_COMMENT})
 _PIECE = re.compile(r"\$(?P<math>[^$]+)\$|`(?P<code>[^`]+)`|(?P<words>.[^$`]*)", re.DOTALL)
@@ -26,9 +27,17 @@ def is_fault(finding: Finding) -> bool:
     return finding.verdict.wrong or finding.code in codes.FATAL
 
 
+def is_suspect(finding: Finding) -> bool:
+    return finding.verdict is Verdict.SUSPECT
+
+
+def suspects_last(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=is_suspect)
+
+
 def is_minor(finding: Finding) -> bool:
     """Whether a short report only counts it: a definition, or an inline formula with no fault."""
-    if is_fault(finding) or is_notice(finding) or finding.notes:
+    if is_fault(finding) or is_suspect(finding) or is_notice(finding) or finding.notes:
         return False
     if finding.code in (codes.PAST_LIMIT, codes.UPDATE_RULE):
         return False

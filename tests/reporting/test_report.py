@@ -17,6 +17,7 @@ from bellcheck.reporting.report import Report
         ("definition", codes.DEFINITION, 0, 0),
         ("unchecked", codes.NOT_PARSED, 0, 1),
         ("unchecked", codes.PAST_LIMIT, 0, 1),
+        ("suspect", codes.SUSPECT_RELATION, 0, 1),
         ("refuted", codes.FALSE_RELATION, 1, 1),
         ("malformed", codes.FREE_INDEX, 1, 1),
         ("unchecked", codes.UNREADABLE_FILE, 2, 2),
