@@ -45,7 +45,7 @@ Scheduler = Annotated[
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from bellcheck.version import installed_version
+        from bellcheck.reporting.version import installed_version
 
         show(f"bellcheck {installed_version()}\n")
         raise typer.Exit

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 
 from bellcheck.language import Claim, to_latex
-from bellcheck.mutants import mutants, outcome
+from bellcheck.library.mutants import mutants, outcome
 from bellcheck.theorems import select
 
 

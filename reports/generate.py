@@ -9,7 +9,7 @@ from typing import Any
 from bellcheck.batch import verify
 from bellcheck.documents import write_atomically
 from bellcheck.findings import Finding
-from bellcheck.records import dump_records
+from bellcheck.library.records import dump_records
 from bellcheck.reporting.instances import counterexample_text, lay_out
 
 HERE = Path(__file__).parent

@@ -14,8 +14,8 @@ from bellcheck.reporting.json import dumps
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.text import remarks
+from bellcheck.reporting.version import installed_version
 from bellcheck.reporting.wording import is_minor, is_notice, is_suspect, location, suspects_last
-from bellcheck.version import installed_version
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bellcheck.records import load_records, outline, record_of
+from bellcheck.library.records import load_records, outline, record_of
 
 REPORTS = Path(__file__).parents[2] / "reports"
 

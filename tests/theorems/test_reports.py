@@ -9,7 +9,7 @@ import tomllib
 
 import pytest
 
-from bellcheck.records import replay_failures
+from bellcheck.library.records import replay_failures
 from bellcheck.theorems import select
 
 CORE = """

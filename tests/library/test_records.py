@@ -5,7 +5,13 @@ import pytest
 from bellcheck.findings import Verdict
 from bellcheck.language import GAMMA
 from bellcheck.library import verify_theorem
-from bellcheck.records import dump_records, load_records, outline, record_of, replay_failures
+from bellcheck.library.records import (
+    dump_records,
+    load_records,
+    outline,
+    record_of,
+    replay_failures,
+)
 from bellcheck.theorems import select
 
 

@@ -13,7 +13,8 @@ from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ACTION, STATE, Var
 from bellcheck.numerics import ModelError, examples
 from bellcheck.numerics.random_models import FAMILIES, REWARD_FORMS
-from bellcheck.on_model import check_on, instance_of
+from bellcheck.on_model import check_on
+from bellcheck.on_model.pinning import instance_of
 from bellcheck.refuter import evaluate
 
 s, a = Var("s", STATE), Var("a", ACTION)

@@ -1,5 +1,5 @@
 from bellcheck.language import GAMMA, Claim
-from bellcheck.mutants import mutants, outcome
+from bellcheck.library.mutants import mutants, outcome
 from bellcheck.theorems import select
 
 CLAIMS = [

@@ -24,7 +24,7 @@ from bellcheck.language.terms import (
     Term,
 )
 from bellcheck.language.traversal import substitute
-from bellcheck.premises import premises
+from bellcheck.library.premises import premises
 from bellcheck.refuter import THOROUGH
 
 __all__ = ["Theorem", "verify_theorem"]

@@ -71,7 +71,7 @@ def pytest_configure(config: pytest.Config) -> None:
         asked = _discover([here / path for path in config.getoption("bellcheck")])
         configured = _discover(config.getini("bellcheck_documents"))
         if file := config.getoption("bellcheck_report"):
-            from bellcheck.reporting.pytest_report import ReportWriter
+            from bellcheck.pytest_plugin.report_writer import ReportWriter
 
             config.pluginmanager.register(ReportWriter(here / file, [*asked, *configured]))
     except ValueError as error:
