@@ -193,7 +193,7 @@ def _rules_text(only: set[str] | None = None) -> str:
 
 def _print_patch(report: "Report", destination: Destination) -> None:
     from bellcheck.documents import unified_diff
-    from bellcheck.reporting.fixes import plan_repair
+    from bellcheck.reporting.patches import plan_repair
     from bellcheck.reporting.wording import label, location
 
     repair = plan_repair(report, only_sole=False)
@@ -209,7 +209,7 @@ def _print_patch(report: "Report", destination: Destination) -> None:
 def _apply_fixes(report: "Report") -> bool:
     """Say what was mended and what was left. Return whether any file changed."""
     from bellcheck.documents import apply_edits, write_atomically
-    from bellcheck.reporting.fixes import plan_repair
+    from bellcheck.reporting.patches import plan_repair
     from bellcheck.reporting.wording import location
 
     repair = plan_repair(report, only_sole=True)

@@ -10,7 +10,7 @@ from bellcheck.batch import verify
 from bellcheck.documents import write_atomically
 from bellcheck.findings import Finding
 from bellcheck.library.records import dump_records
-from bellcheck.reporting.instances import counterexample_text, lay_out
+from bellcheck.reporting.layout import counterexample_text, lay_out
 
 HERE = Path(__file__).parent
 Row = Mapping[str, Any]

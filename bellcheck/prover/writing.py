@@ -27,7 +27,7 @@ from bellcheck.prover.kernel.moves import (
 from bellcheck.prover.kernel.proofs import Part, Step, Theorem
 from bellcheck.prover.kernel.sequents import Sequent
 from bellcheck.prover.kernel.translation import self_defined, translate
-from bellcheck.prover.notation import Notation, plain
+from bellcheck.prover.printing import Notation, plain
 from bellcheck.prover.rules import RULES
 
 WORK = 60_000

@@ -14,10 +14,10 @@ from bellcheck.language.terms import Condition, Term
 from bellcheck.language.traversal import free_vars
 from bellcheck.refuter import scalars
 from bellcheck.refuter.arithmetic import EXACT, FLOATS
+from bellcheck.refuter.assessing import Problem, assess
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import MIXED, draw, frame_of
 from bellcheck.refuter.instances import Point, to_instance, to_point
-from bellcheck.refuter.judging import Problem, judge
 from bellcheck.refuter.limits import DEFAULT
 from bellcheck.refuter.results import Instance
 from bellcheck.refuter.sides import entry
@@ -76,6 +76,6 @@ def count_failures(
     for at, start in enumerate(range(0, count if options else 0, chunk)):
         population = draw(replace(frame, count=min(chunk, count - start)), seed + start, MIXED)
         m = machine(population.world(arithmetic), arithmetic)
-        seen = judge(m, problem, options[at % len(options)])
+        seen = assess(m, problem, options[at % len(options)])
         met, failed = met + int(seen.met.sum()), failed + int(seen.failed.sum())
     return met, failed

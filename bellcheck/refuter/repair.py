@@ -10,10 +10,10 @@ from flint import fmpq, fmpq_mat
 from bellcheck.language.terms import REAL, Compare, Distribution, Interval, Symbol, Term
 from bellcheck.language.traversal import free
 from bellcheck.refuter.arithmetic import EXACT
+from bellcheck.refuter.assessing import Problem
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.hypotheses import unquantified
 from bellcheck.refuter.instances import outside_domain
-from bellcheck.refuter.judging import Problem
 from bellcheck.refuter.linearity import is_affine
 from bellcheck.refuter.machine import Env
 from bellcheck.refuter.worlds import World, integers

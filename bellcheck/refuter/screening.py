@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from bellcheck.language.claims import Claim
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, ROUGHER, Arithmetic
+from bellcheck.refuter.assessing import Problem, assess
 from bellcheck.refuter.batches import Batch, shared
 from bellcheck.refuter.families import MIXED
 from bellcheck.refuter.hypotheses import constructive
-from bellcheck.refuter.judging import Problem, judge
 from bellcheck.refuter.limits import DEFAULT, CannotEvaluate, NeedsExact, NeedsFloats
 from bellcheck.refuter.machine import Env
 from bellcheck.refuter.tensors import Array
@@ -48,7 +48,7 @@ def _look(problem: Problem, arithmetic: Arithmetic) -> bool | None:
     for states, actions, count, family in rounds:
         batch = shared(states, actions, count, 0, family)
         for env in problem.assignments(DEFAULT.largest_integer)[:_ASSIGNMENTS]:
-            seen = judge(batch.on(arithmetic), problem, env, allowance=_MOST_WORK)
+            seen = assess(batch.on(arithmetic), problem, env, allowance=_MOST_WORK)
             diverged = family != MIXED and "diverges" in seen.notes and not seen.met.any()
             if "truncated" in seen.notes:
                 raise NeedsFloats("an infinite sum has only a rough enclosure")
@@ -65,4 +65,4 @@ def _clearly_fails(problem: Problem, batch: Batch, doubted: Array, env: Env) -> 
     if not doubted.any() or (doubted & batch.population.generic).any():
         return bool(doubted.any())
     suspects = Batch(batch.population.take(doubted.nonzero()[0][:3]))
-    return bool(judge(suspects.on(EXACT), problem, env).doubted.any())
+    return bool(assess(suspects.on(EXACT), problem, env).doubted.any())

@@ -12,11 +12,11 @@ import numpy as np
 from bellcheck.language.terms import ACTION, STATE, Var
 from bellcheck.refuter import repair
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, ROUGHER, ROUNDED, Arithmetic
+from bellcheck.refuter.assessing import Assessment, Problem, assess
 from bellcheck.refuter.batches import Batch, shared
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import MIXED, Population, draw, frame_of
 from bellcheck.refuter.instances import Point
-from bellcheck.refuter.judging import Judgement, Problem, judge
 from bellcheck.refuter.limits import (
     WORK_OF_ONE_EVALUATION,
     Budget,
@@ -167,12 +167,12 @@ class Search:
                 self.arithmetic = EXACT if isinstance(need, NeedsExact) else ROUGHER[arithmetic]
                 yield from self.sample(shape, options, exactly=exactly)
 
-    def _judged(self, m: Machine, env: Integers, *, scored: bool = False) -> Judgement | None:
+    def _assessed(self, m: Machine, env: Integers, *, scored: bool = False) -> Assessment | None:
         # Once the claim has proved too heavy, only instances on which it is light are worth a try.
         heavy = isinstance(self.tally.obstacle, PastLimit) and self.tally.work > self.budget.work
         allowance = WORK_OF_ONE_EVALUATION // (20 if heavy else 1)
         try:
-            return judge(
+            return assess(
                 m, self.problem, env, scored=scored, pinned=self.pinned.values, allowance=allowance
             )
         except (NeedsExact, NeedsFloats):
@@ -184,7 +184,7 @@ class Search:
         finally:
             self.tally.work += m.work
 
-    def _record(self, m: Machine, seen: Judgement, generic: Array) -> None:
+    def _record(self, m: Machine, seen: Assessment, generic: Array) -> None:
         tally, met = self.tally, int(seen.met.sum())
         tally.instances += met
         tally.exact_instances += met * (m.arithmetic is EXACT)
@@ -211,10 +211,10 @@ class Search:
             with suppress(PastLimit):
                 batch = Batch(with_neighbours(batch.population, self.problem.whole, self.seed))
         for env in self._within_budget(options):
-            seen = self._judged(batch.on(self.arithmetic), env, scored=self.hard)
+            seen = self._assessed(batch.on(self.arithmetic), env, scored=self.hard)
             if seen is None and self.tally.work < self.budget.work:
                 batch = self._batch(shape, 4)
-                seen = self._judged(batch.on(self.arithmetic), env, scored=self.hard)
+                seen = self._assessed(batch.on(self.arithmetic), env, scored=self.hard)
             if seen is None:
                 continue
             self._record(batch.on(self.arithmetic), seen, batch.population.generic)
@@ -222,7 +222,7 @@ class Search:
                 self._promising = (seen.score.max(), env)
             yield from self._examine(batch.population, seen, env)
 
-    def _examine(self, population: Population, seen: Judgement, env: Integers) -> Iterator[Point]:
+    def _examine(self, population: Population, seen: Assessment, env: Integers) -> Iterator[Point]:
         """Hand to exact arithmetic the instances that failed in floats, or nearly."""
         positions = np.flatnonzero(seen.failed)
         if self.hard and not self.problem.is_identity:
@@ -265,7 +265,7 @@ class Search:
             )
 
     def _decide(self, m: Machine, env: Integers, generic: Array, *, again: bool) -> Iterator[Point]:
-        seen = self._judged(m, env, scored=self.problem.bound is not None)
+        seen = self._assessed(m, env, scored=self.problem.bound is not None)
         if seen and "truncated" in seen.notes and m.arithmetic is self.arithmetic:
             raise NeedsFloats("an infinite sum has only a rough enclosure")
         if seen is None:
@@ -326,7 +326,7 @@ class Search:
             if self.tally.work > allowed:
                 return np.full(population.frame.count, -9.0)
             m = machine(population.world(FLOATS), FLOATS)
-            seen = judge(m, self.problem, env, scored=True, pinned=self.pinned.values)
+            seen = assess(m, self.problem, env, scored=True, pinned=self.pinned.values)
             self._record(m, seen, population.generic)
             self.tally.work += m.work
             return seen.score

@@ -19,8 +19,8 @@ from bellcheck.language.terms import Limit, Series, Symbol, Term, Var
 from bellcheck.language.traversal import TRAJECTORY, free, on_trajectory
 from bellcheck.refuter.asymptotics import as_rational, at_fixed_points, numerator
 from bellcheck.refuter.branching import extreme
-from bellcheck.refuter.closed_forms import NoClosedForm, geometric
 from bellcheck.refuter.extrapolation import settled_value
+from bellcheck.refuter.geometric_sums import NotGeometric, geometric
 from bellcheck.refuter.germs import GROWING, Germ
 from bellcheck.refuter.limits import (
     LONGEST_SERIES,
@@ -76,7 +76,7 @@ def _infinite(m: Machine, node: Series, env: Env, first: int) -> Tensor:
     start = {**env, node.var: first}
     try:
         return geometric(m, node.body, node.var, start)
-    except NoClosedForm:
+    except NotGeometric:
         ahead = outlook(m, node.body, node.var, start)
 
     def term(step: int) -> Tensor:
@@ -97,7 +97,7 @@ def _infinite(m: Machine, node: Series, env: Env, first: int) -> Tensor:
             return reduce(add, map(term, range(ahead.settled)), tail)
     try:
         total = enclosed_sum(m, node.body, node.var, start)
-    except NoClosedForm:
+    except NotGeometric:
         raise NeedsFloats(_NO_EXACT_VALUE) from None
     m.note("truncated")
     return total

@@ -14,9 +14,9 @@ from flint import fmpq
 from bellcheck.language.terms import INTEGER, Distribution, Sort, Symbol, Var
 from bellcheck.refuter import repair
 from bellcheck.refuter.arithmetic import EXACT
+from bellcheck.refuter.assessing import Problem, assess
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.instances import Point, outside_domain
-from bellcheck.refuter.judging import Problem, judge
 from bellcheck.refuter.limits import CannotEvaluate
 from bellcheck.refuter.tensors import Array
 from bellcheck.refuter.worlds import Window, World, finite_sorts
@@ -71,7 +71,7 @@ class Shrinker:
             return None
         m = machine(world, EXACT)
         try:
-            failed = judge(m, self.problem, env, pinned=self.pinned.values).failed
+            failed = assess(m, self.problem, env, pinned=self.pinned.values).failed
         except CannotEvaluate:
             return None
         finally:

@@ -24,8 +24,8 @@ from bellcheck.language.terms import (
 from bellcheck.language.traversal import free
 from bellcheck.refuter import scalars
 from bellcheck.refuter.branching import extreme
-from bellcheck.refuter.closed_forms import NoClosedForm, contracting, only_shifts, split
 from bellcheck.refuter.expectations import Chain
+from bellcheck.refuter.geometric_sums import NotGeometric, contracting, only_shifts, split
 from bellcheck.refuter.lowering import factors_of, inlined, lowered
 from bellcheck.refuter.machine import Env, Machine
 from bellcheck.refuter.sequences import outlook
@@ -74,7 +74,7 @@ def _bound(m: Machine, term: Term, var: Var, env: Env) -> Tensor:
                 for axis in (axis for axis in size.axes if axis[0] == SLOT):
                     sizes[at] = _largest(m, sizes[at], axis)
             return m.product(sizes)
-    raise NoClosedForm
+    raise NotGeometric
 
 
 def enclosed_sum(m: Machine, body: Term, var: Var, env: Env) -> Tensor:

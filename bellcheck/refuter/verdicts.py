@@ -16,11 +16,11 @@ from bellcheck.language.terms import INTEGER, FixedPoint, Not, Symbol, Table
 from bellcheck.language.traversal import free_vars
 from bellcheck.refuter import scalars
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, LOOSE_TOLERANCE, ROUNDED, TOLERANCE
+from bellcheck.refuter.assessing import Problem, assess
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import draw
 from bellcheck.refuter.hypotheses import Formulation, constructive, unquantified
 from bellcheck.refuter.instances import Point, to_instance, to_point
-from bellcheck.refuter.judging import Problem, judge
 from bellcheck.refuter.limits import DEFAULT, Budget, CannotEvaluate, PastLimit
 from bellcheck.refuter.machine import Machine
 from bellcheck.refuter.replaying import replay
@@ -136,7 +136,7 @@ def _certified(problem: Problem, point: Point, pinned: Point) -> Point | None:
     """The point with values for the finite variables too, if it provably fails."""
     m = machine(point.world, EXACT, certify=True)
     with suppress(CannotEvaluate):
-        failures = judge(m, problem, point.env, pinned=pinned.values).failures
+        failures = assess(m, problem, point.env, pinned=pinned.values).failures
         if failures.data.any():
             return _located(problem, point, failures)
     return None

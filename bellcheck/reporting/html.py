@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from bellcheck.findings import Finding
-from bellcheck.reporting import diagrams, instances, wording
+from bellcheck.reporting import diagrams, layout, wording
 from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.excerpts import excerpt
 from bellcheck.reporting.options import View
@@ -112,7 +112,7 @@ def _templates() -> Environment:
     environment.globals |= {
         "diagrams": diagrams,
         "excerpt": excerpt,
-        "instances": instances,
+        "lay_out": layout.lay_out,
         "labels": _LABELS,
         "plot_uri": plot_uri,
         "pasteable_test": pasteable_test,

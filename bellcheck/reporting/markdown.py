@@ -10,7 +10,7 @@ from textwrap import indent
 from bellcheck.findings import Finding, Verdict
 from bellcheck.refuter.results import Instance
 from bellcheck.reporting.escaping import one_line, visible, without_commands
-from bellcheck.reporting.instances import counterexample_text, lay_out
+from bellcheck.reporting.layout import counterexample_text, lay_out
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.wording import (

@@ -11,7 +11,7 @@ from bellcheck.findings import Finding, ProofText, Verdict
 from bellcheck.refuter.results import Instance
 from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.excerpts import WIDTH, excerpt, shortened
-from bellcheck.reporting.instances import counterexample_text, lay_out
+from bellcheck.reporting.layout import counterexample_text, lay_out
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.wording import (

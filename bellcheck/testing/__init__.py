@@ -14,7 +14,7 @@ from bellcheck.testing.checks import (
     check_policy_evaluation,
     check_returns,
 )
-from bellcheck.testing.judging import Mismatch, check_case
+from bellcheck.testing.comparing import Mismatch, check_case
 
 __all__ = [
     "Case",

@@ -16,7 +16,7 @@ import numpy as np
 
 from bellcheck.numerics.rationals import count
 from bellcheck.testing.cases import QUANTITIES, Case, save_case
-from bellcheck.testing.judging import Function, Mismatch, check_case
+from bellcheck.testing.comparing import Function, Mismatch, check_case
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 
 from bellcheck import codes
 from bellcheck.findings import Finding, Verdict
-from bellcheck.reporting.fixes import plan_repair
 from bellcheck.reporting.json import load_report
 from bellcheck.reporting.options import Format, View
+from bellcheck.reporting.patches import plan_repair
 from bellcheck.reporting.report import Report
 
 COMMENT = r"<!-- bellcheck: assume  $x_{t} <y$ & `a`[0] = 5% -->"

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from bellcheck.reporting.fixes import plan_repair
+from bellcheck.reporting.patches import plan_repair
 
 
 def changed(finding, **fix):

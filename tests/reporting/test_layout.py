@@ -4,7 +4,7 @@ import pytest
 
 from bellcheck.refuter.results import Filling, Instance
 from bellcheck.reporting.diagrams import draw
-from bellcheck.reporting.instances import lay_out, symbol_text
+from bellcheck.reporting.layout import lay_out, symbol_text
 
 TIMED = Instance(
     {"state": 1, "action": 1},

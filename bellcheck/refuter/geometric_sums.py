@@ -36,7 +36,7 @@ from bellcheck.refuter.sequences import outlook
 from bellcheck.refuter.tensors import Tensor, axis_of, combine
 
 
-class NoClosedForm(Exception):
+class NotGeometric(Exception):
     """The summand has none of the known shapes, or a part of it may not converge by itself."""
 
 
@@ -126,7 +126,7 @@ def geometric(m: Machine, term: Term, var: Var, env: Env, ratio: Term = ONE) -> 
             truth = m.value(condition, env).data
             if (truth == 1).all() or (truth == 0).all():
                 return geometric(m, then if truth.all() else otherwise, var, env, ratio)
-    raise NoClosedForm
+    raise NotGeometric
 
 
 def contracting(m: Machine, ratio: Term, env: Env) -> Tensor:
@@ -134,7 +134,7 @@ def contracting(m: Machine, ratio: Term, env: Env) -> Tensor:
     value = m.value(ratio, env)
     too_large = order(m, value * value, m.one).map(lambda signs: signs >= 0)
     if too_large.data.all() or (m.arithmetic.exact and too_large.data.any()):
-        raise NoClosedForm
+        raise NotGeometric
     return m.blank(value, too_large)
 
 
@@ -162,15 +162,15 @@ def _discounted_mean(m: Machine, mean: Expect, var: Var, env: Env, ratio: Term) 
         or (on_trajectory(ratio) and env.get(TRAJECTORY))
         or not only_shifts(moving, var)
     ):
-        raise NoClosedForm
+        raise NotGeometric
     chain = Chain(m, mean, env, origin)
     if chain.timed:
-        raise NoClosedForm
+        raise NotGeometric
     weight = contracting(m, ratio, env)
     anchors = [] if fixed is ONE else chain.factors(fixed, env)
     start = min(times_read(chain.factors(moving, env)), default=None)
     if start is None:
-        raise NoClosedForm
+        raise NotGeometric
     # The Markov property applies once the moving factors are past all that is pinned.
     clear = max([origin + (mean.action is not None), *(t + 1 for t in times_read(anchors))])
     early = max(0, clear - start)

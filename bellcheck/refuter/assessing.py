@@ -37,7 +37,7 @@ _NEGLIGIBLE = 1e-7
 
 @dataclass(frozen=True)
 class Problem:
-    """A claim, ready to be judged."""
+    """A claim, ready to be assessed."""
 
     claim: Claim
 
@@ -84,7 +84,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Assessment:
     """One entry an instance. It counts if it does at some value of the free finite variables."""
 
     met: Array
@@ -105,7 +105,7 @@ def _each(m: Machine, tensor: Tensor, function: np.ufunc = np.logical_or) -> Arr
     return values if len(values) == m.world.count else values.repeat(m.world.count)
 
 
-def judge(
+def assess(
     m: Machine,
     problem: Problem,
     env: Env,
@@ -113,7 +113,7 @@ def judge(
     scored: bool = False,
     pinned: Mapping[Var, int] | None = None,
     allowance: int = WORK_OF_ONE_EVALUATION,
-) -> Judgement:
+) -> Assessment:
     with m.running(allowance):
         given = m.value(problem.given, env)
         for var, value in (pinned or {}).items():
@@ -135,7 +135,7 @@ def judge(
                 score = where(Tensor(axes, met), excess(m, problem.claim.statement, env), score)
                 score = where(holds.map(np.isnan), Tensor((), np.array([-np.inf])), score)
             score = np.nan_to_num(_each(m, score, np.fmax), nan=-9, neginf=-9)
-        return Judgement(
+        return Assessment(
             met=_each(m, Tensor(axes, met)),
             failed=_each(m, failures),
             doubted=_each(m, Tensor(axes, met & (truth == FALSE))),
