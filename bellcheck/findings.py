@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 if TYPE_CHECKING:
     from bellcheck.refuter.results import Counterexample, Evidence, Instance
@@ -123,6 +123,9 @@ class Finding:
     curves: tuple[Curve, ...] = ()
     replay: str = ""  # The claim, serialised, so that a counterexample or witness can be re-run.
 
-    def _repr_html_(self) -> str:
-        # Jupyter's hook. The import is by name, since the reports are built on this module.
-        return str(import_module("bellcheck.reporting.html").finding_fragment(self))
+    # The reports are built on this module, so they hand it their renderer.
+    to_html: ClassVar[Callable[[Finding], str] | None] = None
+
+    def _repr_html_(self) -> str | None:
+        """Jupyter's hook. On None, it shows plain text."""
+        return Finding.to_html(self) if Finding.to_html else None

@@ -26,10 +26,13 @@ from bellcheck.language.terms import (
 from bellcheck.language.traversal import substitute
 from bellcheck.library.premises import premises
 from bellcheck.refuter import THOROUGH
+from bellcheck.reporting.jupyter import typeset_findings
 
 __all__ = ["Theorem", "verify_theorem"]
 
 Refutable: TypeAlias = Claim | Computation
+
+typeset_findings()
 
 
 @dataclass(frozen=True, init=False)

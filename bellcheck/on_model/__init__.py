@@ -28,8 +28,11 @@ from bellcheck.refuter import (
     Untested,
     refute,
 )
+from bellcheck.reporting.jupyter import typeset_findings
 
 __all__ = ["check_on"]
+
+typeset_findings()
 
 
 def check_on(

@@ -117,7 +117,8 @@ def _from_data(kind: Any, value: Any) -> Any:
 def _hints(kind: type) -> dict[str, Any]:
     from bellcheck.refuter import results  # Finding names its classes without importing them.
 
-    return get_type_hints(kind, localns=vars(results))
+    hints = get_type_hints(kind, localns=vars(results))
+    return {field.name: hints[field.name] for field in fields(kind)}
 
 
 def _build(kind: Any, data: dict[str, Any]) -> Any:

@@ -10,10 +10,13 @@ from typing import Literal, TypeAlias, overload
 
 from bellcheck import codes
 from bellcheck.findings import Finding, Verdict
+from bellcheck.reporting.jupyter import typeset_findings
 from bellcheck.reporting.options import Format, View
 from bellcheck.reporting.wording import counted, is_notice, label
 
 Command: TypeAlias = Literal["audit", "check", "verify"]
+
+typeset_findings()
 
 
 @dataclass(frozen=True, repr=False)
