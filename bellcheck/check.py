@@ -27,12 +27,7 @@ def check_claim(
     claim: Claim, *, lemmas: Sequence[Lemma] = (), budget: Budget = DEFAULT, seed: int = 0
 ) -> Finding:
     """Search for a counterexample, then for a proof."""
-    blank = Finding(
-        Verdict.UNCHECKED,
-        to_latex(claim.statement),
-        "",
-        hypotheses=tuple(map(to_latex, claim.given)),
-    )
+    blank = blank_finding(claim)
     if claim.exists:
         return _existence(claim, blank, find_witness(claim, budget=budget, seed=seed))
     outcome = refute(claim, budget=budget, seed=seed)
@@ -49,14 +44,7 @@ def check_claim(
     if isinstance(outcome, Counterexample):
         if proof is not None:
             raise InternalError(f"both proved and refuted: {blank.formula}")
-        return replace(
-            blank,
-            verdict=Verdict.REFUTED,
-            code=codes.FALSE_RELATION,
-            message="the relation fails",
-            counterexample=outcome,
-            replay=dump_claim(claim),
-        )
+        return refuted_finding(claim, outcome)
     if proof is not None:
         return replace(
             blank,
@@ -72,6 +60,23 @@ def check_claim(
         code=codes.TESTED,
         message=_survived(outcome, claim.only),
         evidence=outcome,
+    )
+
+
+def blank_finding(claim: Claim) -> Finding:
+    """The claim as a reader sees it, still unchecked."""
+    hypotheses = tuple(map(to_latex, claim.given))
+    return Finding(Verdict.UNCHECKED, to_latex(claim.statement), "", hypotheses=hypotheses)
+
+
+def refuted_finding(claim: Claim, counterexample: Counterexample) -> Finding:
+    return replace(
+        blank_finding(claim),
+        verdict=Verdict.REFUTED,
+        code=codes.FALSE_RELATION,
+        message="the relation fails",
+        counterexample=counterexample,
+        replay=dump_claim(claim),
     )
 
 

@@ -11,9 +11,9 @@ from dataclasses import replace
 from typing import Any
 
 from bellcheck import codes
+from bellcheck.check import blank_finding, refuted_finding
 from bellcheck.findings import Finding, Verdict
 from bellcheck.language.claims import Claim
-from bellcheck.language.printing import to_latex
 from bellcheck.language.saving import dump_claim
 from bellcheck.language.terms import INTEGER, OUTCOME, Not
 from bellcheck.numerics import MDP, ModelError, RandomReward
@@ -58,14 +58,8 @@ def check_on(
         outcome = refute(searched, budget=budget, seed=seed, fixed=fixed)
     except InstanceError as error:
         raise ModelError(f"the model does not fit the claim: {error}") from None
-    blank = Finding(
-        Verdict.UNCHECKED,
-        to_latex(claim.statement),
-        "",
-        codes.NO_INSTANCE,
-        hypotheses=tuple(map(to_latex, claim.given)),
-        notes=_notes(fixed, mdp),
-    )
+    notes = _notes(fixed, mdp)
+    blank = replace(blank_finding(claim), code=codes.NO_INSTANCE, notes=notes)
     passed = replace(blank, verdict=Verdict.TESTED, code=codes.TESTED)
     match outcome:
         case Untested():
@@ -79,14 +73,8 @@ def check_on(
         case Counterexample() if claim.exists:
             message = "an exact witness exists on this model"
             return replace(passed, message=message, witness=outcome.model, replay=dump_claim(claim))
-    return replace(
-        blank,
-        verdict=Verdict.REFUTED,
-        code=codes.FALSE_RELATION,
-        message="the relation fails on this model",
-        counterexample=outcome,
-        replay=dump_claim(claim),
-    )
+    refuted = refuted_finding(claim, outcome)
+    return replace(refuted, message=f"{refuted.message} on this model", notes=notes)
 
 
 def _notes(fixed: Instance, mdp: MDP) -> tuple[str, ...]:
