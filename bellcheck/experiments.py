@@ -2,6 +2,9 @@
 
 A computation compares two exact results on each of a list of models. A simulation compares many
 random runs with the exact answer. Neither proves a claim about every MDP.
+
+A computation only searches for its deciding case. The relation between that case's values is then
+a claim like any other, which `check_claim` proves or refutes.
 """
 
 from __future__ import annotations
@@ -9,20 +12,25 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from numbers import Rational
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from bellcheck import codes
+from bellcheck.check import InternalError, check_claim
 from bellcheck.findings import Curve, Finding, Verdict
-from bellcheck.language.terms import ClaimError, Sign
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import And, ClaimError, Compare, Number, Sign
 from bellcheck.numerics import MDP, RandomReward, policy_table
 from bellcheck.numerics.convergence import check_convergence
 from bellcheck.numerics.simulation import Learned
-from bellcheck.refuter.results import Counterexample, Evidence, Filling, Instance
+from bellcheck.refuter.results import Evidence, Filling, Instance
 
 __all__ = ["Case", "Computation", "Simulation"]
+
+Entry: TypeAlias = tuple[Fraction, Fraction]
 
 _SIGNS = {
     "=": operator.eq,
@@ -92,15 +100,24 @@ class Computation:
     given: Sequence[str] = ()
     exists: bool = False
 
-    def failure(self, case: Case) -> tuple[str, str] | None:
-        """Both sides at the first entry where the relation fails."""
+    def entries(self, case: Case) -> list[Entry]:
+        """Run the code. Both sides' values, entry by entry."""
         left, right = (np.array(side, dtype=object) for side in self.sides(case))
         if left.ndim and right.ndim and left.shape != right.shape:
             raise ClaimError(f"the sides have the shapes {left.shape} and {right.shape}")
         pairs = list(np.broadcast(left, right))
         if not pairs or not all(isinstance(side, Rational) for pair in pairs for side in pair):
             raise ClaimError(f"a computation's sides must hold ints or Fractions: {self.formula}")
-        return next(((str(x), str(y)) for x, y in pairs if not _SIGNS[self.sign](x, y)), None)
+        return [(_fraction(x), _fraction(y)) for x, y in pairs]
+
+    def failure(self, entries: Iterable[Entry]) -> Entry | None:
+        """The first entry where the relation fails."""
+        return next((entry for entry in entries if not _SIGNS[self.sign](*entry)), None)
+
+
+def _fraction(value: Any) -> Fraction:
+    # A Fraction would keep NumPy's integers, which overflow.
+    return Fraction(int(value.numerator), int(value.denominator))
 
 
 def compute(claim: Computation) -> Finding:
@@ -108,14 +125,12 @@ def compute(claim: Computation) -> Finding:
     largest: dict[str, int] = {}
     count = 0
     for case in claim.cases():
-        failure, instance = claim.failure(case), case.instance
+        entries, instance = claim.entries(case), case.instance
+        failure = claim.failure(entries)
         if claim.exists and not failure:
-            proved = replace(blank, verdict=Verdict.PROVED, code=codes.PROVED)
-            return replace(proved, message="an exact witness exists", witness=instance)
+            return _decided(claim, entries, instance, blank)
         if failure and not claim.exists:
-            refuted = replace(blank, verdict=Verdict.REFUTED, code=codes.FALSE_RELATION)
-            found = Counterexample(instance, *failure)
-            return replace(refuted, message="the relation fails", counterexample=found)
+            return _decided(claim, [failure], instance, blank)
         count += 1
         largest |= {sort: max(n, largest.get(sort, 0)) for sort, n in instance.sizes.items()}
     if claim.exists or not count:
@@ -128,6 +143,25 @@ def compute(claim: Computation) -> Finding:
         message=f"the code was run, and it held exactly on {count:,} case{'s' * (count > 1)}",
         evidence=Evidence(count, count, largest),
     )
+
+
+def _decided(claim: Computation, entries: list[Entry], model: Instance, blank: Finding) -> Finding:
+    """The engine's verdict on the computed values, shown with the model that gave them."""
+    relations = [Compare(claim.sign, Number(x), Number(y)) for x, y in dict.fromkeys(entries)]
+    found = check_claim(Claim(And(tuple(relations))))
+    decided = replace(blank, verdict=found.verdict, code=found.code)
+    if found.verdict is Verdict.PROVED and claim.exists:
+        message = "an exact witness exists: the relation holds of the values from running the code"
+        return replace(decided, message=message, proof=found.proof, witness=model)
+    if found.counterexample and not claim.exists:
+        message = "the relation fails on the values from running the code"
+        shown = replace(found.counterexample, model=model)
+        return replace(decided, message=message, counterexample=shown)
+    if found.verdict in (Verdict.PROVED, Verdict.REFUTED):
+        raise InternalError(f"the search and the engine disagree on a case of {claim.formula}")
+    message = f"the values from running the code were neither proved nor refuted: {found.message}"
+    unchecked = found.verdict is Verdict.UNCHECKED
+    return replace(blank, code=found.code if unchecked else codes.NO_INSTANCE, message=message)
 
 
 @dataclass(frozen=True)

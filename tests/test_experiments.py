@@ -1,10 +1,13 @@
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
-from bellcheck import codes, numerics
+from bellcheck import codes, experiments, numerics
+from bellcheck.check import InternalError
 from bellcheck.experiments import Case, Computation, Simulation, compute, simulate
+from bellcheck.findings import Finding, Verdict
 from bellcheck.language import ClaimError
 from bellcheck.numerics import examples
 from bellcheck.numerics.temporal_difference import td_learning
@@ -40,6 +43,34 @@ def test_a_failing_case_is_an_exact_counterexample():
 def test_one_case_is_a_witness():
     assert compute(value_against(2, "<", exists=True)).witness == loops()[0].instance
     assert compute(value_against(0, "<", exists=True)).verdict == "unchecked"
+
+
+def test_the_engine_decides_and_the_message_says_where_the_values_came_from():
+    proved, refuted = compute(value_against(2, "<", exists=True)), compute(value_against(2, "<"))
+    assert (proved.verdict, refuted.verdict) == ("proved", "refuted")
+    assert proved.proof.steps
+    assert refuted.counterexample.model == loops()[1].instance
+    assert all("from running the code" in each.message for each in (proved, refuted))
+
+
+@pytest.mark.parametrize("exists", [False, True])
+@pytest.mark.parametrize("verdict", [Verdict.TESTED, Verdict.UNCHECKED])
+def test_what_the_engine_does_not_decide_is_unchecked(verdict, exists, monkeypatch):
+    monkeypatch.setattr(experiments, "check_claim", lambda _: Finding(verdict, "", ""))
+    assert compute(value_against(2, "<", exists=exists)).verdict == "unchecked"
+
+
+@pytest.mark.parametrize(("bound", "exists"), [(9, False), (-1, True)])
+def test_a_wrong_comparison_in_the_search_gives_no_verdict(bound, exists, monkeypatch):
+    monkeypatch.setitem(experiments._SIGNS, "<", lambda x, y: x >= y)
+    with pytest.raises(InternalError, match="disagree"):
+        compute(value_against(bound, "<", exists=exists))
+
+
+def test_numpys_integers_are_exact_values():
+    sides = ([np.int64(2**62)], [Fraction(1, 3)])
+    found = compute(Computation("x < y", lambda _: sides, loops, "<")).counterexample
+    assert (found.lhs, found.rhs) == (str(2**62), "1/3")
 
 
 def test_no_case_is_no_evidence():

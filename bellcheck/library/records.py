@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 from bellcheck.experiments import Computation
@@ -84,8 +85,8 @@ def _replays(claim: Claim | Computation, record: Record) -> bool:
         return False
     if isinstance(claim, Computation):
         cases = (case for case in claim.cases() if instance_to_json(case.instance) == data)
-        expected = None if claim.exists else (record["lhs"], record["rhs"])
-        return any(claim.failure(case) == expected for case in cases)
+        expected = None if claim.exists else (Fraction(record["lhs"]), Fraction(record["rhs"]))
+        return any(claim.failure(claim.entries(case)) == expected for case in cases)
     try:
         again = replay(claim, instance_from_json(data))
     except (InstanceError, CannotEvaluate):
