@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -24,24 +25,25 @@ def modules():
             yield file, (*package, *file.relative_to(ROOT / folder).with_suffix("").parts)
 
 
-def imported(source):
-    """The packages and top-level modules of bellcheck that the source imports."""
+def imported(source, package):
+    """The packages and top-level modules of bellcheck that a module in `package` imports."""
     names = re.findall(r'import_module\(\s*f?"([\w.]+)', source)
     for node in ast.walk(ast.parse(source)):
         match node:
             case ast.Import():
                 names += [alias.name for alias in node.names]
             case ast.ImportFrom():
-                assert node.level == 0, "a relative import would escape this test"
-                names += [f"{node.module}.{alias.name}" for alias in node.names]
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                names += [f"{module}.{alias.name}" for alias in node.names]
     return {name.split(".")[1] for name in names if name.startswith("bellcheck.")}
 
 
 @pytest.fixture(scope="module")
 def graph():
     found = defaultdict(set)
-    for file, (_, package, *_) in modules():
-        found[package] |= imported(file.read_text(encoding="utf-8")) - {package}
+    for file, parts in modules():
+        source = file.read_text(encoding="utf-8")
+        found[parts[1]] |= imported(source, ".".join(parts[:-1])) - {parts[1]}
     return dict(found)
 
 
@@ -49,11 +51,12 @@ def test_every_way_to_import_is_seen():
     source = """
 import bellcheck.a.b, numpy
 from bellcheck import c
+from ..i import j
 def late():
     from bellcheck.d.e import f
     import_module("bellcheck.g.h")
 """
-    assert imported(source) == {"a", "c", "d", "g"}
+    assert imported(source, "bellcheck.k") == {"a", "c", "d", "g", "i"}
 
 
 def test_there_is_no_cycle(graph):
