@@ -16,9 +16,10 @@ from bellcheck.findings import Finding, Place, Verdict
 from bellcheck.reporting.report import Report
 
 if TYPE_CHECKING:
+    from bellcheck.audit.symbols import Meaning
     from bellcheck.language.claims import Claim
 
-__all__ = ["Report", "audit", "check", "verify"]
+__all__ = ["Report", "audit", "check", "symbols", "verify"]
 
 Progress: TypeAlias = Callable[[int, int], None]
 Result = TypeVar("Result")
@@ -59,6 +60,15 @@ def check(claim: str | Claim, given: str | Sequence[str] = ()) -> Report:
     if given:
         raise ValueError("a Claim holds its own hypotheses: write Claim(statement, given=...)")
     return Report((check_claim(claim),), "check", strict=True)
+
+
+def symbols(path: str | os.PathLike[str]) -> list[Meaning]:
+    """What each symbol of a document was taken to mean, with the line that says so."""
+    from bellcheck.audit.symbols import meanings
+    from bellcheck.documents import read
+    from bellcheck.glossary.comments import project_settings
+
+    return meanings(read(path), project_settings(os.fspath(path)))
 
 
 def verify(

@@ -121,6 +121,20 @@ def check(
 
 
 @app.command()
+def symbols(
+    file: Annotated[str, Argument(metavar="FILE", help="A document.")],
+    json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
+) -> None:
+    """Show what each symbol of a document was taken to mean, and the line that says so."""
+    from dataclasses import asdict
+
+    from bellcheck import batch
+    from bellcheck.reporting.symbols import as_json, as_text
+
+    show((as_json if json else as_text)([asdict(each) for each in batch.symbols(file)]))
+
+
+@app.command()
 def verify(
     names: Annotated[
         list[str] | None, Argument(metavar="NAME", help="Theorems or topics; default: all.")

@@ -1,17 +1,18 @@
-"""A document -> findings: readings, blame and fixes."""
+"""A document -> findings: judge, decide, fix."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bellcheck import codes
-from bellcheck.audit.auditor import Auditor
-from bellcheck.audit.comments import BadComment, Directive, project_settings
+from bellcheck import codes, notation
+from bellcheck.audit.auditor import audit
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
 from bellcheck.findings import Finding, Place, Verdict
-from bellcheck.meaning.heads import head_of
-from bellcheck.meaning.spelling import parse_formula
+from bellcheck.glossary import head_of
+from bellcheck.glossary.comments import BadComment, Directive, project_settings
+from bellcheck.notation import Concept, mainly
+from bellcheck.notation.parsing import parse_formula
 
 __all__ = ["audit_file", "audit_text", "check_latex"]
 _DEFINE_IT = "give the symbol's definition with --given"
@@ -20,7 +21,7 @@ _DEFINE_IT = "give the symbol's definition with --given"
 def audit_file(path: str) -> list[Finding]:
     """The findings of one file. One that cannot be read gives a single finding that says why."""
     try:
-        return Auditor(read(path), project_settings(path)).findings()
+        return audit(read(path), project_settings(path))
     except (DocumentError, BadComment) as problem:
         limited = isinstance(problem, DocumentError) and problem.past_limit
         code = codes.PAST_LIMIT if limited else codes.UNREADABLE_FILE
@@ -29,7 +30,7 @@ def audit_file(path: str) -> list[Finding]:
 
 def audit_text(text: str, format: str = "markdown") -> list[Finding]:
     """The findings of a document held in a string."""
-    return Auditor(read_text(text, format=format)).findings()
+    return audit(read_text(text, format=format))
 
 
 def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
@@ -41,7 +42,7 @@ def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
     )
     try:
         settings = [_as_directive(text) for text in given]
-        found = Auditor(Document("", (formula,)), settings, explicit=True).findings()
+        found = audit(Document("", (formula,), "check"), settings, claimed=True)
     except BadComment as problem:
         return [Finding(Verdict.UNCHECKED, latex, f"in --given: {problem}", codes.NOT_PARSED)]
     if all(f.verdict is Verdict.DEFINITION for f in found):
@@ -61,6 +62,13 @@ def _as_directive(text: str) -> Directive:
     chain = parse_formula(text).chains[0]
     head = head_of(chain.members[0])
     signs = [link.sign for link in chain.links]
-    known = head is not None and head.name.text in "VvQqPprRγHT" and not head.operand
+    standard = (
+        *notation.TABLES,
+        Concept.TRANSITION,
+        Concept.REWARD,
+        Concept.DISCOUNT,
+        Concept.HORIZON,
+    )
+    known = head is not None and mainly(head.name, *standard) and not head.operand
     new = head is not None and (signs == [":="] or (signs in (["="], ["∝"]) and not known))
     return Directive("define" if new else "assume", text)

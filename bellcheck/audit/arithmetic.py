@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 
 from bellcheck import codes
+from bellcheck.audit import wording
 from bellcheck.audit.statement import Statement, locate
-from bellcheck.findings import Edit, Finding, Fix, ProofStep, ProofText, Verdict
+from bellcheck.check import check_claim
+from bellcheck.findings import Edit, Finding, Fix, Verdict
+from bellcheck.language import build
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import And, Condition, Term, as_term
 from bellcheck.latex.syntax import (
     Bracket,
     Mark,
@@ -25,8 +30,9 @@ from bellcheck.latex.syntax import (
     Ratio,
     Sum,
 )
-from bellcheck.meaning.shapes import walk
-from bellcheck.refuter.results import Counterexample, Evidence, Instance
+from bellcheck.latex.trees import spelled, walk
+from bellcheck.notation import letters
+from bellcheck.refuter.results import Evidence
 
 _LARGEST_EXPONENT = 200
 _LARGEST_BITS = 20_000
@@ -42,6 +48,10 @@ class _Rounded:
 
     value: Fraction
     slack: Fraction = Fraction(0)
+
+    @property
+    def term(self) -> Term:
+        return as_term(self.value)
 
     def __add__(self, other: _Rounded) -> _Rounded:
         return _Rounded(self.value + other.value, self.slack + other.slack)
@@ -96,7 +106,7 @@ def _times(left: _Grid, right: _Grid) -> _Grid:
 
 
 def _power(grid: _Grid, exponent: Node) -> _Grid:
-    if isinstance(exponent, Name) and exponent.text in "T⊤":
+    if isinstance(exponent, Name) and letters.TRANSPOSE.has(exponent):
         return [list(column) for column in zip(*grid, strict=True)]
     count, base = _scalar(_value(exponent)).value, _scalar(grid)
     if count.denominator != 1 or abs(count) > _LARGEST_EXPONENT:
@@ -175,30 +185,53 @@ def judge(statement: Statement, step: int) -> Finding | None:
         return None
     pairs = [pair for rows in zip(left, right, strict=True) for pair in zip(*rows, strict=True)]
     if all(x.value == y.value for x, y in pairs):
-        found = statement.finding(step, Verdict.PROVED, codes.PROVED, "the arithmetic is exact")
-        return replace(found, proof=ProofText((ProofStep(found.formula, ("arithmetic",)),)))
+        return _decided(statement, step, _all_equal(pairs), "the arithmetic is exact")
     printed = [node.text for node in walk(sides[1]) if isinstance(node, Numeral)]
     rounds = sign == "≈" or "." in statement.relation(step)
     # A result may be cut off as well as rounded.
     unit = min(map(_unit, printed)) if rounds and (_is_result(sides[1]) or len(pairs) > 1) else 0
     if all(abs(x.value - y.value) < max(unit, y.slack) for x, y in pairs):
-        message = "the arithmetic holds to its printed precision"
-        found = statement.finding(step, Verdict.TESTED, codes.TESTED, message)
-        return replace(found, evidence=Evidence(1, 1, {}, float(unit or pairs[0][1].slack)))
+        close = And(tuple(abs(x.term - y.term) < max(unit, y.slack) for x, y in pairs))
+        found = _decided(statement, step, close, "the arithmetic holds to its printed precision")
+        if not found.verdict.passed:
+            return found
+        evidence = Evidence(1, 1, {}, float(unit or pairs[0][1].slack))
+        return replace(
+            found, verdict=Verdict.TESTED, code=codes.TESTED, proof=None, evidence=evidence
+        )
     wrong = [(x, y) for x, y in pairs if abs(x.value - y.value) > x.slack + max(unit, y.slack)]
-    if not wrong or sign == "≈" or statement.setting.vetoes:
+    if (
+        not wrong
+        or (sign == "≈" and not _prints_digits(sides[1]))
+        or not statement.stance.is_asserted
+        and not statement.stance.short
+    ):
         message = "the two sides differ by no more than rounding on the way could explain"
         if wrong:
             message = "the two sides differ, and the text may mean them to"
         return statement.finding(step, Verdict.UNCHECKED, codes.OUT_OF_SCOPE, message)
-    found = statement.finding(
-        step, Verdict.REFUTED, codes.WRONG_ARITHMETIC, "the arithmetic is off"
-    )
-    example = Counterexample(Instance({}), str(wrong[0][0].value), str(wrong[0][1].value))
-    focus = locate(statement.formula, sides[1].span)
-    return replace(
-        found, counterexample=example, focus=focus, fix=_fix(statement, step, wrong[0][0])
-    )
+    found = _decided(statement, step, _all_equal(wrong[:1]), "the arithmetic is off")
+    if found.verdict is not Verdict.REFUTED:
+        return found
+    focus, fix = locate(statement.formula, sides[1].span), _fix(statement, step, wrong[0][0])
+    return replace(found, code=codes.WRONG_ARITHMETIC, focus=focus, fix=fix)
+
+
+def _prints_digits(result: Node) -> bool:
+    """A result after ≈ is held to its digits where it prints several."""
+    digits = spelled(result).replace(".", "").lstrip("-0")
+    return _is_result(result) and "." in spelled(result) and len(digits) > 1
+
+
+def _all_equal(pairs: Sequence[tuple[_Rounded, _Rounded]]) -> Condition:
+    equations = tuple(build.equal(x.term, y.term) for x, y in pairs)
+    return equations[0] if len(equations) == 1 else And(equations)
+
+
+def _decided(statement: Statement, step: int, relation: Condition, message: str) -> Finding:
+    """The intervals here only choose what to claim; the kernel and the replay give the verdict."""
+    found = wording.placed(statement, step, check_claim(Claim(relation)))
+    return found if found.verdict is Verdict.UNCHECKED else replace(found, message=message)
 
 
 def _fix(statement: Statement, step: int, right: _Rounded) -> Fix | None:
@@ -210,7 +243,8 @@ def _fix(statement: Statement, step: int, right: _Rounded) -> Fix | None:
     rounded = round(right.value, places)
     new = f"{float(rounded):.{places}f}" if places or rounded == right.value else str(right.value)
     at = locate(statement.formula, result.span)
-    verdict = Verdict.PROVED if Fraction(new) == right.value else Verdict.TESTED
+    exact = check_claim(Claim(build.equal(Fraction(new), right.term))).verdict.passed
+    verdict = Verdict.PROVED if exact else Verdict.TESTED
     # The slip may as well be among the terms, so this fix is never the only one.
     edits = (Edit(at, old, new),) if old in at.source else ()
     return Fix(f"{statement.text(step)} = {new}", verdict, f"${new}$ for ${old}$", edits)

@@ -1,204 +1,245 @@
-"""A step that did not pass: is it an error, whose is it, and what mends it?"""
+"""The evidence about a step that fails as it was read, and the finding that the table makes of it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cached_property, lru_cache
 
-from bellcheck import codes
-from bellcheck.audit import sparing, strays, verdicts
-from bellcheck.audit.fixes import Mend, Search
-from bellcheck.audit.trial import MOST_BEFORE_REFUTING, Attempt, Trial
+from bellcheck import codes, notation
+from bellcheck.audit import wording
+from bellcheck.audit.decision import decide
+from bellcheck.audit.explanations import Explanation, explain, other_convention
+from bellcheck.audit.fixes import Found, Search
+from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.check import check_claim
 from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary.comments import CLAIM, Directive
 from bellcheck.language.claims import Claim
-from bellcheck.meaning.problems import SortClash, Unreadable
-from bellcheck.refuter import glance
+from bellcheck.language.terms import At
+from bellcheck.latex.syntax import Numeral
+from bellcheck.latex.trees import names_in, spelled, walk
+from bellcheck.meaning import hypotheses, setting
+from bellcheck.meaning.members import FIXED_HORIZONS
+from bellcheck.meaning.problems import Doubt, Ground
+from bellcheck.meaning.reading import Occurrence
+from bellcheck.meaning.tensors import BestPolicies
+from bellcheck.notation import Concept, Property
+from bellcheck.prose import Mood
 
-MOST_SEARCHES = 8  # Readings of one step that get a full search.
+_NOT_ASSERTED = {
+    Mood.DENIED: "the text denies it",
+    Mood.ASKED: "the text asks whether it holds",
+    Mood.MENTIONED: "the text only mentions it",
+    Mood.SUPPOSED: "the text assumes it",
+    Mood.CONDITION: "it is a condition",
+}
+# Where the text is about these, its standard symbols may have other meanings.
+_OTHER_MODELS = (Property.OTHER_MODEL, Property.REGULARISED, Property.AVERAGED, Property.PARTICULAR)
+_QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
+
+
+@lru_cache(maxsize=4096)
+def checked(claim: Claim) -> Finding:
+    return check_claim(claim)
+
+
+def passes(attempt: Attempt, step: int = 0) -> bool:
+    return bool(attempt.holds(step)) and checked(attempt.claim(step)).verdict.passed
 
 
 @dataclass
 class Failure:
-    """`ranked` are the chain's attempts, best first. `sound_left`: the step before holds."""
+    """`trial` has one step, which fails in each of `attempts`.
+
+    `blame_left`: its left side is not known to be sound. `contested`: alone it holds, but only
+    under another reading than the steps around it.
+    """
 
     trial: Trial
-    ranked: Sequence[Attempt]
-    step: int
-    check: Callable[[Claim], Finding]
-    sound_left: bool
-    follows_open_step: bool
+    attempts: Sequence[Attempt]
+    blame_left: bool = True
+    is_odd_one_out: bool = False
+    contested: bool = False
+    follows_open_step: bool = False
 
     def __post_init__(self) -> None:
-        self.statement = self.trial.statement
-        self.mend: Mend | None = None
-        self.culprit = self.step + 1
-        everything = (*self.ranked, *self.trial)
-        distinct = {a.steps[self.step]: a for a in reversed(everything)}
-        self.attempts = [
-            attempt
-            for attempt in dict.fromkeys(everything)
-            if isinstance(attempt.steps[self.step], Claim)
-            and distinct[attempt.steps[self.step]] is attempt
+        self.statement, self.glossary = self.trial.statement, self.trial.glossary
+        self.reading, self.stance = self.attempts[0].reading, self.statement.stance
+        self.claimed = self.stance.claimed and not self.contested
+
+    @cached_property
+    def not_asserted(self) -> str:
+        reasons = [_NOT_ASSERTED.get(self.stance.mood, ""), *self.stance.obstacles]
+        reasons += ["it is too short to tell from a condition"] * self.stance.short
+        if any(isinstance(member, BestPolicies) for member in self.attempts[0].members):
+            reasons.append("different objectives can have the same best policies")
+        reasons += [
+            f"it was read for {x} only" for x in self.reading.only.values() if x != FIXED_HORIZONS
         ]
+        return next(filter(None, reasons), "")
 
-    def finding(self, *, telling_only: bool, needs_fix: bool) -> Finding:
-        step = self.step
-        if not self.attempts:
-            return self._unread()
-        contested = self._any_passes(self.attempts, step)
-        if contested:
-            # A derivation keeps one reading: one that breaks its sound steps excuses no misprint.
-            self.attempts = [attempt for attempt in self.attempts if attempt.holds(step) is False]
-            if not self.attempts or self.ranked[0].holds(step) is not False:
-                return self._open("holds only under another reading than the steps around it")
-        first = self.attempts[0]
-        if first.holds(step) is None and self.check(first.claim(step)).verdict is Verdict.UNCHECKED:
-            return self._undefined()
-        stray = strays.stray(first.reading, step, step + 1)
-        if (
-            stray is not None
-            and first.holds(step) is False
-            and not (contested or self._is_guessed())
+    @cached_property
+    def explanation(self) -> Explanation | None:
+        return explain(self.trial, self.attempts[0], passes)
+
+    @cached_property
+    def other_convention(self) -> Explanation | None:
+        return other_convention(self.trial, self.attempts[0], passes)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(
+            self.trial, self.attempts, blame_left=self.blame_left and not self.is_odd_one_out
+        )
+
+    @property
+    def is_slip(self) -> bool:
+        # Many edits make a bound on unknown things true, so none of them shows what was meant.
+        unknown = any(self._doubts(Ground.USE_ALONE, Ground.GUESS))
+        return not (self.reading.task.is_bound and unknown) and self.search.slip is not None
+
+    @cached_property
+    def in_doubt(self) -> str:
+        reasons = [
+            f"{m.message}, so its shape is a guess" for m in self.statement.misprints if m.doubtful
+        ]
+        reasons += [
+            f"it rests on the definition at {d.where}, which is in doubt"
+            for d in self.reading.used
+            if d.unverified
+        ]
+        if topic := self.glossary.raised(Property.OTHER_MODEL):
+            if topic.origin.position.paragraph == self.glossary.position.paragraph:
+                reasons.append(f"the text at {topic.origin.where} is about {topic.property}")
+        if not isinstance(next(iter(self.trial)).steps[0], Claim):
+            reasons.append("its likeliest reading was not understood")
+        own = (
+            Concept.TRANSITION,
+            Concept.POLICY,
+            Concept.STATE,
+            Concept.ACTION,
+            *notation.PAYMENTS,
+        )
+        if all(self.glossary.means(name, *own) for name in names_in(*self.statement.members)):
+            if topic := self.glossary.raised(Property.STRUCTURED, Property.PARTICULAR):
+                reasons.append(f"it may describe the model that {topic.origin.where} speaks of")
+        return next(iter(reasons), "")
+
+    def _doubts(self, *grounds: Ground) -> Iterator[tuple[Doubt, set[int]]]:
+        return ((d, members) for d, members in self.reading.doubts.items() if d.ground in grounds)
+
+    def _is_one_sided(self, doubt: Doubt, members: set[int]) -> bool:
+        """A symbol on one side alone may be what the formula defines or restricts."""
+        letter = doubt.name and doubt.name.text
+        sides = sum(any(n.text == letter for n in names_in(m)) for m in self.statement.members)
+        return sides < 2 and len(members) < 2
+
+    @cached_property
+    def misread(self) -> str:
+        reasons = [doubt.reason for doubt, _ in self._doubts(Ground.GUESS)]
+        reasons += [doubt.reason for doubt, _ in self._doubts(Ground.USE_ALONE)]
+        for each in (
+            hypotheses.relevant(self.glossary, self.statement.members)
+            if self.reading.estimates
+            else ()
         ):
-            return self._malformed(stray)
-        reasons = self._reasons_to_spare(contested, telling_only, needs_fix)
-        if not reasons and not contested and not self.trial.exhausted:
-            reasons = self._unlikely_readings()
-        if reasons and not self.statement.formula.display:
-            return self._open(reasons[0])
-        return self._shown(reasons)
+            if not each.stated and each.chain.members != self.statement.members:
+                reasons.append(f"it may rest on {each.origin.where}, which was not shown")
+        reasons += ["it holds under another reading than the steps around it"] * self.contested
+        reasons += ["it can be read in more ways than were tried"] * (not self.trial.exhausted)
+        reasons += ["the step before it was not seen to hold"] * self.follows_open_step
+        reasons += ["a formula within a sentence may be a condition"] * (
+            not self.statement.formula.display
+        )
+        if topic := self.glossary.raised(*_OTHER_MODELS):
+            reasons.append(f"the text at {topic.origin.where} is about {topic.property}")
+        if set(self.glossary.position.blocks) & {"example", "algorithm"}:
+            reasons.append("it stands in an example or an algorithm")
+        if self.statement.links[0].sign not in "≤≥<>":
+            decimals = any(
+                isinstance(n, Numeral) and "." in n.text for n in walk(*self.statement.members)
+            )
+            reasons += ["its numbers may describe one MDP"] * decimals
+        return next(iter(reasons), "")
 
-    def _any_passes(self, attempts: Sequence[Attempt] | Trial, step: int) -> bool:
-        claims = dict.fromkeys(attempt.claim(step) for attempt in attempts if attempt.holds(step))
-        return any(self.check(claim).verdict.passed for claim in islice(claims, MOST_SEARCHES))
+    @cached_property
+    def partly_read(self) -> str:
+        reasons = [doubt.reason for doubt, _ in self._doubts(Ground.PARTLY_READ)]
+        reasons += [
+            d.reason for d, at in self._doubts(Ground.ESTIMATE) if self._is_one_sided(d, at)
+        ]
+        if self.stance.unread:
+            reasons.append(f'the words "{self.stance.unread}" were not understood')
+        if self.glossary.raised(Property.UNREAD_LANGUAGE):
+            reasons.append("the language of the text is not read")
+        topic = self.glossary.raised(*_QUALIFIERS)
+        if topic and topic.origin.position.paragraph == self.glossary.position.paragraph:
+            reasons.append(f"the text at {topic.origin.where} speaks of {topic.property}")
+        reasons += [f"${spelled(each.name)}$ stands on one side only" for each in self._one_sided()]
+        if not all(map(names_in, self.statement.members)):
+            reasons.append("it may state a value or a condition")
+        return next(iter(reasons), "")
 
-    def _reasons_to_spare(self, contested: bool, telling_only: bool, needs_fix: bool) -> list[str]:
-        """Why the step is not to be called wrong, once a fix has been searched for."""
-        statement, step = self.statement, self.step
-        if vetoes := sparing.vetoes(statement, self.attempts, (step, step + 1)):
-            return vetoes
-        doubts = sparing.doubts(statement, self.attempts, step)
-        doubts += ["it holds under another reading than the steps around it"] * contested
-        if not statement.formula.display and len(doubts) > 1:
-            return doubts[1:]
-        odd = not contested and self._is_odd_one_out()
-        suspects = (1,) if odd or self.sound_left else (1, 0)
-        mend = self._search(suspects, telling_only=telling_only or bool(doubts and not odd))
-        if (
-            odd
-            or (mend is not None and mend.telling)
-            or (statement.setting.explicit and not contested)
-        ):
+    def _one_sided(self) -> list[Occurrence]:
+        """Free indices that one side has and the other lacks. The text may say what they are."""
+        reading = self.reading
+        if reading.task.is_bound or reading.only:
             return []
-        if mend is None:
-            doubts += ["it may give the symbol a new meaning"] * (needs_fix or telling_only)
-            doubts += ["the step before it was not seen to hold"] * self.follows_open_step
-        if mend is not None and mend.rescales and needs_fix:
-            doubts.append("it may normalise the values")
-        first = self.attempts[0]
-        return doubts or sparing.special_cases(first, first.claim(step), mended=mend is not None)
-
-    def _search(self, suspects: Sequence[int], *, telling_only: bool) -> Mend | None:
-        pair = self.statement.pair(self.step, self.step)
-        attempts = self.attempts or list(self.trial)
-        self.mend = Search(self.trial.context, pair, attempts, suspects).find(
-            telling_only=telling_only
+        harmless = (setting.free_clock(*reading.nodes), self.glossary.horizon)
+        sampled = any(
+            notation.mainly(n, Concept.RETURN, Concept.TD_ERROR) for n in names_in(*reading.nodes)
         )
-        if self.mend is not None and self.mend.member == 0:
-            self.culprit = self.step
-        return self.mend
-
-    def _unlikely_readings(self) -> list[str]:
-        """Before a step is called wrong, it is owed every reading that it has on its own."""
-        pair = self.statement.pair(self.step, self.step)
-        wider = Trial(self.trial.context, pair, most=MOST_BEFORE_REFUTING)
-        if self._any_passes(wider, 0):
-            return ["it holds under an unlikely reading"]
-        return (
-            [] if wider.exhausted or self.mend else ["it can be read in more ways than were tried"]
-        )
-
-    def _is_odd_one_out(self) -> bool:
-        """Whether the members on either side of this step's right side agree with each other."""
-        links = self.statement.links[self.step : self.step + 2]
-        if [link.sign for link in links] != ["=", "="] or self.ranked[0].holds(self.step + 1):
-            return False
-        bridge = self.ranked[0].between(self.step, "=", self.step + 2)
-        return isinstance(bridge, Claim) and bool(glance(bridge))
-
-    def _is_guessed(self) -> bool:
-        statement = self.statement
-        return statement.setting.excused or any(each.doubtful for each in statement.misprints)
-
-    def _open(self, message: str) -> Finding:
-        return verdicts.unchecked(self.statement, self.step, codes.NEEDS_HYPOTHESIS, message)
-
-    def _checked(self, attempt: Attempt) -> Finding:
-        checked = self.check(attempt.claim(self.step))
-        return verdicts.from_check(self.statement, self.step, checked, attempt)
-
-    def _shown(self, reasons: list[str]) -> Finding:
-        """The counterexample, under the reading that the fix was found for."""
-        made = {} if self.mend is None else self.mend.attempt.reading.made
-        shown = max(self.attempts, key=lambda a: len(made.items() & a.reading.made.items()))
-        found = self._checked(shown)
-        if found.verdict.passed:
-            return self._open("holds under one reading, and fails under a likelier one")
-        if not found.verdict.wrong:
-            return found
-        if reasons:
-            blank = self._open(f"fails as it was read, but {reasons[0]}")
-            return replace(
-                found,
-                verdict=blank.verdict,
-                code=blank.code,
-                message=blank.message,
-                help=blank.help,
-            )
-        if found.verdict is Verdict.REFUTED and self.statement.links[self.step].sign not in "≤<≥>∝":
-            found = replace(found, message="the two sides differ")
-        return verdicts.with_mend(found, self.mend)
-
-    def _undefined(self) -> Finding:
-        """A side that never has a value, such as (I − P)⁻¹, is a fault if a slip explains it."""
-        found = self._checked(self.attempts[0])
-        never = "undefined on every" in found.message
-        never = never and all(attempt.holds(self.step) is None for attempt in self.attempts)
-        if not never or self._is_guessed() or self.statement.setting.vetoes:
-            return found
-        mend = self._search((1, 0), telling_only=True)
-        fault = replace(found, verdict=Verdict.MALFORMED, code=codes.DIVERGENT_SUM)
-        return found if mend is None else verdicts.with_mend(fault, mend)
-
-    def _unread(self) -> Finding:
-        statement, step = self.statement, self.step
-        problems = [
-            p for a in (*self.ranked, *self.trial) if isinstance(p := a.steps[step], Unreadable)
+        sides = [{o.term for o in reading.occurrences if o.member == member} for member in (0, 1)]
+        return [
+            each
+            for each in reading.occurrences
+            if each.member >= 0 and each.term not in sides[1 - each.member]
+            if spelled(each.name) not in harmless
+            and not (isinstance(each.term, At) and (sampled or reading.used))
         ]
-        first = problems[0]
-        if isinstance(first, SortClash) and not (statement.setting.vetoes or self._is_guessed()):
-            mend = self._search((1, 0), telling_only=True)
-            certain = statement.setting.explicit and all(isinstance(p, SortClash) for p in problems)
-            if mend is not None or certain:
-                found = statement.finding(step, Verdict.MALFORMED, first.code, first.reason)
-                return verdicts.with_mend(found, mend)
-        return verdicts.unread(statement, step, first)
 
-    def _malformed(self, stray: strays.Stray) -> Finding:
-        own, first = stray.member - self.step, self.attempts[0]
-        # One edit binds one index.
-        if (
-            len(
-                {
-                    o.term.sort
-                    for o in strays.lonely(
-                        first.reading, stray.member, 2 * self.step + 1 - stray.member
-                    )
-                }
+    def shown(self, fix: Found | None) -> Finding:
+        """The counterexample, under the reading that the fix was found for."""
+        made = {} if fix is None or fix.attempt is None else fix.attempt.reading.made
+        attempt = max(self.attempts, key=lambda each: len(made.items() & each.reading.made.items()))
+        found = wording.with_reading(
+            wording.placed(self.statement, 0, checked(attempt.claim(0))), attempt
+        )
+        if found.verdict is Verdict.REFUTED and self.statement.links[0].sign not in "≤<≥>∝":
+            found = replace(found, message="the two sides differ")
+        return (
+            found
+            if fix is None or not found.verdict.wrong
+            else replace(found, fix=fix.fix, focus=fix.focus)
+        )
+
+    def finding(self) -> Finding:
+        row, why = decide(self)
+        if row.verdict is Verdict.UNCHECKED and not self.statement.formula.display:
+            return wording.unchecked(self.statement, 0, codes.NEEDS_HYPOTHESIS, why)
+        found = self.shown(None if row.verdict is Verdict.UNCHECKED else self.search.best)
+        if found.verdict.passed:
+            message = "it holds under one reading, and fails under a likelier one"
+            return wording.unchecked(self.statement, 0, codes.NEEDS_HYPOTHESIS, message)
+        if found.verdict is Verdict.MALFORMED and not (found.fix or self.claimed):
+            return replace(found, verdict=Verdict.UNCHECKED, code=codes.NO_INSTANCE)
+        if row.verdict is Verdict.REFUTED or not found.verdict.wrong:
+            return found
+        suspect = row.verdict is Verdict.SUSPECT and found.counterexample is not None
+        found = replace(
+            found,
+            verdict=Verdict.SUSPECT if suspect else Verdict.UNCHECKED,
+            code=codes.SUSPECT_RELATION if suspect else codes.NEEDS_HYPOTHESIS,
+            message=f"fails as it was read, but {why}",
+        )
+        explanation = None if row.name in ("not asserted", "misread") else self.explanation
+        if explanation is not None:
+            return wording.advised(
+                found, f"{explanation.reason}; the comment says so", explanation.directive
             )
-            == 1
-        ):
-            self._search((own, 1 - own), telling_only=True)
-        self.culprit = stray.member
-        return verdicts.malformed(self.statement, self.step, stray, first, self.mend)
+        return (
+            found
+            if self.contested or self.not_asserted
+            else wording.advised(found, wording.TO_CLAIM, Directive(CLAIM))
+        )

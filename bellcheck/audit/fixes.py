@@ -2,116 +2,156 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import chain
+from itertools import islice, takewhile
 
-from bellcheck.audit import edits
+from bellcheck.audit import slips
 from bellcheck.audit.sites import Change, Site, patched
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.check import check_claim
 from bellcheck.documents import place
-from bellcheck.findings import Edit, Fix, Place
+from bellcheck.findings import Edit, Fix, Place, Verdict
+from bellcheck.glossary import head_of
 from bellcheck.language.claims import Claim
-from bellcheck.latex.syntax import Bracket, Name, Node, Span, Sum, Unparsed
+from bellcheck.language.terms import ZERO, Compare
+from bellcheck.latex.syntax import Bracket, Name, Node, Ratio, Span, Sum, Unparsed
+from bellcheck.latex.trees import names_in, operators_in, walk
 from bellcheck.meaning.conditions import maximises
-from bellcheck.meaning.context import Context
-from bellcheck.meaning.problems import SortClash, Unreadable
-from bellcheck.meaning.shapes import factors_of, is_name, walk
-from bellcheck.meaning.spelling import parse_formula
-from bellcheck.meaning.values import Maximisers
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import PastLimit
+from bellcheck.meaning.tensors import Maximisers
+from bellcheck.notation import conventions, letters
+from bellcheck.notation.parsing import parse_formula
 from bellcheck.refuter import glance
 
 MOST_EDITS = 160
-_MOST_READINGS = 3
-_RELATIONS = {"=": ("≤", "≥"), "≤": ("≥",), "≥": ("≤",), "<": ("≤",), ">": ("≥",)}
-_SPELLINGS = {"≤": r"\le", "≥": r"\ge"}
+_MOST_READINGS = 2
+_MOST_WORK = 6000  # Subformulas read in one search.
+_REVERSED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
+_SPELLINGS = {"≤": r"\le", "≥": r"\ge", "<": "<", ">": ">"}
 _SIGN, _PREMISE = -1, 2
+_TIGHT = 0.99
+_WORD = re.compile(r"\\[a-zA-Z]+|\S")
+_MARGIN = 3  # In words of LaTeX.
 
 
 @dataclass(frozen=True)
-class Mend:
-    fix: Fix
-    telling: bool
+class Found:
+    """An edit that makes the step true. `fix` is None where that would only weaken it."""
+
+    fix: Fix | None
     member: int
     focus: Place
     mended: Statement
-    attempt: Attempt
-    rescales: bool
+    attempt: Attempt | None
+    swaps_operator: bool
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Search:
-    """`statement` has one step, which fails under each of `attempts`."""
+    """`trial` has one step, which fails in each of `attempts`.
 
-    context: Context
-    statement: Statement
+    With `judge`, that says whether a mended step passes, and no reading is needed.
+    """
+
+    trial: Trial
     attempts: Sequence[Attempt]
-    suspects: Sequence[int] = (1, 0)
-    update: bool = False
+    blame_left: bool
+    judge: Callable[[Statement], Verdict | None] | None = None
 
-    def find(self, *, telling_only: bool) -> Mend | None:
-        """The first fix among the telling edits, else among the rest, else among pairs."""
-        suspects = [m for m in self.suspects if m or self.statement.borrowed is None]
-        suspects += [_PREMISE + at for at in range(len(self._editable()) - _PREMISE)]
-        bound = self._is_bound()
-        singles = [(m, c) for m in suspects for c in edits.changes(self._site(m), bound=bound)]
-        rounds: list[Iterator[tuple[int, Change]]] = [
-            (pair for pair in singles if pair[1].telling and not self._is_bound())
-        ]
-        if self._moves_bars_inside():
-            rounds[0] = chain(self._relations(), rounds[0])
-        if not telling_only:
-            rest = [pair for pair in singles if not pair[1].telling or self._is_bound()]
-            relations = self._relations()
-            rounds += [iter(relations + rest if bound else rest + relations)]
-            rounds += [] if bound else [self._pairs(suspects[0])]
-        for number, candidates in enumerate(rounds):
-            tried = zip(
-                range(MOST_EDITS // (4 if self._is_costly else 1)), candidates, strict=False
-            )
-            found = (self._tried(member, change, number == 0) for _, (member, change) in tried)
-            mends = (mend for mend in found if mend is not None)
-            if (first := next(mends, None)) is not None:
-                # A bound can be loosened in many ways, and two edits are never the smallest.
-                sole = number < 2 and not self._is_bound() and bool(first.fix.edits)
-                sole = sole and next(mends, None) is None and next(candidates, None) is None
-                return replace(first, fix=replace(first.fix, sole=sole))
-        return None
+    def __post_init__(self) -> None:
+        self.statement = self.trial.statement
+        self._is_bound = self.statement.links[0].sign in _REVERSED
 
     @cached_property
-    def _likely(self) -> Sequence[Attempt]:
-        """The first few readings, and the first that uses each other set of definitions."""
-        by_definitions = {frozenset(a.reading.used): a for a in reversed(self.attempts)}
-        likely = self.attempts[:_MOST_READINGS]
-        others = [
-            a
-            for a in self.attempts[_MOST_READINGS:]
-            if by_definitions[frozenset(a.reading.used)] is a
+    def slip(self) -> Found | None:
+        """The first edit that undoes a slip of the pen."""
+        typos = [pair for pair in self._changes if pair[1].is_typo]
+        return self._first(
+            iter([*self._relations(), *typos] if self._is_bound else [*typos, *self._relations()]),
+            typos=True,
+        )
+
+    @cached_property
+    def best(self) -> Found | None:
+        """That, or else the first of the larger edits that gives an identity or a tight bound."""
+        others = [pair for pair in self._changes if not pair[1].is_typo]
+        return self.slip or self._first(iter(others)) or self._first(self._pairs())
+
+    @cached_property
+    def _changes(self) -> list[tuple[int, Change]]:
+        statement = self.statement
+        members = [1, *[0] * (self.blame_left and statement.borrowed is None)]
+        members += range(_PREMISE, len(self._editable()))
+        defined = head_of(statement.members[0]) is not None
+        found = [
+            (member, change)
+            for member in members
+            for change in slips.changes(
+                self._site(member), bound=self._is_bound, defined=defined and not member
+            )
         ]
-        return likely[:1] if self._is_costly else [*likely, *others[:_MOST_READINGS]]
+        return [pair for pair in found if self._is_in_the_difference(*pair)]
+
+    @cached_property
+    def _shared(self) -> list[list[Span]]:
+        """The long stretches that both sides have. Where they are most of it, the slip is not there."""
+        texts = [self.statement.text(member) for member in (0, 1)]
+        words = [list(_WORD.finditer(text)) for text in texts]
+        matcher = SequenceMatcher(
+            None, *([each[0] for each in side] for side in words), autojunk=False
+        )
+        blocks = [block for block in matcher.get_matching_blocks() if block.size > 3 * _MARGIN]
+        if 4 * sum(block.size for block in blocks) < sum(map(len, words)):
+            return [[], []]
+        starts = [node.span[0] for node in self.statement.members]
+        return [
+            [
+                (
+                    start + side[b[at] + _MARGIN].start(),
+                    start + side[b[at] + b.size - 1 - _MARGIN].end(),
+                )
+                for b in blocks
+            ]
+            for at, (side, start) in enumerate(zip(words, starts, strict=True))
+        ]
+
+    def _is_in_the_difference(self, member: int, change: Change) -> bool:
+        start, end = _touched(change)
+        return member >= _PREMISE or not any(
+            a <= start and end <= b for a, b in self._shared[member]
+        )
+
+    def _first(
+        self, candidates: Iterator[tuple[int, Change]], *, typos: bool = False
+    ) -> Found | None:
+        allowance = self.trial.work.done + _MOST_WORK
+        tried = islice(candidates, MOST_EDITS // (4 if self._is_costly else 1))
+        within = takewhile(lambda _: self.trial.work.done < allowance, tried)
+        mends = filter(None, (self._tried(member, change) for member, change in within))
+        first = None
+        try:
+            first = next(mends, None)
+            if first is None or first.fix is None or not (typos and first.fix.edits):
+                return first
+            sole = (
+                not self._is_bound and next(mends, None) is None and next(candidates, None) is None
+            )
+        except PastLimit:
+            return first
+        return replace(first, fix=replace(first.fix, sole=sole))
 
     @cached_property
     def _is_costly(self) -> bool:
         """Endless sums within one another, or under a gradient, take long to sum exactly."""
-        nodes = walk(*self.statement.members)
-        endless = sum(is_name(node, "∞") for node in nodes)
-        return endless > 2 or (endless > 1 and any(getattr(n, "kind", "") == "grad" for n in nodes))
-
-    def _moves_bars_inside(self) -> bool:
-        """|Σ x| = Σ |x| is a slip whatever the hypotheses: only ≤ holds."""
-        whole, summed = self.statement.members
-        opens = getattr(factors_of(summed)[0], "kind", "") in ("sum", "E")
-        inside = any(getattr(node, "kind", "") in ("|", "‖") for node in walk(summed))
-        return (
-            getattr(whole, "kind", "") in ("|", "‖") and opens and inside and not self._is_bound()
-        )
-
-    def _is_bound(self) -> bool:
-        clash = any(isinstance(attempt.steps[0], SortClash) for attempt in self.attempts[:1])
-        return self.statement.links[0].sign in "≤<≥>" and not clash
+        members = self.statement.members
+        endless = sum(map(letters.INFINITY.has, names_in(*members)))
+        return endless > 2 or (endless > 1 and any(operators_in(m, "grad") for m in members))
 
     def _editable(self) -> tuple[Node, ...]:
         """The two sides, then the members of a premise."""
@@ -119,71 +159,75 @@ class Search:
         return self.statement.members + (premises[0].members if premises else ())
 
     def _site(self, member: int) -> Site:
-        statement, context = self.statement, self.context
-        used = (each.body for attempt in self.attempts[:1] for each in attempt.reading.used)
-        others = [node for at, node in enumerate(self._editable()) if at != member]
+        glossary, editable = self.trial.glossary, self._editable()
+        readings = [each.reading for each in self.attempts[:1]]
+        bodies = [each.body for reading in readings for each in reading.used if each.body]
+        sorts = glossary.sorts | (readings[0].sorts() if readings else {})
+        others = [node for at, node in enumerate(editable) if at != member]
         return Site(
-            statement.formula.latex,
-            self._editable()[member],
-            [
-                *others,
-                *(body for body in used if body is not None),
-            ],
-            context.discount,
-            {**context.letters, **self.attempts[0].reading.sorts()}
-            if self.attempts
-            else context.letters,
-            statement.setting.mentioned,
-            statement.setting.tied,
+            self.statement.formula.latex, editable[member], [*others, *bodies], glossary, sorts
         )
 
     def _relations(self) -> list[tuple[int, Change]]:
-        link, nodes = (
-            self.statement.links[0],
-            walk(*self._site(1).vocabulary, *self.statement.members),
-        )
-        orders = any(
-            getattr(node, "kind", "") in ("max", "min", "argmax", "|", "‖") for node in nodes
-        )
-        if self.update or (link.sign == "=" and not orders):
-            return []
-        signs = (_SPELLINGS[sign] for sign in _RELATIONS.get(link.sign, ()))
+        """A bound the wrong way round, or = where only ≤ holds, as in |Σ x| = Σ |x|."""
+        link, members = self.statement.links[0], self.statement.members
+        bars = [any(getattr(n, "kind", "") in ("|", "‖") for n in walk(each)) for each in members]
+        signs = [_REVERSED[link.sign]] if self._is_bound else ["≤", "≥"] * all(bars)
         return [
-            (_SIGN, Change(((link.span, f"{s} "),), f"the relation ${s}$", False)) for s in signs
+            (
+                _SIGN,
+                Change(
+                    ((link.span, f"{_SPELLINGS[sign]} "),), f"the relation ${_SPELLINGS[sign]}$"
+                ),
+            )
+            for sign in signs
+            if not self.trial.update
         ]
 
-    def _pairs(self, member: int) -> Iterator[tuple[int, Change]]:
+    def _pairs(self) -> Iterator[tuple[int, Change]]:
         """Missing brackets often hide a second slip."""
-        site = self._site(member)
-        for first in edits.brackets(site):
-            for second in edits.KINDS[0](site):
+        site = self._site(1)
+        for first in () if self._is_bound else slips.brackets(site):
+            for second in slips.discounts(site):
                 spans = [span for span, _ in first.patches + second.patches]
                 if len(set(spans)) == len(spans):
                     told = f"{first.description}, and {second.description}"
-                    yield member, Change(first.patches + second.patches, told, False)
+                    yield 1, Change(first.patches + second.patches, told, is_typo=False)
 
-    def _tried(self, member: int, change: Change, telling: bool) -> Mend | None:
-        mended = self._edited(member, change)
-        if mended is None:
+    def _tried(self, member: int, change: Change) -> Found | None:
+        edited = self._edited(member, change)
+        if edited is None:
             return None
-        for like in self._likely:
+        mended, text = edited
+        verdict, attempt = (self.judge(mended), None) if self.judge else self._read(mended, member)
+        if verdict is None:
+            return None
+        weakens = member == _SIGN and not self._is_bound
+        fix = None if weakens else Fix(text, verdict, change.description, self._edits(change))
+        return Found(
+            fix,
+            member,
+            locate(self.statement.formula, _touched(change)),
+            mended,
+            attempt,
+            change.swaps_operator,
+        )
+
+    def _read(self, mended: Statement, member: int) -> tuple[Verdict | None, Attempt | None]:
+        for like in self.attempts[: 1 if self._is_costly else _MOST_READINGS]:
             try:
-                attempt = next(iter(Trial(self.context, mended[0], update=self.update, like=like)))
+                attempt = next(
+                    iter(replace(self.trial, statement=mended, picks=_picks(like, mended)))
+                )
             except Unreadable:
                 continue
-            claim = attempt.steps[0]
-            if (
-                isinstance(claim, Claim)
-                and not _is_hollow(attempt, like)
-                and attempt.holds(0)
-                and not attempt.proviso
-            ):
-                verdict = check_claim(claim).verdict
-                if verdict.passed:
-                    fix = Fix(mended[1], verdict, change.description, self._edits(change))
-                    focus = locate(self.statement.formula, _touched(change))
-                    return Mend(fix, telling, member, focus, mended[0], attempt, change.rescales)
-        return None
+            if attempt.holds(0) and not _is_hollow(attempt, like):
+                found = check_claim(attempt.claim(0))
+                reached = found.evidence and found.evidence.tightness
+                loose = self._is_bound and member != _SIGN and reached and reached.ratio < _TIGHT
+                if found.verdict.passed and not loose:
+                    return found.verdict, attempt
+        return None, None
 
     def _edited(self, member: int, change: Change) -> tuple[Statement, str] | None:
         statement, latex = self.statement, self.statement.formula.latex
@@ -205,9 +249,8 @@ class Search:
         if member >= _PREMISE:
             premise = statement.premises[0]
             sides = [node if at == member - _PREMISE else m for at, m in enumerate(premise.members)]
-            return replace(
-                statement, premises=(replace(premise, members=tuple(sides)),)
-            ), tidy_latex(whole)
+            premises = (replace(premise, members=tuple(sides)),)
+            return replace(statement, premises=premises), tidy_latex(whole)
         texts[2 * member] = text
         members = (statement.members[0], node) if member else (node, statement.members[1])
         return replace(statement, members=members), tidy_latex(" ".join(texts))
@@ -236,6 +279,8 @@ class Search:
 def _is_nonsense(node: Node) -> bool:
     repeats = isinstance(node, Bracket) and any(item in node.given for item in node.items)
     cancels = isinstance(node, Sum) and len(node.terms) == 2 and node.terms[0] == node.terms[1]
+    cancels = cancels or (isinstance(node, Ratio) and node.above == node.below)
+    repeats = repeats or (isinstance(node, Bracket) and node.items == node.versus)
     return repeats or cancels or isinstance(node, Unparsed)
 
 
@@ -251,7 +296,25 @@ def _is_hollow(mended: Attempt, before: Attempt) -> bool:
     bare_sides = all(isinstance(node, Name) for node in mended.reading.nodes)
     if bare_sides or (isinstance(claim, Claim) and claim.statement in claim.given):
         return True
+    if isinstance(claim, Claim) and isinstance(relation := claim.statement, Compare):
+        written = all(map(names_in, mended.reading.nodes)) and not relation.left.sort.finite
+        trivial = Compare("=", relation.left, relation.right if relation.sign != "=" else ZERO)
+        if written and glance(replace(claim, statement=trivial)):
+            return True
     for best in mended.members:
         if isinstance(best, Maximisers) and glance(Claim(maximises(best, best.var))):
             return True
     return idle[0] > idle[1]
+
+
+def _picks(like: Attempt, mended: Statement) -> dict[str, str]:
+    """The answers under which the step failed; if an edit took the last γ away, no discount."""
+    picks, discount = dict(like.reading.made), like.reading.glossary.discount
+    if picks.get(conventions.SETTING.question) == conventions.FINITE_DISCOUNTED:
+        had, has = (
+            any(n.text == discount for n in names_in(*x))
+            for x in (like.reading.nodes, mended.members)
+        )
+        if had and not has:
+            picks[conventions.SETTING.question] = conventions.FINITE
+    return picks

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from bellcheck.glossary import Glossary
 from bellcheck.language.terms import INTEGER, Sort
 from bellcheck.latex.syntax import (
-    Bracket,
     Name,
     Node,
     Numeral,
@@ -16,16 +16,17 @@ from bellcheck.latex.syntax import (
     Span,
     Sum,
 )
+from bellcheck.latex.trees import factors_of, names_in, scripts_of, spelled, walk
 from bellcheck.meaning.indices import INTEGER_LETTERS
-from bellcheck.meaning.shapes import factors_of, names_in, spelled, walk
 
 
 @dataclass(frozen=True)
 class Change:
     patches: tuple[tuple[Span, str], ...]
     description: str
-    telling: bool = True
-    rescales: bool = False  # By 1 − γ, which is as much a convention as a slip.
+    # It undoes a slip of the pen. Any other edit could as well undo something that was meant.
+    is_typo: bool = True
+    swaps_operator: bool = False  # In a definition or an update, that makes another algorithm.
 
 
 @dataclass(frozen=True)
@@ -35,29 +36,34 @@ class Site:
     text: str
     member: Node
     vocabulary: Sequence[Node]  # The rest of the formula, and the definitions that it uses.
-    discount: str
+    glossary: Glossary
     sorts: Mapping[str, Sort]  # Of letters, in lower case.
-    mentioned: frozenset[str]
-    tied: bool  # The text may say that π is optimal or greedy.
+
+    @property
+    def gamma(self) -> str:
+        return spelled(Name(self.glossary.discount))
+
+    def is_discount(self, node: Node) -> bool:
+        return isinstance(node, Name) and node.text == self.glossary.discount
 
     def source(self, node: Node) -> str:
         return self.text[node.span[0] : node.span[1]]
 
-    def swap(self, node: Node, new: str, *, telling: bool = True) -> Change:
+    def swap(self, node: Node, new: str, *, is_typo: bool = True) -> Change:
         start, end = node.span
         # A script without braces holds one token only.
         braced = f"{{{new}}}" if self.text[:start].rstrip()[-1:] in "_^" and start and new else new
         glued = braced[-1:].isalpha() and "\\" in braced and self.text[end : end + 1].isalpha()
         opens = braced[:1].isalpha() and self.text[start - 1 : start].isalpha()
         told = f"${new}$ for ${self.source(node)}$" if new else f"drop ${self.source(node)}$"
-        return Change(((node.span, " " * opens + braced + " " * glued),), told, telling)
+        return Change(((node.span, " " * opens + braced + " " * glued),), told, is_typo)
 
-    def prefix(self, node: Node, new: str, *, telling: bool = True) -> Change:
+    def prefix(self, node: Node, new: str, *, is_typo: bool = True) -> Change:
         start = node.span[0]
         patches: tuple[tuple[Span, str], ...] = (((start, start), f"{new} "),)
         if isinstance(node, Sum):
             patches = (((start, start), rf"{new} \left("), ((node.span[1],) * 2, r"\right)"))
-        return Change(patches, f"${new}$ before ${one_line(self.source(node))}$", telling)
+        return Change(patches, f"${new}$ before ${one_line(self.source(node))}$", is_typo)
 
 
 def one_line(text: str) -> str:
@@ -67,10 +73,6 @@ def one_line(text: str) -> str:
 def sums_in(site: Site) -> list[Sum]:
     scripts = {id(n) for node in walk(site.member) for n in walk(*scripts_of(node))}
     return [node for node in walk(site.member) if isinstance(node, Sum) and id(node) not in scripts]
-
-
-def scripts_of(node: Node) -> tuple[Node, ...]:
-    return node.sub + node.sup if isinstance(node, Name | Operator | Bracket) else ()
 
 
 def summands_in(site: Site) -> list[Node]:

@@ -6,31 +6,29 @@ from dataclasses import dataclass, field, replace
 
 from bellcheck.documents import Formula, place
 from bellcheck.findings import Finding, Place, Verdict
-from bellcheck.latex.syntax import Chain, Link, Misprint, Node, Span
+from bellcheck.latex.syntax import Chain, Link, Misprint, Name, Node, Span
+from bellcheck.notation import Concept
+from bellcheck.prose import Mood
 
 
 @dataclass(frozen=True)
-class Setting:
-    """What the words around a formula say about how far a failure can be trusted."""
+class Stance:
+    """What the sentence around a formula does with it."""
 
-    # Why no failure is an error: the formula is assumed, denied, or conditional on the unread.
-    vetoes: tuple[str, ...] = ()
-    # Why a failure is an error only if one small edit mends it.
-    doubts: tuple[str, ...] = ()
-    defines: bool = False
-    assumed: bool = False
-    tied: bool = False  # The text may tie π to the optimum.
+    mood: Mood = Mood.ASSERTED
+    name: Concept | None = None  # What the sentence calls it.
+    unread: str = ""  # A condition in words that was not understood.
+    pointwise: bool = False
+    introduced: tuple[Name, ...] = ()  # The sentence's other symbols.
+    obstacles: tuple[str, ...] = ()  # Why the formula is not a whole statement by itself.
+    premise: bool = False  # Another chain of its own formula follows from it.
     short: bool = False  # A few symbols within a sentence.
-    explicit: bool = False  # Put to `check`, so its hypotheses are all there.
-    mentioned: frozenset[str] = frozenset()  # Spellings that stand elsewhere in the document.
-
-    def vetoed(self, reason: str) -> Setting:
-        return self if self.explicit else replace(self, vetoes=(*self.vetoes, reason))
+    claimed: bool = False  # Its hypotheses are all there, as in `check`.
 
     @property
-    def excused(self) -> bool:
-        """Whether even a stray index may be our misreading. An assumption has no such excuse."""
-        return self.short or (bool(self.vetoes) and not self.assumed)
+    def is_asserted(self) -> bool:
+        stated = self.mood in (Mood.ASSERTED, Mood.DERIVED, Mood.DEFINED)
+        return stated and not self.obstacles and not self.short
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,14 @@ class Statement:
     premises: tuple[Chain, ...] = ()
     misprints: tuple[Misprint, ...] = ()
     borrowed: str | None = None
-    setting: Setting = field(default_factory=Setting)
+    stance: Stance = field(default_factory=Stance)
+
+    def hindered(self, obstacle: str) -> Statement:
+        if self.stance.claimed:
+            return self
+        return replace(
+            self, stance=replace(self.stance, obstacles=(*self.stance.obstacles, obstacle))
+        )
 
     def text(self, member: int) -> str:
         if member == 0 and self.borrowed is not None:

@@ -1,114 +1,179 @@
-"""From the chains of a formula to the statements that they make together."""
+"""The findings of one statement: each sign is arithmetic, an update, a definition or a claim."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from bellcheck import codes
-from bellcheck.audit.statement import Setting, Statement, locate, tidy_latex
-from bellcheck.documents import Formula
+from bellcheck import codes, notation
+from bellcheck.audit import arithmetic, equations, updates, wellformed, wording
+from bellcheck.audit.equations import DEFINING, Equation, is_argmax
+from bellcheck.audit.fixes import Search
+from bellcheck.audit.statement import Statement
+from bellcheck.audit.steps import Judge
 from bellcheck.findings import Finding, Verdict
-from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Operator, Parsed, Sum, Unparsed
-from bellcheck.meaning.shapes import walk
+from bellcheck.glossary import Glossary, Head, head_of
+from bellcheck.latex.syntax import Unparsed
+from bellcheck.latex.trees import names_in
+from bellcheck.meaning.reading import Work
+from bellcheck.notation import Concept, letters, mainly
+from bellcheck.prose import Mood
+
+_EXACT_SIGNS = frozenset({"=", ":=", "=:", "≡", "≤", "<", "≥", ">", "∝"})
+_PLACING_SIGNS = frozenset("∈∼:→⊂↦")
+_DISBELIEVED = (Mood.DENIED, Mood.ASKED, Mood.MENTIONED)
 
 
-def is_substantial(chain: Chain) -> bool:
-    """Whether an inline chain asserts enough for a reader to ask if it was checked."""
-    nodes = walk(*chain.members)
-    heavy = any(isinstance(node, Operator | Sum) for node in nodes) and len(nodes) > 14
-    return heavy and any(link.step is not None for link in chain.links)
+@dataclass(frozen=True)
+class Judgement:
+    """Findings, and the glossary with what their formula taught."""
+
+    findings: list[Finding]
+    glossary: Glossary
 
 
-def listed_names(node: Node) -> list[Name]:
-    items = node.items if isinstance(node, Bracket) else (node,)
-    return [item for item in items if isinstance(item, Name)]
-
-
-def of_formula(
-    formula: Formula, parsed: Parsed, last: tuple[Node, str] | None, setting: Setting
-) -> Iterator[tuple[Chain, Statement | Finding]]:
-    """Each chain with its statement, or with a finding if it makes none. "Where" rows go first."""
-    chains = parsed.chains
-    explained = next((at for at, chain in enumerate(chains) if chain.joint == "where"), len(chains))
-    for at in (*range(explained, len(chains)), *range(explained)):
-        chain = chains[at]
-        made = _statement(formula, parsed, chain, last, setting)
-        if isinstance(made, Statement):
-            made = _in_logic(made, chains, at, defines=at >= explained)
-        if made is not None:
-            yield chain, made
-
-
-def _statement(
-    formula: Formula, parsed: Parsed, chain: Chain, last: tuple[Node, str] | None, setting: Setting
-) -> Statement | Finding | None:
-    members, links, borrowed = list(chain.members), list(chain.links), None
-    if chain.continues and last is not None:
-        members, borrowed = [last[0], *members], last[1]
-    elif chain.continues:
-        links = links[1:]
-    for at in reversed(range(1, len(members) - 1)):
-        if isinstance(members[at], Dots) and links[at - 1].sign in ("=", links[at].sign):
-            del members[at], links[at - 1]
-    if not links:
-        problem = next((node for node in members if isinstance(node, Unparsed)), None)
-        if problem is None or not formula.display:
-            return None
-        code = codes.PAST_LIMIT if problem.past_limit else codes.NOT_PARSED
-        text = tidy_latex(formula.latex[chain.span[0] : chain.span[1]])[:2000]
-        return Finding(Verdict.UNCHECKED, text, problem.reason, code, locate(formula, chain.span))
-    if chain.side_word in ("exists", "iff") or (chain.side_word == "if" and not chain.sides):
-        setting = setting.vetoed("it comes with a condition that was not understood")
-    if any(
-        re.search(r"assum|hypoth|^def\b|\bif\b|\bonly\b", r, re.IGNORECASE) for r in chain.remarks
-    ):
-        setting = setting.vetoed("a remark beside it makes an assumption")
-    signs = {link.sign for link in links}
-    if "<" in signs and signs & set(">≥"):
-        setting = setting.vetoed("its < and > may be angle brackets")
-    setting = replace(setting, short=not formula.display and not is_substantial(chain))
-    own = tuple(m for m in parsed.misprints if chain.span[0] <= m.span[0] <= chain.span[1] + 1)
-    return Statement(
-        formula, tuple(members), tuple(links), chain.span, chain.sides, (), own, borrowed, setting
-    )
-
-
-def _in_logic(
-    statement: Statement, chains: tuple[Chain, ...], at: int, *, defines: bool
-) -> Statement:
-    """Tie a statement to the chains that it follows from, or is a condition of."""
-    chain, setting = chains[at], statement.setting
-    following = chains[at + 1].joint if at + 1 < len(chains) else ""
-    premises: tuple[Chain, ...] = ()
-    if chain.joint in ("implies", "iff") and at and chains[at - 1].links:
-        premises = (chains[at - 1],)
-    if following == "if" and chains[at + 1].links:
-        premises = (chains[at + 1],)
+def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Judgement:
+    head = None if statement.borrowed is not None else head_of(statement.members[0])
+    if head is None and statement.links[0].sign in DEFINING:
+        statement = statement.hindered("it defines something in a form that is not understood")
+    found, steps = _sorted_steps(glossary, statement, work)
+    learnt = glossary
+    if head is not None:
+        learnt = glossary = equations.as_named(glossary, statement, head)
+    if statement.links[0].sign == "←":
+        found[0], learnt = _update(glossary, statement, head, work)
+    judge = Judge(glossary, statement, steps, work)
     if (
-        following in ("implies", "iff")
-        or chain.joint in ("if", "subject")
-        or _is_constraint(chains, at)
+        head is not None
+        and steps[:1] == [0]
+        and statement.links[0].sign in ("=", "∝", "∈", *DEFINING)
     ):
-        setting = replace(
-            setting, vetoes=(*setting.vetoes, "it is a condition"), assumed=True, explicit=False
+        found[0], learnt = _equation(Equation(glossary, statement, head, work), judge)
+        steps = steps[1:]
+        if found[0].verdict is Verdict.DEFINITION:
+            judge = Judge(learnt, statement, steps, work)
+        judge.learnt = learnt
+    for step in steps:
+        named = _named_at_end(judge.learnt, statement, step, work)
+        if named is not None:
+            found[step], judge.learnt = named
+        else:
+            found[step] = _formed(judge, step, judge.finding(step))
+        learnt = judge.learnt
+    for step in found.keys() - set(steps):
+        found[step] = _formed(judge, step, found[step])
+    if head is not None and not all(found[step].verdict.passed for step in steps):
+        learnt = equations.doubting(learnt, head, statement.members)
+    if head is not None and 0 in found and found[0].code in wellformed.CODES:
+        learnt = equations.doubting(learnt, head, statement.members)
+    believed = statement.stance.mood not in _DISBELIEVED
+    return Judgement([found[step] for step in sorted(found)], learnt if believed else glossary)
+
+
+def _formed(judge: Judge, step: int, found: Finding) -> Finding:
+    """A flaw in the step's form comes before all else that is said of it, unless it holds."""
+    if found.code == codes.FOLLOWS_FAULT:
+        return found
+    flaw = wellformed.flaw(judge.glossary, judge.statement, step, holds=found.verdict.passed)
+    if flaw is None or (found.verdict.wrong and not flaw.verdict.wrong):
+        return found
+    if found.verdict is Verdict.SUSPECT and not flaw.verdict.wrong:
+        return found
+    judge.blame(step + 1)
+    fix = found.fix if found.verdict.wrong else None
+    if fix is None and flaw.verdict.wrong and judge.statement.links[step].sign in _EXACT_SIGNS:
+        trial = judge.alone(step)
+        slip = Search(
+            trial, [a for a, _ in zip(trial, range(3), strict=False)], blame_left=True
+        ).slip
+        fix = slip and slip.fix
+    return replace(flaw, fix=fix, reading=found.reading, symbols=found.symbols)
+
+
+def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
+    glossary, statement = equation.glossary, equation.statement
+    if isinstance(equation.body, Unparsed):
+        return judge.finding(0), equation.registered(
+            glossary, None
+        ) if equation.row is None else glossary
+    if equation.is_new():
+        return equation.introduce()
+    if (agreed := equation.agreeing(judge)) is not None:
+        return agreed
+    if updates.is_update(glossary, statement, equation.head):
+        return _update(glossary, statement, equation.head, equation.work)
+    return equation.differing(judge)
+
+
+def _update(
+    glossary: Glossary, statement: Statement, head: Head | None, work: Work
+) -> tuple[Finding, Glossary]:
+    """A rule for iterates, or for the next policy, also defines them."""
+    found = updates.judge_update(glossary, statement, head, work)
+    if head is None or found.verdict.wrong or found.verdict is Verdict.SUSPECT:
+        return found, glossary
+    name, equation = head.name, Equation(glossary, statement, head, work)
+    if mainly(name, Concept.POLICY) and name != letters.PI and is_argmax(equation.body):
+        return found, equation.registered(glossary, equation.body)
+    iterated = any(mainly(each, *notation.INTEGERS) for each in names_in(name)[1:])
+    if (
+        iterated
+        and mainly(name, *notation.TABLES)
+        and not updates.has_step_size(glossary, equation.body)
+    ):
+        return found, equation.registered(
+            glossary, equation.body, unverified=not found.verdict.passed
         )
-    if "or" in (chain.joint, following) or (chain.joint in ("implies", "iff") and not premises):
-        setting = setting.vetoed("it is part of a larger statement")
-    if any(_may_be_a_factor(each) for each in chains[max(at, 1) : at + 2]):
-        setting = setting.vetoed("a row may go on from the one above")
-    if chain.joint == "iff" and premises:
-        setting = setting.vetoed("it may be one half of a definition")
-    return replace(
-        statement, premises=premises, setting=replace(setting, defines=setting.defines or defines)
+    return found, glossary
+
+
+def _sorted_steps(
+    glossary: Glossary, statement: Statement, work: Work
+) -> tuple[dict[int, Finding], list[int]]:
+    """The findings that need no reading, and the steps that are left."""
+    found, steps = {}, []
+    for step, link in enumerate(statement.links):
+        if (computed := arithmetic.judge(statement, step)) is not None:
+            found[step] = computed
+        elif link.sign in _EXACT_SIGNS or (
+            link.sign == "∈" and is_argmax(statement.members[step + 1])
+        ):
+            steps.append(step)
+        elif link.sign == "≠":
+            found[step] = _difference(glossary, statement, step, work)
+        elif link.sign not in _PLACING_SIGNS:
+            found[step] = wording.unchecked(
+                statement, step, codes.OUT_OF_SCOPE, f"{link.sign} makes no exact claim"
+            )
+        elif len(statement.links) == 1:
+            found[step] = wording.definition(
+                statement, step, "says where something lies, or how it is drawn"
+            )
+    return found, steps
+
+
+def _difference(glossary: Glossary, statement: Statement, step: int, work: Work) -> Finding:
+    """≠ mostly means "not always equal", so it is wrong only between sides that always are."""
+    pair = statement.pair(step, step)
+    equal = replace(pair, links=(replace(pair.links[0], sign="="),))
+    held = Judge(glossary, equal, [0], work).passed(0) if statement.stance.is_asserted else None
+    if held is None or "leaves open" in held.message:
+        return wording.unchecked(statement, step, codes.OUT_OF_SCOPE, "≠ makes no exact claim")
+    message = f"the two sides are always equal ({held.verdict})"
+    return statement.finding(step, Verdict.SUSPECT, codes.SUSPECT_RELATION, message)
+
+
+def _named_at_end(
+    glossary: Glossary, statement: Statement, step: int, work: Work
+) -> tuple[Finding, Glossary] | None:
+    """`... =: f(s)` names what came before, if f is new."""
+    link, (body, name) = statement.links[step], statement.members[step : step + 2]
+    head = head_of(name)
+    if head is None or not (link.sign == "=:" or (link.sign == ":=" and step > 0)):
+        return None
+    equation = Equation(
+        glossary, replace(statement, members=(name, body), links=(link,)), head, work
     )
-
-
-def _may_be_a_factor(chain: Chain) -> bool:
-    first = chain.members[0]
-    return isinstance(first, Bracket) and first.kind == "[" and not first.sub and not chain.joint
-
-
-def _is_constraint(chains: tuple[Chain, ...], at: int) -> bool:
-    return any(chain.joint == "subject" for chain in chains[:at])
+    if not equation.is_new():
+        return None
+    message = f"defines ${statement.text(step + 1).strip()}$"
+    return wording.definition(statement, step, message), equation.registered(glossary, body)

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from bellcheck.audit.statement import Statement
+from bellcheck.glossary import Authority, Extent, Glossary, Origin
+from bellcheck.glossary.ranges import with_ranges
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ClaimError, Condition
-from bellcheck.meaning import hypotheses, setting
-from bellcheck.meaning.atoms import GRADIENT_REACH, WHOLE_PRODUCT
-from bellcheck.meaning.context import Context
+from bellcheck.latex.syntax import Chain, Link, Relation
+from bellcheck.meaning import hypotheses
 from bellcheck.meaning.members import Member, claim_of, read_members, relate, top_scope
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import MOST_READINGS, Reading, Readings
-from bellcheck.meaning.shapes import names_in
+from bellcheck.meaning.reading import MOST_READINGS, Reading, Readings, Task, Work
 from bellcheck.meaning.updates import update_claim
 from bellcheck.refuter import glance
 
-MOST_BEFORE_REFUTING = 256
+_FEW = 4
 Posed: TypeAlias = Claim | Unreadable
 
 
@@ -41,23 +41,6 @@ class Attempt:
         assert isinstance(posed, Claim)
         return posed
 
-    @property
-    def proviso(self) -> str | None:
-        """What this reading takes for granted that the text gives no ground for."""
-        made = self.reading.made
-        if made.get(hypotheses.NEARBY) == hypotheses.MENTIONED:
-            return "holds if the conditions mentioned nearby are assumed"
-        for each in self.reading.used:
-            if each.rival and each.shaky:
-                return f"holds if {each.where} defines its symbol anew, which is in doubt"
-        if made.get(GRADIENT_REACH) == WHOLE_PRODUCT:
-            return "holds only if ∇ covers the whole product, which has no brackets"
-        if setting.is_unannounced(self.reading):
-            return "holds only with γ = 1, which the text does not announce"
-        if made.get(setting.REWARD_RANGE) == "[0, 1]":
-            return "holds if rewards lie in [0, 1], which the text does not say"
-        return None
-
     def between(self, left: int, sign: str, right: int) -> Posed:
         one, other = self.members[left], self.members[right]
         if isinstance(other, Unreadable):
@@ -73,41 +56,48 @@ class Attempt:
             return Unreadable(str(problem))
 
 
-def _gist(attempt: Attempt) -> tuple[Claim | str, ...]:
-    return tuple(posed if isinstance(posed, Claim) else posed.reason for posed in attempt.steps)
+def _gist(attempt: Attempt) -> tuple[Claim | None, ...] | None:
+    claims = tuple(posed if isinstance(posed, Claim) else None for posed in attempt.steps)
+    return claims if any(claims) else None
 
 
+def _with_sides(glossary: Glossary, statement: Statement) -> Glossary:
+    """A range beside a formula, as in "for all γ > 0", is that formula's."""
+    for side in statement.sides:
+        if isinstance(side, Relation):
+            chain = Chain(
+                side.members, tuple(Link(sign, side.span, None) for sign in side.signs), side.span
+            )
+            origin = Origin(Authority.SENTENCE, "its side", Extent.SENTENCE, glossary.position)
+            glossary = with_ranges(glossary, chain, origin) or glossary
+    return glossary
+
+
+@dataclass(eq=False)
 class Trial:
     """The attempts at a statement, likeliest first. `update`: its one step is an update rule."""
 
-    def __init__(
-        self,
-        context: Context,
-        statement: Statement,
-        *,
-        update: bool = False,
-        like: Attempt | None = None,
-        picks: Mapping[str, str] | None = None,
-        most: int = MOST_READINGS,
-    ) -> None:
-        self.context, self.statement, self.update = context, statement, update
-        picks = dict(like.reading.made) if like is not None else dict(picks or {})
-        if like is not None and picks.get(setting.SETTING) == setting.FINITE_DISCOUNTED:
-            letters = [
-                {n.text for n in names_in(*nodes)}
-                for nodes in (like.reading.nodes, statement.members)
-            ]
-            if context.discount in letters[0] - letters[1]:
-                # An edit has taken the last γ away.
-                picks[setting.SETTING] = setting.FINITE
-        facts = {} if like is None else dict(like.reading.facts)
-        facts["bound"] = any(link.sign in "≤<≥>" for link in statement.links)
-        self._readings = Readings(
-            context, statement.members, self._attempt, _gist, picks, facts, most
+    glossary: Glossary
+    statement: Statement
+    work: Work
+    update: bool = False
+    picks: Mapping[str, str] = field(default_factory=dict)
+    reopen: bool = False
+    most: int = MOST_READINGS
+
+    def __post_init__(self) -> None:
+        is_bound = any(link.sign in "≤<≥>" for link in self.statement.links)
+        task = Task(
+            _with_sides(self.glossary, self.statement),
+            self.statement.members,
+            self.work,
+            is_bound,
+            self.reopen,
         )
+        self._readings = Readings(task, self._attempt, _gist, self.picks, most=self.most)
 
     def __iter__(self) -> Iterator[Attempt]:
-        return (attempt for _, attempt in self._readings)
+        return iter(self._readings)
 
     @property
     def exhausted(self) -> bool:
@@ -131,10 +121,14 @@ class Trial:
     def ranked(self, steps: Sequence[int]) -> list[Attempt]:
         """The attempts, those under which most steps hold first. It stops at one that suffices."""
         scored: list[tuple[tuple[int, int], Attempt]] = []
+        readable: set[int] = set()
         for attempt in self:
-            results = [attempt.holds(step) and not attempt.proviso for step in steps]
+            results = [attempt.holds(step) for step in steps]
             read = sum(isinstance(attempt.steps[step], Claim) for step in steps)
             scored.append(((-results.count(True), -read), attempt))
-            if all(results):
+            # A step that the first readings cannot read is not worth all the others.
+            readable |= {step for step in steps if isinstance(attempt.steps[step], Claim)}
+            best = min(scored, key=lambda pair: pair[0])[0]
+            if all(results) or (len(scored) >= _FEW and -best[0] == len(readable)):
                 break
         return [attempt for _, attempt in sorted(scored, key=lambda pair: pair[0])]

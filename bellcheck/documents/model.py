@@ -104,3 +104,4 @@ Item: TypeAlias = Formula | Prose | Heading | Block | Comment | Skipped
 class Document:
     file: str
     items: tuple[Item, ...]
+    format: str = "markdown"

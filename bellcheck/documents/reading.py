@@ -76,4 +76,4 @@ def _scan(
                 ):
                     MarkdownScanner(Page(source), out).scan(magic.end())
                 out.prose("\n\n")
-    return Document(file, out.finish())
+    return Document(file, out.finish(), format)

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+from bellcheck import notation
+from bellcheck.glossary.heads import fit
 from bellcheck.language import build
-from bellcheck.language.terms import ACTION, STATE, Sort, Term, as_term, multiply
+from bellcheck.language.terms import ACTION, PARAMETER, STATE, Sort, Term, as_term, multiply
 from bellcheck.latex.syntax import (
     Bracket,
     Cases,
@@ -20,42 +22,42 @@ from bellcheck.latex.syntax import (
     Product,
     Relation,
 )
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_plain_bracket,
+    is_word,
+    joined,
+    mentions,
+    names_in,
+    slots_of,
+    spelled,
+    unwrapped,
+    walk,
+)
 from bellcheck.meaning import (
     definitions,
     folds,
     gradients,
     indices,
-    lexicon,
+    information,
+    outcomes,
     policies,
     probability,
-    values,
+    symbols,
+    tensors,
 )
 from bellcheck.meaning.conditions import condition
 from bellcheck.meaning.expectation import expectation
-from bellcheck.meaning.heads import OPERAND_LETTERS, fit, slots_of
-from bellcheck.meaning.marks import START_LETTERS
 from bellcheck.meaning.problems import OutOfScope, Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import (
-    bound_names,
-    factors_of,
-    is_name,
-    is_word,
-    joined,
-    mentions,
-    names_in,
-    spelled,
-    stem,
-    unwrapped,
-)
-from bellcheck.meaning.values import Mapping, Tensor, Value, entrywise, sorts_of
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Mapping, Tensor, Value, entrywise, sorts_of
+from bellcheck.notation import Concept, conventions, letters, mainly, written_as
 
 # A value, and the factors that are left after it.
 Taken: TypeAlias = tuple[Value, Sequence[Node]]
 
-GRADIENT_REACH, WHOLE_PRODUCT = "a gradient acts on", "the whole product"
-_SETS = {"S": STATE, "X": STATE, "A": ACTION, "U": ACTION}
-_DIVERGENCES = frozenset({"KL", "TV"})
+_VALUES = (*notation.TABLES, Concept.OBJECTIVE)
 
 
 def atom(scope: Scope, factors: Sequence[Node], *, uncalled: bool = False) -> Taken:
@@ -74,10 +76,8 @@ def atom(scope: Scope, factors: Sequence[Node], *, uncalled: bool = False) -> Ta
             value = scope.read(first)
     acts = isinstance(value, Mapping) or (isinstance(value, Tensor) and value.is_matrix)
     if acts and rest and not isinstance(rest[0], Mark) and not _is_call(scope, rest[0], value):
-        operand, rest = atom(
-            scope.binding("is an operand", isinstance(rest[0], Name)), rest, uncalled=True
-        )
-        value = values.times(value, operand)
+        operand, rest = atom(scope.but(is_operand=isinstance(rest[0], Name)), rest, uncalled=True)
+        value = tensors.times(value, operand)
     if not uncalled and isinstance(value, Tensor) and rest and _is_call(scope, rest[0], value):
         assert isinstance(rest[0], Bracket)
         value, rest = _indexed(scope, value, rest[0]), rest[1:]
@@ -86,14 +86,14 @@ def atom(scope: Scope, factors: Sequence[Node], *, uncalled: bool = False) -> Ta
 
 def _indexed(scope: Scope, tensor: Tensor, call: Bracket) -> Value:
     found, axes = indices.arguments(scope, (*call.given, *call.items), sorts_of(tensor.axes))
-    return _scripted(scope, values.vector(axes, tensor.at([each.term for each in found])), call)
+    return _scripted(scope, tensors.vector(axes, tensor.at([each.term for each in found])), call)
 
 
 def _is_call(scope: Scope, node: Node, of: Value | None = None) -> bool:
     """Whether a bracket lists arguments, and is no factor."""
     if not isinstance(node, Bracket) or node.kind not in "([{" or node.silent:
         return False
-    if isinstance(of, Mapping) or (isinstance(of, Tensor) and of.axes[0].over.name == "parameter"):
+    if isinstance(of, Mapping) or (isinstance(of, Tensor) and of.axes[0].over is PARAMETER):
         return False
     slots = slots_of(node)
     return len(slots) > 1 or all(_is_argument(scope, slot) for slot in slots)
@@ -101,15 +101,28 @@ def _is_call(scope: Scope, node: Node, of: Value | None = None) -> bool:
 
 def _is_argument(scope: Scope, node: Node) -> bool:
     match node:
-        case Name(text):
-            return text not in lexicon.SCALAR_LETTERS and text not in set("VvQq")
+        case Name():
+            is_table = mainly(node, *notation.TABLES) and not written_as(node, Concept.OBJECTIVE)
+            return not is_table and (
+                not _is_constant(scope, node) or policies.is_policy(scope, node)
+            )
         case Numeral() | Relation() | Dots() | Mark():
             return True
         case Bracket():
             return len(node.items) > 1
-        case Product((Name("τ"), Mark(), _)):
+        case Product((first, Mark(), _)) if mainly(first, Concept.TRAJECTORY):
+            return True
+        case Product((first, Bracket(given=(_, *_)))) if policies.may_be_policy(scope, first):
             return True
     return indices.guess_sort(scope, node) is ACTION
+
+
+def _is_constant(scope: Scope, name: Name) -> bool:
+    """γ, α or λ: a bracket after it is a factor, and its superscript is a power."""
+    introduced = scope.glossary.introduced_as(name)
+    if introduced is not None:
+        return introduced in notation.SCALARS
+    return letters.CONSTANTS.has(name) or name.text == scope.glossary.discount
 
 
 def _name(scope: Scope, name: Name, rest: Sequence[Node], uncalled: bool) -> Taken:
@@ -120,17 +133,19 @@ def _name(scope: Scope, name: Name, rest: Sequence[Node], uncalled: bool) -> Tak
     if table is not None:
         return table, rest
     if _is_power(scope, name, following):
-        value, rest = _name(scope, replace(name, sup=name.sup[:-1]), rest, _is_matrix_name(name))
+        value, rest = _name(
+            scope, replace(name, sup=name.sup[:-1]), rest, written_as(name, Concept.TRANSITION)
+        )
         return raised(scope, value, name.sup[-1]), rest
     acts = following is not None and _is_operand(scope, following)
-    scope = scope.binding("operand follows", acts)
-    if not lexicon.is_operator(scope, name, None) and not _is_defined(scope, name):
+    scope = scope.but(operand_follows=acts)
+    if not symbols.is_operator(scope, name) and not _is_defined(scope, name):
         if (own := _plain_number(scope, name, following)) is not None:
             return own, rest
     call = None
     if isinstance(following, Bracket) and not uncalled and _takes_call(scope, name, following):
         call = following
-    value, took = lexicon.symbol(scope, name, call)
+    value, took = symbols.symbol(scope, name, call)
     if call is None or not took:
         return value, rest
     return _scripted(scope, value, call), rest[1:]
@@ -145,30 +160,38 @@ def _takes_call(scope: Scope, name: Name, bracket: Bracket) -> bool:
     if not _is_call(scope, bracket):
         return False
     slots = slots_of(bracket)
-    if lexicon.is_operator(scope, name, None) and len(slots) == 1:
+    if symbols.is_operator(scope, name) and len(slots) == 1:
         return False
-    sampled = (
-        name.text in "RrGδρ" and name.sub and all(indices.is_integer(scope, s) for s in name.sub)
-    )
+    timed = name.sub and all(indices.is_integer(scope, script) for script in name.sub)
+    sampled = timed and mainly(name, *notation.SAMPLED)
     return not (sampled and isinstance(slots[0], Numeral))
 
 
 def _plain_number(scope: Scope, name: Name, following: Node | None) -> Term | None:
     """A counter, a constant such as γ, or a state or action itself."""
     called = following is not None and _is_call(scope, following)
-    if indices.is_integer(scope, name) and not (called and name.text in "THh"):
+    if indices.is_integer(scope, name) and not called:
         return indices.integer(scope, name)
-    if name.text in lexicon.SCALAR_LETTERS and not name.sub and not name.accent:
-        if not (called and name.text == "β" != scope.context.discount):
-            return lexicon.scalar(scope, name)
-    if name.text == "θ" and (scope.context.outcomes or scope.bound.get("parameters are numbers")):
-        return lexicon.scalar(scope, name)
+    if _is_constant(scope, name) and not name.sub and not name.accent:
+        if not (called and policies.may_be_policy(scope, name)):
+            return symbols.scalar(scope, name)
+    if letters.POLICY_PARAMETER.has(name) and (outcomes.named(scope) or scope.numeric_parameters):
+        return symbols.scalar(scope, name)
     sort = indices.sort_of(scope, name)
-    vectors = scope.reading.cache.get("vectors") and name.text in "uUxy"
+    vectors = scope.reading.vectors and letters.VECTORS.has(name)
     if sort in (STATE, ACTION) and not called and not name.sup and not name.accent and not vectors:
-        if name.text != "A" or not any(policies.is_policy(scope, s) for s in name.sub):
+        if not _is_advantage(scope, name):
             return indices.index(scope, name, sort).term
     return None
+
+
+def _is_advantage(scope: Scope, name: Name) -> bool:
+    """A_π, or A_t where the actions are a_t."""
+    if not mainly(name, Concept.ADVANTAGE):
+        return False
+    lower = any(each.text == name.text.lower() for each in names_in(*scope.reading.nodes))
+    timed = lower and scope.random and bool(name.sub) and not scope.wants_action
+    return timed or any(policies.is_policy(scope, script) for script in name.sub)
 
 
 def _is_operand(scope: Scope, node: Node) -> bool:
@@ -177,13 +200,10 @@ def _is_operand(scope: Scope, node: Node) -> bool:
         return (
             node.kind in "([{"
             and len(slots_of(node)) == 1
-            and any(name.text in OPERAND_LETTERS for name in names_in(node))
+            and any(_is_operand(scope, name) for name in names_in(node))
         )
-    return is_name(node, OPERAND_LETTERS | set("TBL"))
-
-
-def _is_matrix_name(name: Name) -> bool:
-    return name.text in "PpT"
+    concepts = (*notation.TABLES, Concept.OPERATOR)
+    return letters.OPERANDS.has(node) or scope.glossary.means(node, *concepts)
 
 
 def _is_power(scope: Scope, name: Name, following: Node | None) -> bool:
@@ -191,29 +211,33 @@ def _is_power(scope: Scope, name: Name, following: Node | None) -> bool:
     if not name.sup:
         return False
     top = name.sup[-1]
-    if name.text in lexicon.SCALAR_LETTERS or name.text == "e":
-        return not policies.is_star(top)
+    if _is_constant(scope, name) or letters.EULER.has(name):
+        return not letters.STAR.has(top)
     if _is_transpose(top):
         return True
     call = following if isinstance(following, Bracket) and _is_call(scope, following) else None
     if definitions.matching(scope, name, call, lenient=False) or isinstance(top, Bracket):
         return False
-    if name.text in "VvQqπθ" or indices.sort_of(scope, name) in (STATE, ACTION):
+    if scope.glossary.means(name, *notation.TABLES, Concept.POLICY, Concept.PARAMETER):
+        return False
+    if indices.sort_of(scope, name) in (STATE, ACTION):
         return False
     return indices.is_integer(scope, top)
 
 
 def _is_transpose(node: Node) -> bool:
-    return isinstance(node, Name) and node.text in ("⊤", "T") and not node.sub
+    return letters.TRANSPOSE.has(node) and not node.sub
 
 
 def raised(scope: Scope, base: Value, exponent: Node) -> Value:
-    if _is_transpose(exponent) and (isinstance(base, Tensor) or is_name(exponent, "⊤")):
-        return values.transposed(base)
-    if is_name(exponent, "∞"):
+    if _is_transpose(exponent) and (
+        isinstance(base, Tensor) or letters.SURE_TRANSPOSE.has(exponent)
+    ):
+        return tensors.transposed(base)
+    if letters.INFINITY.has(exponent):
         raise Unreadable("an infinite power is not read", exponent)
     whole = indices.is_integer(scope, exponent) and not isinstance(exponent, Numeral)
-    return values.raised(
+    return tensors.raised(
         base, indices.integer(scope, exponent) if whole else scope.number(exponent)
     )
 
@@ -226,10 +250,10 @@ def _scripted(scope: Scope, value: Value, bracket: Bracket) -> Value:
         value = _indexed(scope, value, Bracket("(", tuple(nodes)))
     if bracket.primes:
         if isinstance(value, Tensor):
-            value = values.transposed(value)
+            value = tensors.transposed(value)
         else:
             scope.note("a prime on a bracket is passed over")
-            scope.explain("'", "a stray prime", guess=True)
+            scope.guess("'", "a stray prime")
     for exponent in bracket.sup:
         value = raised(scope, value, exponent)
     return value
@@ -239,21 +263,21 @@ def _special(scope: Scope, name: Name, rest: Sequence[Node]) -> Taken | None:
     """Names that are really operators or constants: e^x, indicators, KL, two-letter names."""
     following = rest[0] if rest else None
     bracket = following if isinstance(following, Bracket) else None
-    if name.text == "e" and len(name.sup) == 1 and not name.sub:
+    if letters.EULER.has(name) and len(name.sup) == 1 and not name.sub:
         return entrywise(scope.read(name.sup[0]), build.exp), rest
-    if name.text in ("1", "I"):
+    if mainly(name, Concept.INDICATOR):
         tests = name.sub or (bracket.items if bracket is not None else ())
         if tests and all(isinstance(unwrapped(test), Relation) for test in tests):
             flags = [build.indicator(condition(scope, test)) for test in tests]
             return multiply(*flags), rest[0 if name.sub else 1 :]
-        if name.text == "1" and not name.sub:
+        if letters.ONES.has(name) and not name.sub:
             return _scripted(scope, _ones(scope), Bracket("(", (), sup=name.sup)), rest
-    labels = [n.text for n in names_in(name)]
-    kind = next((word for word in _DIVERGENCES if word in "".join(labels)), None)
+    kind = information.divergence_kind(name)
     if kind is not None and bracket is not None and not name.accent:
-        return _divergence(scope, kind, "max" in "".join(labels), name, bracket), rest[1:]
+        value = information.divergence(scope, kind, name, bracket)
+        return _scripted(scope, value, bracket), rest[1:]
     if isinstance(following, Name):
-        for definition in scope.context.definitions.get(stem(following), [])[::-1]:
+        for definition in scope.glossary.defining(following):
             head = definition.head
             if head.prefix is not None and head.prefix.text == name.text:
                 pairs = fit(replace(head, call=None), following, None, lenient=False)
@@ -266,59 +290,52 @@ def _ones(scope: Scope) -> Tensor:
     return Tensor((scope.reading.axis(STATE),), (), as_term(1))
 
 
-def _divergence(scope: Scope, kind: str, worst: bool, name: Name, bracket: Bracket) -> Term:
-    sides = [*bracket.items, *bracket.versus]
-    if len(sides) != 2 or bracket.given:
-        raise Unreadable("the arguments of this divergence are not understood", bracket)
-    if worst:
-        sides = [policies.named_in(scope, [side]) or side for side in sides]
-    shape, first, second = values.aligned(*map(scope.read, sides))
-    if shape is None or len(shape.axes) != 1 + worst:
-        raise Unreadable("the arguments of this divergence are not understood", bracket)
-    scope.explain(spelled(name), f"the {kind} divergence" + " at the worst state" * worst)
-    over = shape.axes[-1]
-    apart = (
-        build.kl(over, first, second) if kind == "KL" else build.l1_norm(over, first - second) / 2
-    )
-    return build.max_over(shape.axes[:-1], apart)
-
-
 def _bracket(scope: Scope, bracket: Bracket, rest: Sequence[Node]) -> Value:
     if bracket.kind == "⟨" and len(bracket.items) == 2 and not bracket.sub:
-        return values.inner(*(scope.read(item) for item in bracket.items))
+        return tensors.inner(*(scope.read(item) for item in bracket.items))
     if len(slots_of(bracket)) != 1 or bracket.kind in "⌊⌈⟨" or bracket.closer:
         raise OutOfScope("a tuple, set or interval is no number or vector", bracket)
     (item,) = bracket.items
-    match bracket.kind, factors_of(item):
-        case "|", (Name("A" | "U", "cal") as actions, Bracket(items=(_,))):
-            item = actions
-    if bracket.kind == "|" and isinstance(item, Name) and item.text in _SETS and not item.sub:
-        counted: Sort = _SETS[item.text]
-        if not item.sup and (item.font or not scope.reading.cache.get("vectors")):
-            return _scripted(scope, build.size(counted), bracket)
+    if bracket.kind == "|" and (counted := _counted_sort(scope, item)) is not None:
+        return _scripted(scope, build.size(counted), bracket)
     if bracket.kind in "([{" and rest and _is_operand(scope, rest[0]):
         # The bracket may hold just an operator, as in (T^π)^2 v.
-        if isinstance(item, Name) and lexicon.is_operator(
-            scope.binding("operand follows", True), item, None
-        ):
-            value, _ = _name(scope, item, [Name("v")], True)
+        if isinstance(item, Name) and symbols.is_operator(scope.but(operand_follows=True), item):
+            value, _ = _name(scope, item, [letters.VALUE], True)
             return _scripted(scope, value, bracket)
     value = scope.read(item)
     if bracket.kind == "‖" or (bracket.kind == "|" and bracket.sub):
-        order = _order(scope, bracket, value)
-        return _scripted(scope, values.norm(value, order), replace(bracket, sub=()))
+        return _scripted(scope, _norm(scope, bracket, value), replace(bracket, sub=()))
+    if bracket.kind == "|" and isinstance(value, Tensor) and not value.is_matrix:
+        if scope.choose("bars around a vector are", ("taken entry by entry", "a norm")) == "a norm":
+            return _scripted(scope, _norm(scope, bracket, value), bracket)
     return _scripted(scope, entrywise(value, abs) if bracket.kind == "|" else value, bracket)
 
 
-def _order(scope: Scope, bracket: Bracket, value: Value) -> str:
-    if bracket.sub:
-        written = "".join(
-            n.text for n in (*names_in(*bracket.sub), *bracket.sub) if hasattr(n, "text")
+def _counted_sort(scope: Scope, node: Node) -> Sort | None:
+    """The sort whose size |S| or |A(s)| is."""
+    first, *calls = factors_of(node)
+    if not isinstance(first, Name) or first.sub or first.sup or len(calls) > 1:
+        return None
+    if not all(isinstance(call, Bracket) and len(call.items) == 1 for call in calls):
+        return None
+    if letters.VECTORS.has(first) and not first.font and scope.reading.vectors:
+        return None
+    return folds.sort_of_set(scope, first)
+
+
+def _norm(scope: Scope, bracket: Bracket, value: Value) -> Term:
+    if not bracket.sub:
+        order = (
+            scope.choose(conventions.NORM, ("sup", "2", "1"))
+            if isinstance(value, Tensor)
+            else "sup"
         )
-        return {"∞∞": "∞", "maxmax": "∞", "spsp": "span", "spanspan": "span"}.get(written, written)
-    if not isinstance(value, Tensor):
-        return "∞"
-    return scope.choose("an unmarked norm is of order", ("∞", "2", "1"), sticky=True)
+    elif information.divergence_kind(Name("", sub=bracket.sub)) is Concept.TOTAL_VARIATION:
+        return information.total_variation(scope, tensors.norm(value, "1"))
+    else:
+        order = "".join(getattr(node, "text", "") for node in walk(*bracket.sub))
+    return tensors.norm(value, letters.NORM_ORDERS.get(order, order))
 
 
 def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
@@ -329,9 +346,9 @@ def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
         call = (
             rest[0] if rest and isinstance(rest[0], Bracket) and _is_call(scope, rest[0]) else None
         )
-        name = Name("P", sub=operator.sub, sup=operator.sup, span=operator.span)
-        if scope.context.outcomes is not None and call is not None and is_word(call.items[0]):
-            return lexicon.symbol(scope, name, call)[0], rest[1:]
+        name = letters.as_probability(operator)
+        if outcomes.named(scope) and call is not None and is_word(call.items[0]):
+            return symbols.symbol(scope, name, call)[0], rest[1:]
         value = probability.probability(scope, name, call)
         return (value, rest) if call is None else (_scripted(scope, value, call), rest[1:])
     if not rest:
@@ -341,30 +358,40 @@ def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
     if kind in ("log", "exp"):
         if operator.sub or operator.sup:
             raise Unreadable("only the natural logarithm is read", operator)
-        value, rest = atom(scope, rest)
+        value, rest = atom(scope, _ungrouped(rest))
         return entrywise(value, build.log if kind == "log" else build.exp), rest
     if kind == "grad":
         return _gradient(scope, operator, rest)
     if kind in ("max", "min") and not operator.sub:
         return _largest(scope, kind, rest[0]), rest[1:]
+    if kind == "prod" and (end := _end_of_product(scope, operator, rest)) < len(rest):
+        return folds.fold(scope, operator, joined(rest[:end])), rest[end:]
     body = joined(rest)
     if kind.startswith("lim"):
         return folds.limit(scope, operator, lambda inner: inner.read(body)), ()
     if kind in folds.FOLDS or kind.startswith("arg"):
-        scope = scope.binding("value follows", _is_value(body))
-        return folds.fold(scope, operator, lambda inner: inner.read(body)), ()
+        return folds.fold(scope, operator, body), ()
     raise OutOfScope(f"the operator '{kind}' is not read", operator)
 
 
-def _is_value(node: Node) -> bool:
-    """V^π(s), Q^π(s, a) or J(π): what an optimal policy is sure to maximise."""
-    head, *calls = factors_of(unwrapped(node))
-    if isinstance(head, Operator) and head.kind == "E" and len(calls) == 1:
-        inside = calls[0].items[0] if isinstance(calls[0], Bracket) else calls[0]
-        drawn = all(is_name(n, START_LETTERS | set("sx·")) for n in names_in(*head.sub))
-        return drawn and _is_value(inside)
-    plain = len(calls) <= 1 and all("π" not in spelled(c) for c in calls if not is_name(head, "J"))
-    return is_name(head, "VvQqJ") and plain and all(isinstance(call, Bracket) for call in calls)
+def _end_of_product(scope: Scope, operator: Operator, rest: Sequence[Node]) -> int:
+    """Π covers the factors up to the last that has its index."""
+    uses = [at for at, f in enumerate(rest) if any(mentions(f, n) for n in bound_names(operator))]
+    if not uses or any(isinstance(factor, Operator) for factor in rest[: uses[-1]]):
+        return len(rest)
+    end = uses[-1] + 1
+    return end + (
+        end < len(rest) and isinstance(rest[end - 1], Name) and _is_call(scope, rest[end])
+    )
+
+
+def _ungrouped(factors: Sequence[Node]) -> Sequence[Node]:
+    r"""Braces do not show, so \log{π(a|s) Q} reads as \log π(a|s) Q does."""
+    first = factors[0]
+    if isinstance(first, Bracket) and first.silent and is_plain_bracket(first):
+        if isinstance(first.items[0], Product):
+            return (*first.items[0].factors, *factors[1:])
+    return factors
 
 
 def _largest(scope: Scope, kind: str, listed: Node) -> Value:
@@ -399,8 +426,6 @@ def _is_random(factors: Sequence[Node]) -> bool:
 
 def _gradient(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
     value, left = atom(scope, rest)
-    plain = isinstance(rest[0], Name) and left and not isinstance(left[0], Operator | Mark)
-    if plain:
-        if scope.choose(GRADIENT_REACH, ("the next factor", WHOLE_PRODUCT)) == WHOLE_PRODUCT:
-            value, left = scope.read(joined(rest)), ()
+    if isinstance(rest[0], Name) and left and not isinstance(left[0], Operator | Mark):
+        scope.explain(r"\nabla", "a gradient of the next factor only")
     return gradients.gradient(scope, operator, value), left

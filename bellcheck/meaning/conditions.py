@@ -5,11 +5,11 @@ from __future__ import annotations
 from bellcheck.language import build
 from bellcheck.language.terms import And, Compare, Condition, Not, Number, Sign, Term
 from bellcheck.latex.syntax import Bracket, Dots, Node, Relation
+from bellcheck.latex.trees import unwrapped
 from bellcheck.meaning import indices
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import unwrapped
-from bellcheck.meaning.values import Maximisers
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Maximisers
 
 SIGNS: dict[str, Sign] = {"=": "=", "≡": "=", "≤": "<=", "<": "<", "≥": ">=", ">": ">"}
 

@@ -6,6 +6,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from bellcheck import notation
+from bellcheck.glossary import Definition, Head
+from bellcheck.glossary.heads import Pairs, fit, is_literal, is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import (
     ACTION,
@@ -19,32 +22,24 @@ from bellcheck.language.terms import (
     Var,
 )
 from bellcheck.language.traversal import on_trajectory
-from bellcheck.latex.syntax import Bracket, Name, Node, Product, Slice, Sum
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Slice, Sum
+from bellcheck.latex.trees import bare, names_in, slots_of, spelled
 from bellcheck.meaning import indices, policies, setting
-from bellcheck.meaning.context import Definition, Head
-from bellcheck.meaning.heads import OPERAND_LETTERS, Pairs, fit, is_literal, slots_of
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import bare, is_name, names_in, spelled, stem
+from bellcheck.meaning.problems import Ground, Unreadable
+from bellcheck.meaning.reading import Need
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Mapping, Tensor, Value, entrywise, number
 from bellcheck.meaning.times import linear, tidy
-from bellcheck.meaning.values import Mapping, Tensor, Value, entrywise, number
+from bellcheck.notation import Concept, letters, mainly, written_as
 
-_LOOK_AHEAD = 600  # Characters of prose by which a definition may follow its use.
 Match = tuple[Definition, Pairs]
+_CLOCKS = {("integer", letter) for letter in notation.letters_for(Concept.TIME)}
 
 
-def matching(
-    scope: Scope, name: Name, call: Bracket | None, *, lenient: bool, ahead: bool = False
-) -> list[Match]:
+def matching(scope: Scope, name: Name, call: Bracket | None, *, lenient: bool) -> list[Match]:
     """The document's definitions that a use fits, the closest and latest first."""
     found = []
-    context = scope.context
-    later = (
-        each
-        for each in context.upcoming.get(stem(name), [])
-        if 0 < each.position - context.position < _LOOK_AHEAD
-    )
-    for definition in later if ahead else reversed(context.definitions.get(stem(name), [])):
+    for definition in scope.glossary.defining(name):
         head = definition.head
         if head.prefix is None and not _is_base_case(head):
             own = head if head.operand is None else replace(head, call=None)
@@ -82,14 +77,18 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
     if definition.body is None:
         raise Unreadable(f"${label}$ is defined at {definition.where}, which was not understood")
     scope.explain(label, f"as defined at {definition.where}")
+    if definition.unverified:
+        scope.doubt(
+            Ground.GUESS, f"it rests on the definition at {definition.where}, which is in doubt"
+        )
     if head.operand is not None:
         return Mapping(lambda operand: _operate(scope, definition, pairs, operand))
     unknown: Symbol | None = scope.bound.get(("unknown", definition))
     if definition in scope.within and unknown is None:
-        scope.reading.need(("recursive", definition))
-    recursive = bool(scope.reading.facts.get(("recursive", definition)))
+        scope.reading.need((Need.RECURSIVE, definition))
+    recursive = bool(scope.reading.facts.get((Need.RECURSIVE, definition)))
     bound = _bind(scope, definition, pairs, abstract=recursive)
-    if recursive and head.call is None and head.name.text in "VvQq":
+    if recursive and head.call is None and mainly(head.name, *notation.TABLES):
         _bind_whole_table(scope, bound, head.name)
     params = bound.counters * recursive + bound.members
     if recursive and unknown is None and len(bound.counters) == 2 and not scope.within:
@@ -111,7 +110,7 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
 
 def _bind_whole_table(scope: Scope, bound: _Binding, name: Name) -> None:
     """A recursion on vectors, v_{k+1} = T v_k, is one on each of their entries."""
-    for sort in (STATE, ACTION)[: 1 + (name.text in "Qq")]:
+    for sort in (STATE, ACTION)[: 1 + mainly(name, Concept.ACTION_VALUE)]:
         bound.axes.append(scope.reading.axis(sort))
         bound.scope, var = indices.new_var(bound.scope, sort.name[0], sort)
         bound.members.append((var, bound.axes[-1]))
@@ -147,7 +146,7 @@ def _bind(outer: Scope, definition: Definition, pairs: Pairs, *, abstract: bool)
             for key, unknown in bound.scope.bound.items()
             if isinstance(unknown, Symbol)
         }
-        bound.scope = replace(bound.scope, bound=kept)
+        bound.scope = bound.scope.but(bound=kept)
     in_call = slots_of(definition.head.call)
     rest = []
     for slot, given in pairs:
@@ -181,32 +180,30 @@ def _bind_counter(
         raise Unreadable(f"the subscript ${spelled(slot)}$ of a definition is not understood")
     solved = tidy((value - (pattern - weight * probe)) * weight)
     bound.scope = bound.scope.binding(("integer", spelled(unbound[0])), solved)
-    if unbound[0].text in "th" and len(bound.scope.bound.keys() & _CLOCKS) == 1:
-        bound.scope = replace(bound.scope, now=solved)
-
-
-_CLOCKS = {("integer", "t"), ("integer", "h")}
+    if mainly(unbound[0], Concept.TIME) and len(bound.scope.bound.keys() & _CLOCKS) == 1:
+        bound.scope = bound.scope.but(now=solved)
 
 
 def _bind_name(
     outer: Scope, bound: _Binding, slot: Name, given: Node | None, *, scripted: bool
 ) -> None:
     inner, sort = bound.scope, indices.sort_of(bound.scope, slot)
-    if slot.text in "πθ" or (slot.text in "bμ" and isinstance(given, Name) and sort is None):
+    second = written_as(slot, Concept.POLICY) and isinstance(given, Name) and sort is None
+    if policies.is_policy(inner, slot) or letters.POLICY_PARAMETER.has(slot) or second:
         if given is not None:
-            inner = inner.binding(("policy", _policy_key(slot)), _policy_given(outer, given))
-    elif slot.text in "γλ":
+            inner = inner.binding(("policy", _policy_key(inner, slot)), _policy_given(outer, given))
+    elif mainly(slot, Concept.DISCOUNT, Concept.TRACE_DECAY):
         if given is not None:
             inner = inner.binding(("scalar", spelled(slot)), outer.number(given))
-    elif slot.text == "τ" or (is_literal(slot) and slot.text not in OPERAND_LETTERS):
+    elif mainly(slot, Concept.TRAJECTORY) or (is_literal(slot) and not letters.OPERANDS.has(slot)):
         pass
-    elif sort is None and (slot.text in OPERAND_LETTERS or policies.is_parameter(slot)):
-        if given is not None and not policies.is_parameter(slot):
+    elif sort is None and (letters.OPERANDS.has(slot) or is_parameter(slot)):
+        if given is not None and not is_parameter(slot):
             inner = inner.binding(("table", spelled(slot)), outer.read(given))
     else:
         sort = sort or indices.ELEMENT
         time = None
-        if given is None or indices.is_placeholder(given):
+        if given is None or letters.is_placeholder(given):
             term: Term = outer.reading.axis(sort)
             assert isinstance(term, Var)
             (bound.scripted_axes if scripted else bound.axes).append(term)
@@ -220,8 +217,8 @@ def _bind_name(
     bound.scope = inner
 
 
-def _policy_key(slot: Name) -> str:
-    return policies.key_of(policies.of_parameter(slot) if slot.text == "θ" else slot)
+def _policy_key(scope: Scope, slot: Name) -> str:
+    return policies.key_of(scope, policies.of_parameter(slot) if is_parameter(slot) else slot)
 
 
 def _policy_given(outer: Scope, given: Node) -> Table:
@@ -239,7 +236,7 @@ def _with_clock(outer: Scope, inner: Scope, slot: Name, time: Term | None) -> Sc
     if not indices.is_integer(inner, letter):
         return inner
     now = setting.present(outer) if time is None else time
-    return replace(inner.binding(("integer", spelled(letter)), now), now=now)
+    return inner.binding(("integer", spelled(letter)), now).but(now=now)
 
 
 def _recursion(definition: Definition, bound: _Binding) -> Table:
@@ -267,14 +264,20 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
     if len(counters) == 1 and any(isinstance(s, Sum) for s in _counted(name)):
         members = [var for var, _ in bound.members]
         first = build.table(f"{spelled(bare(name))}_0", *(var.over for var in members))
-        bound.scope.explain(
-            first.name, "any first table", guess=bool(bound.scope.reading.facts.get("bound"))
-        )
+        bound.scope.explain(first.name, "any first table")
+        if bound.scope.reading.task.is_bound and not _is_written(bound.scope, name):
+            bound.scope.doubt(Ground.USE_ALONE, f"${first.name}$ is taken to be any table")
         return build.choose(counters[0] <= 0, first(*members), body)
     last = setting.last_time(bound.scope)
     if len(counters) != 1 or last is None:
         raise Unreadable(f"the recursion for ${spelled(name)}$ has no end that is understood")
     return build.choose(counters[0] > last, 0, body)
+
+
+def _is_written(scope: Scope, iterate: Name) -> bool:
+    """Whether the formula names the first iterate, and so holds whatever it is."""
+    namesakes = (n for n in names_in(*scope.reading.nodes) if n.text == iterate.text)
+    return any(Numeral("0") in _counted(name) for name in namesakes)
 
 
 def _counted(name: Name) -> list[Node]:
@@ -283,13 +286,13 @@ def _counted(name: Name) -> list[Node]:
 
 def _empty_return(scope: Scope, definition: Definition, stretch: Slice) -> Node:
     """What a return over no steps is: as the document says, or else an estimate."""
-    for other in reversed(scope.context.definitions.get(stem(definition.head.name), [])):
+    for other in scope.glossary.defining(definition.head.name):
         if _is_base_case(other.head) and other.body is not None:
-            if all(name.text != "h" for name in names_in(*other.head.name.sub)):
+            if names_in(*other.head.name.sub)[:1] == names_in(stretch.first)[:1]:
                 return other.body
-    state, action = (Name(letter, sub=(stretch.first,)) for letter in "SA")
+    state, action = (replace(n, sub=(stretch.first,)) for n in (letters.STATE, letters.ACTION))
     assert definition.body is not None
-    estimates = [name for name in names_in(definition.body) if is_name(name, "VvQq")]
-    by_pairs = any(is_name(name, "Qq") for name in estimates)
-    letter = next((n for n in estimates if is_name(n, "Qq" if by_pairs else "Vv")), Name("V"))
+    estimates = [name for name in names_in(definition.body) if mainly(name, *notation.TABLES)]
+    by_pairs = [name for name in estimates if mainly(name, Concept.ACTION_VALUE)]
+    letter = next(iter(by_pairs or estimates), letters.VALUE)
     return Product((letter, Bracket("(", (state, action) if by_pairs else (state,))))

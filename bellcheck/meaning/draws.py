@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from bellcheck.glossary.heads import is_parameter
 from bellcheck.language.terms import ACTION, OUTCOME, STATE
 from bellcheck.latex.syntax import (
     Bracket,
@@ -12,16 +13,16 @@ from bellcheck.latex.syntax import (
     Operator,
     Product,
 )
-from bellcheck.meaning import indices, policies
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import (
+from bellcheck.latex.trees import (
     factors_of,
-    is_name,
     same_index,
     spelled,
     walk,
 )
+from bellcheck.meaning import indices, policies
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.scope import Scope
+from bellcheck.notation import Concept, letters, mainly, written_as
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,10 @@ def density(scope: Scope, draw: Draw, acting: Name | None, body: Node) -> Node:
     sorts = [indices.guess_sort(scope, name) for name in draw.names]
     law = draw.law
     if law is None:
-        law = (acting or policies.PI) if sorts == [ACTION] else Name("p")
+        law = (acting or letters.PI) if sorts == [ACTION] else letters.PROBABILITY
     head, *calls = factors_of(law)
     if isinstance(head, Operator) and head.kind == "Pr":
-        head = Name("P", sub=head.sub, sup=head.sup)
+        head = letters.as_probability(head)
     if (
         not isinstance(head, Name)
         or len(calls) > 1
@@ -53,25 +54,35 @@ def density(scope: Scope, draw: Draw, acting: Name | None, body: Node) -> Node:
     timed = all(isinstance(name, Name) and name.sub for name in draw.names)
     if sorts == [ACTION]:
         return Product((head, Bracket("(", draw.names, (_state_for(scope, draw.names[0], body),))))
-    if policies.is_policy(scope, head) or is_name(head, "θ"):
+    if policies.is_policy(scope, head) or letters.POLICY_PARAMETER.has(head):
         if not timed:
             raise Unreadable("which law on states the policy stands for is not written", law)
-        return Product((Name("p", sup=(head,)), Bracket("(", draw.names)))
-    moves = head.text in "PpTE" and not any(
-        isinstance(s, Name) and s.text in "th" for s in head.sub
+        return Product((replace(letters.PROBABILITY, sup=(head,)), Bracket("(", draw.names)))
+    environment = letters.EXPECTATION.has(head)
+    moves = (
+        environment
+        or written_as(head, Concept.TRANSITION)
+        or scope.glossary.means(head, Concept.TRANSITION)
+    )
+    moves = (
+        moves
+        and not any(mainly(script, Concept.TIME) for script in head.sub)
+        or (moves and not timed)
     )
     if moves and sorts[0] in (STATE, OUTCOME) and (before := _predecessors(scope, draw.names)):
-        return Product((head if head.text != "E" else Name("p"), Bracket("(", draw.names, before)))
+        return Product(
+            (letters.PROBABILITY if environment else head, Bracket("(", draw.names, before))
+        )
     return Product((head, Bracket("(", draw.names)))
 
 
 def _filled(scope: Scope, draw: Draw, call: Bracket) -> Bracket:
     """The law's bracket with the drawn variables in it: π(·|s), π(s) and p(a|s) all work."""
-    items = tuple(item for item in call.items if not policies.is_parameter(item))
-    if all(map(indices.is_placeholder, items)):
+    items = tuple(item for item in call.items if not is_parameter(item))
+    if all(map(letters.is_placeholder, items)):
         return replace(call, items=draw.names)
-    if any(map(indices.is_placeholder, items)):
-        return Bracket("(", draw.names, tuple(i for i in items if not indices.is_placeholder(i)))
+    if any(map(letters.is_placeholder, items)):
+        return Bracket("(", draw.names, tuple(i for i in items if not letters.is_placeholder(i)))
     if any(spelled(item).lower() == spelled(name).lower() for item in items for name in draw.names):
         return call
     shapes = [
@@ -97,7 +108,7 @@ def _state_for(scope: Scope, action: Node, body: Node) -> Node:
                         return item
     if scope.state is not None and not action.sub:
         return scope.state.node
-    return Name("s", primes=action.primes, sub=action.sub)
+    return replace(letters.STATE, primes=action.primes, sub=action.sub)
 
 
 def _predecessors(scope: Scope, names: tuple[Node, ...]) -> tuple[Node, ...]:

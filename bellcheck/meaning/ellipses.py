@@ -27,8 +27,8 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import free_symbols, free_vars, fresh, substitute, walk
 from bellcheck.meaning import setting
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
+from bellcheck.meaning.problems import Misfit
+from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.times import constant, draws, linear, tidy
 
 
@@ -58,7 +58,7 @@ def expand(scope: Scope, how: Fold, before: Sequence[Term], after: Sequence[Term
             raise _NoPattern
         return _from_first(general, j, _end(scope, general, j), before[:-1], after, how)
     except _NoPattern:
-        raise Unreadable("the pattern around these dots is not understood") from None
+        raise Misfit("the pattern around these dots is not understood") from None
 
 
 def _from_first(

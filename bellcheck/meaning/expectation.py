@@ -19,23 +19,34 @@ from bellcheck.latex.syntax import (
     Relation,
     Slice,
 )
-from bellcheck.meaning import folds, indices, laws, outcomes, policies, setting, trajectories
-from bellcheck.meaning.draws import Draw, density
-from bellcheck.meaning.marks import START_LETTERS
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Index, Scope
-from bellcheck.meaning.shapes import (
+from bellcheck.latex.trees import (
     bound_names,
     factors_of,
-    is_name,
     names_in,
     same_index,
     spelled,
+    uses_in,
     walk,
 )
+from bellcheck.meaning import (
+    folds,
+    indices,
+    laws,
+    models,
+    outcomes,
+    policies,
+    setting,
+    trajectories,
+)
+from bellcheck.meaning.draws import Draw, density
+from bellcheck.meaning.marks import is_start_law
+from bellcheck.meaning.problems import Ground, Unreadable
+from bellcheck.meaning.reading import Index
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Tensor, Value, entrywise, number, vector
 from bellcheck.meaning.times import constant, draws, no_earlier
 from bellcheck.meaning.trajectories import Event
-from bellcheck.meaning.values import Tensor, Value, entrywise, number, vector
+from bellcheck.notation import Concept, letters, mainly, written_as
 
 
 def expectation(scope: Scope, operator: Operator, body: Node, given: Sequence[Node]) -> Value:
@@ -67,7 +78,9 @@ def _is_rule(node: Node) -> bool:
     """A sampling rule, or R_t = r(S_t, A_t), which only repeats what the MDP is."""
     if not isinstance(node, Relation):
         return False
-    defines_reward = is_name(node.members[0], "Rr") and isinstance(node.members[1], Product)
+    defines_reward = mainly(node.members[0], Concept.REWARD) and isinstance(
+        node.members[1], Product
+    )
     return node.signs == ("∼",) or defines_reward
 
 
@@ -83,7 +96,7 @@ def _draws(scope: Scope, scripts: Sequence[Node]) -> tuple[list[Draw], list[Node
             waiting = []
         elif isinstance(script, Bracket) and script.sub:
             # (s_t, a_t)_{t ∈ ℕ} is the whole trajectory.
-            drawing.append(Draw((Name("τ"),), None))
+            drawing.append(Draw((letters.TRAJECTORY,), None))
         elif _is_variable(scope, script):
             waiting += script.items if isinstance(script, Bracket) else [script]
         else:
@@ -104,11 +117,18 @@ def _runs_on(scope: Scope, draw: Draw, body: Node) -> bool:
     if trajectories.lists_trajectory(draw.names) or any(isinstance(n, Slice) for n in draw.names):
         return True
     summed = [n for node in walk(body) if isinstance(node, Operator) for n in bound_names(node)]
+    first = all(isinstance(n, Name) and _is_numbered(n) for n in draw.names)
+    if (
+        first
+        and summed
+        and any(mainly(n, Concept.STATE) and names_in(*n.sub) for n in names_in(body))
+    ):
+        return True
     clocks = [c for name in draw.names if isinstance(name, Name) for c in names_in(*name.sub)]
     if any(same_index(clock, name) for clock in clocks for name in summed):
         return True
     return any(isinstance(n, Name) and n.sub for n in draw.names) and any(
-        is_name(name, "τ") for name in names_in(body)
+        mainly(name, Concept.TRAJECTORY) for name in names_in(body)
     )
 
 
@@ -122,7 +142,8 @@ def _leaves_randomness(scope: Scope, drawing: list[Draw], body: Node) -> bool:
     if any(isinstance(node, Operator) and node.kind == "E" for node in walk(body)):
         return False
     for name in names_in(body):
-        if is_name(name, "Gg") or (name.text in "Rrδ" and name.sub and not name.sup):
+        sampled = mainly(name, Concept.REWARD, Concept.TD_ERROR) and name.sub and not name.sup
+        if sampled or (mainly(name, Concept.RETURN) and not written_as(name, Concept.VALUE)):
             if all(indices.is_integer(scope, script) for script in name.sub):
                 return True
         timed = name.sub and indices.sort_of(scope, name) in (STATE, ACTION)
@@ -150,7 +171,7 @@ def _over_draws(scope: Scope, drawing: list[Draw], acting: Name | None, body: No
         inner, new = folds.bind_all(inner, draw.names)
         bound += new
         law = density(before, draw, acting, body)
-        weights.append(inner.binding("sampling", True).number(law))
+        weights.append(inner.but(sampling=True).number(law))
     value = inner.read(body)
     folds.record(scope, bound, value)
     over = [var for _, var in bound]
@@ -160,14 +181,16 @@ def _over_draws(scope: Scope, drawing: list[Draw], acting: Name | None, body: No
 def _over_trajectories(
     scope: Scope, drawing: list[Draw], others: list[Node], body: Node, conditions: list[Node]
 ) -> Value:
-    model, conditions = setting.model(scope), list(conditions)
+    model, conditions = models.model(scope), list(conditions)
     named = policies.named_in(scope, others + conditions)
     start: Name | None = None
     for node in [*others, *(draw.law for draw in drawing if draw.law is not None)]:
         _refuse_unknown_law(scope, node, drawing)
         named = named or _policy_within(scope, node)
-        start = start or next((n for n in names_in(node) if _is_start(n, node, drawing)), None)
-        if any(is_name(name, "τ") for draw in drawing for name in draw.names):
+        start = start or next(
+            (n for n in names_in(node) if _is_start(scope, n, node, drawing)), None
+        )
+        if any(mainly(name, Concept.TRAJECTORY) for draw in drawing for name in draw.names):
             conditions += [c for b in walk(node) if isinstance(b, Bracket) for c in b.given]
         if isinstance(node, Relation):
             conditions.append(node)
@@ -177,16 +200,16 @@ def _over_trajectories(
     conditions = [
         node
         for node in conditions
-        if not policies.named_in(scope, [node]) and not is_name(node, "μρνp")
+        if not policies.named_in(scope, [node]) and not is_start_law(scope, node)
     ]
     happening = trajectories.events(scope, conditions, [])
     now = next((e.time for e in happening if e.sort is STATE and e.time is not None), None)
     axes: list[Var] = []
     if not any(each.sort is STATE for each in happening):
         happening = _implicit(scope, happening, axes)
-    inner = replace(scope, random=True, acting=acting, now=now or scope.now)
-    whole = any(is_name(name, "τ") for draw in drawing for name in draw.names)
-    value = inner.binding("draws a trajectory", whole).read(body)
+    inner = scope.but(random=True, acting=acting, now=now or scope.now)
+    whole = any(mainly(name, Concept.TRAJECTORY) for draw in drawing for name in draw.names)
+    value = inner.but(names_trajectory=whole).read(body)
     entry = value.entry if isinstance(value, Tensor) else number(value)
     if any(each.time is None for each in happening):
         now = now or _first_moment(scope, entry)
@@ -217,12 +240,13 @@ def _is_of_one_step(scope: Scope, body: Term) -> bool:
 
 
 def _is_numbered(name: Name) -> bool:
-    return name.text in "sSxX" and any(isinstance(script, Numeral) for script in name.sub)
+    return mainly(name, Concept.STATE) and any(isinstance(script, Numeral) for script in name.sub)
 
 
 def _over_visits(scope: Scope, model: MDP, acting: Table, value: Value) -> Value:
     """E_π[f(S, A)], where the text does not say how S is drawn."""
-    scope.explain("the state under E", "drawn by a law that is not written", guess=True)
+    scope.explain("the state under E", "drawn by a law that is not written")
+    scope.doubt(Ground.GUESS, "the law of the state under the expectation is not written")
     kinds = ("the law at that time", *laws.VISITS)
     kind, now = scope.choose("an expectation draws its state from", kinds), setting.present(scope)
     if kind == kinds[0]:
@@ -242,43 +266,64 @@ def _refuse_unknown_law(scope: Scope, node: Node, drawing: list[Draw]) -> None:
     head = factors_of(node)[0]
     if isinstance(head, Operator | Relation) or policies.named_in(scope, [head]):
         return
-    if not isinstance(head, Name) or head.accent or head.text not in set("PpT") | START_LETTERS:
+    of_model = written_as(head, Concept.TRANSITION) or scope.glossary.means(
+        head, Concept.TRANSITION, Concept.MODEL
+    )
+    if not isinstance(head, Name) or head.accent or not (of_model or is_start_law(scope, head)):
         raise Unreadable(f"the law ${spelled(node)}$ is not understood", node)
-    draws_tau = any(is_name(n, "τ") for draw in drawing if draw.law is node for n in draw.names)
-    if head.text in START_LETTERS - {"p"} and (head.sup or head.sub) and not draws_tau:
+    draws_tau = any(
+        mainly(n, Concept.TRAJECTORY) for draw in drawing if draw.law is node for n in draw.names
+    )
+    if not of_model and (head.sup or head.sub) and not draws_tau:
         if not all(spelled(script) == "0" for script in head.sub + head.sup):
             raise Unreadable(f"the law ${spelled(node)}$ is not read with a whole trajectory", node)
+
+
+def _is_only_policy(scope: Scope, law: Node) -> bool:
+    """Whether μ in τ ∼ μ is a policy: it is one elsewhere in the formula, or the text says so."""
+    chooses = (call.given for name, call in uses_in(*scope.reading.nodes) if name == law and call)
+    return policies.is_policy(scope, law) or any(chooses)
 
 
 def _policy_within(scope: Scope, law: Node) -> Name | None:
     if isinstance(law, Relation):
         return None
     head = factors_of(law)[0]
-    if policies.named_in(scope, [head]) and not is_name(head, "μν"):
+    if policies.named_in(scope, [head]) and not (
+        is_start_law(scope, head) and not _is_only_policy(scope, head)
+    ):
         return policies.named_in(scope, [head])
     inside = names_in(law)
-    found = next((n for n in inside if n.text == "π"), None) or next(
-        (n for n in inside if n.text == "θ"), None
+    found = next((n for n in inside if policies.is_policy(scope, n)), None) or next(
+        (n for n in inside[1:] if policies.named_in(scope, [n]) and not is_start_law(scope, n)),
+        None,
     )
     return None if found is None else policies.named_in(scope, [found])
 
 
-def _is_start(name: Name, law: Node, drawing: list[Draw]) -> bool:
-    draws_tau = any(is_name(n, "τ") for draw in drawing if draw.law is law for n in draw.names)
-    return name.text in "μρν" and not (draws_tau and name is factors_of(law)[0])
+def _is_start(scope: Scope, name: Name, law: Node, drawing: list[Draw]) -> bool:
+    draws_tau = any(
+        mainly(n, Concept.TRAJECTORY) for draw in drawing if draw.law is law for n in draw.names
+    )
+    starts = letters.LIKELY_START_LAWS.has(name) or scope.glossary.means(name, Concept.INITIAL_LAW)
+    return (
+        starts
+        and not _is_only_policy(scope, name)
+        and not (draws_tau and name is factors_of(law)[0])
+    )
 
 
 def _implicit(scope: Scope, happening: list[Event], axes: list[Var]) -> list[Event]:
     """The state, and action, that an expectation starts from although it does not say so."""
     state, action = scope.state, scope.action
-    if state is None and not scope.reading.cache.get("vectors") and action is None:
+    if state is None and not scope.reading.vectors and action is None:
         return happening
     options = ["each state in turn" if state is None else "the state at hand", "the initial law"]
     if scope.choose("an expectation without conditions starts from", options) != options[0]:
         return happening
     if state is None:
         axes.append(scope.reading.axis(STATE))
-        state = Index(axes[0], None, Name("s"))
+        state = Index(axes[0], None, letters.STATE)
     found = [Event(STATE, state.time, state.term)]
     if action is not None and not any(each.sort is ACTION for each in happening):
         found.append(Event(ACTION, state.time, action.term))

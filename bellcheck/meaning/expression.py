@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 from bellcheck import codes
+from bellcheck.glossary.survey import horizon_letter
 from bellcheck.language import build
 from bellcheck.language.terms import ACTION, ONE, PARAMETER, STATE, Term, as_term, multiply
 from bellcheck.latex.syntax import (
@@ -27,6 +29,7 @@ from bellcheck.latex.syntax import (
     Sum,
     Unparsed,
 )
+from bellcheck.latex.trees import factors_of, is_word, joined, names_in
 from bellcheck.meaning import (
     atoms,
     ellipses,
@@ -34,15 +37,14 @@ from bellcheck.meaning import (
     gradients,
     indices,
     reach,
-    setting,
+    tensors,
     trajectories,
-    values,
 )
 from bellcheck.meaning.conditions import condition
 from bellcheck.meaning.problems import OutOfScope, Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import factors_of, is_word, joined, names_in
-from bellcheck.meaning.values import Tensor, Value, combine, entrywise, number
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Tensor, Value, combine, entrywise, number
+from bellcheck.notation import Concept, mainly
 
 WRITTEN_TERMS = "the terms that are written out"
 _LONGEST_NUMERAL = 40
@@ -55,7 +57,7 @@ def interpret(node: Node, scope: Scope) -> Value:
                 raise Unreadable("a numeral is past the limit of 40 digits", node, codes.PAST_LIMIT)
             return as_term(Fraction(text))
         case Sum():
-            return _sum(scope, reach.regrouped(scope, node))
+            return _sum(scope, reach.regrouped(node, partial(reach.belongs, scope)))
         case Ratio(above, below):
             return combine(scope.read(above), scope.read(below), lambda x, y: x / y)
         case Root(body, None):
@@ -87,7 +89,7 @@ def _sum(scope: Scope, node: Sum) -> Value:
         None if isinstance(term, Dots) else scope.read(term) for term in node.terms
     ]
     signed = [
-        part if part is None or sign == "+" else values.times(as_term(-1), part)
+        part if part is None or sign == "+" else tensors.times(as_term(-1), part)
         for sign, part in zip(node.signs, parts, strict=True)
     ]
     written = [part for part in signed if part is not None]
@@ -96,7 +98,7 @@ def _sum(scope: Scope, node: Sum) -> Value:
             scope.reading.only[scope.reading.member] = WRITTEN_TERMS
         total = written[0]
         for part in written[1:]:
-            total = values.plus(total, part)
+            total = tensors.plus(total, part)
         return total
     gap = signed.index(None)
     if len(written) != len(signed) - 1 or gap == 0:
@@ -133,7 +135,7 @@ def _cases(scope: Scope, rows: Sequence[tuple[Node, Node | None]]) -> Term:
 
 def _product(scope: Scope, factors: Sequence[Node]) -> Value:
     if any(isinstance(factor, Operator) and factor.kind == "int" for factor in factors):
-        factors = folds.without_differentials(factors)
+        factors = folds.without_differentials(scope, factors)
     if any(isinstance(factor, Dots) for factor in factors):
         return _dotted_product(scope, factors)
     total, rest = atoms.atom(scope, factors)
@@ -141,15 +143,15 @@ def _product(scope: Scope, factors: Sequence[Node]) -> Value:
         sign = rest[0].sign if isinstance(rest[0], Mark) else ""
         if sign not in ("", "·", "×", "/") or (sign and len(rest) == 1):
             raise OutOfScope(f"the sign {sign} is not read", rest[0])
-        meets = isinstance(total, Tensor) and values.sorts_of(total.columns) == (PARAMETER,)
-        inner = scope.binding("meets parameters", meets)
+        meets = isinstance(total, Tensor) and tensors.sorts_of(total.columns) == (PARAMETER,)
+        inner = scope.but(meets_parameters=meets)
         value, rest = atoms.atom(inner, rest[1:] if sign else rest)
         if sign == "/":
             total = combine(total, value, lambda x, y: x / y)
         elif sign == "·" and all(isinstance(v, Tensor) and not v.is_matrix for v in (total, value)):
-            total = values.inner(total, value)
+            total = tensors.inner(total, value)
         else:
-            total = values.times(total, value)
+            total = tensors.times(total, value)
     return total
 
 
@@ -169,8 +171,10 @@ def _dotted_product(scope: Scope, factors: Sequence[Node]) -> Term:
     before, after = factors[:gap], factors[gap + 1 :]
     if not before or not after or any(isinstance(factor, Dots) for factor in after):
         raise Unreadable("the pattern around these dots is not understood", factors[gap])
-    letter = setting.horizon_letter(*after)
-    if letter is None or not any(n.text in "Ppπ" for n in names_in(*after)):
+    letter = horizon_letter(*after)
+    if letter is None or not any(
+        mainly(n, Concept.TRANSITION, Concept.POLICY) for n in names_in(*after)
+    ):
         return ellipses.expand(scope, "product", *(_each_factor(scope, f) for f in (before, after)))
     return _factorisation(scope, before, after, Name(letter))
 

@@ -5,9 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from bellcheck import notation
+from bellcheck.glossary.heads import is_parameter
+from bellcheck.glossary.survey import horizon_letter
 from bellcheck.language import build
 from bellcheck.language.terms import (
+    ACTION,
     INTEGER,
+    OUTCOME,
+    STATE,
     Add,
     Apply,
     Condition,
@@ -16,6 +22,7 @@ from bellcheck.language.terms import (
     Multiply,
     Number,
     Power,
+    Sort,
     Symbol,
     Term,
     Var,
@@ -28,24 +35,41 @@ from bellcheck.latex.syntax import (
     Bracket,
     Conditioned,
     Dots,
+    Mark,
     Name,
     Node,
     Numeral,
     Operator,
     Product,
+    Ratio,
     Relation,
+    Sum,
 )
-from bellcheck.meaning import indices, policies, setting, trajectories, values
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_operator,
+    is_word,
+    names_in,
+    operators_in,
+    slots_of,
+    spelled,
+    unwrapped,
+    uses_in,
+    walk,
+)
+from bellcheck.meaning import indices, models, policies, setting, tensors, trajectories
 from bellcheck.meaning.conditions import condition
-from bellcheck.meaning.problems import OutOfScope, Unreadable
-from bellcheck.meaning.reading import Occurrence, Scope
-from bellcheck.meaning.shapes import bound_names, factors_of, is_name, names_in, spelled, walk
+from bellcheck.meaning.problems import Misfit, OutOfScope, Unreadable
+from bellcheck.meaning.reading import Occurrence
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import BestPolicies, Maximisers, Tensor, Value, entrywise, number
 from bellcheck.meaning.times import constant, tidy
-from bellcheck.meaning.values import BestPolicies, Maximisers, Tensor, Value, entrywise, number
+from bellcheck.notation import Concept, Property, letters, mainly
 
 Body = Callable[[Scope], Value]
 FOLDS: dict[str, Fold] = {"sum": "sum", "int": "sum", "prod": "product", "max": "max", "min": "min"}
-_TIME_LETTERS = frozenset("thkl")
+_SETS = {Concept.STATE_SET: STATE, Concept.ACTION_SET: ACTION, Concept.REWARD_SET: OUTCOME}
 
 
 def bind_all(scope: Scope, names: Sequence[Node]) -> tuple[Scope, list[tuple[Name, Var]]]:
@@ -67,12 +91,15 @@ def record(scope: Scope, bound: list[tuple[Name, Var]], body: Value) -> None:
             scope.reading.binders.append(Occurrence(scope.reading.member, name, var, used))
 
 
-def fold(scope: Scope, operator: Operator, body: Body) -> Value:
+def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
+    def body(inner: Scope) -> Value:
+        return inner.read(operand)
+
     how, names = FOLDS.get(operator.kind), bound_names(operator)
     if not operator.sub:
         raise Unreadable("what this operator ranges over is not written", operator)
-    if any(name.text == "π" or policies.is_parameter(name) for name in names):
-        return _over_policies(scope, operator, names[0], body)
+    if any(policies.is_policy(scope, name) or is_parameter(name) for name in names):
+        return _over_policies(scope, operator, names[0], operand)
     if how is not None and len(names) == 1 and _counts(scope, operator, names[0]):
         return _over_integers(scope, operator, how, names[0], body)
     listed: list[Node] = list(names)
@@ -80,7 +107,7 @@ def fold(scope: Scope, operator: Operator, body: Body) -> Value:
         listed = trajectories.spelled_out(scope, operator.sub)
     elif len(names) < len(operator.sub):
         raise Unreadable("what this operator ranges over is not understood", operator)
-    if any(is_name(name, "THN") for name in listed):
+    if any(indices.is_integer(scope, name) and name.text.isupper() for name in listed):
         raise Unreadable("the limits of this sum are not written", operator)
     clocks = {spelled(clock) for name in names for clock in names_in(*name.sub)}
     member = scope.reading.nodes[max(scope.reading.member, 0)]
@@ -103,13 +130,13 @@ def fold(scope: Scope, operator: Operator, body: Body) -> Value:
 
 
 def _counts(scope: Scope, operator: Operator, name: Name) -> bool:
-    if indices.sort_of(scope, name) is None and operator.sup and name.text not in "rR":
+    if indices.sort_of(scope, name) is None and operator.sup and not mainly(name, Concept.REWARD):
         if not indices.is_integer(scope, name) and isinstance(operator.sub[0], Relation):
             scope.reading.need(indices.sort_fact(scope, name.text), INTEGER)
     if not indices.is_integer(scope, name):
         return False
     limited = isinstance(operator.sub[0], Relation) and operator.sub[0].signs != ("∈",)
-    return limited or name.text in "th" or indices.sort_of(scope, name) is INTEGER
+    return limited or mainly(name, Concept.TIME) or indices.sort_of(scope, name) is INTEGER
 
 
 def _restrictions(scope: Scope, operator: Operator) -> list[Condition]:
@@ -119,23 +146,49 @@ def _restrictions(scope: Scope, operator: Operator) -> list[Condition]:
             raise Unreadable("what this operator ranges over is not understood", operator)
         if not isinstance(item, Relation):
             continue
-        whole_set = item.signs == ("∈",) and is_whole_set(item.members[1])
+        whole_set = item.signs == ("∈",) and is_whole_set(scope, item.members[1])
+        if whole_set and isinstance(first := factors_of(item.members[1])[0], Name):
+            _refuse_other_sort(scope, item.members[0], first)
         counted = item.signs == ("=",) and item.members[1] in (Numeral("0"), Numeral("1"))
-        if not whole_set and not (counted and operator.sup and operator.sup != (Name("∞"),)):
+        if not whole_set and not (
+            counted and operator.sup and not letters.INFINITY.has(operator.sup[0])
+        ):
             tests.append(condition(scope, item))
     return tests
 
 
-def is_whole_set(node: Node) -> bool:
-    """S, A(s) or S × A; a set with any other name may be a part of one."""
-    if isinstance(node, Name):
-        plain = not node.primes and not node.accent
-        return plain and node.text in set("SAXURYZ") and not any(map(_is_label, node.sub))
-    return isinstance(node, Product) and is_whole_set(node.factors[0])
+def sort_of_set(scope: Scope, name: Name) -> Sort | None:
+    said = scope.glossary.introduced_as(name)
+    return _SETS.get(said) or next((s for kind, s in _SETS.items() if mainly(name, kind)), None)  # type: ignore[arg-type]
 
 
-def _is_label(script: Node) -> bool:
-    return not is_name(script, "sxtk")
+def _refuse_other_sort(scope: Scope, member: Node, within: Name) -> None:
+    sorts = {indices.guess_sort(scope, member), sort_of_set(scope, within)}
+    if sorts == {STATE, ACTION}:
+        raise Misfit(f"${spelled(member)}$ is no member of ${spelled(within)}$", within)
+
+
+def is_whole_set(scope: Scope, node: Node) -> bool:
+    """S, A(s) or S × A, by any name. A decorated set may be a part of one."""
+    if isinstance(node, Product):
+        parts = [f for f in node.factors if not isinstance(f, Bracket)]
+        crossed = all(f.sign == "×" for f in parts if isinstance(f, Mark))
+        return crossed and all(is_whole_set(scope, f) for f in parts if not isinstance(f, Mark))
+    if not isinstance(node, Name):
+        return False
+    entry = scope.glossary.entry(node)
+    if entry is not None and Property.RESTRICTED in entry.properties:
+        return False
+    if entry is not None and entry.concept in _SETS and not node.sub:
+        return True
+    indexed = all(indices.guess_sort(scope, s) or indices.is_integer(scope, s) for s in node.sub)
+    if node.primes or node.accent or not indexed:
+        return False
+    if sort_of_set(scope, node) is None and (node.font == "cal" or node.text.isupper()):
+        if not is_word(node) and entry is None:
+            scope.guess(spelled(node), "the whole set")
+            return True
+    return sort_of_set(scope, node) is not None
 
 
 def _limits(scope: Scope, operator: Operator) -> tuple[Term, Term | None]:
@@ -152,7 +205,7 @@ def _limits(scope: Scope, operator: Operator) -> tuple[Term, Term | None]:
             end, shortfall = high, int(closing == "<")
         case (Relation((_, low), ("=",)), *_, Dots(), high):
             first, end = indices.integer(scope, low), high
-        case (Name(text),) if text in _TIME_LETTERS:
+        case (Name() as name,) if letters.SUMMED_STEPS.has(name):
             pass
         case _:
             raise Unreadable("the limits of this sum are not understood", operator)
@@ -160,28 +213,32 @@ def _limits(scope: Scope, operator: Operator) -> tuple[Term, Term | None]:
         first = setting.origin(scope)
     if end is None:
         return first, setting.last_time(scope)
-    if is_name(factors_of(end)[-1], "∞") or names_in(end) == [Name("∞")]:
-        return first, None
+    if any(map(letters.INFINITY.has, names_in(end))):
+        # In an episode, a sum to infinity stops at its end.
+        episodic = horizon_letter(*scope.reading.nodes) is None and _is_over_time(scope, operator)
+        return first, setting.last_time(scope) if episodic else None
     return first, tidy(indices.integer(scope, end) - shortfall)
+
+
+def _is_over_time(scope: Scope, operator: Operator) -> bool:
+    return any(mainly(name, Concept.TIME) for name in bound_names(operator))
 
 
 def _over_integers(scope: Scope, operator: Operator, how: Fold, name: Name, body: Body) -> Value:
     if operator.kind == "int":
         raise OutOfScope("an integral over the reals is no finite sum", operator)
     first, last = _limits(scope, operator)
-    is_time = name.text in "th"
-    if "concrete" in scope.reading.cache and last is not None and how in ("sum", "product"):
+    is_time = mainly(name, Concept.TIME)
+    if scope.reading.concrete is not None and last is not None and how in ("sum", "product"):
         low, high = constant(first), constant(last)
         if low is not None and high is not None:
             total: Value = as_term(int(how == "product"))
             for step in map(as_term, range(low, high + 1)):
-                inner = replace(
-                    indices.attach(scope, name, step), now=step if is_time else scope.now
-                )
-                total = values.combine(total, body(inner), add if how == "sum" else multiply)
+                inner = indices.attach(scope, name, step).but(now=step if is_time else scope.now)
+                total = tensors.combine(total, body(inner), add if how == "sum" else multiply)
             return total
     inner, var = indices.bind(scope, name, INTEGER)
-    inner = replace(inner, floors={**scope.floors, var: first}, now=var if is_time else scope.now)
+    inner = inner.but(floors={**scope.floors, var: first}, now=var if is_time else scope.now)
     value = body(inner)
     record(scope, [(name, var)], value)
     if last is not None and how == "sum" and not set(free(last - first)) & set(scope.floors):
@@ -191,15 +248,15 @@ def _over_integers(scope: Scope, operator: Operator, how: Fold, name: Name, body
     return entrywise(value, lambda entry: build.series(var, first, last, entry, how))
 
 
-def _over_policies(scope: Scope, operator: Operator, name: Name, body: Body) -> Value:
+def _over_policies(scope: Scope, operator: Operator, name: Name, operand: Node) -> Value:
     if any(isinstance(item, Relation) and item.signs != ("∈",) for item in operator.sub):
         raise OutOfScope("an optimisation under constraints states no relation", operator)
-    if name.text not in "πθ":
+    if not (policies.is_policy(scope, name) or letters.POLICY_PARAMETER.has(name)):
         raise OutOfScope("an optimisation over parameters depends on the function class", operator)
-    ranging = name if name.text == "π" else policies.of_parameter(name)
+    ranging = name if policies.is_policy(scope, name) else policies.of_parameter(name)
     if operator.kind in ("argmax", "argmin"):
         symbol = policies.policy(scope, ranging)
-        value = body(scope)
+        value = scope.read(operand)
         score = value.entry if isinstance(value, Tensor) else number(value)
         if not isinstance(symbol, Symbol) or symbol not in free(score):
             raise Unreadable("what is maximised here is not understood", operator)
@@ -207,24 +264,55 @@ def _over_policies(scope: Scope, operator: Operator, name: Name, body: Body) -> 
     if operator.kind not in ("max", "min"):
         raise Unreadable("a sum over policies is not read", operator)
     # One policy is best from every state at once, so it attains the maximum of any value.
-    if not scope.bound.get("value follows"):
+    classes = (n for item in operator.sub if isinstance(item, Relation) for n in names_in(item)[1:])
+    if any(Property.RESTRICTED in scope.glossary.properties(each) for each in classes):
+        raise OutOfScope("the best policy of a restricted class depends on the class", operator)
+    if not _rises_with_values(scope, operand, name):
         raise Unreadable("a maximum over policies is read for values only", operator)
-    best = replace(setting.model(scope), best=operator.kind).optimal_policy()  # type: ignore[arg-type]
+    best = replace(models.model(scope), best=operator.kind).optimal_policy()  # type: ignore[arg-type]
     scope.explain(rf"\{operator.kind}_\pi", "attained by a policy that is greedy for the optimal Q")
-    return body(replace(scope.binding(("policy", policies.key_of(ranging)), best), acting=best))
+    return (
+        scope.binding(("policy", policies.key_of(scope, ranging)), best)
+        .but(acting=best)
+        .read(operand)
+    )
+
+
+def _rises_with_values(scope: Scope, operand: Node, policy: Name) -> bool:
+    """Whether the policy acts only through its values or returns, each with a positive weight."""
+    if any(isinstance(n, Ratio) or (isinstance(n, Sum) and "-" in n.signs) for n in walk(operand)):
+        return False
+    kinds = (*notation.TABLES, Concept.OBJECTIVE)
+    values = [(n, call) for n, call in uses_in(operand) if scope.glossary.means(n, *kinds)]
+    marks = [script for n, _ in values for script in n.sub + n.sup]
+    marks += [slot for _, call in values for slot in slots_of(call) if isinstance(slot, Name)]
+    head = factors_of(unwrapped(operand))[0]
+    if is_operator(head, "E") and not values:
+        return any(
+            scope.glossary.means(n, *notation.PAYMENTS, Concept.RETURN) for n in names_in(operand)
+        ) and (not operators_in(operand, "log"))
+    inside = {id(each) for each in names_in(*marks)}
+    return bool(values) and all(id(n) in inside for n in names_in(operand) if n.text == policy.text)
 
 
 def limit(scope: Scope, operator: Operator, body: Body) -> Value:
     match operator.sub:
-        case (Relation((Name() as name, end), ("→",)),) if names_in(end) == [Name("∞")]:
+        case (Relation((Name() as name, end), ("→",)),) if any(
+            map(letters.INFINITY.has, names_in(end))
+        ):
             if operator.kind == "lim" and indices.is_integer(scope, name):
                 inner, var = indices.bind(scope, name, INTEGER)
-                inner = inner.binding("under a limit", True)
+                inner = inner.but(under_limit=True)
                 return entrywise(body(inner), lambda entry: Limit(var, entry))
     raise OutOfScope("only a limit in an integer that grows is read", operator)
 
 
-def without_differentials(factors: Sequence[Node]) -> list[Node]:
+def is_differential(factor: Node, following: Node | None) -> bool:
+    plain = letters.DIFFERENTIAL.has(factor) and not (factor.sub or factor.sup or factor.accent)
+    return plain and following is not None
+
+
+def without_differentials(scope: Scope, factors: Sequence[Node]) -> list[Node]:
     """Move each `d x` of a product into the subscript of the integral that it closes."""
     kept: list[Node] = []
     waiting: list[int] = []
@@ -233,7 +321,7 @@ def without_differentials(factors: Sequence[Node]) -> list[Node]:
     while at < len(factors):
         factor, following = factors[at], factors[at + 1] if at + 1 < len(factors) else None
         opened = waiting or closed is not None or named
-        if opened and factor in (Name("d"), Name("d", "text"), Name("d", "bold")) and following:
+        if opened and is_differential(factor, following) and following:
             over = following.items if isinstance(following, Bracket) else (following,)
             if not all(spelled(each) in named for each in over):
                 closed = waiting.pop() if waiting else closed
@@ -245,7 +333,7 @@ def without_differentials(factors: Sequence[Node]) -> list[Node]:
             at += 2
             continue
         if isinstance(factor, Operator) and factor.kind == "int":
-            if all(map(is_whole_set, factor.sub)):
+            if all(is_whole_set(scope, each) for each in factor.sub):
                 factor = replace(factor, sub=())
                 waiting.append(len(kept))
         kept.append(factor)
@@ -264,7 +352,7 @@ def _is_positive(factor: Term) -> bool:
         case Number(value):
             return value > 0
         case Var(name, _):
-            return name in ("T", "H", "N")
+            return name.isupper()
         case Add((Multiply((Number(minus), Apply(Symbol(role="discount"), ()))), Number(one))):
             return minus == -1 and one == 1
     return False

@@ -2,33 +2,36 @@
 
 from __future__ import annotations
 
+from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import PARAMETER, ZERO, Derivative, Symbol, Term, Var
 from bellcheck.language.traversal import free_symbols, fresh, substitute
-from bellcheck.latex.syntax import Name, Node, Operator, Relation
+from bellcheck.latex.syntax import Node, Operator, Relation
+from bellcheck.latex.trees import spelled
 from bellcheck.meaning import policies
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import spelled
-from bellcheck.meaning.values import Tensor, Value
-
-EVALUATED_AT = "evaluated at"
+from bellcheck.meaning.problems import Ground, Unreadable
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Tensor, Value
+from bellcheck.notation import letters
 
 
 def gradient(scope: Scope, operator: Operator, operand: Value) -> Tensor:
-    parameter = operator.sub[0] if operator.sub else Name("θ")
-    if len(operator.sub) > 1 or operator.sup or not policies.is_parameter(parameter):
+    parameter = operator.sub[0] if operator.sub else letters.THETA
+    if len(operator.sub) > 1 or operator.sup or not is_parameter(parameter):
         raise Unreadable("only a first derivative in parameters such as θ is read", operator)
     if not isinstance(operand, Term) or operand.sort.finite:
         raise Unreadable("only the gradient of a number is read", operator)
     coordinate = scope.reading.axis(PARAMETER)
     symbols = free_symbols(operand)
     explicit = build.table(spelled(parameter), PARAMETER)
-    key = policies.key_of(policies.of_parameter(parameter))
+    key = policies.key_of(scope, policies.of_parameter(parameter))
     moving = [symbol for symbol in symbols if symbol.role == "policy" and symbol.name == key]
-    moving += [
-        s for s in scope.reading.cache.get(("moves with", spelled(parameter)), ()) if s in symbols
-    ]
+    moving += [s for s in scope.reading.moving.get(spelled(parameter), ()) if s in symbols]
+    arbitrary = [s for s in symbols if s.takes and not s.role and s not in (*moving, explicit)]
+    if any(s.name in scope.reading.estimates for s in arbitrary):
+        scope.doubt(
+            Ground.GUESS, f"values without ${spelled(parameter)}$ are taken not to depend on it"
+        )
     if any(symbol.result.finite for symbol in moving):
         raise Unreadable("a deterministic policy on a finite set has no gradient", operator)
     if not symbols:
@@ -51,8 +54,8 @@ def _partial(body: Term, parameters: Symbol, coordinate: Var) -> Term:
 def evaluate_at(scope: Scope, point: tuple[Node, ...]) -> None:
     """θ = θ_0 after a bar: the whole chain is read at that point."""
     match point:
-        case (Relation((Name("θ") as moving, Name("θ") as fixed), ("=",)),):
+        case (Relation((moving, fixed), ("=",)),) if is_parameter(moving) and is_parameter(fixed):
             pair = [policies.policy(scope, policies.of_parameter(each)) for each in (moving, fixed)]
-            scope.reading.cache[EVALUATED_AT] = {pair[0]: pair[1]}
+            scope.reading.point = {pair[0]: pair[1]}
         case _:
             raise Unreadable("the point of evaluation is not understood", point[0])

@@ -1,10 +1,12 @@
-"""The conditions under which a formula is claimed: its own, the author's, and the prose's."""
+"""The conditions under which a formula is claimed: its own, the author's, and the text's."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bellcheck import notation
+from bellcheck.glossary import Authority, Glossary, Hypothesis
 from bellcheck.language import build
 from bellcheck.language.terms import (
     ACTION,
@@ -21,65 +23,76 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import N, free_vars, on_trajectory, rebuild, walk
 from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Relation
+from bellcheck.latex.trees import names_in, spelled
 from bellcheck.meaning import indices
 from bellcheck.meaning.conditions import condition
-from bellcheck.meaning.context import Hypothesis
 from bellcheck.meaning.folds import is_whole_set
-from bellcheck.meaning.members import read_member, relate, top_scope
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Reading, Scope
-from bellcheck.meaning.shapes import bare, is_name, names_in, spelled
+from bellcheck.meaning.members import read_member, relate, speaks_of_vectors, top_scope
+from bellcheck.meaning.problems import Ground, Unreadable
+from bellcheck.meaning.reading import Reading
+from bellcheck.meaning.scope import Scope
+from bellcheck.notation import Concept, letters, written_as
 
-NEARBY = "conditions in the text nearby are"
-UNUSED, ASSUMED, MENTIONED = "not needed", "assumed", "assumed, though only mentioned"
-REACH = "they hold"
-_REACHES = ("at every state and action", "at those at hand")
-UNREAD = "unread conditions"
-_OUTSIDE_THE_CHAIN = -1
-# Letters that nearly every formula has, so that sharing one ties no condition to it.
-_COMMON = frozenset("saSAxuγ*∞·")
+OUTSIDE_THE_CHAIN = -1
 
 
 def given(reading: Reading, sides: Sequence[Node], premises: Sequence[Chain]) -> list[Condition]:
     scope = top_scope(reading)
     own = {index.term for index in reading.free.values()}
-    reading.member = _OUTSIDE_THE_CHAIN
+    reading.member = OUTSIDE_THE_CHAIN
     found = [c for side in sides for c in _side(scope, side)]
     for chain in premises:
         try:
             found.append(_chain(scope, chain, own))
         except Unreadable:
-            reading.cache.setdefault(UNREAD, []).append("its side")
-    letters = {name.text for name in names_in(*reading.nodes)}
-    letters |= {n.text for each in reading.used if each.body for n in names_in(each.body)}
-    # A formula that was mentioned a moment ago is no ground for itself.
-    others = (
-        each
-        for each in reading.context.hypotheses
-        if each.firm or each.chain.members != reading.nodes
-    )
-    near = [each for each in others if each.firm or _touches(each, letters)]
-    found += [_chain(scope, each.chain, own) for each in near if each.firm]
-    options = [UNUSED] + [ASSUMED] * any(each.stated and not each.firm for each in near)
-    options += [MENTIONED] * any(not each.stated for each in near)
-    answer = reading.choose(NEARBY, options) if len(options) > 1 else UNUSED
-    for each in near:
-        if not each.firm and answer != UNUSED and (each.stated or answer == MENTIONED):
+            scope.doubt(Ground.GUESS, "the condition beside it was not understood")
+    bodies = [each.body for each in reading.used if each.body is not None]
+    stated = [each for each in relevant(reading.glossary, (*reading.nodes, *bodies)) if each.stated]
+    firm = [each for each in stated if each.origin.authority is Authority.COMMENT]
+    found += [_chain(scope, each.chain, set()) for each in firm]
+    others = [each for each in stated if each not in firm and each.chain.members != reading.nodes]
+    if others and not reading.generalise("its hypotheses", first=True):
+        for each in others:
             try:
-                everywhere = not own or reading.choose(REACH, _REACHES) == _REACHES[0]
-                found.append(_chain(scope, each.chain, set() if everywhere else own))
-                if each.stated:
-                    tables = (bare(n) for n in names_in(*each.chain.members) if is_name(n, "VvQq"))
-                    reading.explained |= set(map(spelled, (*each.chain.members, *tables)))
+                found.append(_chain(scope, each.chain, own if each.pointwise else set()))
+                reading.supposed.append(each)
             except Unreadable:
-                reading.cache.setdefault(UNREAD, []).append(each.where)
+                scope.doubt(
+                    Ground.GUESS, f"the condition at {each.origin.where} was not understood"
+                )
+    reading.supposed += firm
     return found
 
 
-def _touches(hypothesis: Hypothesis, letters: set[str]) -> bool:
-    own = {name.text for name in names_in(*hypothesis.chain.members)} - _COMMON
-    counters = own & indices.INTEGER_LETTERS
-    return own <= letters if own == counters else bool((own - counters) & letters)
+def relevant(glossary: Glossary, nodes: Sequence[Node]) -> list[Hypothesis]:
+    """The hypotheses in scope that share a symbol with the formula, or with one that does."""
+    present = _symbols(glossary, nodes)
+    found: list[Hypothesis] = []
+    for _ in range(2):
+        for each in glossary.hypotheses:
+            own = _symbols(glossary, each.chain.members)
+            counters = {x for x in own if x in notation.letters_for(*notation.INTEGERS)}
+            touches = own <= present if own == counters else (own - counters) & present
+            if each not in found and (touches or each.origin.authority is Authority.COMMENT):
+                found.append(each)
+        present |= {
+            x for each in found if each.stated for x in _symbols(glossary, each.chain.members)
+        }
+    return found
+
+
+def _symbols(glossary: Glossary, nodes: Sequence[Node]) -> set[str]:
+    """All but the letters that nearly every formula has. Values rest on rewards and policies."""
+    common = letters.STAR | letters.INFINITY | {letters.DOT.text}
+    names = [n for n in names_in(*nodes) if n.text.lower() not in glossary.sorts or n.sup]
+    found = {name.text for name in names} - common
+    if len(found) > 1:
+        found.discard(glossary.discount)
+    if any(written_as(name, *notation.TABLES, Concept.ADVANTAGE, Concept.RETURN) for name in names):
+        found |= {"values"}
+    if any(written_as(name, *notation.PAYMENTS) for name in names):
+        found |= {"values"}
+    return found
 
 
 def _side(scope: Scope, side: Node) -> list[Condition]:
@@ -87,16 +100,18 @@ def _side(scope: Scope, side: Node) -> list[Condition]:
     if not isinstance(side, Relation):
         return []
     listed = isinstance(side.members[-1], Bracket) and Dots() in side.members[-1].items
+    unread = "the condition beside it was not understood"
     if side.signs == ("∈",) and not listed:
         member, within = side.members
-        if indices.guess_sort(scope, member) in (STATE, ACTION) and not is_whole_set(within):
-            scope.reading.cache.setdefault(UNREAD, []).append("its side")
+        sort = indices.guess_sort(scope, member)
+        if sort in (STATE, ACTION) and not is_whole_set(scope, within):
+            scope.doubt(Ground.GUESS, unread)
         return []
     try:
         return [condition(scope, side)]
     except (Unreadable, ClaimError):
         if not listed:
-            scope.reading.cache.setdefault(UNREAD, []).append("its side")
+            scope.doubt(Ground.GUESS, unread)
         return []
 
 
@@ -120,7 +135,12 @@ def _chain(scope: Scope, chain: Chain, shared: set[Term]) -> Condition:
     try:
         if all(indices.is_integer(scope, member) for member in chain.members):
             return condition(scope, Relation(chain.members, signs))
+        vectors, scope.reading.vectors = (
+            scope.reading.vectors,
+            speaks_of_vectors(scope, chain.members),
+        )
         members = [read_member(scope, member) for member in chain.members]
+        scope.reading.vectors = vectors
         for member in members:
             if isinstance(member, Unreadable):
                 raise Unreadable(f"in a hypothesis, {member.reason}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+from bellcheck import notation
 from bellcheck.language import build
 from bellcheck.language.terms import (
     ACTION,
@@ -31,24 +32,32 @@ from bellcheck.latex.syntax import (
     Relation,
     Sum,
 )
-from bellcheck.meaning.problems import OutOfScope, Unreadable
-from bellcheck.meaning.reading import Index, Occurrence, Scope
-from bellcheck.meaning.setting import free_clock, need_reward_form, present, reward_lag
-from bellcheck.meaning.shapes import is_name, is_plain_bracket, is_word, names_in, spelled, walk
+from bellcheck.latex.trees import (
+    is_plain_bracket,
+    is_word,
+    names_in,
+    spelled,
+    unwrapped,
+    walk,
+)
+from bellcheck.meaning import models
+from bellcheck.meaning.problems import Misfit, OutOfScope, Unreadable
+from bellcheck.meaning.reading import Index, Need, Occurrence
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.setting import free_clock, present, reward_lag
+from bellcheck.meaning.tensors import Maximisers
 from bellcheck.meaning.times import constant, tidy
-from bellcheck.meaning.values import Maximisers
+from bellcheck.notation import Concept, conventions, letters, mainly, written_as
 
 # The sort of an index of which nothing is known.
 ELEMENT = Sort("element")
-INTEGER_LETTERS = frozenset("thknmijlℓTHNKM")
-REWARD_LETTERS = frozenset("rR")
-PLACEHOLDERS = frozenset("·.")
-_NEVER_INDICES = frozenset("πθγλαβετφψωρμνΦΨΔ*∞⊤+-VQPEGJI1")
+INTEGER_LETTERS = notation.letters_for(*notation.INTEGERS)
+ONE_SAMPLE = "identical samples"
 _LARGEST_INTEGER = 64
 
 
 def sort_fact(scope: Scope, letter: str) -> Hashable:
-    return "sort", scope.within[-1].where if scope.within else "", letter.lower()
+    return Need.SORT, scope.within[-1].where if scope.within else "", letter.lower()
 
 
 def sort_of(scope: Scope, name: Name) -> Sort | None:
@@ -59,8 +68,8 @@ def sort_of(scope: Scope, name: Name) -> Sort | None:
     where, inherited = "", None
     if scope.within:
         where, inherited = scope.within[-1].where, scope.within[-1].sorts.get(letter)
-    known: Sort | None = scope.reading.facts.get(("sort", where, letter), inherited)
-    return scope.context.letters.get(letter) if known is None else known
+    known: Sort | None = scope.reading.facts.get((Need.SORT, where, letter), inherited)
+    return scope.glossary.sorts.get(letter) if known is None else known
 
 
 def learn_sort(scope: Scope, name: Name, sort: Sort) -> None:
@@ -68,10 +77,12 @@ def learn_sort(scope: Scope, name: Name, sort: Sort) -> None:
     if known is sort:
         return
     firm = known not in (None, ELEMENT) and (
-        name.text.lower() in "sa" or sort_fact(scope, name.text) in scope.reading.facts
+        name.text.lower() in letters.FIRM_INDICES
+        or sort_fact(scope, name.text) in scope.reading.facts
     )
-    if firm or name.text in _NEVER_INDICES or name.font in ("cal", "bb") or is_word(name):
-        raise Unreadable(f"${spelled(name)}$ stands where one {sort.name} is needed", name)
+    if firm or letters.NEVER_INDICES.has(name) or name.font in ("cal", "bb") or is_word(name):
+        problem = Misfit if letters.FIRM_INDICES.has(name) else Unreadable
+        raise problem(f"${spelled(name)}$ stands where one {sort.name} is needed", name)
     scope.reading.need(sort_fact(scope, name.text), sort)
 
 
@@ -119,12 +130,12 @@ def _integer_name(scope: Scope, name: Name) -> Term:
         return found
     if _key(scope, name) in scope.bound or sort_of(scope, name) not in (None, INTEGER):
         learn_sort(scope, name, INTEGER)
-    if name.text not in INTEGER_LETTERS | {"τ"} and sort_of(scope, name) is not INTEGER:
+    counts = name.text in INTEGER_LETTERS or mainly(name, Concept.TRAJECTORY)
+    if not counts and sort_of(scope, name) is not INTEGER:
         raise Unreadable(f"${spelling}$ is not read as a time or a count", name)
     var = Var(spelling, INTEGER)
     reading.occurrences.append(Occurrence(reading.member, name, var))
-    fixed: Term = reading.cache.get("concrete", {}).get(spelling, var)
-    return fixed
+    return (reading.concrete or {}).get(spelling, var)
 
 
 def time_of(scope: Scope, name: Name) -> Term | None:
@@ -132,7 +143,7 @@ def time_of(scope: Scope, name: Name) -> Term | None:
     scripts = name.sub
     if len(scripts) == 1 and isinstance(scripts[0], Product):
         scripts = scripts[0].factors
-    if len(scripts) == 2 and is_name(scripts[0], "ijn"):
+    if len(scripts) == 2 and letters.SAMPLES.has(scripts[0]):
         scripts = scripts[1:]
         _one_sample(scope)
     elif len(name.sub) == 1:
@@ -145,7 +156,7 @@ def time_of(scope: Scope, name: Name) -> Term | None:
 
 
 def _one_sample(scope: Scope) -> None:
-    scope.reading.only[scope.reading.member] = "identical samples"
+    scope.reading.only[scope.reading.member] = ONE_SAMPLE
 
 
 def _key(scope: Scope, name: Name) -> Hashable:
@@ -180,7 +191,7 @@ def new_var(scope: Scope, spelling: str, sort: Sort) -> tuple[Scope, Var]:
     while name in taken:
         count += 1
         name = f"{{{spelling}}}^{{({count})}}"
-    return replace(scope, taken=scope.taken | {name}), Var(name, sort)
+    return scope.but(taken=scope.taken | {name}), Var(name, sort)
 
 
 def attach(scope: Scope, name: Name, term: Term, time: Term | None = None) -> Scope:
@@ -192,17 +203,17 @@ def attach(scope: Scope, name: Name, term: Term, time: Term | None = None) -> Sc
     index = Index(term, time if own is None else own, name)
     scope = scope.binding(key, index)
     if term.sort is STATE:
-        return replace(scope, state=index, action=None)
-    return replace(scope, action=index) if term.sort is ACTION else scope
+        return scope.but(state=index, action=None)
+    return scope.but(action=index) if term.sort is ACTION else scope
 
 
 def bind(scope: Scope, name: Name, sort: Sort | None = None) -> tuple[Scope, Var]:
     """Introduce the name as a bound variable."""
     if sort is None:
-        if is_name(name, REWARD_LETTERS):
+        if mainly(name, Concept.REWARD):
             learn_sort(scope, name, OUTCOME)
-            need_reward_form(scope, "random")
-        if name.text in _NEVER_INDICES or is_word(name):
+            models.need_reward_form(scope, "random")
+        if letters.NEVER_INDICES.has(name) or is_word(name):
             raise Unreadable(f"${spelled(name)}$ is not read as an index", name)
         sort = sort_of(scope, name) or ELEMENT
     scope, var = new_var(scope, spelled(name), sort)
@@ -224,10 +235,12 @@ def lookup(scope: Scope, name: Name, sort: Sort) -> Index:
     found = None if key in reading.free else _alias(scope, name, sort, time)
     if found is not None:
         return found
+    if key not in reading.free and (found := _sure_successor(scope, name, sort, time)) is not None:
+        return found
     if time is None and key not in reading.free and scope.random and not name.sub:
         time = tidy(present(scope) + name.primes)
-        if scope.bound.get("draws a trajectory"):
-            scope.explain(spelled(name), "the trajectory's variable at the present", guess=True)
+        if scope.names_trajectory:
+            scope.guess(spelled(name), "the trajectory's variable at the present")
         return Index(drawn(scope, sort, time), time, name)
     index = Index(Var(spelled(name), sort) if time is None else At(sort, time), time, name)
     if time is None or not scope.random:
@@ -235,6 +248,21 @@ def lookup(scope: Scope, name: Name, sort: Sort) -> Index:
             reading.free.setdefault(key, index)
         reading.occurrences.append(Occurrence(reading.member, name, index.term))
     return index
+
+
+def _sure_successor(scope: Scope, name: Name, sort: Sort, time: Term | None) -> Index | None:
+    """Where transitions are deterministic, a free s' is the state that s and a lead to."""
+    state, action = scope.state, scope.action
+    if sort is not STATE or scope.random or state is None or action is None:
+        return None
+    if scope.glossary.answer(conventions.TRANSITIONS) != "deterministic":
+        return None
+    steps = (
+        name.primes - getattr(state.node, "primes", 0)
+        if time is None
+        else constant(time - moment(scope, state))
+    )
+    return Index(models.SUCCESSOR(state.term, action.term), time, name) if steps == 1 else None
 
 
 def _alias(scope: Scope, name: Name, sort: Sort, time: Term | None) -> Index | None:
@@ -281,7 +309,7 @@ def index(scope: Scope, node: Node, sort: Sort) -> Index:
             return Index(Member(sort, sort.members.index(node.text)), None, node)
         case Numeral() | Name() if isinstance(node, Numeral) or is_word(node):
             raise OutOfScope(f"${spelled(node)}$ belongs to one particular MDP", node)
-        case Name(sup=()) | Name(sup=(Name("i" | "n"),) | (Bracket(items=(Name("i" | "n"),)),)):
+        case Name(sup=sup) if all(letters.SAMPLES.has(unwrapped(each)) for each in sup):
             learn_sort(scope, node, sort)
             if node.sup:
                 _one_sample(scope)
@@ -291,7 +319,12 @@ def index(scope: Scope, node: Node, sort: Sort) -> Index:
             return index(scope, value, sort)
         case Relation((Name() as label, value), ("=",)) if sort_of(scope, label) is sort:
             return replace(index(scope, value, sort), time=time_of(scope, label))
-    found = scope.binding("wants action", sort is ACTION).read(node)
+        case Name(sub=(), sup=(star,)) if letters.STAR.has(star) and not scope.glossary.defining(
+            node
+        ):
+            scope.guess(spelled(node), f"any {sort.name}")
+            return lookup(scope, node, sort)
+    found = scope.but(wants_action=sort is ACTION).read(node)
     if isinstance(found, Maximisers):
         found = build.argmax(found.var, found.score)
     if not isinstance(found, Term) or found.sort is not sort:
@@ -302,14 +335,17 @@ def index(scope: Scope, node: Node, sort: Sort) -> Index:
 def guess_sort(scope: Scope, node: Node) -> Sort | None:
     """The sort that a node is written like, without reading it."""
     match node:
-        case Name(text) if text in REWARD_LETTERS:
+        case Name() if mainly(node, Concept.REWARD):
             return OUTCOME
         case Name():
             return sort_of(scope, node)
         case Relation((left, _), ("=",)):
             return guess_sort(scope, left)
-        case Product((Name("π" | "μ"), Bracket())) | Product((Operator("argmax" | "argmin"), *_)):
+        case Product((Operator("argmax" | "argmin"), *_)):
             return ACTION
+        case Product((first, Bracket(given=()))):
+            if written_as(first, Concept.POLICY) or scope.glossary.means(first, Concept.POLICY):
+                return ACTION
     return None
 
 
@@ -318,23 +354,19 @@ def arguments(
 ) -> tuple[list[Index], list[Var]]:
     """One index for each sort. A dot, or no arguments at all, leaves axes of a vector."""
     if not nodes:
-        nodes = [Name("·")] * len(sorts)
+        nodes = [letters.DOT] * len(sorts)
     if len(nodes) != len(sorts):
-        raise Unreadable(f"{len(sorts)} arguments are expected here", nodes[0])
+        raise Misfit(f"{len(sorts)} arguments are expected here", nodes[0])
     if tuple(sorts) == (STATE, ACTION) and guess_sort(scope, nodes[0]) is ACTION:
         nodes = nodes[::-1]
     found, axes = [], []
     for node, sort in zip(nodes, sorts, strict=True):
-        if is_placeholder(node):
+        if letters.is_placeholder(node):
             axes.append(scope.reading.axis(sort))
             found.append(Index(axes[-1], None, node))
         else:
             found.append(index(scope, node, sort))
     return found, axes
-
-
-def is_placeholder(node: Node) -> bool:
-    return is_name(node, PLACEHOLDERS) or (isinstance(node, Mark) and node.sign == "·")
 
 
 def bound_outcome(scope: Scope, name: Name) -> Term | None:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from bellcheck.glossary.heads import is_parameter
+from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build
 from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, STATE, Table, Term, Var
 from bellcheck.language.traversal import substitute
 from bellcheck.latex.syntax import Bracket, Name, Numeral
-from bellcheck.meaning import indices, policies, setting, trajectories
+from bellcheck.latex.trees import bare, spelled
+from bellcheck.meaning import indices, models, policies, setting, trajectories
 from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import bare, spelled
-from bellcheck.meaning.values import Value, vector
+from bellcheck.meaning.problems import Ground, Unreadable
+from bellcheck.meaning.reading import Need
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Value, vector
+from bellcheck.notation import Concept, Property, conventions, letters, mainly
 
 INITIAL = "the initial law"
 NORMALISED = "the normalised discounted occupancy"
@@ -26,10 +30,12 @@ VISITS = (NORMALISED, UNNORMALISED, STATIONARY)
 def initial(scope: Scope, name: Name) -> Table:
     """The first law that a formula names is the initial one; any other is a second, arbitrary."""
     spelling = spelled(replace(name, sub=()) if name.sub == (Numeral("0"),) else name)
-    if scope.within or scope.reading.cache.setdefault("initial", spelling) == spelling:
+    if scope.within or scope.reading.start_law in (None, spelling):
+        scope.reading.start_law = scope.reading.start_law if scope.within else spelling
         scope.explain(spelling, INITIAL)
-        return setting.model(scope).start
-    scope.explain(spelling, "any law on states", guess=True)
+        return models.model(scope).start
+    scope.explain(spelling, "any law on states")
+    scope.doubt(Ground.USE_ALONE, f"${spelling}$ is taken to be any law on states", name)
     return build.distribution(f"{{{spelling}}}", STATE)
 
 
@@ -37,7 +43,7 @@ def law(scope: Scope, name: Name, call: Bracket | None) -> Value:
     """A law on states or on state-action pairs, such as μ, d^π_μ(s, a) or d_t(s)."""
     marks = marks_of(scope, name, starts=True)
     refuse_labels(marks, name)
-    nodes = [] if call is None else [n for n in call.items if not policies.is_parameter(n)]
+    nodes = [] if call is None else [n for n in call.items if not is_parameter(n)]
     if call is not None:
         marks.policy = marks.policy or policies.named_in(scope, (*call.given, *call.params))
         marks.members += [n for n in call.given if policies.named_in(scope, [n]) is None]
@@ -49,11 +55,12 @@ def law(scope: Scope, name: Name, call: Bracket | None) -> Value:
     time = marks.time(scope)
     kind = _kind(scope, name, marks, pairs, found[0].time is not None)
     if kind == INITIAL:
+        if pairs:
+            raise Unreadable("an initial law on state-action pairs is not read", name)
         return vector(axes, initial(scope, name)(found[0].term))
     acting = policies.acting(scope, marks.acting())
-    model = setting.model(
-        scope, name.accent if setting.has_second_model(scope, name.accent) else ""
-    )
+    tag = model_tag(name)
+    model = models.model(scope, tag if models.has_own_parts(scope, tag) else "")
     if marks.start is not None:
         model = replace(model, start=initial(scope, marks.start))
     begin = indices.index(scope, marks.members[0], STATE).term if marks.members else None
@@ -77,25 +84,45 @@ def _kind(scope: Scope, name: Name, marks: Marks, pairs: bool, timed_state: bool
     if marks.clock is not None:
         at_start = marks.clock == Numeral("0") and not marked and not pairs
         return INITIAL if at_start else "the law at that time"
-    options = list(VISITS)
-    if name.text in "Pp":
-        options = [STATIONARY, NORMALISED]
+    options = _as_introduced(scope, name, marked) or _by_its_marks(
+        scope, name, marked, pairs, timed_state
+    )
+    answer = scope.choose(question(name, marked), options, once=True)
+    scope.reading.law_letters[answer] = name.text
+    return answer
+
+
+def _as_introduced(scope: Scope, name: Name, marked: bool) -> list[str]:
+    glossary = scope.glossary
+    concept = glossary.introduced_as(name)
+    said = glossary.properties(name) or glossary.properties(bare(name))
+    if concept is Concept.OCCUPANCY:
+        if said & {Property.NORMALISED, Property.UNNORMALISED}:
+            return [NORMALISED if Property.NORMALISED in said else UNNORMALISED]
+        return [NORMALISED, UNNORMALISED]
+    if concept is Concept.STATIONARY_LAW:
+        return [STATIONARY]
+    starts = concept is Concept.INITIAL_LAW or name.text in glossary.survey.start_laws
+    return [INITIAL] if starts and not marked else []
+
+
+def _by_its_marks(
+    scope: Scope, name: Name, marked: bool, pairs: bool, timed_state: bool
+) -> list[str]:
+    options = [STATIONARY, NORMALISED] if mainly(name, Concept.TRANSITION) else list(VISITS)
     if not marked and not pairs:
-        options.insert(len(options) if name.text == "d" else 0, INITIAL)
+        likely = letters.LIKELY_START_LAWS.has(name) or mainly(name, Concept.TRANSITION)
+        options.insert(0 if likely else len(options), INITIAL)
     if timed_state and marked:
         options.append("the law at that time")
     # Two letters are two laws.
-    owners = scope.reading.cache.setdefault("laws", {})
+    owners = scope.reading.law_letters
     options = [
         kind for kind in options if owners.get(kind, name.text) == name.text or kind == INITIAL
     ]
-    if not marked and name.text in scope.context.start_letters and not pairs:
-        options = [INITIAL]
     if not options:
         raise Unreadable(f"which law ${spelled(name)}$ is, is not known", name)
-    answer = scope.choose(question(name, marked), options, sticky=True)
-    owners[answer] = name.text
-    return answer
+    return options
 
 
 def question(name: Name, marked: bool) -> str:
@@ -115,14 +142,14 @@ def visits(
     scope: Scope, model: MDP, acting: Table, kind: str, state: Term, begin: Term | None
 ) -> Term:
     if kind == STATIONARY:
-        if setting.is_finite(scope) and scope.reading.facts.get("timed transitions"):
+        if setting.is_finite(scope) and scope.reading.facts.get(Need.TIMED_TRANSITIONS):
             raise Unreadable("a chain that varies with time has no stationary law")
         return model.stationary(acting)(state)
     holder: Var | None = None if begin is None else scope.reading.axis(STATE)
     counted = model.occupancy(acting, normalised=False, state=holder)
     if kind == UNNORMALISED:
         weight = counted(state)
-    elif setting.setting(scope) == setting.DISCOUNTED:
+    elif setting.setting(scope) == conventions.DISCOUNTED:
         weight = model.occupancy(acting, state=holder)(state)
     else:
         weight = counted(state) / build.sum_over(counted.params, counted(*counted.params))

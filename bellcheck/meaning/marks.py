@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from bellcheck.glossary.heads import is_parameter
 from bellcheck.language.terms import ACTION, STATE, Term
-from bellcheck.latex.syntax import Bracket, Name, Node, Product, Relation
+from bellcheck.latex.syntax import Name, Node, Product
+from bellcheck.latex.trees import is_word, spelled, unwrapped
 from bellcheck.meaning import indices, policies
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import is_name, is_word, spelled, unwrapped
-
-START_LETTERS = frozenset("μρνdpξ")
-# Scripts that only repeat what the one MDP already fixes.
-_HARMLESS = frozenset("RrM∞")
+from bellcheck.meaning.scope import Scope
+from bellcheck.notation import SCALARS, Concept, letters, mainly
 
 
 @dataclass
@@ -23,6 +21,8 @@ class Marks:
     clock: Node | None = None
     parameter: Node | None = None
     start: Name | None = None
+    model: Name | None = None
+    of_costs: bool = False
     members: list[Node] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
 
@@ -31,56 +31,71 @@ class Marks:
 
     def acting(self) -> Name | None:
         if self.optimal:
-            return Name("π", sup=(Name("*"),))
-        if self.policy is None and self.parameter is not None and is_name(self.parameter, "θ"):
+            return replace(letters.PI, sup=(letters.OPTIMAL,))
+        if self.policy is None and self.parameter and letters.POLICY_PARAMETER.has(self.parameter):
             return policies.of_parameter(self.parameter)
         return self.policy
 
 
 def marks_of(scope: Scope, name: Name, *, starts: bool = False) -> Marks:
     """`starts`: the symbol can be marked with an initial law, as d_μ is."""
-    marks = Marks()
+    marks, glossary = Marks(), scope.glossary
     scripts = [unwrapped(script) for script in name.sub + name.sup]
-    named = any(policies.is_policy(scope, script) or policies.is_star(script) for script in scripts)
+    named = any(policies.is_policy(scope, each) or letters.STAR.has(each) for each in scripts)
     for script in scripts:
-        if policies.is_star(script):
+        if letters.STAR.has(script):
             marks.optimal = True
         elif isinstance(script, Name) and policies.is_policy(scope, script) and not marks.policy:
             marks.policy = script
-        elif policies.is_parameter(script):
+        elif is_parameter(script):
             marks.parameter = script
+        elif glossary.means(script, Concept.MODEL) and isinstance(script, Name):
+            marks.model = script
         elif _is_member(scope, script):
             marks.members += script.factors if isinstance(script, Product) else [script]
         elif indices.is_integer(scope, script) and marks.clock is None:
             marks.clock = script
         elif not isinstance(script, Name):
             raise Unreadable(f"the script ${spelled(script)}$ is not understood", name)
-        elif script.text in START_LETTERS and (starts or named):
+        elif is_start_law(scope, script) and (starts or named):
             marks.start = script
+        elif glossary.means(script, Concept.COST):
+            marks.of_costs = True
         elif _is_harmless(scope, script):
             continue
-        elif (
-            script.text.islower() and not is_word(script) and not named and script.text not in "λα"
-        ):
+        elif _may_name_a_policy(scope, script) and not named:
             marks.policy = script
         else:
             marks.labels.append(spelled(script))
     return marks
 
 
+def is_start_law(scope: Scope, node: Node) -> bool:
+    return letters.START_LAWS.has(node) or scope.glossary.means(node, Concept.INITIAL_LAW)
+
+
+def _may_name_a_policy(scope: Scope, script: Name) -> bool:
+    weighs = mainly(script, Concept.STEP_SIZE, Concept.TRACE_DECAY)
+    other = scope.glossary.introduced_as(script) in SCALARS
+    return script.text.islower() and not (is_word(script) or weighs or other)
+
+
 def _is_member(scope: Scope, script: Node) -> bool:
     if isinstance(script, Product):
-        return all(_is_member(scope, f) or is_name(f, "ij") for f in script.factors)
-    if isinstance(script, Bracket | Relation):
-        return False
+        return all(_is_member(scope, f) or letters.SAMPLES.has(f) for f in script.factors)
     return isinstance(script, Name) and indices.sort_of(scope, script) in (STATE, ACTION)
 
 
 def _is_harmless(scope: Scope, script: Name) -> bool:
+    """Whether the script only repeats what the one MDP already fixes."""
     if script.accent or script.primes or script.sub:
         return False
-    of_a_set = script.font == "cal" and script.text in "SXAU"
-    return of_a_set or script.text in _HARMLESS or script.text == scope.context.discount
+    glossary = scope.glossary
+    of_a_set = script.font == "cal" and glossary.means(
+        script, Concept.STATE_SET, Concept.ACTION_SET
+    )
+    plain = glossary.means(script, Concept.REWARD) or letters.INFINITY.has(script)
+    return of_a_set or plain or script.text == glossary.discount
 
 
 def refuse_labels(marks: Marks, name: Name) -> None:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise, product
+from itertools import product
 
-from bellcheck import codes
+from bellcheck import codes, notation
 from bellcheck.language import build
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import (
@@ -28,19 +27,22 @@ from bellcheck.language.terms import (
 from bellcheck.language.traversal import free_symbols, free_vars, substitute
 from bellcheck.language.traversal import walk as walk_terms
 from bellcheck.latex.syntax import Bracket, Node, Product
-from bellcheck.meaning import folds, gradients, setting, values
+from bellcheck.latex.trees import names_in, scripts_of, walk
+from bellcheck.meaning import folds, models, policies, setting, tensors
 from bellcheck.meaning.conditions import SIGNS, maximises
 from bellcheck.meaning.expression import interpret
 from bellcheck.meaning.problems import OutOfScope, SortClash, Unreadable
-from bellcheck.meaning.reading import NeedsFixedHorizon, Reading, Scope
-from bellcheck.meaning.shapes import factors_of, is_name, names_in, walk
+from bellcheck.meaning.reading import NeedsFixedHorizon, Reading
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import BestPolicies, Maximisers, Tensor, Value
 from bellcheck.meaning.times import linear
-from bellcheck.meaning.values import BestPolicies, Maximisers, Tensor, Value
+from bellcheck.notation import Concept, conventions, letters, mainly
 
 Member = Value | Unreadable
 _HORIZONS = (2, 3)
 FIXED_HORIZONS = "horizons 2 and 3"
 BOUNDARY = "integers and γ range over"
+EVERYWHERE = "all their values"
 INTERIOR = "values away from the edges, where no sum is empty and no step is past an end"
 
 
@@ -52,7 +54,9 @@ def read_members(
     reading: Reading, nodes: Sequence[Node], scope: Scope | None = None
 ) -> list[Member]:
     scope = scope or top_scope(reading)
-    reading.cache["vectors"] = _speaks_of_vectors(nodes)
+    if all(policies.is_policy(scope, node) for node in nodes) and reading.task.is_bound:
+        return [OutOfScope("an order on policies is not read", node) for node in nodes]
+    reading.vectors = speaks_of_vectors(scope, nodes)
     members: list[Member] = []
     for position, node in enumerate(nodes):
         reading.member, reading.serial = position, 0
@@ -60,7 +64,7 @@ def read_members(
     return members
 
 
-def _speaks_of_vectors(nodes: Sequence[Node]) -> bool:
+def speaks_of_vectors(scope: Scope, nodes: Sequence[Node]) -> bool:
     """Whether some value stands without its argument, or some norm is taken."""
     for node in walk(*nodes):
         if isinstance(node, Bracket) and node.kind == "‖":
@@ -72,14 +76,11 @@ def _speaks_of_vectors(nodes: Sequence[Node]) -> bool:
         for factor, after in zip(node.factors, node.factors[1:], strict=False)
         if isinstance(after, Bracket)
     }
-    for node in walk(*nodes):
-        for operator, operand in pairwise(factors_of(node)):
-            if is_name(operator, "T") and is_name(operand, "J") and id(operand) not in called:
-                return True
-    scripts = {id(n) for node in names_in(*nodes) for n in walk(*node.sub, *node.sup)}
-    return any(
-        name.text in set("VvQq") and id(name) not in called | scripts for name in names_in(*nodes)
-    )
+    scripts = {id(n) for node in walk(*nodes) for n in walk(*scripts_of(node))}
+    bare = [name for name in names_in(*nodes) if id(name) not in called | scripts]
+    tables = [name for name in bare if scope.glossary.means(name, *notation.TABLES)]
+    acted_on = any(scope.glossary.means(name, Concept.OPERATOR) for name in bare)
+    return any(acted_on or not mainly(name, Concept.OBJECTIVE) for name in tables)
 
 
 def _focused(scope: Scope) -> Scope:
@@ -87,7 +88,7 @@ def _focused(scope: Scope) -> Scope:
     known = list(scope.reading.free.values())
     state = next((index for index in known if index.term.sort is STATE), scope.state)
     action = next((index for index in known if index.term.sort is ACTION), scope.action)
-    return replace(scope, state=state, action=action)
+    return scope.but(state=state, action=action)
 
 
 def read_member(scope: Scope, node: Node) -> Member:
@@ -104,7 +105,7 @@ def read_member(scope: Scope, node: Node) -> Member:
     except RecursionError:
         return Unreadable("it is nested past the limit", node, codes.PAST_LIMIT)
     finally:
-        scope.reading.cache.pop("concrete", None)
+        scope.reading.concrete = None
 
 
 def _at_fixed_horizons(scope: Scope, node: Node) -> Value:
@@ -115,7 +116,7 @@ def _at_fixed_horizons(scope: Scope, node: Node) -> Value:
     cases: list[tuple[Condition, Value]] = []
     for size, step in product(_HORIZONS, (None,) if clock is None else range(max(_HORIZONS) + 1)):
         fixed = {end.name: as_term(size)}
-        reading.cache["concrete"], reading.serial = fixed, 0
+        reading.concrete, reading.serial = fixed, 0
         tests = [build.equal(end, size)]
         if clock is not None and step is not None:
             first, last = setting.decision_times(scope)
@@ -138,7 +139,7 @@ def _at_fixed_horizons(scope: Scope, node: Node) -> Value:
 def _by_cases(test: Condition, then: Value, otherwise: Value) -> Value:
     if isinstance(then, BestPolicies) and isinstance(otherwise, BestPolicies):
         return BestPolicies(build.choose(test, then.score, otherwise.score))
-    return values.combine(then, otherwise, lambda x, y: build.choose(test, x, y))
+    return tensors.combine(then, otherwise, lambda x, y: build.choose(test, x, y))
 
 
 def relate(scope: Scope, left: Value, sign: str, right: Value) -> Condition:
@@ -150,7 +151,7 @@ def relate(scope: Scope, left: Value, sign: str, right: Value) -> Condition:
         return _among_maximisers(left, right)
     sign = "=" if sign in (":=", "=:") else sign
     if sign == "≠":
-        shape, first, second = values.aligned(left, right)
+        shape, first, second = tensors.aligned(left, right)
         return ~build.for_all(() if shape is None else shape.axes, build.equal(first, second))
     if sign not in SIGNS and sign != "∝":
         raise OutOfScope(f"{sign} states no exact relation")
@@ -160,10 +161,10 @@ def relate(scope: Scope, left: Value, sign: str, right: Value) -> Condition:
         and (left.sort.finite or right.sort.finite)
     ):
         if left.sort is not right.sort or sign != "=":
-            raise SortClash(f"{values.kind_of(left)} is compared with {values.kind_of(right)}")
+            raise SortClash(f"{tensors.kind_of(left)} is compared with {tensors.kind_of(right)}")
         return build.equal(left, right)
     left, right = _averaged(scope, left, right), _averaged(scope, right, left)
-    shape, first, second = values.aligned(left, right)
+    shape, first, second = tensors.aligned(left, right)
     if sign != "∝":
         return Compare(SIGNS[sign], first, second)
     both = build.equal(first, second)
@@ -187,13 +188,13 @@ def _among_maximisers(member: Value, best: Maximisers) -> Condition:
     if isinstance(member, Term) and member.sort is best.var.over:
         return maximises(best, member)
     if isinstance(member, Term) and not member.sort.finite:
-        raise SortClash(f"a number is equated with {values.kind_of(best)}")
+        raise SortClash(f"a number is equated with {tensors.kind_of(best)}")
     raise Unreadable("what is compared with this argmax is not understood")
 
 
 def _averaged(scope: Scope, value: Value, other: Value) -> Value:
     """V^π beside a number may stand for its mean over the initial state."""
-    if not isinstance(value, Tensor) or values.sorts_of(value.axes) != (STATE,):
+    if not isinstance(value, Tensor) or tensors.sorts_of(value.axes) != (STATE,):
         return value
     if not isinstance(other, Term) or isinstance(other, Number):
         return value
@@ -202,7 +203,7 @@ def _averaged(scope: Scope, value: Value, other: Value) -> Value:
     options += [] if state is None else ["its entry at the state at hand"]
     answer = scope.choose("a value without its state stands for", options)
     if answer == options[0]:
-        return build.sum_over(value.axes, setting.model(scope).start(*value.axes) * value.entry)
+        return build.sum_over(value.axes, models.model(scope).start(*value.axes) * value.entry)
     return value if answer == options[1] or state is None else value.at([state.term])
 
 
@@ -216,16 +217,18 @@ def claim_of(
     interior = [c for c in reading.interior if free_vars(c) and set(free_vars(c)) <= counters]
     interior += [c for c in _time_bounds(scope, counters, strict=True) if c not in bounds]
     interior += [
-        var >= 1 for var in free_vars(statement) if var.over is INTEGER and var.name in "nmk"
+        var >= 1
+        for var in free_vars(statement)
+        if var.over is INTEGER and var.name in letters.LENGTHS
     ]
     if any(isinstance(node, ArgMax) for node in walk_terms(statement)):
         # With γ = 0 the future ties every action.
         interior += [s() > 0 for s in free_symbols(statement) if s.role == "discount"]
-    if interior and reading.choose(BOUNDARY, ("all their values", INTERIOR)) == INTERIOR:
+    if interior and reading.choose(BOUNDARY, (EVERYWHERE, INTERIOR)) == INTERIOR:
         bounds += interior
     assumed = [c for c in reading.given if set(free_vars(c)) <= counters or not free_vars(c)]
     conditions = list(dict.fromkeys((*bounds, *assumed, *given)))
-    point = reading.cache.get(gradients.EVALUATED_AT, {})
+    point = reading.point
     only = [reading.only[member] for member in members if member in reading.only]
     return Claim(
         substitute(statement, point),
@@ -238,8 +241,8 @@ def _time_bounds(scope: Scope, counters: set[Var], *, strict: bool) -> list[Cond
     """Each free time lies between the first and last decision; `strict`: so does t+1 or t−1."""
     reading = scope.reading
     clocks = [c for c in reading.clocks if free_vars(c) and set(free_vars(c)) <= counters]
-    finite = reading.cache.get(setting.SETTING) in (setting.FINITE, setting.FINITE_DISCOUNTED)
-    first: Term = as_term(int(reading.made.get(setting.ORIGIN, "0")))
+    finite = reading.setting in (conventions.FINITE, conventions.FINITE_DISCOUNTED)
+    first: Term = as_term(int(reading.made.get(conventions.FIRST_TIME.question, "0")))
     if not finite:
         shifted = [c for c in clocks if any(weight < 0 for weight in linear(c).values())]
         plain = [v for c in clocks for v in free_vars(c)[:1]] if first is not ZERO else []

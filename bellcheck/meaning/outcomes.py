@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
+from bellcheck import notation
 from bellcheck.language import build
 from bellcheck.language.terms import Member, Sort, Term, add, as_term
 from bellcheck.latex.syntax import Bracket, Cases, Name, Node, Product
+from bellcheck.latex.trees import factors_of, is_word, spelled, walk
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import factors_of, is_word, spelled, stem, walk
-
-CURRENT = "outcome"
+from bellcheck.meaning.scope import Scope
+from bellcheck.notation import Concept, mainly
 
 
 def named_by(body: Node | None) -> Sort | None:
@@ -22,16 +22,20 @@ def named_by(body: Node | None) -> Sort | None:
     return Sort("case", tuple(words)) if len(set(words)) == len(body.rows) > 1 else None
 
 
+def named(scope: Scope) -> Sort | None:
+    return scope.glossary.outcomes
+
+
 def _cases(scope: Scope, name: Name) -> Cases | None:
-    for definition in scope.context.definitions.get(stem(name), [])[-1:]:
+    for definition in scope.glossary.defining(name)[:1]:
         body = definition.body
-        if isinstance(body, Cases) and named_by(body) is scope.context.outcomes is not None:
+        if isinstance(body, Cases) and named_by(body) is named(scope) is not None:
             return body
     return None
 
 
 def _word(scope: Scope, call: Bracket | None) -> str | None:
-    sort = scope.context.outcomes
+    sort = scope.glossary.outcomes
     match call:
         case Bracket(items=(Name(text),), given=()) if sort is not None and text in sort.members:
             return text
@@ -39,7 +43,7 @@ def _word(scope: Scope, call: Bracket | None) -> str | None:
 
 
 def concerns(scope: Scope, name: Name, call: Bracket | None) -> bool:
-    drawn = call is None and CURRENT in scope.bound and is_random(scope, name)
+    drawn = call is None and scope.outcome is not None and is_random(scope, name)
     return drawn or _word(scope, call) is not None
 
 
@@ -66,25 +70,25 @@ def is_drawn_in(scope: Scope, body: Node) -> bool:
 
 
 def value(scope: Scope, name: Name, call: Bracket | None) -> Term:
-    word = _word(scope, call) or scope.bound[CURRENT]
+    word = _word(scope, call) or scope.outcome or ""
     cases = _cases(scope, name)
     if cases is not None:
         return scope.number(next(v for v, when in cases.rows if when == Name(word, "text")))
-    if name.text not in ("p", "P", "Pr"):
+    if not mainly(name, Concept.TRANSITION):
         raise Unreadable(f"${spelled(name)}$ is not defined for this outcome", name)
     return chances(scope)[word]
 
 
 def chances(scope: Scope) -> dict[str, Term]:
     """Each outcome's probability: as stated, the remainder for the last unstated, else any."""
-    sort = scope.context.outcomes
+    sort = scope.glossary.outcomes
     assert sort is not None
     stated: dict[str, Term] = {}
-    for letter in "pP":
-        for definition in scope.context.definitions.get((letter, "", 0, False), []):
+    for letter in sorted(notation.letters_for(Concept.TRANSITION)):
+        for definition in scope.glossary.defining(Name(letter))[::-1]:
             word = _word(scope, definition.head.call)
             if word is not None and definition.body is not None:
-                inner = scope.entering(definition).binding("parameters are numbers", True)
+                inner = scope.entering(definition).but(numeric_parameters=True)
                 stated[word] = inner.number(definition.body)
     missing = [word for word in sort.members if word not in stated]
     if len(missing) == len(sort.members):
@@ -97,4 +101,4 @@ def chances(scope: Scope) -> dict[str, Term]:
 
 def mean(scope: Scope, body: Node) -> Term:
     weighed = chances(scope).items()
-    return add(*(chance * scope.binding(CURRENT, word).number(body) for word, chance in weighed))
+    return add(*(chance * scope.but(outcome=word).number(body) for word, chance in weighed))

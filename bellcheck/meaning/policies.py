@@ -5,83 +5,78 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
+from bellcheck import notation
+from bellcheck.glossary import Definition, Entry
+from bellcheck.glossary.heads import is_parameter
+from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build, mdp
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Symbol, Table, Term, Var
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product
-from bellcheck.meaning import indices, setting
-from bellcheck.meaning.context import Definition
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import (
-    is_name,
-    is_word,
-    names_in,
-    per_node,
-    spelled,
-    stem,
-    unwrapped,
-    walk,
-)
-from bellcheck.meaning.values import Maximisers, Tensor, number
+from bellcheck.latex.syntax import Bracket, Name, Node
+from bellcheck.latex.trees import is_word, names_in, per_node, spelled, unwrapped
+from bellcheck.meaning import indices, models, setting
+from bellcheck.meaning.problems import Ground, Misfit, Unreadable
+from bellcheck.meaning.reading import Need
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Maximisers, Tensor, number
+from bellcheck.notation import Concept, Property, letters, mainly, written_as
+from bellcheck.notation.letters import PI, STAR
 
-ARBITRARY, OPTIMAL, DEFINED = "arbitrary", "optimal", "as defined"
-# Stands first in the body of a definition that was given in words: "greedy with respect to".
-GREEDY = Operator("greedy")
-PI = Name("π")
-PARAMETER_LETTERS = frozenset("θφψωwϑ")
-_SECOND_LETTERS = frozenset("bμβν")
-
-
-def is_star(node: Node) -> bool:
-    return is_name(node, frozenset({"*", "opt", "star"}))
-
-
-def is_parameter(node: Node) -> bool:
-    return is_name(node, PARAMETER_LETTERS)
+_GREEDY = {Property.GREEDY, Property.EPSILON_GREEDY}
 
 
 def is_policy(scope: Scope, node: Node) -> bool:
     if not isinstance(node, Name):
         return False
-    return node.text in scope.context.policy_letters or ("policy", key_of(node)) in scope.bound
+    return (
+        scope.glossary.means(node, Concept.POLICY) or ("policy", key_of(scope, node)) in scope.bound
+    )
 
 
 def may_be_policy(scope: Scope, node: Node) -> bool:
-    second = is_name(node, _SECOND_LETTERS - {scope.context.discount})
-    return second or is_policy(scope, node)
+    if is_policy(scope, node):
+        return True
+    second = written_as(node, Concept.POLICY) and node.text != scope.glossary.discount
+    return second and isinstance(node, Name) and scope.glossary.introduced_as(node) is None
 
 
 def of_parameter(parameter: Node) -> Name:
     """The policy that a parameter vector stands for: θ' for π_θ'."""
-    return Name("π", sub=(replace(parameter, font=""),) if isinstance(parameter, Name) else ())
+    return replace(PI, sub=(replace(parameter, font=""),) if isinstance(parameter, Name) else ())
 
 
 @per_node
-def _plain(name: Name) -> Name:
+def _without_theta(name: Name) -> Name:
     """The name without a θ that only says that it has parameters."""
 
-    def telling(scripts: tuple[Node, ...]) -> tuple[Node, ...]:
-        return tuple(s for s in scripts if not (is_parameter(s) and spelled(s) == spelled(_THETA)))
+    def kept(scripts: tuple[Node, ...]) -> tuple[Node, ...]:
+        return tuple(s for s in scripts if spelled(s) != spelled(letters.THETA))
 
-    sub, sup = telling(name.sub), telling(name.sup)
-    if any(map(is_star, sub + sup)):
-        sub, sup = tuple(s for s in sub if not is_star(s)), (Name("*"),)
+    sub, sup = kept(name.sub), kept(name.sup)
+    if any(map(STAR.has, sub + sup)):
+        sub, sup = tuple(s for s in sub if not STAR.has(s)), (letters.OPTIMAL,)
     return replace(name, sub=sub, sup=sup, font="")
 
 
-_THETA = Name("θ")
+def _plain(scope: Scope, name: Name) -> Name:
+    """π_θ is π, unless the text has made π another policy."""
+    plain = _without_theta(name)
+    if plain == PI and name.sub + name.sup:
+        if Property.BEHAVIOUR in scope.glossary.properties(PI):
+            return of_parameter(letters.THETA)
+    return plain
 
 
-def key_of(name: Name) -> str:
-    return spelled(_plain(name))
+def key_of(scope: Scope, name: Name) -> str:
+    return spelled(_plain(scope, name))
 
 
 def _step_of(scope: Scope, name: Name) -> Node | None:
     """The subscript of π_t where it is a time step, and not the number of an iterate."""
-    sub = _plain(name).sub
+    sub = _plain(scope, name).sub
     if len(sub) == 1 and indices.is_integer(scope, sub[0]):
-        letters = {each.text for each in names_in(sub[0])}
-        if not letters & set("ijn") and setting.is_finite(scope):
+        counters = names_in(sub[0])
+        named = not counters and scope.glossary.entry(name) is not None
+        if not named and not any(map(letters.SAMPLES.has, counters)) and setting.is_finite(scope):
             return sub[0]
     return None
 
@@ -90,13 +85,13 @@ def time_of(scope: Scope, name: Name) -> Term | None:
     step = _step_of(scope, name)
     if step is None:
         return None
-    time = indices.integer(scope, step)
+    time = setting.step_of(scope, indices.integer(scope, step))
     scope.reading.clocks[time] = None
     return time
 
 
 def _whole(scope: Scope, name: Name) -> Name:
-    name = _plain(name)
+    name = _plain(scope, name)
     return name if _step_of(scope, name) is None else replace(name, sub=())
 
 
@@ -107,60 +102,77 @@ def policy(scope: Scope, name: Name, *, sure: bool = False) -> Table:
     found: Table | None = scope.bound.get(("policy", key))
     if found is not None:
         if sure and isinstance(found, Symbol):
-            reading.need(("deterministic", found.name))
+            reading.need((Need.DETERMINISTIC, found.name))
         return found
     if _step_of(scope, name) is not None:
-        reading.need(("timed", key))
-    if whole == PI and (older := _older(scope)) is not None:
-        return policy(scope, older, sure=sure)
-    definition = _definition(scope, whole)
-    options = [OPTIMAL] if any(map(is_star, whole.sup)) else [ARBITRARY]
-    if definition is not None and definition.body is None:
-        scope.explain(key, f"defined at {definition.where}, which was not understood", guess=True)
-    elif definition is not None:
-        near = definition.section == scope.context.section
-        options = [DEFINED, *options] if near else [*options, DEFINED]
-        options = [DEFINED] if definition.section is None else options
-    known = reading.choose(f"${key}$ is", options) if len(options) > 1 else options[0]
-    reading.policies[key] = known
-    if known == DEFINED and definition is not None:
-        try:
-            table = _defined(scope, key, definition)
-            scope.explain(key, f"the policy defined at {definition.where}")
-            return table
-        except Unreadable:
-            scope.explain(
-                key, f"defined at {definition.where}, which was not understood", guess=True
-            )
-            reading.used.pop(definition, None)
-            reading.policies[key] = ARBITRARY
-    if known == OPTIMAL:
-        second = setting.has_second_model(scope, whole.accent) and whole.accent
+        reading.need((Need.TIMED_POLICY, key))
+    entry = _entry(scope, name) or _entry(scope, whole)
+    starred = any(map(STAR.has, whole.sup))
+    try:
+        table = _particular(scope, whole, entry, starred)
+    except Unreadable:
+        scope.doubt(Ground.GUESS, f"what the text says of ${key}$ was not understood", whole)
+        table = None
+    if table is not None:
+        return table
+    if starred or (entry is not None and Property.OPTIMAL in entry.properties):
+        tag = model_tag(whole) if models.has_own_parts(scope, model_tag(whole)) else ""
         scope.explain(key, "an optimal deterministic policy, with ties broken in any way")
-        return setting.optimising(scope, whole.accent if second else "").optimal_policy()
-    return _arbitrary(scope, key, sure)
+        return models.optimising(scope, models.model(scope, tag)).optimal_policy()
+    return _arbitrary(scope, whole, entry, sure)
 
 
-def _older(scope: Scope) -> Name | None:
-    """π_old, where a bare π beside it is read as another name for it."""
-    for name in names_in(*scope.reading.nodes):
-        if name.text == "π" and any(each.text == "old" for each in names_in(*name.sub)):
-            same = f"${key_of(name)}$"
-            if scope.reading.choose(r"a bare $\pi$ is", ("a policy of its own", same)) == same:
-                return name
-    return None
+def _entry(scope: Scope, name: Name) -> Entry | None:
+    """What is said of π_{k+1} is not said of π_k."""
+    found = scope.glossary.entry(name)
+    if found is not None and found.properties & _GREEDY and spelled(found.name) != spelled(name):
+        return None
+    return found
 
 
-def _arbitrary(scope: Scope, key: str, sure: bool) -> Table:
-    reading = scope.reading
+def _particular(scope: Scope, whole: Name, entry: Entry | None, starred: bool) -> Table | None:
+    """The policy that a formula or a sentence of the text singles out."""
+    key, definition = spelled(whole), _definition(scope, whole)
+    greedy = entry is not None and entry.complement is not None and entry.properties & _GREEDY
+    if ("defining", key) in scope.bound or not (greedy or definition is not None):
+        return None
+    if definition in scope.reading.task.work.unreadable and not greedy:
+        raise Unreadable(f"the definition of ${key}$ is not understood")
+    if not starred and scope.reading.generalise(f"${key}$"):
+        return None
+    if entry is not None and entry.complement is not None and greedy:
+        if (
+            definition is None
+            or definition.origin.position.sentence < entry.origin.position.sentence
+        ):
+            scope.explain(key, f"greedy, as said at {entry.origin.where}")
+            return _greedy(scope.binding(("defining", key), True), key, entry.complement, entry)
+    assert definition is not None
+    try:
+        table = _defined(scope, key, definition)
+    except Unreadable:
+        scope.reading.task.work.unreadable.add(definition)
+        scope.reading.used.pop(definition, None)
+        raise
+    scope.explain(key, f"the policy defined at {definition.where}")
+    return table
+
+
+def _arbitrary(scope: Scope, whole: Name, entry: Entry | None, sure: bool) -> Table:
+    reading, key = scope.reading, spelled(whole)
+    properties = frozenset() if entry is None else entry.properties
     if sure:
-        reading.need(("deterministic", key))
-    sure = bool(reading.facts.get(("deterministic", key)))
-    if not sure and "deterministic policy" in scope.context.cues:
-        sure = reading.choose("policies are", ("stochastic", "deterministic")) != "stochastic"
-    timed = bool(reading.facts.get(("timed", key)))
+        reading.need((Need.DETERMINISTIC, key))
+    sure = bool(reading.facts.get((Need.DETERMINISTIC, key)))
+    if not sure and Property.DETERMINISTIC in properties:
+        sure = not reading.generalise(f"the choices of ${key}$")
+    if entry is not None and (entry.unread or properties & _GREEDY) and not reading.general:
+        reason = f"what {entry.origin.where} says of ${key}$ was only partly read"
+        scope.doubt(Ground.PARTLY_READ, reason, whole)
+    timed = bool(reading.facts.get((Need.TIMED_POLICY, key)))
     kind = ("time-varying " if timed else "stationary ") + ("deterministic " if sure else "")
     scope.explain(key, f"any {kind}policy")
+    reading.policies[key] = whole
     if sure:
         takes = (INTEGER,) * timed + (STATE,)
         return mdp.deterministic(Symbol(key, takes, result=ACTION, role="policy"))
@@ -168,34 +180,22 @@ def _arbitrary(scope: Scope, key: str, sure: bool) -> Table:
 
 
 def _definition(scope: Scope, whole: Name) -> Definition | None:
-    for definition in reversed(scope.context.definitions.get(stem(whole), [])):
-        if definition not in scope.within and _whole(scope, definition.head.name) == whole:
-            # "Let π be greedy" ends with its section; a policy with a name of its own lasts.
-            local = whole == PI and definition.head.call is None
-            return (
-                None
-                if local and definition.section not in (None, scope.context.section)
-                else definition
-            )
-    return None
+    own = (each for each in scope.glossary.defining(whole) if each not in scope.within)
+    return next((each for each in own if _whole(scope, each.head.name) == whole), None)
 
 
 def _defined(scope: Scope, key: str, definition: Definition) -> Table:
     head, body = definition.head, definition.body
-    assert body is not None
-    inner = replace(scope.entering(definition), bound={}, random=False)
+    if body is None:
+        raise Unreadable(f"the definition of ${key}$ is not understood")
+    inner = scope.entering(definition).but(bound={}, random=False)
     params: list[Var] = []
     step = _step_of(scope, head.name)
     if isinstance(step, Name):
         inner, t = indices.bind(inner, step, INTEGER)
-        inner, params = replace(inner, now=t), [t]
-    if isinstance(body, Product) and body.factors[0] == GREEDY:
-        values = inner.read(body.factors[1])
-        if not isinstance(values, Tensor) or values.axes[0].over is not STATE:
-            raise Unreadable(f"what ${key}$ is greedy for is not understood")
-        return _greedy(inner, key, params, values)
+        inner, params = inner.but(now=t), [t]
     names = [] if head.call is None else state_and_action(inner, head.call)
-    for name, sort in zip(names or [Name("s")], (STATE, ACTION), strict=False):
+    for name, sort in zip(names or [letters.STATE], (STATE, ACTION), strict=False):
         if not isinstance(name, Name):
             raise Unreadable(f"the definition of ${key}$ is not understood")
         indices.learn_sort(inner, name, sort)
@@ -213,30 +213,48 @@ def _defined(scope: Scope, key: str, definition: Definition) -> Table:
     return mdp.deterministic(build.define(key, params, value))
 
 
-def _greedy(scope: Scope, key: str, clock: list[Var], values: Tensor) -> Table:
-    model = setting.optimising(scope)
-    if not clock:
-        return model.greedy(key, values.table(rf"\mathrm{{value}}[{key}]"))
-    if len(values.axes) != 2:
+def _greedy(scope: Scope, key: str, complement: Node, entry: Entry) -> Table:
+    name = complement if isinstance(complement, Name) else names_in(complement)[0]
+    called = scope.glossary.means(name, *notation.TABLES)
+    values = scope.but(random=False, is_operand=True).read(name if called else complement)
+    if not isinstance(values, Tensor) or values.axes[0].over is not STATE:
         raise Unreadable(f"what ${key}$ is greedy for is not understood")
-    return model.greedy(key, build.define("Q", (*clock, *values.axes), values.entry))
+    if setting.is_finite(scope):
+        raise Unreadable("a policy that is called greedy is read without a horizon only")
+    model = models.optimising(scope, models.model(scope))
+    best = model.greedy(key, values.table(rf"\mathrm{{value}}[{key}]"))
+    if Property.EPSILON_GREEDY not in entry.properties:
+        return best
+    chance = build.scalar(spelled(letters.EPSILON), build.UNIT)
+    scope.reading.exploration = chance
+    s, a = best.params
+    return build.define(key, (s, a), (1 - chance) * best(s, a) + chance / build.size(ACTION))
 
 
 def state_and_action(scope: Scope, call: Bracket) -> list[Node]:
     """The arguments of π(a | s), π(s, a) or π(s), state first and without parameters."""
     listed = [node for node in (*call.given, *call.items) if not is_parameter(node)]
-    if len(listed) == 2 and not call.given and indices.guess_sort(scope, listed[0]) is ACTION:
+    if len(listed) == 2 and indices.guess_sort(scope, listed[0]) is ACTION:
+        if call.given and indices.guess_sort(scope, listed[1]) is STATE:
+            raise Misfit("a policy gives the chance of an action in a state, not the reverse", call)
         listed.reverse()
     return listed
 
 
-def called(scope: Scope, name: Name, call: Bracket | None) -> Name:
+def called(name: Name, call: Bracket | None) -> Name:
     """The policy's name with the parameters of π(a | s, θ') moved into its subscript."""
     extra = () if call is None else (*call.items, *call.given, *call.params)
     parameters = [node for node in extra if is_parameter(node)]
-    if parameters and not name.sub and is_name(parameters[0], "θ"):
+    if parameters and not name.sub and letters.POLICY_PARAMETER.has(parameters[0]):
         return replace(name, sub=of_parameter(parameters[0]).sub)
     return name
+
+
+def is_its_parameter(scope: Scope, node: Node) -> bool:
+    own = (
+        is_parameter(node) and getattr(node, "text", "") in scope.glossary.survey.policy_parameters
+    )
+    return own or letters.POLICY_PARAMETER.has(node)
 
 
 def named_in(scope: Scope, scripts: Iterable[Node]) -> Name | None:
@@ -244,10 +262,10 @@ def named_in(scope: Scope, scripts: Iterable[Node]) -> Name | None:
     for script in map(unwrapped, scripts):
         if isinstance(script, Name) and may_be_policy(scope, script):
             return script
-        if is_name(script, "θ"):
+        if is_its_parameter(scope, script):
             return of_parameter(script)
-        if is_star(script):
-            return Name("π", sup=(script,))
+        if STAR.has(script):
+            return replace(PI, sup=(script,))
     return None
 
 
@@ -263,22 +281,32 @@ def acting(scope: Scope, name: Name | None = None) -> Table:
     return policy(scope, candidates[scope.choose("an unnamed policy is", list(candidates))])
 
 
+def behaviour(scope: Scope) -> Name:
+    """The policy that importance ratios divide by."""
+    for entries in scope.glossary.entries.values():
+        for entry in entries[::-1]:
+            if Property.BEHAVIOUR in entry.properties and entry.name != PI:
+                return entry.name
+    others = (n for n in names_in(*scope.reading.nodes) if not mainly(n, Concept.POLICY))
+    return next((n for n in others if may_be_policy(scope, n) and not n.sub), letters.BEHAVIOUR)
+
+
 def _mentioned(scope: Scope) -> dict[str, Name]:
     nodes = scope.reading.nodes
     if scope.within:
         head = scope.within[-1].head
         nodes = (head.name, *([head.call] if head.call else []))
     found: list[Name] = []
-    for node in walk(*nodes):
-        if is_name(node, "π") and isinstance(node, Name):
-            found.append(node)
-        elif isinstance(node, Name) and is_name(node, "VvQqAJ") and not is_word(node):
-            marked = named_in(scope, node.sub + node.sup)
+    for name in names_in(*nodes):
+        if is_policy(scope, name):
+            found.append(name)
+        elif mainly(name, *notation.TABLES, Concept.ADVANTAGE) and not is_word(name):
+            marked = named_in(scope, name.sub + name.sup)
             found += [] if marked is None else [marked]
-        elif is_name(node, "θ") and not found:
-            found.append(of_parameter(node))
-    if any(name.text == "ρ" and name.sub for name in names_in(*nodes)):
-        found += [PI, Name("b")]
-    if not any(not any(map(is_star, name.sup + name.sub)) for name in found):
+        elif letters.POLICY_PARAMETER.has(name) and not found:
+            found.append(of_parameter(name))
+        elif mainly(name, Concept.RATIO) and name.sub and not name.sup:
+            found += [PI, behaviour(scope)]
+    if all(any(map(STAR.has, name.sup + name.sub)) for name in found):
         found.insert(0, PI)
     return {f"${spelled(_whole(scope, name))}$": _whole(scope, name) for name in found}

@@ -5,33 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, OUTCOME, STATE, ZERO, Compare, Function, If, Term, Var
 from bellcheck.language.traversal import substitute
 from bellcheck.latex.syntax import Bracket, Name, Node, Relation
-from bellcheck.meaning import indices, laws, policies, setting, trajectories
-from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
+from bellcheck.latex.trees import bare, factors_of, spelled
+from bellcheck.meaning import indices, laws, models, policies, setting, trajectories
+from bellcheck.meaning.marks import Marks, is_start_law, marks_of, refuse_labels
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Scope
-from bellcheck.meaning.shapes import bare, factors_of, is_name, spelled
+from bellcheck.meaning.reading import Need
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Tensor, Value, transposed, vector
 from bellcheck.meaning.times import constant, tidy
 from bellcheck.meaning.trajectories import Event
-from bellcheck.meaning.values import Tensor, Value, transposed, vector
-
-ORIENTATION = "in a transition matrix the current state picks the"
-
-
-def model_of(scope: Scope, name: Name) -> MDP:
-    """The MDP whose part the name is. An update rule plans in its estimates, hats and all."""
-    second = name.accent in ("hat", "tilde", "bar") and scope.reading.settled is None
-    if second and name.accent != "hat":
-        own = ("the MDP's own", "a second MDP's")
-        second = scope.choose(f"${spelled(bare(name))}$ is", own) != own[0]
-        scope.explain(spelled(name), "a part of an MDP", guess=True)
-    if name.primes:
-        raise Unreadable(f"what the prime in ${spelled(name)}$ means is not known", name)
-    return setting.model(scope, name.accent if second else "")
+from bellcheck.notation import Concept, conventions, letters, mainly
 
 
 def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
@@ -42,11 +31,18 @@ def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
     conditions = [*call.given, *call.params]
     rules = [node for node in conditions if isinstance(node, Relation) and node.signs == ("∼",)]
     laws_named = [factors_of(rule.members[1])[0] for rule in rules]
-    if not all(policies.is_policy(scope, law) or is_name(law, "μρP") for law in laws_named):
+    if not all(
+        policies.is_policy(scope, law)
+        or is_start_law(scope, law)
+        or mainly(law, Concept.TRANSITION)
+        for law in laws_named
+    ):
         raise Unreadable("a sampling rule here is not understood", call)
-    named = [node for node in conditions if policies.named_in(scope, [node]) or is_name(node, "ρν")]
+    named = [
+        node for node in conditions if policies.named_in(scope, [node]) or is_start_law(scope, node)
+    ]
     marks.policy = marks.policy or policies.named_in(
-        scope, named + [n for n in laws_named if is_name(n, "π")]
+        scope, named + [n for n in laws_named if policies.is_policy(scope, n)]
     )
     named += rules
     items, given = list(call.items), [node for node in conditions if node not in named]
@@ -73,7 +69,7 @@ def _lists_a_transition(scope: Scope, items: list[Node]) -> bool:
 def _arbitrary_law(scope: Scope, name: Name, items: list[Node]) -> Term:
     if len(items) != 1:
         raise Unreadable("a joint law of unknown variables is not read", name)
-    scope.explain(spelled(name), "any law", guess=True)
+    scope.guess(spelled(name), "any law")
     member = indices.index(scope, items[0], indices.ELEMENT).term
     return build.distribution(f"{spelled(name)}^{{{spelled(items[0])}}}", indices.ELEMENT)(member)
 
@@ -88,9 +84,9 @@ def of_events(
     if clock is not None:
         scope.reading.clocks[clock] = None
         if known:
-            scope.reading.need("timed transitions")
+            scope.reading.need(Need.TIMED_TRANSITIONS)
     known, wanted = _timed(scope, clock, known, wanted)
-    model = model_of(scope, name)
+    model = models.of_part(scope, name)
     if marks.start is not None:
         model = replace(model, start=laws.initial(scope, marks.start))
     scope.explain(spelled(bare(name)), "a probability under the MDP")
@@ -188,14 +184,14 @@ def _scripted(scope: Scope, name: Name, marks: Marks, call: Bracket | None) -> V
     if call is not None and call.given and not actions:
         raise Unreadable(f"the scripts of ${spelled(name)}$ are not understood", name)
     if len(states) == 1 and len(actions) == 1:
-        return of_events(scope, name, marks, [Name("·")], states + actions)
+        return of_events(scope, name, marks, [letters.DOT], states + actions)
     if len(states) == 1 or call is not None or actions:
         raise Unreadable(f"the scripts of ${spelled(name)}$ are not understood", name)
     return _matrix(scope, name, marks)
 
 
 def _is_entry(scope: Scope, name: Name) -> bool:
-    if scope.state is not None and not scope.reading.cache.get("vectors"):
+    if scope.state is not None and not scope.reading.vectors:
         return True
     options = ("the whole matrix", "one entry")
     return scope.choose(f"${spelled(name)}$ is", options) == options[1]
@@ -205,9 +201,9 @@ def _matrix(scope: Scope, name: Name, marks: Marks) -> Value:
     time = marks.time(scope)
     if time is not None:
         scope.reading.clocks[time] = None
-        scope.reading.need("timed transitions")
+        scope.reading.need(Need.TIMED_TRANSITIONS)
     now = ZERO if time is None else time
-    model, axis = model_of(scope, name), scope.reading.axis
+    model, axis = models.of_part(scope, name), scope.reading.axis
     s, a, after, then = axis(STATE), axis(ACTION), axis(STATE), axis(ACTION)
     shapes = ["states to states", "pairs to pairs"]
     if marks.acting() is None:
@@ -226,16 +222,16 @@ def _matrix(scope: Scope, name: Name, marks: Marks) -> Value:
 
 
 def _by_rows(scope: Scope) -> bool:
-    return scope.choose(ORIENTATION, ("row", "column"), sticky=True) == "row"
+    return scope.choose(conventions.CURRENT_STATE, ("row", "column")) == "row"
 
 
 def policy_at_work(scope: Scope, name: Name, call: Bracket | None) -> Value:
     """π(a | s), the action π(s), or the probability π(τ) of what the policy brings about."""
-    name = policies.called(scope, name, call)
+    name = policies.called(name, call)
     nodes = [] if call is None else policies.state_and_action(scope, call)
     if call is not None and (len(nodes) > 2 or _is_joint(scope, call)):
-        given = [node for node in call.given if not policies.is_parameter(node)]
-        return of_events(scope, Name("p"), Marks(policy=name), call.items, given)
+        given = [node for node in call.given if not is_parameter(node)]
+        return of_events(scope, letters.PROBABILITY, Marks(policy=name), call.items, given)
     if len(nodes) == 1:
         return _choice(scope, name, nodes[0])
     (state, action), axes = indices.arguments(scope, nodes, (STATE, ACTION))
@@ -248,7 +244,7 @@ def _is_joint(scope: Scope, call: Bracket) -> bool:
         return True
     timed = all(isinstance(item, Name) and item.sub for item in call.items)
     if len(call.items) == 2 and not call.given and timed:
-        return bool(scope.bound.get("sampling"))
+        return scope.sampling
     return any(isinstance(i, Relation) and i.signs != ("=",) for i in call.items)
 
 
@@ -262,7 +258,7 @@ def _when(scope: Scope, name: Name, time: Term | None) -> Term:
 def _choice(scope: Scope, name: Name, node: Node) -> Value:
     if indices.guess_sort(scope, node) is ACTION:
         raise Unreadable(f"the state at which ${spelled(name)}$ acts is not written", name)
-    if not scope.bound.get("wants action") and not scope.within:
+    if not scope.wants_action and not scope.within and not scope.glossary.introduced_as(name):
         options = ("an action", "a law on states")
         if scope.choose(f"${spelled(name)}$ of a state is", options) != options[0]:
             return laws.law(scope, name, Bracket("(", (node,)))

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Sum
+from bellcheck.latex.trees import bound_names, factors_of, joined, mentions, spelled
 from bellcheck.meaning import indices
-from bellcheck.meaning.reading import Index, Scope
-from bellcheck.meaning.shapes import bound_names, factors_of, joined, mentions, spelled
+from bellcheck.meaning.reading import Index
+from bellcheck.meaning.scope import Scope
 
 
-def regrouped(scope: Scope, node: Sum) -> Sum:
+def regrouped(node: Sum, takes_in: Callable[[Name], bool]) -> Sum:
     """An operator takes in the later terms that use its index, as in max_a r(a) + γ v(a)."""
     for at, term in enumerate(node.terms[:-1]):
         factors = factors_of(term)
         for position, factor in enumerate(factors):
             if not isinstance(factor, Operator) or _is_closed(factor, factors[position + 1 :]):
                 continue
-            end = _last_use(scope, factor, node.terms, at)
+            end = _last_use(takes_in, factor, node.terms, at)
             if end > at and position + 1 < len(factors) and node.signs[at] == "+":
                 inside = Sum(
                     (joined(factors[position + 1 :]), *node.terms[at + 1 : end + 1]),
@@ -23,7 +26,7 @@ def regrouped(scope: Scope, node: Sum) -> Sum:
                 )
                 taken = Product((*factors[: position + 1], Bracket("[", (inside,), silent=True)))
                 terms = (*node.terms[:at], taken, *node.terms[end + 1 :])
-                return regrouped(scope, Sum(terms, node.signs[: at + 1] + node.signs[end + 1 :]))
+                return regrouped(Sum(terms, node.signs[: at + 1] + node.signs[end + 1 :]), takes_in)
     return node
 
 
@@ -33,16 +36,18 @@ def _is_closed(operator: Operator, rest: tuple[Node, ...]) -> bool:
     return bracketed or (operator.kind == "E" and bool(rest) and isinstance(rest[0], Bracket))
 
 
-def _last_use(scope: Scope, operator: Operator, terms: tuple[Node, ...], at: int) -> int:
+def _last_use(
+    takes_in: Callable[[Name], bool], operator: Operator, terms: tuple[Node, ...], at: int
+) -> int:
     end = at
     for name in bound_names(operator):
         uses = [later for later in range(at + 1, len(terms)) if mentions(terms[later], name)]
-        if uses and _takes_in(scope, name):
+        if uses and takes_in(name):
             end = max(end, uses[-1])
     return end
 
 
-def _takes_in(scope: Scope, name: Name) -> bool:
+def belongs(scope: Scope, name: Name) -> bool:
     """A later use belongs to the operator unless the index also means something outside it."""
     known = [index.node for index in scope.reading.free.values()]
     known += [index.node for index in scope.bound.values() if isinstance(index, Index)]

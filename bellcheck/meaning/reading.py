@@ -1,6 +1,6 @@
-"""A reading: one answer to each question that a formula leaves open.
+"""A reading: one answer to each question that the text leaves open.
 
-Elaboration asks its questions through `Reading.choose`, and `readings` runs it once for each
+Elaboration asks its questions through `Reading.choose`, and `Readings` runs it once for each
 combination of answers, likeliest first. A fact that only shows midway (this policy must be
 deterministic, that letter is a state) is recorded through `Reading.need`, which starts over.
 """
@@ -9,21 +9,25 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
-from bellcheck.language.terms import Condition, Sort, Table, Term, Var
+from bellcheck.glossary import Authority, Definition, Glossary, Hypothesis, Origin
+from bellcheck.language.mdp import MDP
+from bellcheck.language.terms import Condition, Sort, Symbol, Table, Term, Var
 from bellcheck.latex.syntax import Name, Node
-from bellcheck.meaning.context import Context, Definition
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.values import Value, number
+from bellcheck.meaning.problems import Doubt, Unreadable
+from bellcheck.notation.conventions import CONVENTIONS, Convention
 
 T = TypeVar("T")
 MOST_READINGS = 32
 MOST_WORK = 60_000  # Subformulas read for one formula, over all its readings and fixes.
+TEXT_SAYS, USED = "what the text says of", "used"
 _MOST_RESTARTS = 24
-_ALWAYS_FOLLOWED = 12
-_DEEPEST_DEFINITION = 8
+_ALWAYS_FOLLOWED = 8
+_PATIENCE = 5  # If this many first readings give no claim at all, the rest will not either.
+_BY_QUESTION = {each.question: each for each in CONVENTIONS.values()}
 
 
 class Restart(Exception):
@@ -36,6 +40,28 @@ class PastLimit(Exception):
 
 class NeedsFixedHorizon(Exception):
     """The member lists a whole trajectory, so it is read once for each of a few horizons."""
+
+
+class Need(Enum):
+    SORT = auto()
+    DETERMINISTIC = auto()
+    TIMED_POLICY = auto()
+    TIMED_REWARDS = auto()
+    TIMED_TRANSITIONS = auto()
+    REWARD_FORM = auto()
+    RECURSIVE = auto()
+    FEATURES = auto()
+
+
+@dataclass
+class Work:
+    done: int = 0
+    unreadable: set[Definition] = field(default_factory=set)  # So that each is tried only once.
+
+    def spend(self) -> None:
+        self.done += 1
+        if self.done > MOST_WORK:
+            raise PastLimit
 
 
 @dataclass(frozen=True)
@@ -57,66 +83,118 @@ class Occurrence:
     used: bool = True
 
 
+@dataclass(frozen=True)
+class Task:
+    """What is to be read. `reopen`: conventions that only another formula settled are open."""
+
+    glossary: Glossary
+    nodes: tuple[Node, ...]
+    work: Work
+    is_bound: bool = False
+    reopen: bool = False
+
+
 @dataclass
 class Reading:
-    context: Context
-    nodes: tuple[Node, ...]
+    task: Task
     picks: Mapping[str, str]
     facts: dict[Hashable, Any]
     # In an update rule, estimates stand for the exact values plus this constant.
-    settled: Term | None = None
+    offset: Term | None = None
 
     asked: dict[str, tuple[str, ...]] = field(default_factory=dict)
     made: dict[str, str] = field(default_factory=dict)
-    sticky: set[str] = field(default_factory=set)
+    conventions: set[str] = field(default_factory=set)  # The questions that a scope settles once.
+    settled_by: dict[str, Origin] = field(default_factory=dict)
+    # It leaves out something that the text says, so it can pass a claim and cannot refute one.
+    general: bool = False
     symbols: dict[str, str] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
-    # Symbols whose meaning is a guess, and the members in which they stand.
-    loose: dict[str, set[int]] = field(default_factory=dict)
-    explained: set[str] = field(default_factory=set)  # Those that a hypothesis speaks of.
-    policies: dict[str, str] = field(default_factory=dict)  # Spelling -> how it is known.
-    used: dict[Definition, set[int]] = field(default_factory=dict)  # And by which members.
+    doubts: dict[Doubt, set[int]] = field(default_factory=dict)  # And in which members.
+    policies: dict[str, Name] = field(default_factory=dict)  # Those read as arbitrary.
+    estimates: dict[str, Name] = field(default_factory=dict)  # Values read as arbitrary.
+    used: dict[Definition, set[int]] = field(default_factory=dict)
     given: dict[Condition, None] = field(default_factory=dict)
     interior: dict[Condition, None] = field(default_factory=dict)
     only: dict[int, str] = field(default_factory=dict)  # Member -> the special case read.
 
     member: int = 0
+    vectors: bool = False  # Some value stands without its argument.
     free: dict[Hashable, Index] = field(default_factory=dict)
     occurrences: list[Occurrence] = field(default_factory=list)
     binders: list[Occurrence] = field(default_factory=list)
     clocks: dict[Term, None] = field(default_factory=dict)  # Every time that indexes something.
-    cache: dict[Hashable, Any] = field(default_factory=dict)
+    concrete: Mapping[str, Term] | None = None  # The horizon and the time, while they are fixed.
+    setting: str | None = None
+    costs: bool | None = None
+    rows: dict[Hashable, Any] = field(default_factory=dict)
+    models: dict[Hashable, MDP] = field(default_factory=dict)
+    start_law: str | None = None
+    law_letters: dict[str, str] = field(default_factory=dict)  # By kind of law.
+    moving: dict[str, dict[Symbol, None]] = field(default_factory=dict)  # By parameter.
+    argument_sorts: dict[tuple[str, int], Sort] = field(default_factory=dict)
+    point: dict[Table, Table] = field(default_factory=dict)  # θ = θ_0, after a bar.
+    exploration: Term | None = None  # The ε of an ε-greedy policy.
+    supposed: list[Hypothesis] = field(default_factory=list)
     serial: int = 0
 
-    def choose(self, question: str, options: Sequence[str], *, sticky: bool = False) -> str:
-        """`sticky`: a definition that settles this question settles it for later formulas."""
-        if question in self.made and self.made[question] in options:
+    @property
+    def glossary(self) -> Glossary:
+        return self.task.glossary
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return self.task.nodes
+
+    def choose(
+        self, asking: Convention | str, options: Sequence[str], *, once: bool = False
+    ) -> str:
+        """`once`: it is a convention, which a scope settles once."""
+        question = asking if isinstance(asking, str) else asking.question
+        if self.made.get(question) in options or question in self.settled_by:
             return self.made[question]
-        pinned = self.context.chosen.get(question) or self.context.pinned.get(question)
-        liked = self.context.preferred.get(question)
-        if pinned is not None and pinned in options:
-            options = [pinned]
-        elif sticky and liked is not None and liked in options:
-            options = [liked, *(option for option in options if option != liked)]
+        if once or not isinstance(asking, str):
+            options = self._open_answers(question, options)
         answer = self.picks.get(question, options[0])
-        if answer not in options:
-            answer = options[0]
+        answer = answer if answer in options else options[0]
         if question not in self.made:
-            self.asked[question] = tuple(options)
-            self.made[question] = answer
-            if sticky:
-                self.sticky.add(question)
+            self.asked[question], self.made[question] = tuple(options), answer
         return answer
+
+    def _open_answers(self, question: str, options: Sequence[str]) -> Sequence[str]:
+        self.conventions.add(question)
+        settled = self.glossary.settled(question)
+        if settled is not None and question not in self.made:
+            weak = settled.origin.authority is Authority.FORMULA
+            applies = settled.answer in options or (question in _BY_QUESTION and not weak)
+            if applies and not (weak and self.task.reopen):
+                self.settled_by[question] = settled.origin
+                return [settled.answer]
+        habit = self.glossary.habits.get(question)
+        return sorted(options, key=lambda option: option != habit)
+
+    def generalise(self, what: str, *, first: bool = False) -> bool:
+        """Whether to leave out what the text says of something. A claim that holds then is true.
+
+        `first`: try that before using it.
+        """
+        options = (USED, "not needed")[:: -1 if first else 1]
+        answer = self.choose(f"{TEXT_SAYS} {what} is", options)
+        self.general = self.general or answer != USED
+        return answer != USED
 
     def need(self, fact: Hashable, value: Any = True) -> None:
         if self.facts.get(fact) != value:
             self.facts[fact] = value
             raise Restart
 
+    def doubt(self, doubt: Doubt) -> None:
+        self.doubts.setdefault(doubt, set()).add(self.member)
+
     def sorts(self) -> dict[str, Sort]:
         """The sorts that the formula's own letters turned out to have."""
         facts = ((fact, sort) for fact, sort in self.facts.items() if isinstance(fact, tuple))
-        return {fact[2]: sort for fact, sort in facts if fact[:2] == ("sort", "")}
+        return {fact[2]: sort for fact, sort in facts if fact[:2] == (Need.SORT, "")}
 
     def used_by(self, *members: int) -> list[Definition]:
         return [each for each, users in self.used.items() if users.intersection(members)]
@@ -126,86 +204,30 @@ class Reading:
         self.serial += 1
         return Var(rf"\dot{{{sort.name[0]}}}_{{{self.serial}}}", sort)
 
-    def described(self) -> tuple[str, ...]:
-        return tuple(f"{question} {answer}" for question, answer in self.made.items())
+
+def told(question: str, answer: str) -> str:
+    convention = _BY_QUESTION.get(question)
+    return f"{question} {answer}" if convention is None else convention.told(answer)
 
 
-@dataclass(frozen=True)
-class Scope:
-    """What is bound at one place in a formula."""
-
-    reading: Reading
-    interpret: Callable[[Node, Scope], Value]
-    bound: Mapping[Hashable, Any] = field(default_factory=dict)
-    floors: Mapping[Term, Term] = field(default_factory=dict)
-    taken: frozenset[str] = frozenset()
-    state: Index | None = None  # The latest state and action: what a bare E is conditioned on.
-    action: Index | None = None
-    now: Term | None = None
-    acting: Table | None = None
-    random: bool = False  # Under an expectation over trajectories.
-    within: tuple[Definition, ...] = ()
-
-    @property
-    def context(self) -> Context:
-        return self.reading.context
-
-    def read(self, node: Node) -> Value:
-        self.context.work += 1
-        if self.context.work > MOST_WORK:
-            raise PastLimit
-        return self.interpret(node, self)
-
-    def number(self, node: Node) -> Term:
-        return number(self.read(node))
-
-    def choose(self, question: str, options: Sequence[str], *, sticky: bool = False) -> str:
-        # A definition keeps the conventions under which it was made.
-        kept = self.within[-1].picks.get(question) if self.within else None
-        if kept is not None and kept in options:
-            return kept
-        return self.reading.choose(question, options, sticky=sticky)
-
-    def binding(self, key: Hashable, value: Any) -> Scope:
-        if value is False and not self.bound.get(key):
-            return self
-        return replace(self, bound={**self.bound, key: value})
-
-    def entering(self, definition: Definition) -> Scope:
-        """The scope of a definition's body, which sees the trajectory and no other binding."""
-        if len(self.within) > _DEEPEST_DEFINITION:
-            raise Unreadable("its definitions go round in a circle")
-        self.reading.used.setdefault(definition, set()).add(self.reading.member)
-        seen = {key: value for key, value in self.bound.items() if _reaches_definitions(key)}
-        return replace(self, bound=seen, within=(*self.within, definition), state=None, action=None)
-
-    def explain(self, symbol: str, meaning: str, *, guess: bool = False) -> None:
-        self.reading.symbols.setdefault(symbol, meaning)
-        if guess:
-            self.reading.loose.setdefault(symbol, set()).add(self.reading.member)
-
-    def note(self, message: str) -> None:
-        self.reading.notes[message] = None
-
-
-def _reaches_definitions(key: Hashable) -> bool:
-    return isinstance(key, tuple) and key[0] in ("drawn", "unknown")
+def convention_for(question: str) -> Convention | None:
+    return _BY_QUESTION.get(question)
 
 
 @dataclass
 class Readings(Generic[T]):
     """The results of `elaborate` under each reading, computed only as far as they are asked for."""
 
-    context: Context
-    nodes: tuple[Node, ...]
+    task: Task
     elaborate: Callable[[Reading], T]
-    gist: Callable[[T], Hashable]
+    gist: Callable[[T], Hashable]  # What a result claims; None if nothing.
     picks: Mapping[str, str] = field(default_factory=dict)
     facts: Mapping[Hashable, Any] = field(default_factory=dict)
     most: int = MOST_READINGS
 
     def __post_init__(self) -> None:
-        self._done: list[tuple[Reading, T]] = []
+        self._done: list[T] = []
+        self._barren = 0
         self._seen: set[Hashable] = set()
         self._queue = deque([(dict(self.picks), dict(self.facts))])
 
@@ -213,7 +235,7 @@ class Readings(Generic[T]):
     def exhausted(self) -> bool:
         return not self._queue
 
-    def __iter__(self) -> Iterator[tuple[Reading, T]]:
+    def __iter__(self) -> Iterator[T]:
         position = 0
         while position < len(self._done) or (self._queue and position < self.most):
             if position == len(self._done):
@@ -221,13 +243,17 @@ class Readings(Generic[T]):
             yield self._done[position]
             position += 1
 
-    def _next(self) -> tuple[Reading, T]:
+    def _next(self) -> T:
         picks, facts = self._queue.popleft()
         reading, result = self._settled(picks, facts)
         # Among the unlikely readings, one that only repeats another's claims leads nowhere new.
         gist = self.gist(result)
+        self._barren = self._barren + 1 if gist is None else -self.most
+        if self._barren >= _PATIENCE:
+            self._queue.clear()
+            return result
         if gist in self._seen and len(self._done) >= _ALWAYS_FOLLOWED:
-            return reading, result
+            return result
         self._seen.add(gist)
         fixed = dict(picks)
         for question, answer in reading.made.items():
@@ -235,11 +261,11 @@ class Readings(Generic[T]):
                 others = (option for option in reading.asked[question] if option != answer)
                 self._queue += [({**fixed, question: other}, dict(facts)) for other in others]
                 fixed[question] = answer
-        return reading, result
+        return result
 
     def _settled(self, picks: dict[str, str], facts: dict[Hashable, Any]) -> tuple[Reading, T]:
         for _ in range(_MOST_RESTARTS):
-            reading = Reading(self.context, self.nodes, picks, facts)
+            reading = Reading(self.task, picks, facts)
             try:
                 return reading, self.elaborate(reading)
             except Restart:

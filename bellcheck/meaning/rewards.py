@@ -2,28 +2,36 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from bellcheck.language import build
 from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, INTEGER, OUTCOME, STATE, ZERO, Term, add
 from bellcheck.latex.syntax import Bracket, Name, Node
-from bellcheck.meaning import indices, policies, setting, trajectories
+from bellcheck.latex.trees import bare, slots_of, spelled
+from bellcheck.meaning import indices, models, policies, setting, trajectories
 from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
-from bellcheck.meaning.probability import model_of
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Index, Scope
-from bellcheck.meaning.shapes import bare, is_name, spelled
+from bellcheck.meaning.reading import Index, Need
+from bellcheck.meaning.scope import Scope
+from bellcheck.meaning.tensors import Value, vector
 from bellcheck.meaning.times import constant, tidy
-from bellcheck.meaning.values import Value, vector
+from bellcheck.notation import Concept, letters, mainly
 
 
-def reward(scope: Scope, name: Name, call: Bracket | None) -> Value:
-    if len(name.sub) == 1 and is_name(name.sub[0], frozenset({"max"})):
+def reward(scope: Scope, name: Name, call: Bracket | None, *, cost: bool = False) -> Value:
+    if len(name.sub) == 1 and letters.LARGEST.has(name.sub[0]):
         return _largest(scope, name)
     if call is not None and trajectories.lists_trajectory(call.items):
         return whole_return(scope, name, call)
+    if cost and not models.pays_costs(scope):
+        found, axes = indices.arguments(scope, slots_of(call), (STATE, ACTION))
+        scope.explain(spelled(name), "the cost")
+        costs = models.with_costs(scope, models.model(scope)).reward
+        return vector(axes, costs(*(index.term for index in found)))
     bound = indices.bound_outcome(scope, name)
     if bound is not None and call is None:
-        return at_time(setting.model(scope).reward, ZERO, bound)
+        return at_time(models.model(scope).reward, ZERO, bound)
     marks = marks_of(scope, name)
     refuse_labels(marks, name)
     nodes = marks.members + ([] if call is None else [*call.given, *call.items])
@@ -32,21 +40,21 @@ def reward(scope: Scope, name: Name, call: Bracket | None) -> Value:
         actions = [node for node in nodes if indices.guess_sort(scope, node) is ACTION]
         states = [node for node in nodes if node not in actions]
         nodes = states[:1] + actions + states[1:]
-    if nodes and not (marks.members and call is None and scope.reading.cache.get("vectors")):
+    if nodes and not (marks.members and call is None and scope.reading.vectors):
         return _function(scope, name, marks, nodes)
     if marks.acting() is None and not _is_vector(scope, name, marks):
         return _sample(scope, name, marks)
     shapes = ("states", "state-action pairs")[:: 1 if marks.acting() else -1]
-    if marks.acting() and scope.reading.facts.get("bound"):
+    if marks.acting() and scope.reading.task.is_bound:
         shapes = shapes[:1]
     pairs = scope.choose(f"${spelled(name)}$ is a vector over", shapes) != "states"
-    return _function(scope, name, marks, [Name("·")] * (1 + pairs))
+    return _function(scope, name, marks, [letters.DOT] * (1 + pairs))
 
 
 def _is_vector(scope: Scope, name: Name, marks: Marks) -> bool:
     if scope.random:
         return False
-    if scope.reading.cache.get("vectors"):
+    if scope.reading.vectors:
         return True
     if marks.clock is not None or scope.state is not None:
         return False
@@ -58,7 +66,7 @@ def _function(scope: Scope, name: Name, marks: Marks, nodes: list[Node]) -> Valu
     if len(nodes) == 2 and all(indices.guess_sort(scope, node) is STATE for node in nodes):
         raise Unreadable(f"${spelled(name)}$ of two states is not read", name)
     if len(nodes) == 3:
-        setting.need_reward_form(scope, "sas")
+        models.need_reward_form(scope, "sas")
         if indices.guess_sort(scope, nodes[2]) is ACTION:
             before, after = sorted(nodes[:2], key=lambda node: getattr(node, "primes", 0))
             nodes = [before, nodes[2], after]
@@ -67,17 +75,17 @@ def _function(scope: Scope, name: Name, marks: Marks, nodes: list[Node]) -> Valu
     scope.explain(spelled(bare(name)), "the mean reward")
     terms = [index.term for index in found]
     if len(terms) == 3:
-        return vector(axes, model_of(scope, name).reward_for(time, *terms))
+        return vector(axes, models.of_part(scope, name).reward_for(time, *terms))
     if len(terms) == 2:
-        setting.need_reward_form(scope, "sa")
-        return vector(axes, model_of(scope, name).mean_reward(terms[0], terms[1], time))
+        models.need_reward_form(scope, "sa")
+        return vector(axes, models.of_part(scope, name).mean_reward(terms[0], terms[1], time))
     return vector(axes, _of_state(scope, name, marks, terms[0], time))
 
 
 def _time(scope: Scope, marks: Marks, state: Index) -> Term:
     time = marks.time(scope)
     if time is not None and setting.is_finite(scope):
-        scope.reading.need("timed rewards")
+        scope.reading.need(Need.TIMED_REWARDS)
         scope.reading.clocks[time] = None
         return time
     if time is not None:
@@ -88,23 +96,27 @@ def _time(scope: Scope, marks: Marks, state: Index) -> Term:
 
 
 def _of_state(scope: Scope, name: Name, marks: Marks, state: Term, time: Term) -> Term:
-    if marks.acting() is None and "rewards" not in scope.reading.facts:
-        scope.reading.need("rewards", "s")
-    model = model_of(scope, name)
-    if scope.reading.facts.get("rewards") == "s":
-        return model.reward_for(time, state, state, state)
+    if marks.acting() is None and Need.REWARD_FORM not in scope.reading.facts:
+        scope.reading.need(Need.REWARD_FORM, "s")
+    model = models.of_part(scope, name)
+    if scope.reading.facts.get(Need.REWARD_FORM) == "s" and marks.acting() is None:
+        return at_time(models.of_states(model), time, state)
     acting = policies.acting(scope, marks.acting())
     a = model.indices(acting, state, time)[2]
     return build.sum_over(a, at_time(acting, time, state, a) * model.mean_reward(state, a, time))
 
 
 def _sample(scope: Scope, name: Name, marks: Marks) -> Term:
-    time, model = marks.time(scope), model_of(scope, name)
+    time, model = marks.time(scope), models.of_part(scope, name)
     if time is not None:
         scope.reading.clocks[time] = None
-        if name.text == "R" and ("r", "_") in scope.context.decorated:
+        if (
+            name.text.isupper()
+            and scope.glossary.survey.lower_case_rewards
+            and not scope.glossary.entry(name)
+        ):
             options = ("a reward", "a return")
-            if scope.choose("$R_t$ is", options, sticky=True) == options[1]:
+            if scope.choose("$R_t$ is", options, once=True) == options[1]:
                 return model.return_from(time)
         scope.explain(spelled(bare(name)) + "_t", "the reward along the trajectory")
         return along(scope, model, tidy(time - setting.reward_lag(scope)))
@@ -112,11 +124,11 @@ def _sample(scope: Scope, name: Name, marks: Marks) -> Term:
     if scope.random:
         return along(scope, model, tidy(setting.present(scope) + name.primes))
     # Under Σ_s' the transition is spelled out, and r is its reward.
-    parts = [scope.bound.get(("index", letter)) for letter in ("s'", "a")]
-    if parts[0] is None or scope.reading.facts.get("rewards") == "random":
+    after = scope.bound.get(("index", spelled(replace(letters.STATE, primes=1))))
+    if after is None or scope.reading.facts.get(Need.REWARD_FORM) == "random":
         raise Unreadable(f"which reward ${spelled(name)}$ stands for is not written", name)
-    s, a = (indices.index(scope, Name(c), sort).term for c, sort in (("s", STATE), ("a", ACTION)))
-    return model.reward_for(ZERO, s, a, parts[0].term)
+    s = indices.index(scope, letters.STATE, STATE).term
+    return model.reward_for(ZERO, s, indices.index(scope, letters.ACTION, ACTION).term, after.term)
 
 
 def along(scope: Scope, model: MDP, time: Term) -> Term:
@@ -130,17 +142,24 @@ def along(scope: Scope, model: MDP, time: Term) -> Term:
 
 
 def whole_return(scope: Scope, name: Name, call: Bracket | None) -> Term:
-    """R(τ), or a bare G."""
+    """G_t, R(τ), or a bare G."""
     if call is not None and any(isinstance(item, Name) and item.sub for item in call.items[:1]):
-        if is_name(call.items[0], "τ"):
-            scope.reading.only[scope.reading.member] = "identical samples"
+        if mainly(call.items[0], Concept.TRAJECTORY):
+            scope.reading.only[scope.reading.member] = indices.ONE_SAMPLE
+    if name.sub:
+        if len(name.sub) != 1 or not indices.is_integer(scope, name.sub[0]):
+            raise Unreadable(f"the subscript of ${spelled(name)}$ is not understood", name)
+        time = indices.integer(scope, name.sub[0])
+        scope.reading.clocks[time] = None
+        scope.explain(f"{name.text}_t", "the return from that time")
+        return return_from(scope, time)
     scope.explain(spelled(name) + r"(\tau)" * (call is not None), "the trajectory's return")
     now = tidy(setting.present(scope) + name.primes)
     return return_from(scope, now if call is None else setting.origin(scope))
 
 
 def return_from(scope: Scope, time: Term) -> Term:
-    model = setting.model(scope)
+    model = models.model(scope)
     first, last = constant(time), None if model.last is None else constant(model.last)
     if first is None or last is None:
         return model.return_from(time)
@@ -149,7 +168,7 @@ def return_from(scope: Scope, time: Term) -> Term:
 
 
 def _largest(scope: Scope, name: Name) -> Term:
-    model = setting.model(scope)
+    model = models.model(scope)
     if INTEGER in model.reward.sorts:
         raise Unreadable("the largest of rewards that vary with time is not read", name)
     scope.explain(spelled(name), "a bound on the size of the rewards")

@@ -21,11 +21,13 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import substitute
 from bellcheck.latex.syntax import Bracket, Dots, Mark, Name, Node, Numeral, Relation, Slice
-from bellcheck.meaning import indices, setting
+from bellcheck.latex.trees import factors_of, spelled
+from bellcheck.meaning import indices, models, setting
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Index, NeedsFixedHorizon, Scope
-from bellcheck.meaning.shapes import factors_of, is_name, spelled
+from bellcheck.meaning.reading import Index, NeedsFixedHorizon
+from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.times import constant, draws, no_earlier, tidy
+from bellcheck.notation import Concept, letters, mainly
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,8 @@ def event(scope: Scope, node: Node, axes: list[Var], expected: Sort | None = Non
     if sort not in (STATE, ACTION, OUTCOME) or sort is None:
         raise Unreadable(f"the event ${spelled(node)}$ is not understood", node)
     if sort is OUTCOME:
-        setting.need_reward_form(scope, "random")
-    if indices.is_placeholder(value):
+        models.need_reward_form(scope, "random")
+    if letters.is_placeholder(value):
         axes.append(scope.reading.axis(sort))
         found = Index(axes[-1], None, value)
     else:
@@ -134,14 +136,16 @@ def fixed(scope: Scope, term: Term) -> int:
     value = constant(term)
     if value is not None:
         return value
-    if "concrete" in scope.reading.cache:
+    if scope.reading.concrete is not None:
         raise Unreadable("the length of this trajectory is not understood")
     raise NeedsFixedHorizon
 
 
 @lru_cache(maxsize=64)
 def _variable(position: int) -> Name:
-    return Name("sa"[position % 2], sub=(Numeral(str(position // 2)),))
+    return replace(
+        (letters.STATE, letters.ACTION)[position % 2], sub=(Numeral(str(position // 2)),)
+    )
 
 
 def _position(scope: Scope, node: Node) -> int:
@@ -164,7 +168,9 @@ def _whole(scope: Scope) -> list[int]:
 
 def lists_trajectory(nodes: Sequence[Node]) -> bool:
     return any(
-        isinstance(node, Dots) or is_name(factors_of(node)[0], "τ") or _is_stretch(node)
+        isinstance(node, Dots)
+        or mainly(factors_of(node)[0], Concept.TRAJECTORY)
+        or _is_stretch(node)
         for node in nodes
     )
 
@@ -178,13 +184,13 @@ def spelled_out(scope: Scope, nodes: Sequence[Node]) -> list[Node]:
     if not lists_trajectory(nodes):
         return list(nodes)
     match factors_of(nodes[0]):
-        case (Name("τ"), Mark("/" | "∖"), left_out):
+        case (first, Mark("/" | "∖"), left_out) if mainly(first, Concept.TRAJECTORY):
             dropped = left_out.items if isinstance(left_out, Bracket) else (left_out,)
             gone = {_position(scope, node) for node in (*dropped, *nodes[1:])}
             return [_variable(each) for each in _whole(scope) if each not in gone]
     positions: list[int] = []
     for at, node in enumerate(nodes):
-        if is_name(node, "τ"):
+        if mainly(node, Concept.TRAJECTORY):
             positions += _whole(scope)
         elif isinstance(node, Name) and _is_stretch(node) and isinstance(s := node.sub[0], Slice):
             ends = [_position(scope, replace(node, sub=(end,))) for end in (s.first, s.last)]

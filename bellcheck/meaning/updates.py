@@ -6,25 +6,25 @@ that is too high by a constant back down. The second part tells a rule from its 
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from bellcheck.language import build
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ACTION, STATE, ZERO, And, ClaimError, Condition
 from bellcheck.language.traversal import on_trajectory, substitute
 from bellcheck.latex.syntax import Node
-from bellcheck.meaning import policies, setting, trajectories, values
+from bellcheck.latex.trees import names_in
+from bellcheck.meaning import models, policies, setting, tensors, trajectories
 from bellcheck.meaning.members import claim_of, read_member, top_scope
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Reading, Scope
-from bellcheck.meaning.shapes import names_in
+from bellcheck.meaning.reading import Reading
+from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.trajectories import Event
+from bellcheck.notation import Concept, mainly
 
 _OFFSET = build.table(r"\mathrm{offset}", within=build.NONNEGATIVE)
 
 
 def update_claim(reading: Reading, target: Node, update: Node) -> Claim | Unreadable:
-    reading.settled = _OFFSET()
+    reading.offset = _OFFSET()
     try:
         scope = top_scope(reading)
         return claim_of(scope, _soundness(scope, target, update), (), (0, 1))
@@ -39,22 +39,23 @@ def _soundness(scope: Scope, target: Node, update: Node) -> Condition:
     old = read_member(scope, target)
     if isinstance(old, Unreadable):
         raise old
-    reading.cache["vectors"] = isinstance(old, values.Tensor)
+    reading.vectors = isinstance(old, tensors.Tensor)
     at_hand = [index for index in reading.free.values() if index.term.sort in (STATE, ACTION)]
     state = next((index for index in at_hand if index.term.sort is STATE), None)
     action = next((index for index in at_hand if index.term.sort is ACTION), None)
     now = setting.present(scope) if state is None or state.time is None else state.time
     reading.member = 1
     # What the left side does not name is sampled: R, S' and A'.
-    sampling = replace(scope, random=state is not None, state=state, action=action, now=now)
+    sampling = scope.but(random=state is not None, state=state, action=action, now=now)
     new = read_member(sampling, update)
     if isinstance(new, Unreadable):
         raise new
-    _, before, after = values.aligned(old, new)
+    _, before, after = tensors.aligned(old, new)
     if state is not None and on_trajectory(after):
         given = [Event(index.term.sort, now, index.term) for index in (state, action) if index]
-        behaviour = next((name for name in names_in(update) if name.text in "ρb"), None)
-        acting = policies.acting(scope, behaviour and replace(policies.PI, text="b"))
-        after = trajectories.conditional(scope, setting.model(scope), acting, after, given)
+        behaviour = policies.behaviour(scope)
+        corrects = any(n == behaviour or mainly(n, Concept.RATIO) for n in names_in(update))
+        acting = policies.acting(scope, behaviour if corrects else None)
+        after = trajectories.conditional(scope, models.model(scope), acting, after, given)
     vanishes = substitute(build.equal(before, after), {_OFFSET: build.define("0", (), ZERO)})
     return And((vanishes, after <= before))

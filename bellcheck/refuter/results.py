@@ -68,3 +68,4 @@ class Untested:
 
     reason: str
     diverges: bool = False
+    undefined: bool = False  # On every instance that was tried.

@@ -203,7 +203,7 @@ def _summary(claim: Claim, formulation: Formulation, search: Search) -> Evidence
         return Untested(f"{tally.obstacle}, and its floating-point value does not settle")
     if not tally.instances:
         if tally.undefined:
-            return Untested("the claim is undefined on every instance tried")
+            return Untested("the claim is undefined on every instance tried", undefined=True)
         return Untested("no instance that was tried meets the hypotheses")
     # A hypothesis with no table in it may be asking for one state or one action.
     free_sizes = all(map(unknowns, search.problem.given.parts))

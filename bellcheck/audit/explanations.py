@@ -1,0 +1,259 @@
+"""The usual hypotheses and other conventions under which a failing step may hold.
+
+Each is tried as the very comment that would state it, so a comment that is offered works.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import islice
+
+from bellcheck import notation
+from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.glossary import Authority, Glossary, head_of
+from bellcheck.glossary.comments import BadComment, Directive, obeying
+from bellcheck.glossary.glossary import REWARDS
+from bellcheck.latex.syntax import Name, Sum
+from bellcheck.latex.trees import bare, names_in, operators_in, spelled, stem
+from bellcheck.meaning import forms, hypotheses
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import convention_for, told
+from bellcheck.notation import Concept, conventions, letters, mainly, written_as
+from bellcheck.notation import Property as P
+
+_READINGS = 3
+_MOST_MENTIONED = 3
+_TIES = (P.GREEDY, P.EPSILON_GREEDY, P.CONVERGED, P.IMPROVED, P.OPTIMAL)
+
+
+class Standing(Enum):
+    RAISED = auto()  # The text speaks of such things, or its language is not read.
+    CONTRADICTED = (
+        auto()
+    )  # Another formula, or a sentence that we may have misread, says otherwise.
+    UNSAID = auto()
+
+
+@dataclass(frozen=True)
+class Explanation:
+    reason: str
+    directive: Directive
+    standing: Standing
+
+
+def _usual(glossary: Glossary, if_: str, verb: str, text: str, *topics: P) -> Explanation:
+    raised = glossary.raised(*topics, P.UNREAD_LANGUAGE) is not None
+    standing = Standing.RAISED if raised else Standing.UNSAID
+    return Explanation(f"it holds if {if_}, which is not stated", Directive(verb, text), standing)
+
+
+def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
+    reading = attempt.reading
+    if any(operators_in(node, "grad") for node in reading.nodes):
+        free = {}
+    else:
+        free = {
+            k: n for k, n in reading.policies.items() if P.ARBITRARY not in glossary.properties(n)
+        }
+    tables = [n for n in names_in(*reading.nodes) if glossary.means(n, *notation.TABLES)]
+    for key, name in free.items():
+        said = glossary.entry(name)
+        barred = set() if said is None else said.denied | (said.properties & {P.STOCHASTIC})
+        if said is not None and P.GREEDY in said.denied:
+            continue
+        yield _usual(glossary, f"${key}$ is optimal", "declare", f"{key}: optimal", *_TIES)
+        targets = {spelled(n): None for n in tables if key not in map(spelled, n.sub + n.sup)}
+        others = [other for other in reading.policies if other != key]
+        targets |= {f"Q^{{{other}}}": None for other in others}
+        for target in list(targets)[:_READINGS]:
+            text = f"{key}: greedy for {target}"
+            yield _usual(glossary, f"${key}$ is greedy for ${target}$", "declare", text, *_TIES)
+        if not barred:
+            text = f"{key}: deterministic"
+            yield _usual(glossary, f"${key}$ is deterministic", "declare", text, P.DETERMINISTIC)
+    keys = [key for key, name in reading.policies.items() if not glossary.properties(name)]
+    for one, other in ((a, b) for a in keys for b in reading.policies if a != b):
+        text = f"{one}(a|s) = {other}(a|s)"
+        yield _usual(glossary, f"${one}$ is ${other}$", "define", text, P.CONVERGED)
+
+
+def _estimates(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
+    estimates = attempt.reading.estimates
+    free = {k: n for k, n in estimates.items() if P.ARBITRARY not in glossary.properties(n)}
+    for name in free.values():
+        steps = [
+            s
+            for s in name.sub + name.sup
+            if written_as(s, *notation.INTEGERS) or isinstance(s, Sum)
+        ]
+        if steps and name.sub:
+            letter = spelled(bare(name))
+            for operator in ("T^*", r"T^\pi"):
+                text = f"{letter}_{{k+1}} = {operator} {letter}_k"
+                yield replace(
+                    _usual(glossary, f"${text}$", "define", text), standing=Standing.RAISED
+                )
+            break
+    # Beside an exact value or another estimate, an exact estimate would make the formula idle.
+    tables = {
+        spelled(n): n.text.upper()
+        for n in names_in(*attempt.reading.nodes)
+        if mainly(n, *notation.TABLES)
+    }
+    idle = attempt.reading.task.is_bound or (
+        attempt.reading.vectors and len(set(tables.values())) < len(tables)
+    )
+    limits = [key for key, name in free.items() if not name.sub + name.sup]
+    if (
+        attempt.reading.used
+        and attempt.reading.task.is_bound
+        and len(limits) == 1 == len(estimates)
+    ):
+        if not any(map(letters.STAR.has, names_in(*attempt.reading.nodes))):
+            found = _usual(
+                glossary, f"${limits[0]}$ is optimal", "declare", f"{limits[0]}: optimal"
+            )
+            yield replace(found, standing=Standing.RAISED)
+    if free and not idle:
+        listed = ", ".join(free)
+        found = _usual(
+            glossary, f"${listed}$ is exact", "declare", f"{listed}: exact", P.CONVERGED, P.EXACT
+        )
+        said = any(P.ESTIMATED in glossary.properties(name) for name in free.values())
+        yield found if said else replace(found, standing=Standing.RAISED)
+
+
+def _model(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
+    reading = attempt.reading
+    made, names = reading.made, names_in(*reading.nodes)
+
+    def convention(which: conventions.Convention, answer: str, *topics: P) -> Iterator[Explanation]:
+        if glossary.settled(which) is None:
+            text = f"{which.name} = {answer}"
+            yield _usual(glossary, which.told(answer), "convention", text, *topics)
+
+    if reading.setting is not None:
+        yield from convention(
+            conventions.TRANSITIONS, "deterministic", P.DETERMINISTIC, P.PARTICULAR
+        )
+    if reading.task.is_bound and glossary.range_of(REWARDS) is None and reading.setting:
+        found = _usual(glossary, "rewards lie in [0, 1]", "assume", r"r(s,a) \in [0,1]")
+        yield (
+            replace(found, standing=Standing.RAISED)
+            if len(glossary.survey.mentions) > 12
+            else found
+        )
+    if reading.setting == conventions.DISCOUNTED and all(
+        n.text != glossary.discount for n in names
+    ):
+        topics = (
+            (P.UNDISCOUNTED,)
+            if glossary.section_discounts
+            else (P.EPISODIC, P.AVERAGED, P.TERMINAL)
+        )
+        for answer in (conventions.EPISODIC, conventions.FINITE):
+            for found in convention(conventions.SETTING, answer, *topics):
+                yield (
+                    found if glossary.raised(*topics) else replace(found, standing=Standing.UNSAID)
+                )
+    if conventions.TIME.question in made:
+        yield from convention(conventions.TIME, "left", P.REMAINING)
+    if made.get(conventions.OPTIMUM.question) == "max" and not any(
+        mainly(n, Concept.REWARD) for n in names
+    ):
+        yield from convention(conventions.OPTIMUM, "min", P.COSTS, P.MINIMISED)
+    if conventions.OBJECTIVE.question in made:
+        yield from convention(conventions.OBJECTIVE, "average", P.AVERAGED)
+        if glossary.raised(P.NEGATED, P.MINIMISED):
+            yield from convention(conventions.OBJECTIVE, "loss", P.NEGATED, P.MINIMISED)
+
+
+def _mentioned(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
+    nodes = attempt.reading.nodes
+    others = (each for each in hypotheses.relevant(glossary, nodes)[::-1] if not each.stated)
+    for each in islice((h for h in others if h.chain.members != nodes), _MOST_MENTIONED):
+        reason = f"it follows from {each.origin.where}, which was not itself shown"
+        head, body = head_of(each.chain.members[0]), each.chain.members[1:]
+        defines = head and len(body) == 1 and each.chain.links[0].sign in ("=", ":=")
+        defines = defines and head and stem(head.name) not in map(stem, names_in(*body))
+        yield Explanation(
+            reason, Directive("define" if defines else "assume", each.text), Standing.RAISED
+        )
+
+
+def _constants(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
+    for name in {spelled(n): n for n in names_in(*attempt.reading.nodes)}.values():
+        if mainly(name, Concept.TRACE_DECAY) and not name.sup and name.text != glossary.discount:
+            for value in "01":
+                text = f"{spelled(name)} = {value}"
+                yield _usual(glossary, f"${text}$", "define", text, P.PARTICULAR)
+
+
+def _standard_meanings(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
+    """The text may be at odds with itself, or we may have misread it."""
+    for each in attempt.reading.used:
+        own = each.origin.authority is not Authority.COMMENT and not forms.is_standard(each)
+        if own and notation.rows_for(each.head.name.text) and each.head.operand is None:
+            spelling = spelled(each.head.name)
+            reason = f"it holds for the standard ${spelling}$, and not for that of {each.where}"
+            yield Explanation(
+                reason, Directive("declare", f"{spelling}: standard"), Standing.RAISED
+            )
+    said: dict[str, Name] = {}
+    for name in names_in(*attempt.reading.nodes):
+        entry = glossary.entry(name) or glossary.entry(bare(name))
+        if entry is not None and entry.origin.authority is Authority.SENTENCE and entry.concept:
+            if not written_as(name, entry.concept) and spelled(entry.name) not in said:
+                said[spelled(entry.name)] = name
+                reason = f"it holds only if ${spelled(name)}$ is not the {entry.concept} of {entry.origin.where}"
+                told = Directive("declare", f"{spelled(entry.name)}: standard")
+                yield Explanation(reason, told, Standing.CONTRADICTED)
+
+
+_KINDS: tuple[Callable[[Glossary, Attempt], Iterator[Explanation]], ...] = (
+    _policies,
+    _estimates,
+    _model,
+    _mentioned,
+    _constants,
+    _standard_meanings,
+)
+
+
+def explain(
+    trial: Trial, attempt: Attempt, passes: Callable[[Attempt], bool]
+) -> Explanation | None:
+    """The explanation that does most for the step of a one-step trial, which fails in `attempt`."""
+    glossary = trial.glossary
+    candidates = [each for kind in _KINDS for each in kind(glossary, attempt)]
+    settled = other_convention(trial, attempt, passes)
+    for each in sorted(candidates, key=lambda each: each.standing.value):
+        if settled is not None and each.standing is not Standing.RAISED:
+            break
+        try:
+            told = obeying(glossary, each.directive, "a comment")
+            if any(map(passes, replace(trial, glossary=told, most=_READINGS + 1))):
+                return each
+        except (BadComment, Unreadable):
+            continue
+    return settled
+
+
+def other_convention(
+    trial: Trial, attempt: Attempt, passes: Callable[[Attempt], bool]
+) -> Explanation | None:
+    settled = attempt.reading.settled_by
+    weak = {q: origin for q, origin in settled.items() if origin.authority is Authority.FORMULA}
+    for other in filter(passes, replace(trial, reopen=True) if weak else ()):
+        for question, origin in weak.items():
+            answer = other.reading.made.get(question)
+            if answer not in (None, attempt.reading.made[question]) and answer is not None:
+                reason = f"it holds only if {told(question, answer)}, unlike at {origin.where}"
+                convention = convention_for(question)
+                directive = Directive("trust")
+                if convention is not None:
+                    directive = Directive("convention", f"{convention.name} = {answer}")
+                return Explanation(reason, directive, Standing.CONTRADICTED)
+    return None

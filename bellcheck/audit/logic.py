@@ -1,0 +1,136 @@
+"""From the chains of a formula to the statements that they make together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bellcheck import codes, notation, prose
+from bellcheck.audit.statement import Stance, Statement, locate, tidy_latex
+from bellcheck.documents import Formula
+from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import Glossary, head_of
+from bellcheck.latex.syntax import Bracket, Chain, Dots, Node, Operator, Parsed, Sum, Unparsed
+from bellcheck.latex.trees import names_in, walk
+from bellcheck.meaning.conditions import SIGNS
+from bellcheck.notation import mainly
+from bellcheck.prose import Mood
+
+
+def is_substantial(chain: Chain) -> bool:
+    """Whether an inline chain asserts enough for a reader to ask if it was checked."""
+    nodes = walk(*chain.members)
+    heavy = any(isinstance(node, Operator | Sum) for node in nodes) and len(nodes) > 14
+    return heavy and any(link.step is not None for link in chain.links)
+
+
+def is_exact(chain: Chain) -> bool:
+    return bool(chain.links) and all(
+        link.sign in SIGNS or link.sign in ("≠", ":=") for link in chain.links
+    )
+
+
+def is_judged(glossary: Glossary, chain: Chain) -> bool:
+    """Whether an inline chain does more than place a symbol or relate some counters."""
+    signs = [link.sign for link in chain.links]
+    nodes = walk(*chain.members)
+    if chain.continues or (signs == ["∈"] and not any(isinstance(n, Operator) for n in nodes)):
+        return False
+    names = names_in(*chain.members)
+    return not names or not all(mainly(n, *notation.INTEGERS) and not n.sub for n in names)
+
+
+def statements(
+    formula: Formula, parsed: Parsed, last: tuple[Node, str] | None, stance: Stance
+) -> Iterator[tuple[Chain, Statement | Finding]]:
+    """Each chain with its statement, or with a finding if it makes none. "Where" rows go first."""
+    chains = parsed.chains
+    explained = next((at for at, chain in enumerate(chains) if chain.joint == "where"), len(chains))
+    for at in (*range(explained, len(chains)), *range(explained)):
+        chain = chains[at]
+        made = _statement(formula, parsed, chain, last, stance)
+        if isinstance(made, Statement):
+            made = _in_logic(made, chains, at, defines=at >= explained)
+        if made is not None:
+            yield chain, made
+        if isinstance(made, Statement) and chain.joint == "iff" and made.premises:
+            # The other direction, which the chain before states under this one.
+            earlier = _statement(formula, parsed, chains[at - 1], last, stance)
+            if isinstance(earlier, Statement):
+                defines = head_of(chains[at - 1].members[0]) and len(walk(*earlier.members)) < 6
+                converse = replace(earlier, premises=(chain,))
+                yield (
+                    chains[at - 1],
+                    converse.hindered("it may define its left side") if defines else converse,
+                )
+
+
+def _statement(
+    formula: Formula, parsed: Parsed, chain: Chain, last: tuple[Node, str] | None, stance: Stance
+) -> Statement | Finding | None:
+    members, links, borrowed = list(chain.members), list(chain.links), None
+    if chain.continues and last is not None:
+        members, borrowed = [last[0], *members], last[1]
+    elif chain.continues:
+        links = links[1:]
+    for at in reversed(range(1, len(members) - 1)):
+        if isinstance(members[at], Dots) and links[at - 1].sign in ("=", links[at].sign):
+            del members[at], links[at - 1]
+    if not links:
+        problem = next((node for node in members if isinstance(node, Unparsed)), None)
+        if problem is None or not formula.display:
+            return None
+        code = codes.PAST_LIMIT if problem.past_limit else codes.NOT_PARSED
+        text = tidy_latex(formula.latex[chain.span[0] : chain.span[1]])[:2000]
+        return Finding(Verdict.UNCHECKED, text, problem.reason, code, locate(formula, chain.span))
+    signs = {link.sign for link in links}
+    obstacles = {
+        "it comes with a condition that was not understood": chain.side_word in ("exists", "iff")
+        or (chain.side_word == "if" and not chain.sides),
+        "a remark beside it makes an assumption": any(map(prose.supposes, chain.remarks)),
+        "its < and > may be angle brackets": "<" in signs and bool(signs & set(">≥")),
+    }
+    stance = replace(stance, short=not formula.display and not is_substantial(chain))
+    own = tuple(m for m in parsed.misprints if chain.span[0] <= m.span[0] <= chain.span[1] + 1)
+    made = Statement(
+        formula, tuple(members), tuple(links), chain.span, chain.sides, (), own, borrowed, stance
+    )
+    for obstacle in (reason for reason, applies in obstacles.items() if applies):
+        made = made.hindered(obstacle)
+    return made
+
+
+def _in_logic(
+    statement: Statement, chains: tuple[Chain, ...], at: int, *, defines: bool
+) -> Statement:
+    """Tie a statement to the chains that it follows from, or is a condition of."""
+    chain, stance = chains[at], statement.stance
+    following = chains[at + 1].joint if at + 1 < len(chains) else ""
+    premises: tuple[Chain, ...] = ()
+    if chain.joint in ("implies", "iff") and at and chains[at - 1].links:
+        premises = (chains[at - 1],)
+    if following == "if" and chains[at + 1].links:
+        premises = (chains[at + 1],)
+    if (
+        following in ("implies", "iff")
+        or chain.joint in ("if", "subject")
+        or _is_constraint(chains, at)
+    ):
+        stance = replace(stance, mood=Mood.CONDITION, claimed=False, premise=True)
+    elif defines and stance.is_asserted:
+        stance = replace(stance, mood=Mood.DEFINED)
+    statement = replace(statement, premises=premises, stance=stance)
+    if "or" in (chain.joint, following) or (chain.joint in ("implies", "iff") and not premises):
+        statement = statement.hindered("it is part of a larger statement")
+    if any(_may_be_a_factor(each) for each in chains[max(at, 1) : at + 2]):
+        statement = statement.hindered("a row may go on from the one above")
+    return statement
+
+
+def _may_be_a_factor(chain: Chain) -> bool:
+    first = chain.members[0]
+    return isinstance(first, Bracket) and first.kind == "[" and not first.sub and not chain.joint
+
+
+def _is_constraint(chains: tuple[Chain, ...], at: int) -> bool:
+    return any(chain.joint == "subject" for chain in chains[:at])

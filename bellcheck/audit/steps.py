@@ -1,0 +1,226 @@
+"""Judging the steps of a chain under one reading, with one finding for one fault."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+
+from bellcheck import codes
+from bellcheck.audit import uninterpreted, wording
+from bellcheck.audit.failures import Failure, checked, passes
+from bellcheck.audit.fixes import Search
+from bellcheck.audit.statement import Statement
+from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import Authority, Extent, Glossary
+from bellcheck.language.claims import Claim
+from bellcheck.meaning.problems import Misfit, SortClash, Unreadable
+from bellcheck.meaning.reading import TEXT_SAYS, Work, convention_for, told
+from bellcheck.notation import conventions
+from bellcheck.refuter import Untested, glance, refute
+
+EQUALITIES = ("=", ":=", "=:", "≡")
+_MOST_SEARCHES = 6  # Readings of one step that get a full search.
+_MOST_BEFORE_REFUTING = 64
+# Of the questions that no formula settles, these are tried as they were last answered.
+_HABITS = {each.question for each in conventions.CONVENTIONS.values()}
+
+
+def _has_no_value(attempt: Attempt) -> bool:
+    """As (I − P)⁻¹ has none."""
+    outcome = None if attempt.given else refute(attempt.claim(0))
+    return isinstance(outcome, Untested) and (outcome.diverges or outcome.undefined)
+
+
+@dataclass
+class Judge:
+    """Judges some steps of one statement. `learnt` is the glossary with what they settle."""
+
+    glossary: Glossary
+    statement: Statement
+    steps: Sequence[int]
+    work: Work
+    _faulty: set[int] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.learnt = self.glossary
+        self.trial = Trial(self.glossary, self.statement, self.work)
+
+    @cached_property
+    def attempts(self) -> list[Attempt]:
+        return self.trial.ranked(self.steps)
+
+    @property
+    def best(self) -> Attempt:
+        return self.attempts[0]
+
+    def finding(self, step: int) -> Finding:
+        return self.passed(step) or self._after_fault(step) or self.failed(step)
+
+    def passed(self, step: int, *, defining: bool = False) -> Finding | None:
+        """The finding of a step that holds under the chain's reading, or whatever it means."""
+        searched: set[Claim] = set()
+        rivals = self._rivals(step)
+        for attempt in chain((a for a in rivals if a.holds(step)), [self.best]):
+            claim = attempt.steps[step]
+            if (
+                isinstance(claim, Claim)
+                and claim not in searched
+                and attempt.holds(step) is not False
+            ):
+                searched.add(claim)
+                if checked(claim).verdict.passed:
+                    return self._accepted(step, attempt, defining)
+                if len(searched) == _MOST_SEARCHES or attempt.holds(step) is None:
+                    break
+        return uninterpreted.passed(self.glossary, self.statement.pair(step, step), self.work)
+
+    def _rivals(self, step: int) -> Iterator[Attempt]:
+        """The best reading, then those that lose none of its sound steps."""
+        sound = [other for other in self.steps if other != step and self.best.holds(other)]
+        yield self.best
+        yield from (attempt for attempt in self.trial if all(map(attempt.holds, sound)))
+
+    def _accepted(self, step: int, attempt: Attempt, defining: bool) -> Finding:
+        found = wording.placed(self.statement, step, checked(attempt.claim(step)))
+        found, reading = wording.with_reading(found, attempt), attempt.reading
+        needed = self._needed(step, attempt)
+        for question, answer in reading.made.items():
+            convention = convention_for(question)
+            if question in reading.conventions or question in _HABITS:
+                self.learnt = replace(self.learnt, habits={**self.learnt.habits, question: answer})
+            settles = question in reading.conventions and not (convention and convention.drifts)
+            if question in needed and settles and self.statement.links[step].sign in EQUALITIES:
+                lasting = defining and convention is None
+                origin = self.learnt.origin(
+                    Authority.DEFINITION if lasting else Authority.FORMULA,
+                    self.statement.where(),
+                    Extent.DOCUMENT if lasting else Extent.SECTION,
+                )
+                self.learnt = self.learnt.with_answer(question, answer, origin)
+        habits = self.glossary.habits
+        drift = [
+            f"here {told(q, reading.made[q])}; earlier, {told(q, habits[q]).removeprefix(q).strip()}"
+            for q in needed
+            if habits.get(q, reading.made[q]) != reading.made[q]
+        ]
+        if not needed:
+            return found
+        open_ = " and ".join(told(question, reading.made[question]) for question in needed)
+        message = f"{found.message}, if {open_}, which the text leaves open"
+        return replace(found, message=message, notes=(*found.notes, *drift))
+
+    def _needed(self, step: int, attempt: Attempt) -> list[str]:
+        """The open questions to which another answer makes the step fail."""
+        reading, needed = attempt.reading, []
+        for question, answer in reading.made.items():
+            others = [option for option in reading.asked[question] if option != answer]
+            if question.startswith(TEXT_SAYS) or not others:
+                continue
+            if question not in reading.conventions and answer == reading.asked[question][0]:
+                continue
+            picks = {**reading.made, question: others[0]}
+            if next(iter(replace(self.trial, picks=picks))).holds(step) is False:
+                needed.append(question)
+        return needed
+
+    def _after_fault(self, step: int) -> Finding | None:
+        """A step whose left side is at fault is judged against the last sound member."""
+        if (
+            not step
+            or step not in self._faulty
+            or self.statement.links[step - 1].sign not in EQUALITIES
+        ):
+            return None
+        sound = max((member for member in range(step) if member not in self._faulty), default=0)
+        alone = Judge(self.glossary, self.statement.pair(sound, step), [0], self.work)
+        found = alone.passed(0)
+        if found is None:
+            message = "its left side is at fault, and the rest does not follow without it"
+            return wording.unchecked(self.statement, step, codes.FOLLOWS_FAULT, message)
+        note = "judged against the last sound expression, as the one before is at fault"
+        return replace(found, notes=(*found.notes, note))
+
+    def blame(self, member: int) -> None:
+        self._faulty.add(member)
+
+    def alone(self, step: int) -> Trial:
+        """Before a step is called wrong, it is owed every reading that it has on its own."""
+        pair = self.statement.pair(step, step)
+        return Trial(self.glossary, pair, self.work, most=_MOST_BEFORE_REFUTING)
+
+    def failure(self, step: int) -> Failure | None:
+        """The evidence about a step that did not pass, if it was read and found to fail."""
+        trial = self.alone(step)
+        faithful = [each for each in trial if not each.reading.general]
+        failing = {a.steps[0]: a for a in reversed(faithful) if self._fails(a)}
+        if not failing:
+            return None
+        made = self.best.reading.made.items()
+        attempts = sorted(reversed(failing.values()), key=faithful.index)
+        attempts.sort(
+            key=lambda each: len(self.steps) > 1 and not each.reading.made.items() <= made
+        )
+        sound_left = step - 1 in self.steps and bool(self.best.holds(step - 1))
+        contested = any(map(passes, trial))
+        return Failure(
+            trial,
+            attempts,
+            blame_left=not sound_left,
+            is_odd_one_out=not contested and self._is_odd_one_out(step),
+            contested=contested,
+            follows_open_step=step - 1 in self.steps and not sound_left,
+        )
+
+    @staticmethod
+    def _fails(attempt: Attempt) -> bool:
+        if attempt.holds(0) is False:
+            return True
+        return bool(attempt.holds(0)) and checked(attempt.claim(0)).verdict.wrong
+
+    def failed(self, step: int, failure: Failure | None = None) -> Finding:
+        failure = failure or self.failure(step)
+        found = self._unread(step) if failure is None else failure.finding()
+        if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
+            slip = failure and failure.search.slip
+            self.blame(step if slip and slip.member == 0 else step + 1)
+        return found
+
+    def _is_odd_one_out(self, step: int) -> bool:
+        links = self.statement.links[step : step + 2]
+        if [link.sign for link in links] != ["=", "="] or self.best.holds(step + 1) is not False:
+            return False
+        bridge = self.best.between(step, "=", step + 2)
+        return isinstance(bridge, Claim) and bool(glance(bridge))
+
+    def _unread(self, step: int) -> Finding:
+        """A step that has no claim, or none with a value, is at fault only if a slip explains it."""
+        trial, statement = self.alone(step), self.statement
+        attempts = [each for each in trial if not each.reading.general] or list(trial)
+        posed = [each for each in attempts if isinstance(each.steps[0], Claim)]
+        if posed and any(map(passes, trial)):
+            message = "it holds only under another reading than the steps around it"
+            return wording.unchecked(statement, step, codes.NEEDS_HYPOTHESIS, message)
+        problem = (posed or attempts)[0].steps[0]
+        if isinstance(problem, Unreadable):
+            found, code = wording.unread(statement, step, problem), codes.SORT_MISMATCH
+            clashes = all(isinstance(each.steps[0], SortClash) for each in attempts)
+            if clashes and statement.stance.claimed:
+                found = replace(found, verdict=Verdict.MALFORMED, code=code)
+        else:
+            found, code = wording.placed(statement, step, checked(problem)), codes.DIVERGENT_SUM
+            if found.verdict.wrong and not statement.stance.claimed:
+                found = replace(found, verdict=Verdict.UNCHECKED, code=codes.NO_INSTANCE)
+        if not statement.stance.is_asserted or any(each.doubtful for each in statement.misprints):
+            return found
+        if isinstance(problem, Misfit) or (
+            posed and found.code == codes.NO_INSTANCE and _has_no_value(posed[0])
+        ):
+            slip = Search(trial, (posed or attempts)[:1], blame_left=True).slip
+            if slip is not None:
+                return replace(
+                    found, verdict=Verdict.MALFORMED, code=code, fix=slip.fix, focus=slip.focus
+                )
+        return uninterpreted.failed(trial) or found

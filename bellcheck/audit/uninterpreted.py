@@ -1,0 +1,78 @@
+"""Judging a step without knowing what its symbols mean: alone, then with the text's definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bellcheck import codes
+from bellcheck.audit import wording
+from bellcheck.audit.failures import checked
+from bellcheck.audit.fixes import Search
+from bellcheck.audit.statement import Statement
+from bellcheck.audit.trial import Trial
+from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import Definition, Glossary, head_of
+from bellcheck.glossary.comments import TRUST, Directive
+from bellcheck.language.claims import Claim
+from bellcheck.meaning.opaque import opaque_claim
+from bellcheck.meaning.reading import Work
+from bellcheck.meaning.unfolding import unfoldings
+from bellcheck.refuter import glance
+
+_MEANING = "whatever its symbols mean"
+
+
+def _claims(glossary: Glossary, pair: Statement) -> Iterator[tuple[Claim, tuple[Definition, ...]]]:
+    for (left, right), used in unfoldings(glossary, pair.members):
+        claim = opaque_claim(glossary, left, pair.links[0].sign, right)
+        if claim is not None:
+            yield claim, used
+
+
+def _holding(glossary: Glossary, pair: Statement) -> tuple[Finding, tuple[Definition, ...]] | None:
+    for claim, used in _claims(glossary, pair):
+        if glance(claim) and checked(claim).verdict.passed:
+            return checked(claim), used
+    return None
+
+
+def passed(glossary: Glossary, pair: Statement, work: Work) -> Finding | None:
+    if (held := _holding(glossary, pair)) is None:
+        return None
+    found, used = wording.placed(pair, 0, held[0]), held[1]
+    message = (
+        f"true {_MEANING}" if found.verdict is Verdict.PROVED else f"{found.message}, {_MEANING}"
+    )
+    reading = [
+        "its symbols are arbitrary real functions, positive under a logarithm or a root",
+        *(f"given the definition at {each.where}" for each in used),
+    ]
+    return replace(found, message=message, reading=tuple(reading))
+
+
+def failed(trial: Trial) -> Finding | None:
+    """A failure shows nothing, unless one slip stands between the step and an identity."""
+    glossary, pair = trial.glossary, trial.statement
+    posed = list(_claims(glossary, pair))
+    defines = pair.borrowed is None and head_of(pair.members[0]) is not None and len(posed) < 2
+    if not posed or defines or pair.premises or pair.sides or glance(posed[-1][0]) is not False:
+        return None
+
+    def verdict(mended: Statement) -> Verdict | None:
+        held = _holding(glossary, mended)
+        equal = replace(mended, links=(replace(mended.links[0], sign="="),))
+        if held is not None and mended.links[0].sign in "≤<≥>" and _holding(glossary, equal):
+            return None
+        return None if held is None else held[0].verdict
+
+    slip = Search(trial, (), blame_left=True, judge=verdict).slip
+    found = wording.placed(pair, 0, checked(posed[-1][0])) if slip is not None else None
+    if slip is None or found is None or found.verdict is not Verdict.REFUTED:
+        return None
+    message = f"fails for arbitrary symbols, and one edit makes it true {_MEANING}"
+    found = replace(found, message=message, fix=slip.fix, focus=slip.focus)
+    if pair.stance.claimed or not posed[-1][1]:
+        return found
+    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
+    return wording.advised(found, "if it is right, the comment takes it as given", Directive(TRUST))

@@ -1,0 +1,164 @@
+"""Update rules of tables, held to where their mean update vanishes and to their name."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bellcheck import codes, notation
+from bellcheck.audit import wording
+from bellcheck.audit.failures import Failure, checked, passes
+from bellcheck.audit.statement import Statement
+from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import Glossary, Head
+from bellcheck.glossary.comments import TRUST, Directive
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import And, Compare
+from bellcheck.latex.syntax import Name, Node
+from bellcheck.latex.trees import names_in, stem
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Work
+from bellcheck.meaning.value_functions import OPTIMAL, UNMARKED
+from bellcheck.notation import Concept, Property, letters, mainly, written_as
+from bellcheck.notation.algorithms import ALGORITHMS
+from bellcheck.refuter import glance
+
+_SHOWN = "its mean update vanishes there, and lowers an estimate that is too high by a constant"
+
+
+def is_update(glossary: Glossary, statement: Statement, head: Head) -> bool:
+    """Whether an equation is written like an assignment: V_{k+1} = … V_k, or V = V + α …."""
+    if not glossary.means(head.name, *notation.TABLES) or head.operand is not None:
+        return False
+    names = names_in(statement.members[1])
+    namesakes = [name for name in names if stem(name)[:2] == stem(head.name)[:2]]
+    stepped = bool(namesakes) and has_step_size(glossary, statement.members[1])
+    own = _counters(head.name)
+    counted = any(_counters(name) != own and len(_counters(name)) == len(own) for name in namesakes)
+    paid = (*notation.PAYMENTS, Concept.RETURN, Concept.OPERATOR, Concept.TD_ERROR)
+    if not any(written_as(name, *paid) or name.font == "cal" for name in names):
+        return stepped
+    exact = any(mainly(n, Concept.POLICY) or letters.STAR.has(n) for n in names_in(head.name))
+    timed = any(mainly(n, Concept.TIME) for n in names_in(*head.name.sub))
+    return stepped or (counted and bool(own) and not (timed and (exact or glossary.has_horizon)))
+
+
+def has_step_size(glossary: Glossary, body: Node) -> bool:
+    sizes = (n for n in names_in(body) if glossary.means(n, Concept.STEP_SIZE))
+    return any(name.text != glossary.discount for name in sizes)
+
+
+def _counters(name: Name) -> tuple[Node, ...]:
+    def counts(each: Name) -> bool:
+        return mainly(each, *notation.INTEGERS) or letters.AGES.has(each)
+
+    return tuple(script for script in name.sub + name.sup if all(map(counts, names_in(script))))
+
+
+def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: Work) -> Finding:
+    statement = whole.pair(0, 0)
+    if head is None or not glossary.means(head.name, *notation.TABLES):
+        message = "an update rule, not of a table of values, so its fixed point was not checked"
+        return whole.finding(0, Verdict.DEFINITION, codes.UPDATE_RULE, message)
+    trial = Trial(glossary, statement, work, update=True)
+    algorithm = ALGORITHMS.get(statement.stance.name)  # type: ignore[arg-type]
+    if algorithm is not None and not glossary.means(head.name, *algorithm.updates):
+        algorithm = None
+    named = [a for a in trial if algorithm is None or _is_optimal(a, head) == algorithm.optimal]
+    sound = next(filter(passes, named), None) or next(filter(passes, trial), None)
+    if sound is not None and _is_idle(sound.claim(0)):
+        message = "its mean update vanishes wherever all values are off by one constant"
+        return wording.unchecked(whole, 0, codes.OUT_OF_SCOPE, message)
+    if sound in named and sound is not None:
+        found = wording.with_reading(wording.placed(whole, 0, checked(sound.claim(0))), sound)
+        message = f"update rule with fixed point {_fixed_point(glossary, sound, head)}: {_SHOWN}"
+        notes = (*found.notes, "that is no proof of convergence")
+        return replace(found, code=codes.UPDATE_RULE, message=message, notes=notes)
+    failing = list({a.steps[0]: a for a in named if a.holds(0) is False}.values())
+    if not failing:
+        problem = next(iter(trial)).steps[0]
+        unread = (
+            problem
+            if isinstance(problem, Unreadable)
+            else Unreadable("no instance gives the update a value")
+        )
+        return wording.unread(whole, 0, unread)
+    return _failed(Failure(trial, failing), head, sound)
+
+
+def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
+    glossary, statement = failure.glossary, failure.statement
+    excused = failure.not_asserted or failure.in_doubt
+    undiscounted = glossary.raised(Property.UNDISCOUNTED, Property.AVERAGED) is not None
+    slip = None if excused or otherwise is not None else failure.search.slip
+    if (
+        slip is not None
+        and undiscounted
+        and all(n.text != glossary.discount for n in names_in(*statement.members))
+    ):
+        slip = None
+    other = failure.other_convention if slip is not None else None
+    name = statement.stance.name if statement.stance.name in ALGORITHMS else None
+    near = slip or (
+        not excused
+        and name
+        and not glossary.raised(Property.VARIANT)
+        and (otherwise or failure.search.best or _is_tabular(failure))
+    )
+    if not near and not statement.stance.claimed:
+        message = "an update rule whose mean update vanishes at none of the standard values"
+        return wording.unchecked(statement, 0, codes.NEEDS_HYPOTHESIS, message)
+    found = failure.shown(slip)
+    if found.verdict is not Verdict.REFUTED:
+        return found
+    aim = _fixed_point(glossary, (slip and slip.attempt) or failure.attempts[0], head)
+    message = f"this update does not settle at {aim}"
+    if other is not None and not statement.stance.claimed:
+        found = replace(
+            found,
+            verdict=Verdict.SUSPECT,
+            code=codes.SUSPECT_RELATION,
+            message=f"{message}; {other.reason}",
+        )
+        return wording.advised(found, "the comment says so", other.directive)
+    if slip is not None or statement.stance.claimed:
+        return replace(found, code=codes.WRONG_UPDATE, message=message)
+    message = f"the text calls this {name}, but it does not settle at {aim}"
+    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
+    return wording.advised(found, "if it is meant, the comment takes it as given", Directive(TRUST))
+
+
+def _is_tabular(failure: Failure) -> bool:
+    """Whether it has nothing in it that the named algorithms lack."""
+    usual = (
+        *notation.TABLES,
+        Concept.REWARD,
+        Concept.STEP_SIZE,
+        Concept.DISCOUNT,
+        Concept.STATE,
+        Concept.ACTION,
+        Concept.TIME,
+    )
+    return all(
+        failure.glossary.means(name, *usual) for name in names_in(*failure.statement.members)
+    )
+
+
+def _is_idle(claim: Claim) -> bool:
+    """Whether the mean update also vanishes at values that are off by a constant."""
+    match claim.statement:
+        case And((_, Compare(_, after, before))):
+            return bool(glance(replace(claim, statement=Compare("=", after, before))))
+    return False
+
+
+def _is_optimal(attempt: Attempt, head: Head) -> bool:
+    starred = any(map(letters.STAR.has, names_in(head.name)))
+    return starred or attempt.reading.made.get(UNMARKED) == OPTIMAL
+
+
+def _fixed_point(glossary: Glossary, attempt: Attempt, head: Head) -> str:
+    letter = (
+        letters.ACTION_VALUE if glossary.means(head.name, Concept.ACTION_VALUE) else letters.VALUE
+    )
+    return letter.text + ("*" if _is_optimal(attempt, head) else "^π")

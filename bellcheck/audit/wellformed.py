@@ -1,0 +1,344 @@
+"""Flaws that show in indices and signatures alone, on any topic and in any language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from bellcheck import codes, notation
+from bellcheck.audit import targets, wording
+from bellcheck.audit.binding import Binder, Bindings, Occurrence, bindings, is_same
+from bellcheck.audit.statement import Statement, locate
+from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import Glossary
+from bellcheck.glossary.comments import TRUST, Directive
+from bellcheck.glossary.heads import is_parameter
+from bellcheck.language.terms import ACTION, INTEGER, OUTCOME, STATE, Sort
+from bellcheck.latex.syntax import (
+    Bracket,
+    Dots,
+    Name,
+    Node,
+    Operator,
+    Relation,
+    Span,
+    Sum,
+    Unparsed,
+)
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_operator,
+    names_in,
+    spelled,
+    uses_in,
+    walk,
+)
+from bellcheck.notation import Concept, letters, mainly
+from bellcheck.prose import Mood
+
+CODES = (codes.FREE_INDEX, codes.SORT_MISMATCH, codes.SUSPECT_INDEX)
+_FOLDS = ("sum", "prod", "max", "min", "argmax", "argmin", "lim", "limsup", "liminf")
+_NO_UNDERSCORE = re.compile(r"\\(?:sum|prod)\s*\{\s*\\?\w+\s*=[^{}]*\}\s*\^")
+_NO_CARET = re.compile(
+    r"\\(?:sum|prod)_\{[^{}=]*=[^{}]*\}\{\s*(?:[A-Za-z](?:\s*[-+]\s*1)?|\\infty)\s*\}"
+)
+
+
+@dataclass(frozen=True)
+class Flaw:
+    message: str
+    span: Span
+    code: str = codes.SUSPECT_INDEX
+
+
+@dataclass(frozen=True)
+class Side:
+    """One member of a step, with the indices that the rest of the statement makes known."""
+
+    glossary: Glossary
+    statement: Statement
+    node: Node
+    own: Bindings
+    other: Bindings
+    quantified: tuple[Name, ...]
+
+    def is_stray(self, index: Occurrence) -> bool:
+        known = any(is_same(index.name, name) for name in self.quantified)
+        horizon = mainly(index.name, Concept.HORIZON) or (
+            index.sort is INTEGER and index.name.text.isupper()
+        )
+        return not (known or horizon or self.other.has(index.name))
+
+
+def _alike(binder: Binder, index: Occurrence, sort: Sort | None) -> bool:
+    return binder.name.text.lower() == index.name.text.lower() or (
+        sort is not None and sort is index.sort
+    )
+
+
+def _idle_binders(side: Side) -> Iterator[Flaw]:
+    """A sum over a letter that its summand lacks, while another of its kind is free there."""
+    for binder in side.own.binders:
+        sort, name = side.own.sort(binder.name), spelled(binder.name)
+        whole = any(mainly(n, Concept.TRAJECTORY) for n in names_in(side.node)) or Dots() in walk(
+            binder.operator
+        )
+        drawn = binder.operator.kind == "E" and not binder.name.sub and sort in (STATE, ACTION)
+        drawn = drawn and any(
+            n.name.text == binder.name.text and side.is_stray(n) for n in binder.under
+        )
+        if binder.used or not (drawn or binder.operator.kind in _FOLDS) or whole or sort is OUTCOME:
+            continue
+        for index in binder.under:
+            if _alike(binder, index, sort) and (
+                side.is_stray(index) or (sort is not None and sort.finite)
+            ):
+                if not any(
+                    index.name in names_in(script)
+                    for script in binder.operator.sub + binder.operator.sup
+                ):
+                    message = f"${spelled(index.name)}$ is free: ${name}$ is bound and never used"
+                    yield Flaw(message, index.name.span, codes.FREE_INDEX)
+
+
+def _exchanged(side: Side) -> Iterator[Flaw]:
+    """The left side has an index that this side lacks or binds, and this side has another of its kind."""
+    lost = [
+        each
+        for each in side.other.free
+        if each.sort in (STATE, ACTION) and not side.own.has(each.name)
+    ]
+    for index in filter(side.is_stray, side.own.free):
+        for rival in (each for each in lost if each.sort is index.sort):
+            if any(binder.name == rival.name for binder in side.own.binders):
+                message = f"${spelled(index.name)}$ is free: the other side has ${spelled(rival.name)}$, which is bound here"
+                yield Flaw(message, index.name.span, codes.FREE_INDEX)
+
+
+def _lone_counters(side: Side) -> Iterator[Flaw]:
+    """A letter that stands once in the whole step, as the time of a draw or the number of a policy."""
+    everything = [name.text for name in names_in(*side.statement.members, *side.quantified)]
+    policies = [spelled(n) for n in names_in(*side.statement.members) if mainly(n, Concept.POLICY)]
+    for name in names_in(side.node):
+        if mainly(name, Concept.POLICY) and len(set(policies)) > 1 and len(name.sub) == 1:
+            if mainly(name.sub[0], Concept.COUNT) and everything.count(name.sub[0].text) == 1:
+                if side.glossary.survey.mentions.get(spelled(name), 0) < 2:
+                    yield Flaw(
+                        f"${spelled(name.sub[0])}$ is free: nothing else has it",
+                        name.span,
+                        codes.FREE_INDEX,
+                    )
+    written = [each for each in names_in(side.node) if each.sub]
+    for binder in side.own.binders:
+        clock = names_in(*binder.name.sub)[:1]
+        if binder.operator.kind == "E" and clock and written.count(binder.name) == 1:
+            around = (each for each in written if clock[0] in names_in(*each.sub))
+            bound = any(is_same(b.name, clock[0]) for b in side.own.binders)
+            if (
+                all(each in bound_names(binder.operator) for each in around)
+                and not bound
+                and not side.other.has(clock[0])
+            ):
+                message = f"${spelled(clock[0])}$ is free: ${spelled(binder.name)}$ is drawn and never used"
+                yield Flaw(message, binder.name.span, codes.FREE_INDEX)
+
+
+def _shadows(side: Side) -> Iterator[Flaw]:
+    """Σ_s where s has a value already, and s' has none."""
+    for binder in side.own.binders:
+        sort, name = side.own.sort(binder.name), spelled(binder.name)
+        taken = side.other.has(binder.name) or side.own.has(binder.name)
+        for index in binder.under if binder.operator.kind in _FOLDS else ():
+            primed = (
+                index.name.text == binder.name.text and index.name.primes == binder.name.primes + 1
+            )
+            if side.is_stray(index) and (primed or (taken and index.sort is sort is STATE)):
+                if (
+                    taken
+                    or index.asked
+                    or (side.other.free and not any(each.sort is sort for each in side.other.free))
+                    or sort is INTEGER
+                ):
+                    why = (
+                        f"the sum runs over ${name}$, which has a value already"
+                        if taken
+                        else f"it is ${name}$ that is bound"
+                    )
+                    yield Flaw(
+                        f"${spelled(index.name)}$ is free: {why}", index.name.span, codes.FREE_INDEX
+                    )
+
+
+def _escapes(side: Side) -> Iterator[Flaw]:
+    """An index outside the operator that binds it, or summed over with only half of its law."""
+    for index in side.own.free if side.other.free else ():
+        if not side.is_stray(index) or index.name.sub:
+            continue
+        name = spelled(index.name)
+        binders = [b for b in side.own.binders if spelled(b.name) == name]
+        if binders and index.sort is not INTEGER:
+            message = f"${name}$ is free: it stands outside the operator that binds it"
+            yield Flaw(message, index.name.span, codes.FREE_INDEX)
+        elif index.asked and any(
+            index in b.under and b.operator.kind == "sum" for b in side.own.binders
+        ):
+            if not any(is_same(b.name, index.name) for b in side.other.binders if not b.used):
+                yield Flaw(
+                    f"${name}$ is free: it has a probability, and no sum runs over it",
+                    index.name.span,
+                    codes.FREE_INDEX,
+                )
+
+
+def _signatures(side: Side) -> Iterator[Flaw]:
+    """An argument lost, gained, or of the wrong kind."""
+    glossary = side.glossary
+    for name, call in uses_in(side.node):
+        if call is None:
+            continue
+        slots = [n for n in call.items if not is_parameter(n)]
+        sorts = [side.own.sort(n) if isinstance(n, Name) else None for n in slots]
+        label, span = spelled(name), (name.span[0], call.span[1])
+        is_value = mainly(name, Concept.VALUE) and not mainly(name, Concept.OBJECTIVE)
+        if glossary.introduced_as(name) not in (None, *notation.TABLES, Concept.POLICY):
+            continue
+        if mainly(name, *notation.TABLES) and any(_swallows(side, slot) for slot in slots):
+            yield Flaw(
+                f"the bracket of ${label}$ swallows the next term", span, codes.SORT_MISMATCH
+            )
+        elif (
+            is_value
+            and sorts in ([STATE, ACTION], [ACTION])
+            and all(map(letters.FIRM_INDICES.has, slots))
+        ):
+            yield Flaw(f"${label}$ is a value of states, and is given an action", span)
+        elif is_value and len(slots) == 1 and isinstance(slots[0], Sum) and names_in(slots[0]):
+            if all(mainly(n, Concept.TIME) for n in names_in(slots[0])):
+                yield Flaw(f"${label}$ is a value of states, and is given a time", span)
+        elif (
+            mainly(name, Concept.ACTION_VALUE)
+            and sorts == [STATE]
+            and not call.given
+            and not name.sub
+        ):
+            if any(each.sort is ACTION for each in side.other.free + side.own.free):
+                yield Flaw(f"${label}$ has lost its action", span)
+        elif mainly(name, Concept.POLICY) and sorts == [STATE] and call.given:
+            if isinstance(call.given[0], Name) and side.own.sort(call.given[0]) is ACTION:
+                yield Flaw(f"${label}$ has its state and action swapped", span)
+
+
+def _swallows(side: Side, slot: Node) -> bool:
+    if not isinstance(slot, Sum) or not isinstance(slot.terms[0], Name):
+        return False
+    later = (name for name, call in uses_in(*slot.terms[1:]) if call is not None)
+    indexes = side.own.sort(slot.terms[0]) in (STATE, ACTION)
+    return indexes and any(mainly(name, *notation.TABLES) for name in later)
+
+
+def _memberships(side: Side) -> Iterator[Flaw]:
+    """A_t = s, or a ∈ S."""
+    for node in walk(side.node):
+        match node:
+            case Relation((Name() as left, Name() as right), (sign,)):
+                sorts = side.own.sort(left), side.own.sort(right)
+                firm = all(n.text.lower() in letters.FIRM_INDICES for n in (left, right))
+                if (
+                    firm
+                    and set(sorts) == {STATE, ACTION}
+                    and side.glossary.introduced_as(right)
+                    is not (Concept.STATE_SET if sorts[0] is STATE else Concept.ACTION_SET)
+                ):
+                    if sign == "∈" or (sign == "=" and left.sub and right.text.islower()):
+                        kinds = "is no member of" if sign == "∈" else "is of another kind than"
+                        yield Flaw(f"${spelled(left)}$ {kinds} ${spelled(right)}$", node.span)
+
+
+def _operands(side: Side) -> Iterator[Flaw]:
+    """∇ with nothing to act on, or argmax of a bare list of indices."""
+    if is_operator(side.node, "grad") and side.other.free:
+        yield Flaw("this gradient has nothing to act on", side.node.span)
+    for node in walk(side.node):
+        for operator, operand in zip(factors_of(node), factors_of(node)[1:], strict=False):
+            if (
+                is_operator(operator, "argmax", "argmin", "max", "grad")
+                and operator.sub
+                and isinstance(operand, Bracket)
+            ):
+                listed = [*operand.items, *operand.given]
+                if len(listed) > 1 and all(isinstance(n, Name) for n in listed):
+                    if {side.own.sort(n) for n in listed if isinstance(n, Name)} >= {STATE, ACTION}:
+                        yield Flaw("these arguments have lost their function", operand.span)
+
+
+_CHECKS: tuple[Callable[[Side], Iterator[Flaw]], ...] = (
+    _idle_binders,
+    _shadows,
+    _escapes,
+    _exchanged,
+    _lone_counters,
+    _signatures,
+    _memberships,
+    _operands,
+)
+
+
+def _limits(statement: Statement, step: int) -> Iterator[Flaw]:
+    """A limit that is one keystroke from making sense."""
+    start, end = statement.members[step + 1].span
+    for pattern, lost in (
+        (_NO_UNDERSCORE, "_ before its lower"),
+        (_NO_CARET, "^ before its upper"),
+    ):
+        for found in pattern.finditer(statement.formula.latex, start, end):
+            yield Flaw(f"this sum has lost the {lost} limit", found.span(), codes.FREE_INDEX)
+
+
+def _flaws(glossary: Glossary, statement: Statement, step: int) -> Iterator[Flaw]:
+    yield from _limits(statement, step)
+    nodes = statement.members[step : step + 2]
+    if any(isinstance(node, Unparsed) for node in nodes):
+        return
+    operators = (n for n in walk(*statement.members) if isinstance(n, Operator))
+    bound = frozenset(name.text for each in operators for name in bound_names(each))
+    left, right = (bindings(glossary, node, bound) for node in nodes)
+    first = bindings(glossary, statement.members[0], bound) if step else left
+    known = (
+        *names_in(*statement.sides),
+        *statement.stance.introduced,
+        *(o.name for o in first.free if step),
+    )
+    sides = [Side(glossary, statement, nodes[1], right, left, known)]
+    if step == 0 and statement.borrowed is None:
+        sides.append(Side(glossary, statement, nodes[0], left, right, known))
+    for check in _CHECKS:
+        for side in sides:
+            yield from check(side)
+
+
+def flaw(glossary: Glossary, statement: Statement, step: int, *, holds: bool) -> Finding | None:
+    """The first flaw of a step. Of one that `holds`, only an update can have one."""
+    stance = statement.stance
+    if stance.short or stance.mood in (Mood.DENIED, Mood.ASKED):
+        return None
+    found = None if holds else next(_flaws(glossary, statement, step), None)
+    if found is None and (misfit := targets.misfit(glossary, statement, step, holds=holds)):
+        found = Flaw(misfit[0], misfit[1].span, codes.SUSPECT_FORM)
+    if found is None:
+        return None
+    guessed = any(each.doubtful for each in statement.misprints) or bool(stance.obstacles)
+    certain = found.code in (codes.FREE_INDEX, codes.SORT_MISMATCH) and not guessed
+    code = found.code if certain or found.code == codes.SUSPECT_FORM else codes.SUSPECT_INDEX
+    made = statement.finding(
+        step, Verdict.MALFORMED if certain else Verdict.SUSPECT, code, found.message
+    )
+    made = replace(made, focus=locate(statement.formula, found.span) if found.span[1] else None)
+    return (
+        made
+        if certain
+        else wording.advised(
+            made, "if it is meant, the comment takes it as given", Directive(TRUST)
+        )
+    )

@@ -1,0 +1,17 @@
+"""Sentences, definitions and comments -> what each symbol means, and where."""
+
+from bellcheck.glossary.entries import Authority, Definition, Entry, Extent, Hypothesis, Origin
+from bellcheck.glossary.glossary import Glossary
+from bellcheck.glossary.heads import Head, head_of
+
+__all__ = [
+    "Authority",
+    "Definition",
+    "Entry",
+    "Extent",
+    "Glossary",
+    "Head",
+    "Hypothesis",
+    "Origin",
+    "head_of",
+]

@@ -1,0 +1,183 @@
+"""What the formulas of a whole document show about its letters, in any language."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from bellcheck import notation
+from bellcheck.language.terms import ACTION, STATE, Sort
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Relation, Sum
+from bellcheck.latex.trees import names_in, per_node, spelled, uses_in, walk
+from bellcheck.notation import Concept, letters, mainly, written_as
+
+_ACCENTS = ("hat", "tilde", "bar")
+_RESERVED = (
+    *notation.INTEGERS,
+    *notation.PAYMENTS,
+    *notation.TABLES,
+    Concept.TRANSITION,
+    Concept.PARAMETER,
+    Concept.POLICY,
+    Concept.LAW,
+)
+
+
+@dataclass(frozen=True)
+class Survey:
+    sorts: Mapping[str, Sort]  # Of index letters, in lower case.
+    discount: str
+    letters: Mapping[int, frozenset[str]]  # Those of each section.
+    first_use: Mapping[str, int]  # The section in which each letter first stands.
+    horizons: frozenset[int]  # The sections that name a last time.
+    # The parts of further MDPs, such as (TRANSITION, "hat") for P̂.
+    parts: frozenset[tuple[Concept, str]]
+    pays_costs: bool  # It has c(s, a), and no reward.
+    lower_case_rewards: bool  # It has r_t.
+    policy_parameters: frozenset[str]
+    start_laws: frozenset[str]  # As in d_μ, or s_0 ∼ μ.
+    mentions: Mapping[str, int]  # How many formulas hold each spelling.
+
+
+def survey(sections: Mapping[int, Sequence[Sequence[Node]]]) -> Survey:
+    """`sections` holds the members of each formula."""
+    members = {at: [n for formula in each for n in formula] for at, each in sections.items()}
+    nodes = [node for each in members.values() for node in each]
+    uses, names = uses_in(*nodes), names_in(*nodes)
+    present = {at: frozenset(n.text for n in names_in(*each)) for at, each in members.items()}
+    called = [name for name, call in uses if call is not None]
+    rewards = [name for name in names if mainly(name, Concept.REWARD) and name.font != "bb"]
+    return Survey(
+        sorts=_sorts(uses),
+        discount=_discount(names),
+        letters=present,
+        first_use={letter: at for at in sorted(present, reverse=True) for letter in present[at]},
+        horizons=frozenset(at for at, each in members.items() if horizon_letter(*each)),
+        parts=frozenset(_parts(names)),
+        pays_costs=any(mainly(n, Concept.COST) and n.text.islower() for n in called)
+        and not any(mainly(name, Concept.REWARD) for name in called),
+        lower_case_rewards=any(name.text.islower() and name.sub for name in rewards),
+        policy_parameters=frozenset(_policy_parameters(uses)),
+        start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
+        mentions=Counter(
+            spelling
+            for each in sections.values()
+            for formula in each
+            for spelling in set(map(spelled, names_in(*formula)))
+        ),
+    )
+
+
+def _sorts(uses: Sequence[tuple[Name, Bracket | None]]) -> dict[str, Sort]:
+    votes: dict[str, Counter[Sort]] = {}
+    for name, call in uses:
+        for letter, sort in _votes(name, call) if call is not None else ():
+            votes.setdefault(letter, Counter())[sort] += 1
+    found = {}
+    for concept, sort in ((Concept.STATE, STATE), (Concept.ACTION, ACTION)):
+        usual = {letter.lower() for letter in notation.letters_for(concept)}
+        # Where states are s and actions a, the letters x and u are free for other things.
+        taken = usual & letters.FIRM_INDICES & votes.keys()
+        found |= {x: sort for x in usual if x in letters.FIRM_INDICES or x in votes or not taken}
+    return {letter: count.most_common(1)[0][0] for letter, count in votes.items()} | found
+
+
+def _votes(name: Name, call: Bracket) -> list[tuple[str, Sort]]:
+    listed = [*call.given, *call.items]
+    of_pairs = written_as(name, Concept.ACTION_VALUE, *notation.PAYMENTS) and len(call.items) == 2
+    if written_as(name, Concept.TRANSITION) and len(call.given) == 2 and len(call.items) == 1:
+        sorts = [STATE, ACTION, STATE]
+    elif of_pairs or (mainly(name, Concept.POLICY) and call.given):
+        sorts = [STATE, ACTION]
+    else:
+        return []
+    return [
+        (node.text.lower(), sort)
+        for node, sort in zip(listed, sorts, strict=False)
+        if len(listed) == len(sorts) and isinstance(node, Name) and can_be_index(node)
+    ]
+
+
+def can_be_index(name: Name) -> bool:
+    """Whether the letter is free to be a state or an action."""
+    plain = len(name.text) == 1 and name.text.isascii() and name.text.isalpha()
+    return plain and not written_as(Name(name.text.lower()), *_RESERVED)
+
+
+def _discount(names: Sequence[Name]) -> str:
+    """γ; else the letter that is raised to powers; else the first of the others, if it is there."""
+    if not any(mainly(name, Concept.DISCOUNT) for name in names):
+        others = [name for name in names if letters.OTHER_DISCOUNTS.has(name) and not name.sub]
+        powers = Counter(name.text for name in others if name.sup)
+        plain = [name.text for name in others if mainly(name, Concept.NUMBER)]
+        for letter, count in powers.most_common(1):
+            if count > 1 or letter in plain or not plain:
+                return letter
+        if plain:
+            return plain[0]
+    return letters.GAMMA.text
+
+
+def model_tag(name: Name) -> str:
+    """What marks a part, or a value, as another MDP's: an accent, or M' in a script."""
+    for script in name.sub + name.sup:
+        if isinstance(script, Name) and written_as(script, Concept.MODEL):
+            if script.accent or script.primes or script.sub:
+                return script.accent or ("'" if script.primes else spelled(script.sub[0]))
+    return name.accent if name.accent in _ACCENTS else "'" * bool(name.primes)
+
+
+def _parts(names: Sequence[Name]) -> Iterator[tuple[Concept, str]]:
+    for name in names:
+        if tag := model_tag(name):
+            if mainly(name, Concept.TRANSITION):
+                yield Concept.TRANSITION, tag
+            elif mainly(name, *notation.PAYMENTS):
+                yield Concept.REWARD, tag
+
+
+def _policy_parameters(uses: Sequence[tuple[Name, Bracket | None]]) -> Iterator[str]:
+    for name, call in uses:
+        if mainly(name, Concept.POLICY):
+            around = (*name.sub, *name.sup, *(() if call is None else (*call.given, *call.params)))
+            yield from (n.text for n in around if written_as(n, Concept.PARAMETER))
+
+
+def _start_laws(member: Node) -> Iterator[str]:
+    for node in walk(member):
+        match node:
+            case Name(sub=scripts, sup=(_,)) if written_as(node, Concept.LAW):
+                yield from (n.text for n in scripts if letters.LIKELY_START_LAWS.has(n))
+            case Relation((Name(sub=(Numeral("0"),)) as first, Name(text, sup=())), ("∼",)):
+                yield from [text] * written_as(first, Concept.STATE)
+
+
+def horizon_letter(*nodes: Node) -> str | None:
+    """The letter that ends a sum over time or indexes a last step, if there is one."""
+    return next(filter(None, map(_horizon_letter, nodes)), None)
+
+
+@per_node
+def _horizon_letter(member: Node) -> str | None:
+    for node in walk(member):
+        ends: tuple[Node, ...] = ()
+        if isinstance(node, Operator):
+            ends = node.sup + tuple(item for item in node.sub if isinstance(item, Relation))
+        elif isinstance(node, Name):
+            ends = node.sub + tuple(item for item in node.sup if isinstance(item, Sum))
+        for name in names_in(*ends):
+            if written_as(name, Concept.HORIZON) and not name.font and not name.sup:
+                return name.text
+    return None
+
+
+def reward_form(*nodes: Node) -> str | None:
+    """The most general way in which these formulas write the reward."""
+    counts = [
+        len(call.items)
+        for name, call in uses_in(*nodes)
+        if call is not None and mainly(name, *notation.PAYMENTS) and not (name.sub or name.sup)
+        if all(written_as(item, Concept.STATE, Concept.ACTION) for item in call.items)
+    ]
+    return "sas"[: max(counts)] if counts else None

@@ -1,0 +1,254 @@
+"""Questions about syntax trees that need no meaning."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields, replace
+from functools import cache, wraps
+from itertools import pairwise
+from typing import Any, TypeAlias, TypeGuard, TypeVar
+
+from bellcheck.latex.syntax import (
+    Bracket,
+    Conditioned,
+    Dots,
+    Mark,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Relation,
+    Slice,
+    Sum,
+)
+
+# What tells one symbol from another, scripts aside: its letter, accent, primes and fancy font.
+Stem: TypeAlias = tuple[str, str, int, bool]
+
+N = TypeVar("N", bound=Node)
+T = TypeVar("T")
+BINDING = frozenset("sum prod int max min argmax argmin E lim limsup liminf".split())
+_FIELDS: dict[type, tuple[str, ...]] = {}
+
+
+def _flatten(value: Any) -> Iterator[Node]:
+    if isinstance(value, Node):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _flatten(item)
+
+
+def parts(node: Node) -> list[Node]:
+    names = _FIELDS.get(type(node))
+    if names is None:
+        names = _FIELDS[type(node)] = tuple(f.name for f in fields(node) if f.compare)
+    return [part for name in names for part in _flatten(getattr(node, name))]
+
+
+def per_node(compute: Callable[[N], T]) -> Callable[[N], T]:
+    """Keep a function's result on the node, since each reading asks the same questions again."""
+    key = f"_{compute.__name__}"
+
+    @wraps(compute)
+    def remembered(node: N) -> T:
+        kept: dict[str, T] = node.__dict__
+        if key not in kept:
+            kept[key] = compute(node)
+        return kept[key]
+
+    return remembered
+
+
+@per_node
+def _below(node: Node) -> list[Node]:
+    return walk(*parts(node))
+
+
+@per_node
+def _names_below(node: Node) -> list[Name]:
+    return [each for each in _below(node) if isinstance(each, Name)]
+
+
+def walk(*nodes: Node) -> list[Node]:
+    """Every node of the trees, in reading order."""
+    found: list[Node] = []
+    for node in nodes:
+        found.append(node)
+        found += _below(node)
+    return found
+
+
+def names_in(*nodes: Node) -> list[Name]:
+    found: list[Name] = []
+    for node in nodes:
+        found += [node, *_names_below(node)] if isinstance(node, Name) else _names_below(node)
+    return found
+
+
+def factors_of(node: Node) -> tuple[Node, ...]:
+    return node.factors if isinstance(node, Product) else (node,)
+
+
+def joined(factors: Iterable[Node]) -> Node:
+    listed = tuple(factors)
+    if len(listed) == 1:
+        return listed[0]
+    return Product(listed, span=(listed[0].span[0], listed[-1].span[1]))
+
+
+def stem(name: Name) -> Stem:
+    accent = "" if name.accent in ("vec", "under") else name.accent
+    return name.text, accent, name.primes, name.font in ("cal", "bb")
+
+
+@per_node
+def bare(name: Name) -> Name:
+    return replace(name, sub=(), sup=())
+
+
+def is_operator(node: Node, *kinds: str) -> TypeGuard[Operator]:
+    return isinstance(node, Operator) and node.kind in kinds
+
+
+def operators_in(node: Node, *kinds: str) -> list[Operator]:
+    return [each for each in walk(node) if is_operator(each, *kinds)]
+
+
+def scripts_of(node: Node) -> tuple[Node, ...]:
+    return node.sub + node.sup if isinstance(node, Name | Operator | Bracket) else ()
+
+
+def slots_of(call: Bracket | None) -> tuple[Node, ...]:
+    return () if call is None else (*call.items, *call.versus, *call.given, *call.params)
+
+
+def uses_in(*nodes: Node) -> list[tuple[Name, Bracket | None]]:
+    """Each name, with the round or square bracket that follows it."""
+    calls = {
+        id(name): after
+        for node in walk(*nodes)
+        if isinstance(node, Product)
+        for name, after in pairwise(node.factors)
+        if isinstance(after, Bracket) and after.kind in "([" and not after.silent
+    }
+    return [(name, calls.get(id(name))) for name in names_in(*nodes)]
+
+
+def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
+    """The tree with each outermost part replaced for which `change` gives another."""
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(visit, value))
+        if not isinstance(value, Node):
+            return value
+        if (changed := change(value)) is not None:
+            return changed
+        names = [f.name for f in fields(value) if f.compare]
+        return replace(value, **{name: visit(getattr(value, name)) for name in names})
+
+    result: Node = visit(node)
+    return result
+
+
+def is_word(node: Node) -> bool:
+    return isinstance(node, Name) and len(node.text) > 1
+
+
+def is_plain_bracket(node: Node) -> bool:
+    """One expression in brackets that only group."""
+    return (
+        isinstance(node, Bracket)
+        and node.kind in "([{"
+        and len(node.items) == 1
+        and not (node.given or node.params or node.versus or node.sub or node.sup)
+    )
+
+
+def unwrapped(node: Node) -> Node:
+    while isinstance(node, Bracket) and is_plain_bracket(node):
+        node = node.items[0]
+    return node
+
+
+def same_index(one: Name, other: Name) -> bool:
+    return (one.text, one.primes, one.accent, one.sub) == (
+        other.text,
+        other.primes,
+        other.accent,
+        other.sub,
+    )
+
+
+def bound_names(operator: Operator) -> list[Name]:
+    """The names that an operator's subscript introduces."""
+    found: list[Name] = []
+    for item in operator.sub if operator.kind in BINDING else ():
+        if isinstance(item, Conditioned):
+            item = item.body
+        if isinstance(item, Relation):
+            ranged = len(item.members) == 3 and item.signs[0] in "≤<"
+            item = item.members[1 if ranged else 0]
+        listed = item.items if isinstance(item, Bracket) else factors_of(item)
+        found += [each for each in listed if isinstance(each, Name)]
+    return found
+
+
+def mentions(node: Node, index: Name) -> bool:
+    """Whether the index is free in the node, under its own name or without its time."""
+    if isinstance(node, Name):
+        untimed = bool(index.sub) and not node.sub and stem(node) == stem(index)
+        if same_index(node, index) or untimed:
+            return True
+    for part in parts(node):
+        if isinstance(part, Operator) and any(same_index(b, index) for b in bound_names(part)):
+            if isinstance(node, Product):
+                return False
+        elif mentions(part, index):
+            return True
+    return False
+
+
+@cache
+def _command(letter: str) -> str:
+    words = unicodedata.name(letter, "").split()
+    if words[:1] != ["GREEK"]:
+        return {"∞": r"\infty", "⊤": r"\top", "·": r"\cdot"}.get(letter, letter)
+    word = words[-1].lower().replace("lamda", "lambda")
+    return "\\" + (word.capitalize() if "CAPITAL" in words else word)
+
+
+@per_node
+def spelled(node: Node) -> str:
+    """A name, or a script of one, as LaTeX. Distinct symbols get distinct spellings."""
+    match node:
+        case Name(text, font, accent, primes, sub, sup):
+            core = _command(text) if len(text) == 1 else rf"\text{{{text.lstrip(chr(92))}}}"
+            if font in ("cal", "bb"):
+                core = rf"\math{font}{{{core}}}"
+            if accent not in ("", "vec", "under"):
+                core = rf"\{accent}{{{core}}}"
+            below = f"_{{{','.join(map(spelled, sub))}}}" if sub else ""
+            above = f"^{{{','.join(map(spelled, sup))}}}" if sup else ""
+            return (f"{{{core}{chr(39) * primes}}}" if primes and sup else core + "'" * primes) + (
+                below + above
+            )
+        case Numeral(text):
+            return text
+        case Sum(terms, signs):
+            pairs = zip(signs, terms, strict=True)
+            return "".join(sign + spelled(term) for sign, term in pairs).removeprefix("+")
+        case Slice(first, last):
+            return f"{spelled(first)}:{spelled(last)}"
+        case Bracket(given=(_, *_), sub=(), sup=(), params=(), versus=()):
+            return f"({','.join(map(spelled, node.items))}|{','.join(map(spelled, node.given))})"
+        case Bracket():
+            return f"({','.join(map(spelled, parts(node)))})"
+        case Mark(sign):
+            return _command(sign)
+        case Dots():
+            return r"\dots"
+    return " ".join(map(spelled, parts(node)))

@@ -1,0 +1,96 @@
+"""Writing out the document's definitions in a formula, as text, where they cannot be read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bellcheck.glossary import Definition, Glossary
+from bellcheck.glossary.heads import fit
+from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    joined,
+    names_in,
+    rewritten,
+    slots_of,
+    spelled,
+    uses_in,
+    walk,
+)
+
+_MOST_DEFINITIONS = 3
+_DEEPEST = 2
+
+
+def unfoldings(
+    glossary: Glossary, nodes: Sequence[Node]
+) -> Iterator[tuple[tuple[Node, ...], tuple[Definition, ...]]]:
+    """The nodes as they are, then with each definition written out, then with all of them."""
+    yield tuple(nodes), ()
+    found = _applicable(glossary, nodes)
+    for definition in found if len(found) > 1 else ():
+        yield tuple(_unfolded(node, definition) for node in nodes), (definition,)
+    used: tuple[Definition, ...] = ()
+    for _ in range(_DEEPEST):
+        fresh = [each for each in _applicable(glossary, nodes) if each not in used]
+        for definition in fresh:
+            nodes, used = [_unfolded(node, definition) for node in nodes], (*used, definition)
+        if fresh:
+            yield tuple(nodes), used
+
+
+def _applicable(glossary: Glossary, nodes: Sequence[Node]) -> list[Definition]:
+    found: dict[Definition, None] = {}
+    for name, call in uses_in(*nodes):
+        fits = (each for each in glossary.defining(name) if _instance(each, name, call) is not None)
+        if (latest := next(fits, None)) is not None:
+            found[latest] = None
+    return list(found)[:_MOST_DEFINITIONS]
+
+
+def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node | None:
+    """The body with the use's arguments, unless a binder in it would capture one."""
+    head, body = definition.head, definition.body
+    if body is None or head.operand or head.prefix or definition.up_to_scale:
+        return None
+    call = call if head.call is not None else None
+    pairs = fit(head, name, call, lenient=False)
+    if pairs is None or len(slots_of(call)) != len(slots_of(head.call)):
+        return None
+    changed = {slot: use for slot, use in pairs if slot != use}
+    if not all(isinstance(slot, Name) and use is not None for slot, use in changed.items()):
+        return None
+    bound = {
+        spelled(n) for each in walk(body) if isinstance(each, Operator) for n in bound_names(each)
+    }
+    moved = names_in(*changed, *(use for use in changed.values() if use is not None))
+    written = set(walk(body))
+    if bound & set(map(spelled, moved)) or not all(slot in written for slot in changed):
+        return None
+    return Bracket("(", (rewritten(body, changed.get),), silent=True)
+
+
+def _unfolded(node: Node, definition: Definition) -> Node:
+    def change(part: Node) -> Node | None:
+        if not isinstance(part, Product | Name):
+            return None
+        factors, made = list(factors_of(part)), []
+        while factors:
+            first = factors.pop(0)
+            call = factors[0] if factors and isinstance(factors[0], Bracket) else None
+            own = isinstance(first, Name) and first.text == definition.head.name.text
+            own = (
+                own
+                and isinstance(first, Name)
+                and (first.accent, first.primes)
+                == (definition.head.name.accent, definition.head.name.primes)
+            )
+            body = _instance(definition, first, call) if own and isinstance(first, Name) else None
+            if isinstance(body, Bracket) and definition.head.call is not None and call is not None:
+                body = replace(body, sup=factors.pop(0).sup)  # type: ignore[attr-defined]
+            made.append(body or (first if isinstance(first, Name) else rewritten(first, change)))
+        return joined(made)
+
+    return rewritten(node, change)

@@ -1,0 +1,75 @@
+"""Letters and marks with a fixed job that is no concept of its own, and the default spellings."""
+
+from __future__ import annotations
+
+from typing import TypeGuard
+
+from bellcheck.latex.syntax import Mark, Name, Node, Operator
+
+
+class Letters(frozenset[str]):
+    def has(self, node: Node) -> TypeGuard[Name]:
+        return isinstance(node, Name) and node.text in self
+
+
+def letters(spaced: str) -> Letters:
+    return Letters(spaced.split())
+
+
+STAR = letters("* opt star")
+INFINITY = letters("∞")
+TRANSPOSE = letters("⊤ T")
+SURE_TRANSPOSE = letters("⊤")
+EULER = letters("e")
+EXPECTATION = letters("E")
+DIFFERENTIAL = letters("d")
+ONES = letters("1")
+LARGEST = letters("max")
+DIFFERENCE = letters("Δ δ")  # The first half of a two-letter name.
+AGES = letters("new old")
+_PLACEHOLDERS = letters("· .")
+
+# The parameter of the policy, where several vectors of parameters meet.
+POLICY_PARAMETER = letters("θ")
+# Parameters that also serve as arbitrary vectors.
+PLAIN_VECTORS = letters("w")
+# What an operator can act on, and what can be a vector over states without any introduction.
+OPERANDS = letters("V v Q q J U u W w f g")
+POTENTIALS = letters("V v Q q Φ")  # What can be added to a return.
+VECTORS = letters("u w f g x y z U W")
+# Probability laws of any variable, and sets of data.
+LAWS = letters("p P q")
+DATA = letters("D")
+# Laws that can be the initial one, in a script or after ∼.
+START_LAWS = letters("μ ρ ν d p ξ")
+# Those that are, where nothing else is said.
+LIKELY_START_LAWS = letters("μ ρ ν")
+# Of the integers, those that can index a step, a sample, and an iterate.
+STEPS = letters("t h k n")
+SUMMED_STEPS = letters("t h k l")
+SAMPLES = letters("i j n")
+LENGTHS = letters("n m k")
+# Where a document has no γ, the letters that it may discount by.
+OTHER_DISCOUNTS = letters("β α λ δ")
+# The letters that keep their sort, and those that yield where these are in use.
+FIRM_INDICES = letters("s a")
+NEVER_INDICES = letters("π θ γ λ α β ε τ φ ψ ω ρ μ ν Φ Ψ Δ * ∞ ⊤ + - V Q P E G J I 1")
+# Scripts that are a part of a name, and no parameter of its definition.
+LITERAL_SCRIPTS = letters("V v Q q R r C M τ ∞ ⊤")
+# Constants that are never called.
+CONSTANTS = letters("α β γ λ ε κ ζ σ")
+NORM_ORDERS = {"∞": "∞", "max": "∞", "sup": "∞", "sp": "span", "span": "span"}
+
+PI, BEHAVIOUR, THETA, GAMMA = Name("π"), Name("b"), Name("θ"), Name("γ")
+STATE, ACTION, TRAJECTORY = Name("s"), Name("a"), Name("τ")
+VALUE, ACTION_VALUE, PROBABILITY, HORIZON = Name("V"), Name("Q"), Name("p"), Name("H")
+DOT, OPTIMAL, EPSILON = Name("·"), Name("*"), Name("ε")
+
+
+def is_placeholder(node: Node) -> bool:
+    return _PLACEHOLDERS.has(node) or (isinstance(node, Mark) and node.sign == "·")
+
+
+def as_probability(operator: Operator) -> Name:
+    r"""\Pr, as the name that it is another spelling of."""
+    return Name("P", sub=operator.sub, sup=operator.sup, span=operator.span)

@@ -1,0 +1,19 @@
+"""A sentence -> what it introduces, supposes or names. The vocabularies are data."""
+
+from bellcheck.prose.grammar import Fact, Form, Introduction, Mood, Said, read
+from bellcheck.prose.phrases import Phrase
+from bellcheck.prose.sentences import Position, Sentence, sentences, supposes
+
+__all__ = [
+    "Fact",
+    "Form",
+    "Introduction",
+    "Mood",
+    "Phrase",
+    "Position",
+    "Said",
+    "Sentence",
+    "read",
+    "sentences",
+    "supposes",
+]

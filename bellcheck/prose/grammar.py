@@ -1,0 +1,361 @@
+"""What one sentence does: it introduces, quantifies, supposes, names, denies or asks.
+
+introduction = phrase SYMBOL                       the greedy policy π'
+             | SYMBOL {and SYMBOL} copula phrase   let π be greedy; where f and g are functions
+             | SYMBOL , phrase                     Q̂, a noisy estimate
+             | let PHRASE ... and SYMBOL phrase    and π' the new one
+fact         = phrase [copula phrase]              in a deterministic environment
+range        = phrase within INTERVAL              rewards lie in [0, 1]
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from bellcheck.notation import Concept, Property
+from bellcheck.prose.phrases import (
+    DETERMINERS,
+    Phrase,
+    kind_at,
+    phrase_before,
+    phrase_from,
+    with_complement,
+)
+from bellcheck.prose.sentences import Sentence
+from bellcheck.prose.vocabulary import Class, Word
+
+
+class Form(Enum):
+    """What a formula is, as a word."""
+
+    SYMBOL = auto()  # A name, perhaps with its arguments or its range.
+    TERM = auto()
+    RELATION = auto()
+    DISPLAY = auto()
+
+
+class Mood(Enum):
+    ASSERTED = auto()
+    DERIVED = auto()  # Asserted, and said to follow: it defines nothing.
+    DEFINED = auto()
+    SUPPOSED = auto()  # From here on.
+    CONDITION = auto()  # For this sentence.
+    MENTIONED = auto()  # Supposed by others, or expressly not supposed.
+    DENIED = auto()
+    ASKED = auto()
+
+
+@dataclass(frozen=True)
+class Introduction:
+    """`stated`: the sentence is about the symbol, and does not just mention it in passing."""
+
+    formula: int
+    phrase: Phrase
+    mood: Mood
+    stated: bool
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A phrase without a symbol. `interval` is the formula that says where its values lie."""
+
+    phrase: Phrase
+    mood: Mood
+    stated: bool
+    interval: int | None = None
+
+
+@dataclass(frozen=True)
+class Said:
+    """`unread` is a condition in words that the grammar could not read."""
+
+    moods: Mapping[int, Mood]
+    names: Mapping[int, Phrase]
+    introductions: tuple[Introduction, ...]
+    facts: tuple[Fact, ...]
+    topics: frozenset[Property]
+    unread: str
+    explaining: frozenset[int]  # The formulas after "where", which explain those before.
+    pointwise: bool  # Its suppositions are about one state, and not about all.
+    denies: bool  # It calls the sentence before it wrong.
+
+
+_OPENERS = {
+    Class.SUPPOSE: Mood.SUPPOSED,
+    Class.IF: Mood.CONDITION,
+    Class.SUCH: Mood.CONDITION,
+    Class.LET: Mood.DEFINED,
+    Class.DEFINE: Mood.DEFINED,
+    Class.WHERE: Mood.DEFINED,
+    Class.THEN: Mood.DERIVED,
+    Class.HENCE: Mood.DERIVED,
+    Class.BUT: Mood.ASSERTED,
+}
+_HYPOTHETICAL = (Mood.SUPPOSED, Mood.CONDITION, Mood.MENTIONED)
+_BOUNDARIES = (*_OPENERS, Class.COMMA, Class.COLON, Class.STOP, Class.AND)
+_FEW_WORDS = 3
+
+
+def read(sentence: Sentence, forms: Mapping[int, Form]) -> Said:
+    words = sentence.words
+    moods = _moods(words, forms)
+    introductions = list(_introductions(words, forms, moods))
+    facts = list(_facts(words, forms, moods))
+    formulas = [(at, word.formula) for at, word in enumerate(words) if word.kind is Class.FORMULA]
+    where = next((at for at, word in enumerate(words) if word.kind is Class.WHERE), len(words))
+    kinds = {word.kind for word in words}
+    return Said(
+        moods={formula: moods[at] for at, formula in formulas},
+        names=dict(_names(words, forms)),
+        introductions=tuple(introductions),
+        facts=tuple(facts),
+        topics=_topics(words, introductions),
+        unread=_unread_condition(words, forms, moods, [*introductions, *facts]),
+        explaining=frozenset(f for at, f in formulas if at > where and moods[at] is Mood.DEFINED),
+        pointwise=Class.ONLY in kinds,
+        denies=Class.DENY in kinds and not formulas and _points_back(words),
+    )
+
+
+def _points_back(words: Sequence[Word]) -> bool:
+    """As in "This is wrong" and "But that does not hold"."""
+    opening = [word.kind for word in words if word.kind not in (Class.BUT, Class.COMMA)]
+    return opening[0] in (Class.DEFINITE, Class.IT, Class.DENY)
+
+
+def _moods(words: Sequence[Word], forms: Mapping[int, Form]) -> list[Mood]:
+    """The mood of the clause that each word stands in."""
+    moods: list[Mood] = []
+    mood, said = Mood.ASSERTED, False
+    for at, word in enumerate(words):
+        form, before = forms.get(word.formula), kind_at(words, at - 1)
+        opened = _OPENERS.get(word.kind)
+        if word.kind is Class.BUT:
+            moods = [Mood.MENTIONED if each is Mood.SUPPOSED else each for each in moods]
+        if opened is Mood.SUPPOSED and before is Class.NOT:
+            opened = Mood.MENTIONED
+        if mood in _HYPOTHETICAL and not said and word.kind not in (Class.THEN, Class.BUT):
+            opened = None  # In "suppose we have", the supposition is still to come.
+        if opened is not None:
+            mood, said = opened, False
+        elif word.kind is Class.STOP or (said and _ends_clause(words, at, forms, mood)):
+            mood, said = Mood.ASSERTED, False
+        given = form is Form.RELATION and _follows_preposition(words, at)
+        moods.append(Mood.CONDITION if given and mood not in _HYPOTHETICAL else mood)
+        said = said or form in (Form.RELATION, Form.DISPLAY) or word.kind is Class.COMMA
+        if word.kind is Class.COMMA and _ends_clause(words, at, forms, mood):
+            if not _is_aside(words, at):
+                mood, said = Mood.ASSERTED, False
+    return _overruled(words, moods)
+
+
+def _follows_preposition(words: Sequence[Word], at: int) -> bool:
+    """As in "for γ = 1" and "for all states s ≠ g"."""
+    return kind_at(words, phrase_before(words, at).start - 1) is Class.FOR
+
+
+def _is_aside(words: Sequence[Word], comma: int) -> bool:
+    """Whether all that the clause has said so far is a quantifier: "suppose that, for all s,"."""
+    start = max((at for at in range(comma) if words[at].kind in _OPENERS), default=-1)
+    inside = [
+        w.kind for w in words[start + 1 : comma] if w.kind not in (Class.DEFINITE, Class.COMMA)
+    ]
+    return inside[:1] in ([], [Class.FOR]) and Class.COPULA not in inside
+
+
+def _ends_clause(words: Sequence[Word], at: int, forms: Mapping[int, Form], mood: Mood) -> bool:
+    """A clause goes on over "and", and over a comma within a list of formulas."""
+    kind, following = words[at].kind, words[at + 1] if at + 1 < len(words) else None
+    if kind is Class.COMMA and following is not None:
+        listed = forms.get(following.formula) in (Form.SYMBOL, Form.RELATION)
+        listed = listed and mood is not Mood.CONDITION
+        return not listed and following.kind not in (Class.AND, Class.FOR, Class.ABBREVIATION)
+    follows_formula = at > 0 and forms.get(words[at - 1].formula) in (Form.RELATION, Form.DISPLAY)
+    goes_on = kind in (Class.AND, Class.FOR, Class.ABBREVIATION, Class.COMMA)
+    return (follows_formula and not goes_on) or (kind is Class.COLON and mood is Mood.CONDITION)
+
+
+def _overruled(words: Sequence[Word], moods: list[Mood]) -> list[Mood]:
+    """A denial or a question covers its whole sentence, up to a "but" that corrects it."""
+    for kind, mood in ((Class.DENY, Mood.DENIED), (Class.ASK, Mood.ASKED)):
+        for at in (at for at, word in enumerate(words) if word.kind is kind):
+            turns = (Class.BUT, Class.STOP)
+            end = next((x for x in range(at, len(words)) if words[x].kind in turns), len(words))
+            moods = [mood if x < end else each for x, each in enumerate(moods)]
+    return moods
+
+
+def _introductions(
+    words: Sequence[Word], forms: Mapping[int, Form], moods: Sequence[Mood]
+) -> Iterator[Introduction]:
+    for at, word in enumerate(words):
+        if forms.get(word.formula) not in (Form.SYMBOL, Form.RELATION):
+            continue
+        group = _group(words, forms, at)
+        before = phrase_before(words, group[0])
+        if not before.is_empty:
+            before = with_complement(words, before, group[-1] + 1)
+            if before.fresh:
+                before = replace(before, unread=before.unread + _qualifier(words, group[-1] + 1))
+            stated = moods[at] in (Mood.DEFINED, Mood.SUPPOSED)
+            yield Introduction(word.formula, before, moods[at], stated)
+        # In "the value of policy π is ...", the predicate is about the value.
+        governed = kind_at(words, before.start - 1) in (Class.OF, Class.RESPECT, Class.FOR)
+        opens = kind_at(words, group[-1] + 1) is Class.COMMA
+        if forms[word.formula] is Form.SYMBOL or moods[at] is Mood.DEFINED:
+            if (opens or not governed) and (after := _predicate(words, group, at)) is not None:
+                yield Introduction(word.formula, after, moods[at], True)
+
+
+def _group(words: Sequence[Word], forms: Mapping[int, Form], at: int) -> list[int]:
+    """The symbols that are listed with this one, as in "f, g and h"."""
+    group = [at]
+    for step in (-1, 1):
+        edge = at
+        while kind_at(words, edge + step) in (Class.AND, Class.COMMA):
+            edge += step
+            if (
+                0 <= edge + step < len(words)
+                and forms.get(words[edge + step].formula) is Form.SYMBOL
+            ):
+                edge += step
+                group.append(edge)
+    group.sort()
+    # In "under π, V is ...", a comma alone parts two clauses.
+    if not any(word.kind is Class.AND for word in words[group[0] : group[-1]]):
+        return [at]
+    return [at] if kind_at(words, group[0] - 1) in (Class.OF, Class.RESPECT) else group
+
+
+def _predicate(words: Sequence[Word], group: list[int], at: int) -> Phrase | None:
+    start = group[-1] + 1
+    start += kind_at(words, start) is Class.RESPECTIVELY
+    while kind_at(words, start) is Class.NEUTRAL:
+        start += 1
+    kind = kind_at(words, start)
+    defining = any(word.kind in (Class.LET, Class.DEFINE, Class.WHERE) for word in words[:at])
+    if kind is Class.NOT and kind_at(words, start + 1) is Class.COPULA:
+        phrase = _said_of(words, start + 2)
+        return replace(phrase, properties=frozenset(), denied=phrase.properties)
+    if kind is Class.COPULA or (kind is Class.COLON and at == 0):
+        start += 1
+    elif kind is Class.COMMA and kind_at(words, start + 1) in DETERMINERS:
+        phrase = _said_of(words, start + 1)
+        closed = kind_at(words, phrase.end) in (Class.OF, Class.COMMA, Class.STOP, None)
+        return phrase if closed and not phrase.is_empty else None
+    elif not (defining and (kind in DETERMINERS or kind is Class.FOR)):
+        return None
+    elif kind is Class.FOR:  # "Write V for the value."
+        writes = kind_at(words, group[0] - 1) is Class.DEFINE
+        return _said_of(words, start + 1) if writes else None
+    phrase = _said_of(words, start)
+    if len(group) > 1 and any(word.kind is Class.RESPECTIVELY for word in words):
+        for _ in range(group.index(at)):
+            joint = (x for x in range(phrase.end, len(words)) if words[x].kind in _BOUNDARIES)
+            start = next(joint, len(words)) + 1
+            phrase = _said_of(words, start + (kind_at(words, start) is Class.AND))
+    return phrase
+
+
+def _said_of(words: Sequence[Word], start: int) -> Phrase:
+    """A predicate, with the rest of its clause as unread words."""
+    if kind_at(words, start) in (Class.RESPECT, Class.FOR):
+        # Chinese puts the complement first.
+        ahead = range(start, min(start + _FEW_WORDS, len(words)))
+        start = next((at + 1 for at in ahead if words[at].kind is Class.FORMULA), start)
+    phrase = phrase_from(words, start)
+    phrase = with_complement(words, phrase, phrase.end)
+    end = next((x for x in range(phrase.end, len(words)) if words[x].kind in _BOUNDARIES), None)
+    rest = words[phrase.end : end]
+    unread = tuple(word.text for word in rest if word.kind is Class.UNKNOWN)
+    unread += tuple(word.text for word in words[end:][:1] if end and word.kind is Class.SUCH)
+    return replace(phrase, unread=phrase.unread + unread)
+
+
+def _qualifier(words: Sequence[Word], at: int) -> tuple[str, ...]:
+    """What narrows "any policy π": such that, which, with."""
+    narrows = kind_at(words, at) is Class.SUCH or (
+        kind_at(words, at) is Class.DEFINITE
+        and kind_at(words, at + 1) in (Class.UNKNOWN, Class.COPULA)
+    )
+    return (words[at].text,) if narrows else ()
+
+
+def _nouns(words: Sequence[Word]) -> Iterator[Phrase]:
+    for at, word in enumerate(words):
+        if word.kind is Class.NOUN and kind_at(words, at + 1) is not Class.NOUN:
+            yield phrase_before(words, at + 1)
+
+
+def _facts(
+    words: Sequence[Word], forms: Mapping[int, Form], moods: Sequence[Mood]
+) -> Iterator[Fact]:
+    for phrase in _nouns(words):
+        mood, at = moods[phrase.end - 1], phrase.end
+        if Class.NOT in (kind_at(words, phrase.start - 1), kind_at(words, phrase.start - 2)):
+            phrase = replace(phrase, properties=frozenset(), denied=phrase.properties)
+        at += at < len(words) and forms.get(words[at].formula) is Form.SYMBOL
+        stated = kind_at(words, at) is Class.COPULA
+        link = at + stated
+        while kind_at(words, link) in (Class.NEUTRAL, Class.SUPPOSE, Class.COPULA):
+            link += 1
+        within = kind_at(words, link) is Class.WITHIN or kind_at(words, link) is Class.FOR
+        if within and link + 1 < len(words) and forms.get(words[link + 1].formula) is Form.TERM:
+            yield Fact(phrase, mood, True, words[link + 1].formula)
+        elif stated and (predicate := phrase_from(words, link)).concept is None:
+            yield Fact(replace(phrase.joined(predicate), end=predicate.end), mood, True)
+        else:
+            yield Fact(phrase, mood, mood in (Mood.SUPPOSED, Mood.DEFINED))
+
+
+def _names(words: Sequence[Word], forms: Mapping[int, Form]) -> Iterator[tuple[int, Phrase]]:
+    """What the text calls a display: the first phrase of its clause that nothing governs."""
+    start = 0
+    for at, word in enumerate(words):
+        if forms.get(word.formula) in (Form.DISPLAY, Form.RELATION):
+            leads = (phrase for phrase in _nouns(words[:at]) if phrase.start >= start)
+            for phrase in leads:
+                governed = kind_at(words, phrase.start - 1) in (Class.OF, Class.RESPECT)
+                if phrase.concept not in (None, Concept.MODEL) and not governed:
+                    if not phrase.denied and kind_at(words, phrase.start - 2) is not Class.NOT:
+                        yield word.formula, phrase
+                        break
+        if forms.get(word.formula) is Form.DISPLAY or word.kind in (Class.STOP, Class.BUT):
+            start = at + 1
+
+
+def _topics(words: Sequence[Word], introductions: Sequence[Introduction]) -> frozenset[Property]:
+    """The properties that are spoken of, but for those that a complement ties down."""
+    raised = set()
+    tied = [each.phrase.properties for each in introductions if each.phrase.complement is not None]
+    for at, word in enumerate(words):
+        negated = any(each.kind is Class.NOT for each in words[max(at - _FEW_WORDS, 0) : at])
+        if word.property is not None and not negated:
+            raised.add(word.property)
+    return frozenset(raised).difference(*tied)
+
+
+def _unread_condition(
+    words: Sequence[Word],
+    forms: Mapping[int, Form],
+    moods: Sequence[Mood],
+    understood: Sequence[Introduction | Fact],
+) -> str:
+    """The first hypothetical clause that yields no relation, no range and no property."""
+    read_at = {
+        each.phrase.end - 1
+        for each in understood
+        if each.phrase.properties - {Property.ARBITRARY} or getattr(each, "interval", None)
+    }
+    clause: list[int] = []
+    for at in range(len(words) + 1):
+        if at < len(words) and moods[at] in (Mood.SUPPOSED, Mood.CONDITION):
+            clause.append(at)
+            continue
+        relates = any(forms.get(words[x].formula) in (Form.RELATION, Form.DISPLAY) for x in clause)
+        if len(clause) >= _FEW_WORDS and not relates and not read_at & set(clause):
+            return " ".join(words[x].text or "…" for x in clause[:12])
+        clause = []
+    return ""

@@ -1,0 +1,169 @@
+"""A document -> its sentences, in which a formula is one word, and where each sentence stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bellcheck.documents import Block, Document, Formula, Heading, Prose
+from bellcheck.latex.syntax import Name, Parsed
+from bellcheck.prose.vocabulary import PIECE, Class, Word, vocabulary
+
+_MARKS = {
+    **dict.fromkeys(",;，；、()（）—–", Class.COMMA),
+    **dict.fromkeys(":：", Class.COLON),
+    **dict.fromkeys(".!。！", Class.STOP),
+}
+_QUESTION_MARKS = "?？"
+_BREAK = "\n\n"
+# Blocks whose suppositions end with them. A proof goes on with its theorem's.
+_ENCLOSING = frozenset({"theorem", "example", "exercise", "algorithm"})
+
+
+@dataclass(frozen=True)
+class Position:
+    """Counters that only grow. `sections` are the open headings, from the outermost in."""
+
+    sentence: int = 0
+    paragraph: int = 0
+    passage: int = 0
+    sections: tuple[int, ...] = (0,)
+    blocks: tuple[str, ...] = ()
+    title: str = ""  # Of the latest theorem.
+
+
+@dataclass(frozen=True)
+class Sentence:
+    words: tuple[Word, ...]
+    position: Position
+    where: str = ""  # The heading that it is, if it is one.
+
+
+@dataclass(frozen=True)
+class _Piece:
+    text: str
+    capital: bool = False
+    formula: int = -1
+    display: bool = False
+
+
+def sentences(document: Document, parsed: Mapping[int, Parsed]) -> list[Sentence]:
+    found: list[Sentence] = []
+    position, levels = Position(), [0]
+    pieces: list[_Piece] = []
+
+    def flush(heading: str = "") -> None:
+        nonlocal position
+        for words, new_paragraph in _split(pieces):
+            paragraph = position.paragraph + new_paragraph
+            position = replace(position, sentence=position.sentence + 1, paragraph=paragraph)
+            found.append(Sentence(tuple(words), position, heading))
+        pieces.clear()
+
+    for number, item in enumerate(document.items):
+        match item:
+            case Prose(text):
+                pieces += _pieces(text)
+            case Formula():
+                pieces += _formula(number, item, parsed.get(number))
+            case Heading(text, level):
+                flush()
+                kept = sum(open_level < level for open_level in levels)
+                levels = [*levels[:kept], level]
+                sections = (*position.sections[:kept], position.passage + 1)
+                position = replace(position, sections=sections, passage=position.passage + 1)
+                pieces += _pieces(text)
+                flush(f'the heading "{" ".join(text.split())[:40]}"')
+            case Block(kind, opens, title) if kind != "other":
+                flush()
+                blocks = (*position.blocks, kind) if opens else position.blocks[:-1]
+                ends = kind in _ENCLOSING if opens else kind in {*_ENCLOSING, "proof"} - {"theorem"}
+                position = replace(
+                    position,
+                    blocks=blocks,
+                    passage=position.passage + ends,
+                    title=title if opens and kind == "theorem" else position.title,
+                )
+    flush()
+    return found
+
+
+def supposes(remark: str) -> bool:
+    """Whether words beside a formula, such as "by assumption", put it under a condition."""
+    kinds = {word.kind for words, _ in _split(list(_pieces(remark))) for word in words}
+    return bool(kinds & {Class.SUPPOSE, Class.IF, Class.DENY})
+
+
+def _pieces(text: str) -> Iterator[_Piece]:
+    for at, paragraph in enumerate(text.replace("’", "'").split(_BREAK)):
+        if at:
+            yield _Piece(_BREAK)
+        for piece in PIECE.findall(paragraph):
+            if piece != "-":
+                yield _Piece(vocabulary().respelled(piece), piece[0].isupper())
+
+
+def _formula(number: int, formula: Formula, parsed: Parsed | None) -> Iterator[_Piece]:
+    letter = ""
+    if parsed is not None and not formula.display and len(parsed.chains) == 1:
+        match parsed.chains[0].members:
+            case (Name(text, _, "", 0, (), ()),):
+                letter = text.lower()
+    yield _Piece(letter, formula=number, display=formula.display)
+    ending = formula.latex.rpartition(r"\end")[0] or formula.latex
+    if ending.rstrip(" \n\\,;").endswith(".") and not ending.rstrip().endswith(("..", "right.")):
+        yield _Piece(".")
+
+
+def _word_at(pieces: Sequence[_Piece], start: int) -> tuple[Word, int]:
+    """The longest phrase that starts here, and where it ends."""
+    known, first = vocabulary(), pieces[start]
+    best: tuple[Word, int] | None = None
+    run: tuple[str, ...] = ()
+    for end in range(start, len(pieces)):
+        text = pieces[end].text
+        if end > start and pieces[end].formula >= 0:
+            break
+        stems = (text, *(text.removesuffix(e) for e in known.endings if len(text) > len(e) + 2))
+        word = next(filter(None, (known.phrases.get((*run, stem)) for stem in stems)), None)
+        best = best if word is None else (word, end + 1)
+        run = (*run, text)
+        if run not in known.openings:
+            break
+    if first.formula >= 0:
+        # A letter opens a phrase, as in "λ-return", or qualifies one, as in "ε-greedy".
+        after = known.phrases.get(tuple(each.text for each in pieces[start + 1 : start + 2]))
+        hedges = best and best[0].kind is Class.APPROXIMATELY and after and after.property
+        if best is None or (best[1] == start + 1 and not hedges):
+            return Word(Class.FORMULA, formula=first.formula), start + 1
+    if first.text in _QUESTION_MARKS:
+        return Word(Class.ASK, "?"), start + 1
+    return best or (Word(_MARKS.get(first.text, Class.UNKNOWN), first.text), start + 1)
+
+
+def _split(pieces: Sequence[_Piece]) -> Iterator[tuple[list[Word], bool]]:
+    """Each sentence's words, and whether it opens a paragraph."""
+    words: list[Word] = []
+    opens, broken, ended, after_display, at = True, False, False, False, 0
+    while at < len(pieces):
+        piece = pieces[at]
+        if piece.text == _BREAK:
+            broken, at = True, at + 1
+            continue
+        word, at = _word_at(pieces, at)
+        if word.kind is Class.UNKNOWN and not word.text.isalnum():
+            continue
+        introduced = bool(words) and words[-1].kind is Class.COLON
+        parted = broken and not (piece.display or after_display or introduced)
+        starts = ended or parted or (after_display and piece.capital)
+        goes_on = word.kind is Class.THEN or (word.kind is Class.WHERE and after_display)
+        if words and starts and not goes_on and word.kind is not Class.STOP:
+            yield words, opens
+            words, opens = [], broken and not piece.display
+        words.append(word)
+        decimal = at < len(pieces) and pieces[at].text.isdigit()
+        ended = (word.kind is Class.STOP and not decimal) or word.text == "?"
+        after_display = piece.display or (after_display and word.kind is Class.STOP)
+        broken = False
+    if words:
+        yield words, opens
