@@ -14,6 +14,7 @@ from bellcheck.audit import wording
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.check import check_claim
 from bellcheck.findings import Edit, Finding, Fix, Verdict
+from bellcheck.glossary import Authority, Extent, Glossary, head_of
 from bellcheck.language import build
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import And, Condition, Term, as_term
@@ -30,8 +31,9 @@ from bellcheck.latex.syntax import (
     Ratio,
     Sum,
 )
-from bellcheck.latex.trees import spelled, walk
+from bellcheck.latex.trees import joined, names_in, rewritten, spelled, walk
 from bellcheck.notation import letters
+from bellcheck.notation.parsing import parse_formula
 from bellcheck.refuter.results import Evidence
 
 _LARGEST_EXPONENT = 200
@@ -130,6 +132,11 @@ def _value(node: Node) -> _Grid:
             return _power(_value(base), exponent)
         case Bracket("(" | "[" | "{", (item,), (), (), (), (), sup, 0):
             return reduce(_power, sup, _value(item))
+        case Bracket("(" | "[", items, (), (), (), (), sup, 0, "") if len(items) > 1:
+            return reduce(_power, sup, [[_scalar(_value(item)) for item in items]])
+        case Bracket("|", (item,), (), (), (), (), ()):
+            inside = _scalar(_value(item))
+            return [[_Rounded(abs(inside.value), inside.slack)]]
         case Matrix(rows) if len({len(row) for row in rows}) == 1:
             return [[_scalar(_value(entry)) for entry in row] for row in rows]
         case Product((Operator("max" | "min" as kind, (), ()), Bracket(items=items))):
@@ -165,12 +172,89 @@ def _is_result(node: Node) -> bool:
     )
 
 
-def judge(statement: Statement, step: int) -> Finding | None:
-    """The verdict on a step between two numbers, or None if it is no such step."""
+def with_values(glossary: Glossary, statement: Statement, found: Sequence[Finding]) -> Glossary:
+    """Remember that a symbol is a number, as after γ = 0.9 or V(s_1) = 1 + 2 = 3."""
+    first, last = statement.members[0], statement.members[-1]
+    signs = {link.sign for link in statement.links}
+    if (
+        not _is_result(last)
+        or not signs <= {"=", ":=", "←", "≈"}
+        or any(f.verdict.wrong for f in found)
+    ):
+        return glossary
+    origin = glossary.origin(Authority.FORMULA, statement.where(), Extent.CHAPTER)
+    return (
+        glossary.with_value(spelled(first), spelled(last), origin) if names_in(first) else glossary
+    )
+
+
+def _with_numbers(glossary: Glossary, node: Node, used: dict[str, str]) -> Node:
+    def number(part: Node) -> Node | None:
+        said = glossary.value_of(spelled(part))
+        if said is None:
+            return None
+        used[f"${spelled(part)} = {said.answer}$"] = said.origin.where
+        return Bracket("(", parse_formula(said.answer).chains[0].members)
+
+    def change(part: Node) -> Node | None:
+        if isinstance(part, Name):
+            base = number(replace(part, sup=())) if letters.CONSTANTS.has(part) else None
+            return number(part) or (
+                replace(base, sup=part.sup) if isinstance(base, Bracket) else part
+            )
+        if not isinstance(part, Product):
+            return None
+        made: list[Node] = []
+        for before, factor in zip((None, *part.factors), part.factors, strict=False):
+            called = (
+                isinstance(before, Name)
+                and isinstance(factor, Bracket)
+                and number(Product((before, factor)))
+            )
+            made = [*made[:-1], called] if called else [*made, rewritten(factor, change)]
+        return joined(made)
+
+    return rewritten(node, change)
+
+
+def judge(glossary: Glossary, statement: Statement, step: int) -> Finding | None:
+    """The verdict on a step between two numbers, or None if it is no such step.
+
+    Numbers that the text has given to symbols can pass a step, and never fail one: they may be stale.
+    """
+    sides = statement.members[step : step + 2]
+    if (found := _between_numbers(statement, step)) is not None:
+        return found
+    if (
+        not glossary.values
+        or all(map(names_in, sides))
+        and not any(isinstance(n, Numeral) and "." in n.text for n in walk(*sides))
+    ):
+        return None
+    used: dict[str, str] = {}
+    numbers = [_with_numbers(glossary, node, used) for node in sides]
+    members = (
+        *statement.members[:step],
+        *(replace(n, span=old.span) for n, old in zip(numbers, sides, strict=True)),
+        *statement.members[step + 2 :],
+    )
+    repeats = head_of(sides[0]) is not None and _is_result(sides[1])
+    found = None if repeats else _between_numbers(replace(statement, members=members), step)
+    if found is None or not found.verdict.passed:
+        return None
+    return replace(found, reading=tuple(f"{value} ({where})" for value, where in used.items()))
+
+
+def _has_decimal_comma(latex: str) -> bool:
+    listed = re.sub(r"\\(max|min)\W*[(\[{][^)\]}]*", "", latex)
+    return re.search(r"\d,\d", listed) is not None and re.search(r"\d\.\d", latex) is None
+
+
+def _between_numbers(statement: Statement, step: int) -> Finding | None:
     sides, sign = statement.members[step : step + 2], statement.links[step].sign
     if sign not in ("=", "≈") or all(map(_is_result, sides)):
         return None
-    if re.search(r"\d,\d", statement.formula.latex):
+    if _has_decimal_comma(statement.formula.latex):
         message = "a comma between digits may be a decimal comma: write 0{,}9 or 0.9"
         numeric = not any(isinstance(node, Name) for node in walk(*sides))
         return (

@@ -220,6 +220,18 @@ def _statement(glossary: Glossary, chain: Chain, statement: Statement, work: Wor
     found, glossary = judged.findings, judged.glossary
     if any(finding.verdict in _OPEN or finding.verdict.wrong for finding in found):
         glossary = _supposing(glossary, chain, statement)
+    if (
+        found
+        and found[0].verdict.wrong
+        and found[0].step in (None, 1)
+        and logic.defines(glossary, chain)
+    ):
+        # Formulas that follow a mistaken definition faithfully are not reported again.
+        origin = glossary.origin(Authority.FORMULA, statement.where(), Extent.DOCUMENT)
+        mistaken = replace(chain, members=chain.members[:2], links=chain.links[:1])
+        glossary = glossary.with_hypothesis(
+            Hypothesis(mistaken, statement.relation(0), origin, stated=False)
+        )
     if stance.short:
         # "s_0 = s" and "α = 0.1" assert nothing that a reader would ask about.
         found = [f for f in found if f.verdict.passed or f.verdict.wrong]

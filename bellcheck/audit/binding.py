@@ -13,6 +13,8 @@ from bellcheck.latex.trees import bound_names, factors_of, is_operator, names_in
 from bellcheck.meaning.folds import is_differential
 from bellcheck.notation import Concept, mainly, written_as
 
+_SHORTEST_WORD = 3  # Letters in a script, as in θ_{old}.
+
 
 @dataclass(eq=False)
 class Binder:
@@ -85,7 +87,8 @@ class Bindings:
             for each in around:
                 each.under.append(self.free[-1])
         for script in name.sub + name.sup:
-            self.visit(script, around, inside=True)
+            if len(factors_of(script)) < _SHORTEST_WORD:
+                self.visit(script, around, inside=True)
 
     def _product(
         self, factors: Sequence[Node], outer: Sequence[Binder], inside: bool

@@ -10,15 +10,15 @@ from functools import cached_property
 from bellcheck import codes, notation
 from bellcheck.audit import wording
 from bellcheck.audit.explanations import Standing
-from bellcheck.audit.failures import Failure, passes
+from bellcheck.audit.failures import Failure
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.steps import Judge
-from bellcheck.audit.trial import Trial
+from bellcheck.audit.trial import Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Definition, Entry, Extent, Glossary, Head
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.survey import model_tag
-from bellcheck.latex.syntax import Bracket, Cases, Matrix, Node, Slice, Sum
+from bellcheck.latex.syntax import Bracket, Cases, Matrix, Name, Node, Numeral, Slice, Sum
 from bellcheck.latex.trees import (
     factors_of,
     is_operator,
@@ -236,8 +236,19 @@ class Equation:
         listed = isinstance(body, Matrix) or (isinstance(body, Bracket) and len(body.items) > 1)
         return listed or not names_in(body) or name.text == self.glossary.discount
 
+    def _is_start_value(self) -> bool:
+        """V^π(s_0), which is the objective for a start that is certain."""
+        match factors_of(self.body):
+            case (Name() as value, Bracket(items=(Name(sub=(Numeral(),)) as start,))):
+                return mainly(value, Concept.VALUE) and mainly(start, Concept.STATE)
+        return False
+
     def agreeing(self, judge: Judge) -> tuple[Finding, Glossary] | None:
         """The finding where the equation is true of the meaning that the symbol has already."""
+        if self._concept is Concept.OBJECTIVE and self._is_start_value():
+            return self._told(
+                "defines", ", as it is already known"
+            ), self.glossary.without_definitions(self.head.name)
         found = judge.passed(0, defining=not self._earlier and not self._is_recursive)
         if found is None:
             return None
@@ -264,6 +275,8 @@ class Equation:
         claims = self._is_recursive and (self._concept not in _VALUES or failure is not None)
         derived = stance.mood is Mood.DERIVED and self.row is not None and failure is not None
         claims = (claims or derived or self._is_rigid()) and not self._says_it_defines
+        if self._concept is Concept.OBJECTIVE and failure is None and not claims:
+            return self._told("defines"), self._partly_read(self._told("defines"))
         if claims or (failure is not None and self._is_standard() and _is_plain_slip(failure)):
             found = judge.failed(0, failure)
             if found.verdict is Verdict.REFUTED and self.statement.links[0].sign in DEFINING:

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from itertools import islice
 
 from bellcheck import notation
-from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.glossary import Authority, Glossary, head_of
 from bellcheck.glossary.comments import BadComment, Directive, obeying
 from bellcheck.glossary.glossary import REWARDS
@@ -222,13 +222,11 @@ _KINDS: tuple[Callable[[Glossary, Attempt], Iterator[Explanation]], ...] = (
 )
 
 
-def explain(
-    trial: Trial, attempt: Attempt, passes: Callable[[Attempt], bool]
-) -> Explanation | None:
+def explain(trial: Trial, attempt: Attempt) -> Explanation | None:
     """The explanation that does most for the step of a one-step trial, which fails in `attempt`."""
     glossary = trial.glossary
     candidates = [each for kind in _KINDS for each in kind(glossary, attempt)]
-    settled = other_convention(trial, attempt, passes)
+    settled = other_convention(trial, attempt)
     for each in sorted(candidates, key=lambda each: each.standing.value):
         if settled is not None and each.standing is not Standing.RAISED:
             break
@@ -241,9 +239,7 @@ def explain(
     return settled
 
 
-def other_convention(
-    trial: Trial, attempt: Attempt, passes: Callable[[Attempt], bool]
-) -> Explanation | None:
+def other_convention(trial: Trial, attempt: Attempt) -> Explanation | None:
     settled = attempt.reading.settled_by
     weak = {q: origin for q, origin in settled.items() if origin.authority is Authority.FORMULA}
     for other in filter(passes, replace(trial, reopen=True) if weak else ()):

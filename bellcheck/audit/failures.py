@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from bellcheck import codes, notation
 from bellcheck.audit import wording
+from bellcheck.audit.checking import checked
 from bellcheck.audit.decision import decide
 from bellcheck.audit.explanations import Explanation, explain, other_convention
 from bellcheck.audit.fixes import Found, Search
 from bellcheck.audit.trial import Attempt, Trial
-from bellcheck.check import check_claim
 from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import head_of
 from bellcheck.glossary.comments import CLAIM, Directive
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import At
@@ -37,15 +38,6 @@ _NOT_ASSERTED = {
 # Where the text is about these, its standard symbols may have other meanings.
 _OTHER_MODELS = (Property.OTHER_MODEL, Property.REGULARISED, Property.AVERAGED, Property.PARTICULAR)
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
-
-
-@lru_cache(maxsize=4096)
-def checked(claim: Claim) -> Finding:
-    return check_claim(claim)
-
-
-def passes(attempt: Attempt, step: int = 0) -> bool:
-    return bool(attempt.holds(step)) and checked(attempt.claim(step)).verdict.passed
 
 
 @dataclass
@@ -81,11 +73,11 @@ class Failure:
 
     @cached_property
     def explanation(self) -> Explanation | None:
-        return explain(self.trial, self.attempts[0], passes)
+        return explain(self.trial, self.attempts[0])
 
     @cached_property
     def other_convention(self) -> Explanation | None:
-        return other_convention(self.trial, self.attempts[0], passes)
+        return other_convention(self.trial, self.attempts[0])
 
     @cached_property
     def search(self) -> Search:
@@ -112,6 +104,8 @@ class Failure:
         if topic := self.glossary.raised(Property.OTHER_MODEL):
             if topic.origin.position.paragraph == self.glossary.position.paragraph:
                 reasons.append(f"the text at {topic.origin.where} is about {topic.property}")
+        if self.reading.only and self.reading.used:
+            reasons.append("a definition was read at fixed horizons")
         if not isinstance(next(iter(self.trial)).steps[0], Claim):
             reasons.append("its likeliest reading was not understood")
         own = (
@@ -177,7 +171,10 @@ class Failure:
         if topic and topic.origin.position.paragraph == self.glossary.position.paragraph:
             reasons.append(f"the text at {topic.origin.where} speaks of {topic.property}")
         reasons += [f"${spelled(each.name)}$ stands on one side only" for each in self._one_sided()]
-        if not all(map(names_in, self.statement.members)):
+        if self.reading.only and self.statement.links[0].step == 1:
+            reasons.append("it may say how the trajectory is written")
+        bare = all(head_of(member) is not None for member in self.statement.members)
+        if not all(map(names_in, self.statement.members)) or (bare and not self.reading.supposed):
             reasons.append("it may state a value or a condition")
         return next(iter(reasons), "")
 

@@ -10,10 +10,10 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from bellcheck.audit import slips
+from bellcheck.audit.checking import checked
 from bellcheck.audit.sites import Change, Site, patched
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
-from bellcheck.check import check_claim
 from bellcheck.documents import place
 from bellcheck.findings import Edit, Fix, Place, Verdict
 from bellcheck.glossary import head_of
@@ -222,7 +222,7 @@ class Search:
             except Unreadable:
                 continue
             if attempt.holds(0) and not _is_hollow(attempt, like):
-                found = check_claim(attempt.claim(0))
+                found = checked(attempt.claim(0))
                 reached = found.evidence and found.evidence.tightness
                 loose = self._is_bound and member != _SIGN and reached and reached.ratio < _TIGHT
                 if found.verdict.passed and not loose:

@@ -11,7 +11,7 @@ from bellcheck.documents import Formula
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, head_of
 from bellcheck.latex.syntax import Bracket, Chain, Dots, Node, Operator, Parsed, Sum, Unparsed
-from bellcheck.latex.trees import names_in, walk
+from bellcheck.latex.trees import names_in, stem, walk
 from bellcheck.meaning.conditions import SIGNS
 from bellcheck.notation import mainly
 from bellcheck.prose import Mood
@@ -28,6 +28,14 @@ def is_exact(chain: Chain) -> bool:
     return bool(chain.links) and all(
         link.sign in SIGNS or link.sign in ("≠", ":=") for link in chain.links
     )
+
+
+def defines(glossary: Glossary, chain: Chain) -> bool:
+    """Whether the chain opens by giving a sampled quantity, such as G_t, in terms of others."""
+    head = None if chain.continues else head_of(chain.members[0])
+    if head is None or not glossary.means(head.name, *notation.SAMPLED):
+        return False
+    return stem(head.name) not in map(stem, names_in(chain.members[1]))
 
 
 def is_judged(glossary: Glossary, chain: Chain) -> bool:
@@ -90,7 +98,9 @@ def _statement(
         "a remark beside it makes an assumption": any(map(prose.supposes, chain.remarks)),
         "its < and > may be angle brackets": "<" in signs and bool(signs & set(">≥")),
     }
+    tiny = len(walk(*members)) <= len(members) and not stance.claimed and borrowed is None
     stance = replace(stance, short=not formula.display and not is_substantial(chain))
+    obstacles["it is too short to tell from a condition"] = tiny and bool(signs & set("≤<≥>"))
     own = tuple(m for m in parsed.misprints if chain.span[0] <= m.span[0] <= chain.span[1] + 1)
     made = Statement(
         formula, tuple(members), tuple(links), chain.span, chain.sides, (), own, borrowed, stance

@@ -65,6 +65,7 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         learnt = equations.doubting(learnt, head, statement.members)
     if head is not None and 0 in found and found[0].code in wellformed.CODES:
         learnt = equations.doubting(learnt, head, statement.members)
+    learnt = arithmetic.with_values(learnt, statement, list(found.values()))
     believed = statement.stance.mood not in _DISBELIEVED
     return Judgement([found[step] for step in sorted(found)], learnt if believed else glossary)
 
@@ -99,7 +100,9 @@ def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
         return equation.introduce()
     if (agreed := equation.agreeing(judge)) is not None:
         return agreed
-    if updates.is_update(glossary, statement, equation.head):
+    if updates.is_update(glossary, statement, equation.head) and (
+        equation.head.call or not updates.has_step_size(glossary, equation.body)
+    ):
         return _update(glossary, statement, equation.head, equation.work)
     return equation.differing(judge)
 
@@ -108,6 +111,8 @@ def _update(
     glossary: Glossary, statement: Statement, head: Head | None, work: Work
 ) -> tuple[Finding, Glossary]:
     """A rule for iterates, or for the next policy, also defines them."""
+    if not names_in(statement.members[1]):
+        return wording.definition(statement, 0, f"sets ${statement.text(0).strip()}$"), glossary
     found = updates.judge_update(glossary, statement, head, work)
     if head is None or found.verdict.wrong or found.verdict is Verdict.SUSPECT:
         return found, glossary
@@ -132,7 +137,7 @@ def _sorted_steps(
     """The findings that need no reading, and the steps that are left."""
     found, steps = {}, []
     for step, link in enumerate(statement.links):
-        if (computed := arithmetic.judge(statement, step)) is not None:
+        if (computed := arithmetic.judge(glossary, statement, step)) is not None:
             found[step] = computed
         elif link.sign in _EXACT_SIGNS or (
             link.sign == "∈" and is_argmax(statement.members[step + 1])

@@ -9,10 +9,11 @@ from itertools import chain
 
 from bellcheck import codes
 from bellcheck.audit import uninterpreted, wording
-from bellcheck.audit.failures import Failure, checked, passes
+from bellcheck.audit.checking import checked
+from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
-from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary
 from bellcheck.language.claims import Claim

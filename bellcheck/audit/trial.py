@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from bellcheck.audit.checking import checked
 from bellcheck.audit.statement import Statement
 from bellcheck.glossary import Authority, Extent, Glossary, Origin
 from bellcheck.glossary.ranges import with_ranges
@@ -54,6 +55,11 @@ class Attempt:
             return problem
         except ClaimError as problem:
             return Unreadable(str(problem))
+
+
+def passes(attempt: Attempt) -> bool:
+    """Whether the first step holds after a full search."""
+    return bool(attempt.holds(0)) and checked(attempt.claim(0)).verdict.passed
 
 
 def _gist(attempt: Attempt) -> tuple[Claim | None, ...] | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bellcheck import codes
 from bellcheck.audit import wording
-from bellcheck.audit.failures import checked
+from bellcheck.audit.checking import checked
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
@@ -15,9 +15,11 @@ from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Definition, Glossary, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.language.claims import Claim
-from bellcheck.meaning.opaque import opaque_claim
+from bellcheck.latex.trees import factors_of
+from bellcheck.meaning.opaque import opaque_claims
 from bellcheck.meaning.reading import Work
 from bellcheck.meaning.unfolding import unfoldings
+from bellcheck.notation import Concept, mainly
 from bellcheck.refuter import glance
 
 _MEANING = "whatever its symbols mean"
@@ -25,9 +27,9 @@ _MEANING = "whatever its symbols mean"
 
 def _claims(glossary: Glossary, pair: Statement) -> Iterator[tuple[Claim, tuple[Definition, ...]]]:
     for (left, right), used in unfoldings(glossary, pair.members):
-        claim = opaque_claim(glossary, left, pair.links[0].sign, right)
-        if claim is not None:
-            yield claim, used
+        yield from (
+            (claim, used) for claim in opaque_claims(glossary, left, pair.links[0].sign, right)
+        )
 
 
 def _holding(glossary: Glossary, pair: Statement) -> tuple[Finding, tuple[Definition, ...]] | None:
@@ -51,11 +53,21 @@ def passed(glossary: Glossary, pair: Statement, work: Work) -> Finding | None:
     return replace(found, message=message, reading=tuple(reading))
 
 
+def _is_probability(pair: Statement) -> bool:
+    return mainly(factors_of(pair.members[0])[0], Concept.TRANSITION)
+
+
 def failed(trial: Trial) -> Finding | None:
     """A failure shows nothing, unless one slip stands between the step and an identity."""
     glossary, pair = trial.glossary, trial.statement
     posed = list(_claims(glossary, pair))
-    defines = pair.borrowed is None and head_of(pair.members[0]) is not None and len(posed) < 2
+    defines = (
+        pair.borrowed is None
+        and head_of(pair.members[0]) is not None
+        and bool(posed)
+        and not posed[-1][1]
+        and not _is_probability(pair)
+    )
     if not posed or defines or pair.premises or pair.sides or glance(posed[-1][0]) is not False:
         return None
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from bellcheck import codes, notation
 from bellcheck.audit import wording
-from bellcheck.audit.failures import Failure, checked, passes
+from bellcheck.audit.checking import checked
+from bellcheck.audit.failures import Failure
 from bellcheck.audit.statement import Statement
-from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head
 from bellcheck.glossary.comments import TRUST, Directive

@@ -11,7 +11,7 @@ from bellcheck.audit import targets, wording
 from bellcheck.audit.binding import Binder, Bindings, Occurrence, bindings, is_same
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.findings import Finding, Verdict
-from bellcheck.glossary import Glossary
+from bellcheck.glossary import Glossary, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.language.terms import ACTION, INTEGER, OUTCOME, STATE, Sort
@@ -110,7 +110,10 @@ def _exchanged(side: Side) -> Iterator[Flaw]:
         for each in side.other.free
         if each.sort in (STATE, ACTION) and not side.own.has(each.name)
     ]
-    for index in filter(side.is_stray, side.own.free):
+    defined = (
+        head_of(side.statement.members[0]) is not None and side.node is side.statement.members[1]
+    )
+    for index in filter(side.is_stray, side.own.free) if defined else ():
         for rival in (each for each in lost if each.sort is index.sort):
             if any(binder.name == rival.name for binder in side.own.binders):
                 message = f"${spelled(index.name)}$ is free: the other side has ${spelled(rival.name)}$, which is bound here"
@@ -133,7 +136,10 @@ def _lone_counters(side: Side) -> Iterator[Flaw]:
     written = [each for each in names_in(side.node) if each.sub]
     for binder in side.own.binders:
         clock = names_in(*binder.name.sub)[:1]
-        if binder.operator.kind == "E" and clock and written.count(binder.name) == 1:
+        visited = side.own.sort(binder.name) in (STATE, ACTION) and any(
+            mainly(n, Concept.TIME) for n in clock
+        )
+        if binder.operator.kind == "E" and visited and written.count(binder.name) == 1:
             around = (each for each in written if clock[0] in names_in(*each.sub))
             bound = any(is_same(b.name, clock[0]) for b in side.own.binders)
             if (

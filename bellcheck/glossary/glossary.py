@@ -50,6 +50,7 @@ class Glossary:
     definitions: Mapping[Stem, tuple[Definition, ...]] = field(default_factory=dict)
     answers: Mapping[str, tuple[Settled, ...]] = field(default_factory=dict)
     ranges: Mapping[str, tuple[Range, ...]] = field(default_factory=dict)
+    values: Mapping[str, tuple[Settled, ...]] = field(default_factory=dict)  # Numbers, as printed.
     topics: Mapping[Property, tuple[Topic, ...]] = field(default_factory=dict)
     relations: tuple[Hypothesis, ...] = ()
     habits: Mapping[str, str] = field(default_factory=dict)  # The answers used most lately.
@@ -99,6 +100,12 @@ class Glossary:
         key = question if isinstance(question, str) else question.question
         return replace(self, answers=self._adding(self.answers, key, Settled(answer, origin)))
 
+    def with_value(self, spelling: str, number: str, origin: Origin) -> Glossary:
+        return replace(self, values=self._adding(self.values, spelling, Settled(number, origin)))
+
+    def value_of(self, spelling: str) -> Settled | None:
+        return next(self._live(self.values.get(spelling, ())), None)
+
     def with_range(self, subject: str, interval: Interval, origin: Origin) -> Glossary:
         return replace(self, ranges=self._adding(self.ranges, subject, Range(interval, origin)))
 
@@ -120,8 +127,11 @@ class Glossary:
         kept = [*earlier, hypothesis]
         firm = [each for each in kept if each.origin.authority is Authority.COMMENT]
         stated = [each for each in kept if each.stated and each not in firm]
-        mentioned = [each for each in kept if not each.stated]
-        return replace(self, relations=(*firm, *stated[-_KEPT:], *mentioned[-_KEPT:]))
+        lasting = [e for e in kept if not e.stated and e.origin.extent is Extent.DOCUMENT]
+        mentioned = [each for each in kept if not each.stated and each not in lasting]
+        return replace(
+            self, relations=(*firm, *stated[-_KEPT:], *mentioned[-_KEPT:], *lasting[-_KEPT:])
+        )
 
     @cached_property
     def hypotheses(self) -> list[Hypothesis]:

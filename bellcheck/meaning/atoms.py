@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from bellcheck import notation
-from bellcheck.glossary.heads import fit
+from bellcheck.glossary.heads import fit, is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import ACTION, PARAMETER, STATE, Sort, Term, as_term, multiply
+from bellcheck.language.traversal import free_symbols
 from bellcheck.latex.syntax import (
     Bracket,
     Cases,
@@ -30,9 +31,11 @@ from bellcheck.latex.trees import (
     joined,
     mentions,
     names_in,
+    operators_in,
     slots_of,
     spelled,
     unwrapped,
+    uses_in,
     walk,
 )
 from bellcheck.meaning import (
@@ -178,6 +181,8 @@ def _plain_number(scope: Scope, name: Name, following: Node | None) -> Term | No
     if letters.POLICY_PARAMETER.has(name) and (outcomes.named(scope) or scope.numeric_parameters):
         return symbols.scalar(scope, name)
     sort = indices.sort_of(scope, name)
+    if sort in (STATE, ACTION) and not called and _is_never_an_index(scope, name):
+        return symbols.scalar(scope, name)
     vectors = scope.reading.vectors and letters.VECTORS.has(name)
     if sort in (STATE, ACTION) and not called and not name.sup and not name.accent and not vectors:
         if not _is_advantage(scope, name):
@@ -185,12 +190,19 @@ def _plain_number(scope: Scope, name: Name, following: Node | None) -> Term | No
     return None
 
 
+def _is_never_an_index(scope: Scope, name: Name) -> bool:
+    """As x is in 1 + x + x², in a formula that has no function at all."""
+    nodes = scope.reading.nodes
+    alone = all(call is None or letters.CONSTANTS.has(n) for n, call in uses_in(*nodes))
+    plain = not (name.sub or scope.random or scope.reading.vectors or scope.wants_action)
+    return plain and alone and not any(operators_in(node, "argmax", "argmin") for node in nodes)
+
+
 def _is_advantage(scope: Scope, name: Name) -> bool:
     """A_π, or A_t where the actions are a_t."""
     if not mainly(name, Concept.ADVANTAGE):
         return False
-    lower = any(each.text == name.text.lower() for each in names_in(*scope.reading.nodes))
-    timed = lower and scope.random and bool(name.sub) and not scope.wants_action
+    timed = scope.random and bool(name.sub) and not scope.wants_action
     return timed or any(policies.is_policy(scope, script) for script in name.sub)
 
 
@@ -220,7 +232,7 @@ def _is_power(scope: Scope, name: Name, following: Node | None) -> bool:
         return False
     if scope.glossary.means(name, *notation.TABLES, Concept.POLICY, Concept.PARAMETER):
         return False
-    if indices.sort_of(scope, name) in (STATE, ACTION):
+    if indices.sort_of(scope, name) in (STATE, ACTION) and not _is_never_an_index(scope, name):
         return False
     return indices.is_integer(scope, top)
 
@@ -426,6 +438,12 @@ def _is_random(factors: Sequence[Node]) -> bool:
 
 def _gradient(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
     value, left = atom(scope, rest)
-    if isinstance(rest[0], Name) and left and not isinstance(left[0], Operator | Mark):
-        scope.explain(r"\nabla", "a gradient of the next factor only")
+    while left and isinstance(value, Term) and not any(each.takes for each in free_symbols(value)):
+        # ∇ ½ f is the gradient of the product, unless θ is itself a number.
+        if any(map(is_parameter, names_in(*rest[: len(rest) - len(left)]))) or isinstance(
+            left[0], Mark
+        ):
+            break
+        more, left = atom(scope, left)
+        value = tensors.times(value, more)
     return gradients.gradient(scope, operator, value), left

@@ -30,6 +30,7 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning import (
     folds,
+    implied,
     indices,
     laws,
     models,
@@ -54,6 +55,7 @@ def expectation(scope: Scope, operator: Operator, body: Node, given: Sequence[No
         return outcomes.mean(scope, body)
     if any(_is_variable(scope, script) for script in operator.sup):
         raise Unreadable("the superscript of this expectation is not understood", operator)
+    operator = implied.with_draws(scope.glossary, operator, body)
     scripts, given = list(operator.sub + operator.sup), list(given)
     for at, script in enumerate(scripts):
         if isinstance(script, Conditioned):

@@ -58,7 +58,7 @@ from bellcheck.latex.trees import (
     uses_in,
     walk,
 )
-from bellcheck.meaning import indices, models, policies, setting, tensors, trajectories
+from bellcheck.meaning import implied, indices, models, policies, setting, tensors, trajectories
 from bellcheck.meaning.conditions import condition
 from bellcheck.meaning.problems import Misfit, OutOfScope, Unreadable
 from bellcheck.meaning.reading import Occurrence
@@ -283,6 +283,8 @@ def _rises_with_values(scope: Scope, operand: Node, policy: Name) -> bool:
     if any(isinstance(n, Ratio) or (isinstance(n, Sum) and "-" in n.signs) for n in walk(operand)):
         return False
     kinds = (*notation.TABLES, Concept.OBJECTIVE)
+    if any(scope.glossary.means(n, Concept.OPERATOR) and n.sub + n.sup for n in names_in(operand)):
+        raise Unreadable("a maximum of operators over policies is not read", operand)
     values = [(n, call) for n, call in uses_in(operand) if scope.glossary.means(n, *kinds)]
     marks = [script for n, _ in values for script in n.sub + n.sup]
     marks += [slot for _, call in values for slot in slots_of(call) if isinstance(slot, Name)]
@@ -338,6 +340,10 @@ def without_differentials(scope: Scope, factors: Sequence[Node]) -> list[Node]:
                 waiting.append(len(kept))
         kept.append(factor)
         at += 1
+    for at in waiting:
+        integral = kept[at]
+        assert isinstance(integral, Operator)
+        kept[at] = implied.with_variable(integral, kept[at + 1 :])
     return kept
 
 

@@ -148,11 +148,18 @@ def time_of(scope: Scope, name: Name) -> Term | None:
         _one_sample(scope)
     elif len(name.sub) == 1:
         scripts = name.sub
-    if len(scripts) != 1 or is_word(scripts[0]):
+    if len(scripts) != 1 or not (is_integer(scope, scripts[0]) or _may_count(scope, scripts[0])):
         return None
     time = integer(scope, scripts[0])
     scope.reading.clocks[time] = None
     return time
+
+
+def _may_count(scope: Scope, script: Node) -> bool:
+    """Whether a subscript is a time of another form, and no label such as the w of y_w."""
+    if isinstance(script, Name):
+        return mainly(script, Concept.TRAJECTORY) or bool(script.sub)
+    return not isinstance(script, Product) or any(isinstance(f, Operator) for f in script.factors)
 
 
 def _one_sample(scope: Scope) -> None:
@@ -275,6 +282,8 @@ def _alias(scope: Scope, name: Name, sort: Sort, time: Term | None) -> Index | N
             keys.append(("drawn", sort, tidy(now + name.primes)))
         if not scope.random:
             keys.append(("index", spelled(replace(name, text=name.text.swapcase()))))
+    elif name.primes and name.sub:
+        keys.append(("index", spelled(replace(name, sub=()))))
     elif time is not None and not scope.random and not scope.within:
         steps = constant(time - present(scope))
         if steps in (0, 1):

@@ -11,7 +11,7 @@ from bellcheck.glossary.glossary import REWARDS
 from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build
 from bellcheck.language.mdp import GAMMA, MDP, RewardForm, discounted, episodic
-from bellcheck.language.terms import ACTION, ONE, STATE, Interval, Symbol, Table, Term
+from bellcheck.language.terms import ACTION, ONE, OUTCOME, STATE, Interval, Symbol, Table, Term, Var
 from bellcheck.language.traversal import free_symbols
 from bellcheck.latex.syntax import Bracket, Name, Product
 from bellcheck.latex.trees import bare, names_in, spelled
@@ -140,12 +140,20 @@ def _plain_model(
 
 
 def _with_rewards_until_the_end(ending: MDP, rewarded: MDP) -> MDP:
-    if rewarded.outcomes is not None:
-        raise Unreadable("an episodic MDP is not read with random rewards")
-    if len(rewarded.reward.sorts) < 3:
-        return ending
     _, s, a, after = ending.indices()
     assert ending.terminal is not None
+    if rewarded.outcomes is not None:
+        o, nothing = Var("o", OUTCOME), Symbol(r"o_{\mathrm{end}}", result=OUTCOME)()
+        chance = build.choose(
+            build.equal(s, ending.terminal),
+            build.delta(o, nothing),
+            rewarded.outcomes(s, a, after, o),
+        )
+        paid = build.choose(build.equal(o, nothing), 0, rewarded.reward(o))
+        outcomes = build.define(r"\bar q", (s, a, after, o), chance)
+        return replace(ending, reward=build.define(ending.reward.name, o, paid), outcomes=outcomes)
+    if len(rewarded.reward.sorts) < 3:
+        return ending
     paid = build.choose(build.equal(s, ending.terminal), 0, rewarded.reward(s, a, after))
     return replace(ending, reward=build.define(ending.reward.name, (s, a, after), paid))
 

@@ -6,9 +6,10 @@ set, and each expectation is a mean over an arbitrary finite space. A failure sh
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import zip_longest
 
 from bellcheck import notation
 from bellcheck.glossary import Glossary
@@ -19,6 +20,7 @@ from bellcheck.language.terms import (
     INTEGER,
     ONE,
     PARAMETER,
+    Apply,
     ClaimError,
     Compare,
     Distribution,
@@ -49,6 +51,7 @@ from bellcheck.latex.syntax import (
     Unparsed,
 )
 from bellcheck.latex.trees import (
+    bare,
     bound_names,
     factors_of,
     is_operator,
@@ -58,21 +61,25 @@ from bellcheck.latex.trees import (
     mentions,
     names_in,
     rewritten,
+    scripts_of,
     slots_of,
     spelled,
+    uses_in,
     walk,
 )
+from bellcheck.meaning import implied, random_variables
 from bellcheck.meaning.conditions import SIGNS
 from bellcheck.meaning.folds import FOLDS, is_differential
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reach import regrouped
+from bellcheck.meaning.times import tidy
 from bellcheck.notation import Concept, letters, mainly, written_as
 
 _CHANCE = Sort("chance")
 _HOLE = Name("□")
 _ENDLESS = Var("L", INTEGER)  # What holds up to every L holds for a convergent endless sum.
 _LONGEST_NUMERAL = 40
-_MOST_ARGUMENTS = 5
+_MOST_ARGUMENTS = 6
 
 
 @dataclass
@@ -80,10 +87,13 @@ class _Step:
     glossary: Glossary
     nodes: Sequence[Node]
     positive: set[str] = field(default_factory=set)  # Symbols that stand under a log or a root.
-    laws: set[str] = field(default_factory=set)
+    constants: set[str] = field(default_factory=set)
     names: dict[tuple[Node, tuple[Sort, ...]], str] = field(default_factory=dict)
     moving: dict[Symbol, frozenset[str] | None] = field(default_factory=dict)  # None: with all.
     depth: int = 0
+    # The random variables, where all probabilities are those of one joint law.
+    variables: tuple[Name, ...] | None = None
+    distinct: frozenset[Name] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -92,20 +102,67 @@ class _Place:
     bound: Mapping[str, Var] = field(default_factory=dict)
     chances: tuple[Var, ...] = ()  # What a random symbol depends on here.
     positive: bool = False
+    fixed: frozenset[str] = frozenset()  # Letters that the mean around leaves as they are.
 
     def var(self, spelling: str, sort: Sort) -> Var:
         self.step.depth += 1
         return Var(f"{{{spelling}}}_{{{self.step.depth}}}", sort)
 
 
-def opaque_claim(glossary: Glossary, left: Node, sign: str, right: Node) -> Claim | None:
+def opaque_claims(glossary: Glossary, left: Node, sign: str, right: Node) -> Iterator[Claim]:
+    """The step with each probability a symbol of its own; then with all from one joint law."""
     if sign not in SIGNS or any(isinstance(n, Unparsed | Dots) for n in walk(left, right)):
-        return None
-    step = _Step(glossary, (left, right))
+        return
+    nodes = _with_arguments(left, right)
+    steps = [_Step(glossary, nodes)]
+    joint = random_variables.variables(*nodes)
+    if joint is not None and random_variables.conditioned(*nodes):
+        steps.append(_Step(glossary, nodes, variables=joint[0], distinct=joint[1]))
+    yield from filter(None, (_claim(step, sign) for step in steps))
+
+
+def _with_arguments(*nodes: Node) -> tuple[Node, ...]:
+    """A bare π_θ beside π_θ(a | s), and beside no other call, is short for it."""
+    calls: dict[Name, set[Bracket | None]] = {}
+    for name, call in uses_in(*nodes):
+        calls.setdefault(name, set()).add(call)
+    short = {
+        name: call
+        for name, seen in calls.items()
+        if len(seen) == 2
+        and None in seen
+        and (mainly(name, Concept.POLICY) or letters.LAWS.has(name))
+        for call in seen
+        if call is not None
+    }
+
+    def change(node: Node) -> Node | None:
+        if isinstance(node, Name | Operator):
+            return (
+                Product((node, short[node])) if node in short and isinstance(node, Name) else node
+            )
+        if not isinstance(node, Product):
+            return None
+        made: list[Node] = []
+        for factor, after in zip_longest(node.factors, node.factors[1:]):
+            called = isinstance(factor, Name) and isinstance(after, Bracket)
+            made += (
+                [factor]
+                if called
+                else factors_of(rewritten(factor, change))
+                if isinstance(factor, Name)
+                else [rewritten(factor, change)]
+            )
+        return joined(made)
+
+    return tuple(rewritten(node, change) for node in nodes) if short else nodes
+
+
+def _claim(step: _Step, sign: str) -> Claim | None:
     try:
         for _ in range(2):  # The first pass finds which symbols are positive.
             step.depth = 0
-            sides = [_term(_Place(step), node) for node in (left, right)]
+            sides = [_term(_Place(step), node) for node in step.nodes]
     except (Unreadable, ClaimError, RecursionError):
         return None
     return Claim(Compare(SIGNS[sign], *sides))
@@ -123,8 +180,6 @@ def _term(at: _Place, node: Node) -> Term:
             pairs = zip(whole.signs, whole.terms, strict=True)
             return add(*(_term(inner, term) * (-1 if sign == "-" else 1) for sign, term in pairs))
         case Ratio(above, below):
-            if any(map(_may_be_a_matrix, factors_of(below))) and isinstance(above, Product):
-                raise Unreadable("it may divide by a matrix")
             return _term(at, above) / _term(at, below)
         case Root(body, None):
             return build.sqrt(_term(replace(at, positive=True), body))
@@ -150,6 +205,16 @@ def _with_differentials(factors: Sequence[Node]) -> list[Node]:
         if integral.sup or not isinstance(over, Name):
             raise Unreadable("an integral with limits is no finite sum")
         kept = [*kept[:at], replace(integral, sub=(over,)), *kept[at + 1 : -2]]
+    for at in opened:
+        integral = kept[at]
+        assert isinstance(integral, Operator)
+        whole = all(
+            written_as(each, Concept.STATE_SET, Concept.ACTION_SET) and each.text.isupper()
+            for each in integral.sub
+        )
+        kept[at] = implied.with_variable(
+            replace(integral, sub=()) if whole else integral, kept[at + 1 :]
+        )
     return kept
 
 
@@ -160,7 +225,12 @@ def _product(at: _Place, factors: Sequence[Node]) -> Term:
         if sign not in ("", "·", "×", "/") or (sign and len(factors) == 1):
             raise Unreadable(f"the sign {sign} is not read")
         factors = factors[1:] if sign else factors
-        if _may_be_a_matrix(factors[0]) and not _is_called(factors):
+        random = (
+            bool(at.chances)
+            and isinstance(factors[0], Name)
+            and not (factors[0].font or factors[0].sup)
+        )
+        if _may_be_a_matrix(factors[0]) and not _is_called(factors) and not random:
             # Matrices do not commute, and operators are not linear: what follows one is its own.
             matrices += 1
             if len(factors) > 1 and (matrices > 1 or _acts_on(factors[0], factors[1])):
@@ -215,6 +285,15 @@ def _is_constant(at: _Place, name: Node) -> bool:
 def _factor(at: _Place, factors: Sequence[Node]) -> tuple[Term, Sequence[Node]]:
     first, rest = factors[0], factors[1:]
     following = rest[0] if rest and isinstance(rest[0], Bracket) and rest[0].kind in "([{" else None
+    if at.step.variables is not None and following is not None:
+        if is_operator(first, "Pr", "E", "Var") or mainly(first, Concept.TRANSITION):
+            if (
+                measure := random_variables.measure_of(first, following, at.step.distinct)
+            ) is not None:
+                value = _under_joint_law(at, first, measure, following)
+                return (value ** _exponent(at, following.sup[0]) if following.sup else value), rest[
+                    1:
+                ]
     match first:
         case Operator("Pr") if following is not None:
             return _called(at, letters.as_probability(first), following), rest[1:]
@@ -285,11 +364,15 @@ def _integer(at: _Place, node: Node) -> Term | None:
             if var is None and mainly(node, *notation.INTEGERS):
                 return Var(spelled(node), INTEGER)
             return var if var is not None and var.over is INTEGER else None
+        case Bracket(items=(item,), silent=True):
+            return _integer(at, item)
         case Sum(terms, signs) if "±" not in signs:
             parts = [_integer(at, term) for term in terms]
             if None not in parts:
                 pairs = zip(signs, parts, strict=True)
-                return add(*(part * (-1 if sign == "-" else 1) for sign, part in pairs if part))
+                return tidy(
+                    add(*(part * (-1 if sign == "-" else 1) for sign, part in pairs if part))
+                )
     return None
 
 
@@ -302,6 +385,12 @@ def _symbol(at: _Place, node: Node) -> Term:
     def hole(part: Node) -> Node | None:
         if isinstance(part, Name) and spelled(part) in at.bound:
             arguments.append(at.bound[spelled(part)])
+        elif isinstance(part, Name) and random_variables.variable_of(replace(part, primes=0)) in (
+            at.step.variables or ()
+        ):
+            if part is node and part.text.isupper() and not at.chances:
+                return None
+            arguments.append(Var(spelled(part), _sort(at, part)))
         elif part is not node and not isinstance(part, Numeral) and (count := _integer(at, part)):
             if not letters.TRANSPOSE.has(part):
                 arguments.append(count)
@@ -324,16 +413,18 @@ def _symbol(at: _Place, node: Node) -> Term:
         raise Unreadable("an index is bound twice")
     constant = isinstance(node, Name) and _is_constant(at, node) and not node.sub
     if not constant and _is_random(at, node):
-        arguments += [each for each in at.chances if each not in arguments]
+        arguments += at.chances
     if len(arguments) > _MOST_ARGUMENTS:
         raise Unreadable("a symbol has too many indices")
     step, sorts = at.step, tuple(each.sort for each in arguments)
     label = step.names.setdefault((skeleton, sorts), _label(step, skeleton))
+    if constant:
+        step.constants.add(label)
     if at.positive:
         step.positive.add(label)
     domain, arguments = _domain(at, node, label, arguments)
     table = Symbol(label, tuple(each.sort for each in arguments), domain)
-    step.moving[table] = _parameters(node, constant)
+    step.moving[table] = _parameters(step, node, constant)
     return table(*arguments)
 
 
@@ -353,11 +444,11 @@ def _is_random(at: _Place, node: Node) -> bool:
                 isinstance(n, Name) and (spelled(n) in at.bound or _is_fixed(at, n)) for n in inside
             )
             return not plain or not inside
-    return not (isinstance(node, Name) and spelled(node) in at.bound)
+    return not (isinstance(node, Name) and (spelled(node) in at.bound or _is_fixed(at, node)))
 
 
 def _is_fixed(at: _Place, name: Name) -> bool:
-    return at.bound.get(f"fixed {spelled(name)}") is not None
+    return spelled(name) in at.fixed
 
 
 def _domain(
@@ -381,13 +472,26 @@ def _domain(
     return build.POSITIVE if positive else glossary.range_of(spelled(node)) or build.ANY, arguments
 
 
-def _parameters(node: Node, constant: bool) -> frozenset[str] | None:
-    """What a symbol may vary with. A reward, and a transition, vary only with what they name."""
-    named = frozenset(spelled(n) for n in names_in(node) if is_parameter(n))
-    head = factors_of(node)[0]
-    acts = any(mainly(n, Concept.POLICY) for n in names_in(node))
-    paid = mainly(head, Concept.REWARD) and not acts
-    return named if constant or paid or (named and not acts) else None
+def _parameters(step: _Step, node: Node, constant: bool) -> frozenset[str] | None:
+    """What a symbol may vary with; None is anything. A function of indices varies only with what it
+    names, unless a policy may be behind it."""
+    named = frozenset(spelled(replace(n, font="")) for n in names_in(node) if is_parameter(n))
+    head, *calls = factors_of(node)
+    if constant or (
+        mainly(head, Concept.REWARD) and not any(mainly(n, Concept.POLICY) for n in names_in(node))
+    ):
+        return named
+    if _moves_a_policy(step):
+        behind = any(mainly(n, Concept.POLICY) for n in names_in(node))
+        return named if named and not behind else None
+    return named if named or calls or mainly(head, Concept.RETURN) else None
+
+
+def _moves_a_policy(step: _Step) -> bool:
+    parameters = {n.text for n in names_in(*step.nodes) if is_parameter(n)}
+    acts = any(mainly(n, Concept.POLICY, Concept.TRANSITION) for n in names_in(*step.nodes))
+    own = letters.POLICY_PARAMETER | step.glossary.survey.policy_parameters
+    return not parameters or (acts and bool(parameters & own))
 
 
 def _operator(at: _Place, operator: Operator, rest: Sequence[Node]) -> tuple[Term, Sequence[Node]]:
@@ -399,8 +503,27 @@ def _operator(at: _Place, operator: Operator, rest: Sequence[Node]) -> tuple[Ter
         return (build.log if kind == "log" else build.exp)(value), left
     if kind == "grad" and len(operator.sub) < 2 and not operator.sup:
         value, left = _factor(at, rest)
+        while left and not any(each.name not in at.step.constants for each in free_symbols(value)):
+            # ∇ ½ f is the gradient of the product.
+            more, left = _factor(at, left)
+            value *= more
         return _gradient(at, operator, value), left
+    if (
+        kind == "Var"
+        and isinstance(rest[0], Bracket)
+        and len(rest[0].items) == 1
+        and not rest[0].sup
+    ):
+        square = Bracket("(", rest[0].items, sup=(Numeral("2"),))
+        means = (
+            _mean(at, replace(operator, kind="E"), replace(rest[0], items=(x,)))
+            for x in (square, *rest[0].items)
+        )
+        return next(means) - next(means) ** 2, rest[1:]
     if kind == "E":
+        if isinstance(rest[0], Bracket) and rest[0].kind == "[" and len(rest[0].sup) == 1:
+            mean = _mean(at, operator, replace(rest[0], sup=()))
+            return mean ** _exponent(at, rest[0].sup[0]), rest[1:]
         closed = isinstance(rest[0], Bracket) and rest[0].kind in "[({" and not rest[0].sup
         return (
             (_mean(at, operator, rest[0]), rest[1:])
@@ -425,6 +548,11 @@ def _gradient(at: _Place, operator: Operator, value: Term) -> Term:
     if not all(is_parameter(each) for each in operator.sub):
         raise Unreadable("only a gradient in parameters is read")
     wanted = {spelled(replace(n, font="")) for n in operator.sub if isinstance(n, Name)}
+    wanted |= {
+        spelled(n)
+        for n in names_in(*at.step.nodes)
+        if bare(n) in operator.sub and all(mainly(s, Concept.TIME) for s in n.sub) and not n.sup
+    }
     symbols = [s for s in free_symbols(value) if s in moving]
     if len(symbols) < len([s for s in free_symbols(value) if not s.name.startswith(r"\partial")]):
         raise Unreadable("how this depends on the parameters is not known")
@@ -499,7 +627,9 @@ def _mean(at: _Place, operator: Operator, operand: Node) -> Term:
     if isinstance(operand, Bracket) and operand.kind in "[({" and not operand.sup:
         if len(operand.items) != 1:
             raise Unreadable("the expectation of a list is not read")
-        operand, given = operand.items[0], (*operand.given, *operand.params)
+        given = (*operand.given, *operand.params)
+        operand = operand.items[0]
+    operator = implied.with_draws(at.step.glossary, operator, operand)
     draws = [item for item in operator.sub if isinstance(item, Relation) and item.signs == ("∼",)]
     laws = [_density(draw) for draw in draws]
     if draws and len(draws) == len(operator.sub) and None not in laws and not given:
@@ -507,7 +637,7 @@ def _mean(at: _Place, operator: Operator, operand: Node) -> Term:
         if all(mentions(operand, name) or mainly(name, Concept.TRAJECTORY) for name in names):
             if not any(name.sub for name in names):
                 return _drawn(at, names, [law for law in laws if law is not None], operand)
-    chance = at.var("ω", _CHANCE)
+    chance, at = at.var("ω", _CHANCE), replace(at, fixed=_constants(operator, operand))
     # Which indices the mean binds is not known, so none that it names keeps its outer value.
     named = {spelled(name) for name in bound_names(operator) if draws}
     inner = replace(at, bound={k: v for k, v in at.bound.items() if k not in named})
@@ -517,18 +647,36 @@ def _mean(at: _Place, operator: Operator, operand: Node) -> Term:
     weight = _symbol(
         replace(inner, bound={**inner.bound, spelled(Name("ω")): chance}, positive=False), law
     )
-    assert hasattr(weight, "table")
-    at.step.moving[weight.table] = _moves_with(operator, given)
+    if not isinstance(weight, Apply) or not isinstance(weight.table, Symbol):
+        raise Unreadable("this law is not understood")
+    at.step.moving[weight.table] = _moves_with(at.step, operator, given)
     return build.sum_over(
         chance, weight * _term(replace(inner, chances=(*at.chances, chance)), operand)
     )
 
 
-def _moves_with(operator: Operator, given: Sequence[Node]) -> frozenset[str] | None:
+def _constants(operator: Node, operand: Node) -> frozenset[str]:
+    """Where the random variables are X and Y, the factors a and b are not random."""
+    factors = [f for term in getattr(operand, "terms", (operand,)) for f in factors_of(term)]
+    plain = [f for f in factors if isinstance(f, Name) and not (f.sub or f.sup or f.primes)]
+    if (
+        len(plain) < len(factors)
+        or scripts_of(operator)
+        or not any(n.text.isupper() for n in plain)
+    ):
+        return frozenset()
+    return frozenset(
+        spelled(n) for n in plain if n.text.islower() and not mainly(n, Concept.REWARD)
+    )
+
+
+def _moves_with(step: _Step, operator: Operator, given: Sequence[Node]) -> frozenset[str] | None:
     """A mean over data that names no policy and no parameter is held fixed under a gradient."""
     inside = names_in(*operator.sub, *operator.sup, *given)
     data = any(name.font == "cal" or letters.DATA.has(name) for name in inside)
     moves = any(is_parameter(n) or written_as(n, Concept.POLICY, Concept.LAW) for n in inside)
+    if not _moves_a_policy(step) and not any(map(is_parameter, inside)):
+        return frozenset()
     return frozenset() if data and not moves else None
 
 
@@ -555,12 +703,62 @@ def _drawn(at: _Place, names: Sequence[Name], laws: Sequence[Node], operand: Nod
         for n in names_in(operand)
         if not n.sub and n.text.islower() and spelled(n) not in inner.bound
     )
-    fixed = {f"fixed {spelled(n)}": over[0] for n in others if not n.primes}
+    fixed = frozenset(spelled(n) for n in others if not n.primes)
     timed = any(
         n.sub and written_as(n, Concept.STATE, Concept.ACTION, *notation.SAMPLED)
         for n in names_in(operand)
     )
     if timed and not any(mainly(name, Concept.TRAJECTORY) for name in names):
         raise Unreadable("the mean may be over more than it names")
-    body = _term(replace(inner, bound={**inner.bound, **fixed}), operand)
+    body = _term(replace(inner, fixed=fixed), operand)
     return build.sum_over(over, multiply(*weights, body))
+
+
+def _under_joint_law(at: _Place, head: Node, measure: str, call: Bracket) -> Term:
+    """P(· | given), E[· | given] or Var(· | given)."""
+    step = at.step
+    assert step.variables is not None
+    sorts = [_sort(at, name) for name in step.variables]
+    free = [at.var(name.text, sort) for name, sort in zip(step.variables, sorts, strict=True)]
+    chance = at.var("ω", _CHANCE)
+    law = Symbol(f"p_{{{measure}}}", (*sorts, _CHANCE), Distribution(len(sorts) + 1, positive=True))
+    step.moving[law] = None
+
+    def pinned(nodes: Sequence[Node]) -> list[Term]:
+        point: dict[Name, Term] = dict(zip(step.variables or (), free, strict=True))
+        for event in random_variables.events(nodes, step.distinct) or ():
+            sort, spelling = _sort(at, event.variable), spelled(event.value)
+            point[event.variable] = at.bound.get(spelling) or Var(spelling, sort)
+            if point[event.variable].sort is not sort:
+                raise Unreadable("a value is of another kind than its variable")
+        return list(point.values())
+
+    def total(point: list[Term], body: Term) -> Term:
+        return build.sum_over(
+            [*(v for v in free if v in point), chance], law(*point, chance) * body
+        )
+
+    given = pinned(call.given)
+    if not is_operator(head, "E", "Var"):
+        return total(pinned((*call.items, *call.given)), ONE) / (
+            total(given, ONE) if call.given else 1
+        )
+    if len(call.items) != 1:
+        raise Unreadable("the expectation of a list is not read")
+    # Within the mean, a capital letter is its variable, and all that is random depends on them all.
+    values = dict(zip(step.variables, given, strict=True))
+    named = {
+        spelled(n): values[v]
+        for n in names_in(call.items[0])
+        if (v := random_variables.variable_of(n)) in values and n.text.isupper()
+    }
+    inner = replace(
+        at,
+        bound={**at.bound, **named},
+        chances=(*given, chance),
+        positive=False,
+        fixed=_constants(head, call.items[0]),
+    )  # type: ignore[arg-type]
+    body, mass = _term(inner, call.items[0]), total(given, ONE) if call.given else ONE
+    mean = total(given, body) / mass
+    return total(given, body**2) / mass - mean**2 if is_operator(head, "Var") else mean

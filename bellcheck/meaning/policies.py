@@ -133,6 +133,13 @@ def _entry(scope: Scope, name: Name) -> Entry | None:
 def _particular(scope: Scope, whole: Name, entry: Entry | None, starred: bool) -> Table | None:
     """The policy that a formula or a sentence of the text singles out."""
     key, definition = spelled(whole), _definition(scope, whole)
+    if (
+        entry is not None
+        and entry.properties & _GREEDY
+        and entry.complement is None
+        and not definition
+    ):
+        entry = replace(entry, complement=_only_table(scope, whole))
     greedy = entry is not None and entry.complement is not None and entry.properties & _GREEDY
     if ("defining", key) in scope.bound or not (greedy or definition is not None):
         return None
@@ -156,6 +163,16 @@ def _particular(scope: Scope, whole: Name, entry: Entry | None, starred: bool) -
         raise
     scope.explain(key, f"the policy defined at {definition.where}")
     return table
+
+
+def _only_table(scope: Scope, greedy: Name) -> Name | None:
+    """What a policy that is just called greedy is greedy for, if the formula has one candidate."""
+    tables = (
+        n for n in names_in(*scope.reading.nodes) if scope.glossary.means(n, *notation.TABLES)
+    )
+    others = list(dict.fromkeys(n for n in tables if greedy not in n.sub + n.sup))
+    by_pairs = [each for each in others if mainly(each, Concept.ACTION_VALUE)]
+    return (by_pairs or others)[0] if len(by_pairs or others) == 1 else None
 
 
 def _arbitrary(scope: Scope, whole: Name, entry: Entry | None, sure: bool) -> Table:

@@ -11,7 +11,7 @@ from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, OUTCOME, STATE, ZERO, Compare, Function, If, Term, Var
 from bellcheck.language.traversal import substitute
 from bellcheck.latex.syntax import Bracket, Name, Node, Relation
-from bellcheck.latex.trees import bare, factors_of, spelled
+from bellcheck.latex.trees import bare, factors_of, slots_of, spelled
 from bellcheck.meaning import indices, laws, models, policies, setting, trajectories
 from bellcheck.meaning.marks import Marks, is_start_law, marks_of, refuse_labels
 from bellcheck.meaning.problems import Unreadable
@@ -28,6 +28,8 @@ def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
     refuse_labels(marks, name)
     if call is None or marks.members:
         return _scripted(scope, name, marks, call)
+    if isinstance(call.items[0], Relation) and call.items[0].signs == ("→",):
+        return _after_steps(scope, name, marks, call)
     conditions = [*call.given, *call.params]
     rules = [node for node in conditions if isinstance(node, Relation) and node.signs == ("∼",)]
     laws_named = [factors_of(rule.members[1])[0] for rule in rules]
@@ -53,6 +55,24 @@ def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
             return _arbitrary_law(scope, name, items)
         return laws.law(scope, name, call)
     return of_events(scope, name, marks, items, given)
+
+
+def _after_steps(scope: Scope, name: Name, marks: Marks, call: Bracket) -> Term:
+    """P(s → x, k, π): the chance of being at x after k steps from s."""
+    move, *rest = slots_of(call)
+    counts = [node for node in (*rest, marks.clock) if node and indices.is_integer(scope, node)]
+    assert isinstance(move, Relation)
+    if len(counts) != 1 or setting.is_finite(scope):
+        raise Unreadable("the number of steps of this move is not understood", call)
+    start, end = (indices.index(scope, node, STATE).term for node in move.members)
+    acting = policies.acting(scope, policies.named_in(scope, rest) or marks.acting())
+    scope.explain(spelled(bare(name)), "a probability under the MDP")
+    holders = [scope.reading.axis(STATE) for _ in range(2)]
+    there = trajectories.indicator(
+        [Event(STATE, indices.integer(scope, counts[0]), holders[1])], holders[1:]
+    )
+    chance = models.of_part(scope, name).expect(acting, there, state=holders[0], time=0)
+    return substitute(chance, dict(zip(holders, (start, end), strict=True)))
 
 
 def _is_untimed(node: Node) -> bool:

@@ -16,7 +16,7 @@ from bellcheck.meaning.reading import Index, Need
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Value, vector
 from bellcheck.meaning.times import constant, tidy
-from bellcheck.notation import Concept, letters, mainly
+from bellcheck.notation import Concept, conventions, letters, mainly
 
 
 def reward(scope: Scope, name: Name, call: Bracket | None, *, cost: bool = False) -> Value:
@@ -160,6 +160,8 @@ def whole_return(scope: Scope, name: Name, call: Bracket | None) -> Term:
 
 def return_from(scope: Scope, time: Term) -> Term:
     model = models.model(scope)
+    if setting.setting(scope) == conventions.AVERAGE:
+        raise Unreadable("a differential return is not read")
     first, last = constant(time), None if model.last is None else constant(model.last)
     if first is None or last is None:
         return model.return_from(time)

@@ -53,17 +53,20 @@ def _settings(scope: Scope) -> list[str]:
         return options[::-1] if finite_first else options
     if finite_first:
         return [FINITE, *[FINITE_DISCOUNTED] * glossary.section_discounts, DISCOUNTED]
+    averaged = [conventions.AVERAGE] * (glossary.raised(Property.AVERAGED) is not None)
     if not may_be_undiscounted(scope):
-        return [DISCOUNTED]
+        return [DISCOUNTED, *averaged]
     if glossary.has_horizon or glossary.habits.get(conventions.SETTING.question) == FINITE:
         return [FINITE, DISCOUNTED, EPISODIC]
-    return [DISCOUNTED, EPISODIC] + [FINITE] * (stepped or endless)
+    return [DISCOUNTED, *averaged, EPISODIC] + [FINITE] * (stepped or endless)
 
 
 def may_be_undiscounted(scope: Scope) -> bool:
     """Whether the text gives a ground for γ = 1, in a formula that has no γ."""
     glossary = scope.glossary
     if glossary.raised(Property.UNDISCOUNTED):
+        return True
+    if glossary.raised(Property.EPISODIC) and not glossary.section_discounts:
         return True
     # Only where a γ would stand does its absence say anything.
     steps = (*notation.PAYMENTS, Concept.TRANSITION, Concept.RETURN, Concept.TD_ERROR)

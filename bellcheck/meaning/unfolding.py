@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bellcheck.glossary import Definition, Glossary
 from bellcheck.glossary.heads import fit
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Product, Sum
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
@@ -32,6 +32,12 @@ def unfoldings(
     found = _applicable(glossary, nodes)
     for definition in found if len(found) > 1 else ():
         yield tuple(_unfolded(node, definition) for node in nodes), (definition,)
+    for definition in found:
+        if any(
+            name.text == definition.head.name.text
+            for name in names_in(definition.body or definition.head.name)
+        ):
+            yield (_unfolded(nodes[0], definition), *nodes[1:]), (definition,)
     used: tuple[Definition, ...] = ()
     for _ in range(_DEEPEST):
         fresh = [each for each in _applicable(glossary, nodes) if each not in used]
@@ -59,7 +65,7 @@ def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node 
     pairs = fit(head, name, call, lenient=False)
     if pairs is None or len(slots_of(call)) != len(slots_of(head.call)):
         return None
-    changed = {slot: use for slot, use in pairs if slot != use}
+    changed = dict(_solved(slot, use) for slot, use in pairs if slot != use)
     if not all(isinstance(slot, Name) and use is not None for slot, use in changed.items()):
         return None
     bound = {
@@ -70,6 +76,16 @@ def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node 
     if bound & set(map(spelled, moved)) or not all(slot in written for slot in changed):
         return None
     return Bracket("(", (rewritten(body, changed.get),), silent=True)
+
+
+def _solved(slot: Node, use: Node | None) -> tuple[Node, Node | None]:
+    """The letter of a parameter, and what it is in the use: n is (k − 1) where n + 1 is k."""
+    match slot:
+        case Sum((Name() as letter, Numeral() as shift), ("+", sign)) if use is not None:
+            return letter, Bracket(
+                "(", (Sum((use, shift), ("+", "-" if sign == "+" else "+")),), silent=True
+            )
+    return slot, Bracket("(", (use,), silent=True) if isinstance(use, Sum) else use
 
 
 def _unfolded(node: Node, definition: Definition) -> Node:

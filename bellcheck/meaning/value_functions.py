@@ -41,6 +41,31 @@ def exact(model: MDP, kind: Concept, acting: Table | None) -> Table:
     return build.define("A^{*}", params, by_pair(*params) - by_state(*clock, s))
 
 
+def _gain(model: MDP, acting: Table) -> Term:
+    _, s, a, _ = model.indices(acting)
+    visited = model.stationary(acting)(s) * at_time(acting, 0, s, a)
+    return build.sum_over((s, a), visited * model.mean_reward(s, a))
+
+
+@lru_cache(maxsize=64)
+def differential(model: MDP, kind: Concept, acting: Table) -> Table:
+    """V = r − gain + P V, with mean zero under the stationary law; and its Q and A."""
+    _, s, a, other = model.indices(acting)
+
+    def backup(values: Table) -> Term:
+        return model.lookahead(values, s, a) - _gain(model, acting)
+
+    def centred(values: Table) -> Term:
+        mean = build.sum_over(other, model.stationary(acting)(other) * values(other))
+        return build.sum_over(a, acting(s, a) * backup(values)) - mean
+
+    values = build.fixed_point(f"V^{{{acting.name}}}", s, centred)
+    if kind is Concept.VALUE:
+        return values
+    letter, less = ("Q", ZERO) if kind is Concept.ACTION_VALUE else ("A", values(s))
+    return build.define(f"{letter}^{{{acting.name}}}", (s, a), backup(values) - less)
+
+
 def value(scope: Scope, name: Name, call: Bracket | None, kind: Concept) -> Value:
     marks = marks_of(scope, name)
     nodes = list(marks.members)
@@ -98,7 +123,11 @@ def _entry(scope: Scope, name: Name, kind: Concept, marks: Marks, found: list[In
     whose = "the optimal" if acting is None else "the policy's"
     scope.explain(spelled(name), f"{whose} {kind}" + " in another MDP" * bool(owner))
     time = _time(scope, marks, found[0]) if setting.is_finite(scope) else ZERO
-    entry = at_time(exact(model, kind, acting), time, *(index.term for index in found))
+    averaged = setting.setting(scope) == conventions.AVERAGE
+    if averaged and acting is None:
+        raise Unreadable("optimal differential values are not read", name)
+    table = differential(model, kind, acting) if averaged and acting else exact(model, kind, acting)
+    entry = at_time(table, time, *(index.term for index in found))
     return entry if offset is None else entry + offset
 
 
@@ -267,12 +296,12 @@ def objective(scope: Scope, name: Name, call: Bracket | None, *, average: bool =
         return model.objective(acting) * scale  # type: ignore[operator]
     if model.last is not None:
         return model.objective(acting) / (model.last - model.first + 1)
-    _, s, a, _ = model.indices(acting)
-    visited = model.stationary(acting)(s) * at_time(acting, 0, s, a)
-    return build.sum_over((s, a), visited * model.mean_reward(s, a))
+    return _gain(model, acting)
 
 
 def _objectives(scope: Scope) -> list[str]:
+    if setting.setting(scope) == conventions.AVERAGE:
+        return ["average"]
     options = ["return"]
     if setting.setting(scope) == conventions.DISCOUNTED:
         options.append("normalised")

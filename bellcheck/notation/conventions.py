@@ -22,11 +22,12 @@ class Convention:
         return f"{self.question} {self.answers[answer]}"
 
 
-DISCOUNTED, FINITE, FINITE_DISCOUNTED, EPISODIC = (
+DISCOUNTED, FINITE, FINITE_DISCOUNTED, EPISODIC, AVERAGE = (
     "discounted",
     "finite",
     "finite-discounted",
     "episodic",
+    "average",
 )
 SETTING = Convention(
     "setting",
@@ -36,6 +37,7 @@ SETTING = Convention(
         FINITE: "undiscounted, with a finite horizon",
         FINITE_DISCOUNTED: "discounted, with a finite horizon",
         EPISODIC: "undiscounted and episodic",
+        AVERAGE: "judged by its average reward, with differential values",
     },
     drifts=True,
 )

@@ -23,7 +23,8 @@ NEAR = 0.5
 WIDEST_TIE = 1e-25
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+# Never changed, but not frozen: that would double the cost of making one.
+@dataclass(slots=True, eq=False)
 class Dual:
     """value + slope · ε. The parts may be duals of a lower `depth`, for nested derivatives."""
 
@@ -32,9 +33,11 @@ class Dual:
     depth: int
 
     def __add__(self, other: Scalar) -> Dual:
-        depth = max(self.depth, depth_of(other))
-        (a, da), (b, db) = split(self, depth), split(other, depth)
-        return Dual(a + b, da + db, depth)
+        if type(other) is not Dual or other.depth < self.depth:
+            return Dual(self.value + other, self.slope, self.depth)
+        if other.depth > self.depth:
+            return other + self
+        return Dual(self.value + other.value, self.slope + other.slope, self.depth)
 
     def __mul__(self, other: Scalar) -> Dual:
         if type(other) is not Dual or other.depth < self.depth:

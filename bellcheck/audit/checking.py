@@ -1,0 +1,22 @@
+"""The engine's verdict on a claim that was read from a document."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache
+
+from bellcheck.check import check_claim
+from bellcheck.findings import Finding
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import Derivative
+from bellcheck.language.traversal import walk
+from bellcheck.refuter import DEFAULT
+
+# Gradients and listed trajectories are evaluated exactly, at a cost that explodes with the size.
+_SMALL = replace(DEFAULT, shapes=((2, 2), (1, 1), (3, 2)), assignments=9, work=20_000)
+
+
+@lru_cache(maxsize=4096)
+def checked(claim: Claim) -> Finding:
+    costly = claim.only or any(isinstance(node, Derivative) for node in walk(claim.whole))
+    return check_claim(claim, budget=_SMALL if costly else DEFAULT)

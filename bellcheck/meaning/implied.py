@@ -1,0 +1,70 @@
+"""What an expectation or an integral leaves unwritten, where the formula shows only one way.
+
+E_{q(x)} is E_{x ∼ q(x)}; E_{ρ, π}[f(s, a)] is E_{s ∼ ρ, a ∼ π}; ∫ p(τ) r(τ) is over τ.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bellcheck import notation
+from bellcheck.glossary import Glossary
+from bellcheck.glossary.heads import is_parameter
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Relation
+from bellcheck.latex.trees import factors_of, names_in, uses_in
+from bellcheck.notation import Concept, letters, mainly
+
+
+def _arguments(*nodes: Node) -> list[Name]:
+    calls = (call for _, call in uses_in(*nodes) if call is not None)
+    listed = (n for call in calls for n in (*call.items, *call.given) if isinstance(n, Name))
+    return list(
+        dict.fromkeys(n for n in listed if not is_parameter(n) and not letters.is_placeholder(n))
+    )
+
+
+def _drawn(glossary: Glossary, law: Node, arguments: Sequence[Name]) -> Node | None:
+    match factors_of(law):
+        case (Name() as head, Bracket(items=items)) if not glossary.means(head, *notation.TABLES):
+            named = tuple(n for n in items if isinstance(n, Name) and not is_parameter(n))
+            if len(named) == len(items) and not any(map(letters.is_placeholder, items)):
+                return named[0] if len(named) == 1 else Bracket("(", named)
+        case (Name() as head,) if glossary.means(
+            head, *notation.LAWS[:1], *notation.LAWS[2:]
+        ) and head.sub != (Numeral("0"),):
+            states = [n for n in arguments if mainly(n, Concept.STATE) and not n.primes]
+            return states[0] if len(states) == 1 and not states[0].sub else None
+        case (Name() as head,) if letters.LAWS.has(head) and len(arguments) == 1:
+            return None if arguments[0].sub or arguments[0].primes else arguments[0]
+    return None
+
+
+def with_draws(glossary: Glossary, operator: Operator, body: Node) -> Operator:
+    if any(isinstance(script, Relation) for script in operator.sub):
+        return operator
+    arguments = _arguments(body)
+    found = [_drawn(glossary, law, arguments) for law in operator.sub]
+    actions = [n for n in arguments if mainly(n, Concept.ACTION) and not n.primes and not n.sub]
+    for at, law in enumerate(operator.sub):
+        if (
+            any(found)
+            and found[at] is None
+            and glossary.means(law, Concept.POLICY)
+            and len(actions) == 1
+        ):
+            found[at] = actions[0]
+    if None in found:
+        return operator
+    draws = (
+        Relation((name, law), ("∼",)) for name, law in zip(found, operator.sub, strict=True) if name
+    )
+    return replace(operator, sub=tuple(draws))
+
+
+def with_variable(integral: Operator, rest: Sequence[Node]) -> Operator:
+    """An integral with no differential, whose integrand has one variable."""
+    arguments = _arguments(*rest) or [n for n in names_in(*rest) if mainly(n, Concept.TRAJECTORY)]
+    whole = [name for name in arguments if mainly(name, Concept.TRAJECTORY)]
+    found = whole[:1] or arguments
+    return replace(integral, sub=tuple(found)) if not integral.sub and len(found) == 1 else integral
