@@ -83,7 +83,8 @@ def _entering(glossary: Glossary, text: Text, passage: Passage) -> Glossary:
     position = passage.sentence.position
     if position.sections != glossary.position.sections:
         habits = {q: a for q, a in glossary.habits.items() if q != conventions.SETTING.question}
-        glossary = replace(glossary, habits=habits)
+        form = "sa" if glossary.reward_form == "s" else glossary.reward_form
+        glossary = replace(glossary, habits=habits, reward_form=form)
     glossary = glossary.at(position)
     if not text.is_legible(position):
         origin = glossary.origin(Authority.SENTENCE, passage.where, Extent.SENTENCE)
@@ -195,14 +196,16 @@ def _supposing(glossary: Glossary, chain: Chain, statement: Statement) -> Glossa
         stance.mood is Mood.DEFINED and not statement.formula.display
     )
     extent = Extent.SENTENCE if stance.mood is Mood.CONDITION else Extent.PASSAGE
-    if stance.mood is Mood.CONDITION and glossary.position.blocks[-1:] == ("theorem",):
+    if glossary.position.blocks[-1:] == ("theorem",):
         extent = Extent.PASSAGE
+    elif stated and extent is Extent.PASSAGE and chain.links[0].sign == "=":
+        extent = Extent.PARAGRAPH  # An equation picks a special case, which the text soon leaves.
     origin = glossary.origin(Authority.SENTENCE, statement.where(), extent)
     written = tidy_latex(
         statement.formula.latex[chain.members[0].span[0] : chain.members[-1].span[1]]
     )
     hypothesis = Hypothesis(chain, written, origin, stated, stance.pointwise)
-    if extent is Extent.SENTENCE:
+    if extent is not Extent.PASSAGE:
         mention = replace(hypothesis, stated=False, origin=replace(origin, extent=Extent.PASSAGE))
         glossary = glossary.with_hypothesis(mention)
     return glossary.with_hypothesis(hypothesis)

@@ -64,10 +64,19 @@ def _is_evident(failure: Failure) -> bool:
     return failure.is_odd_one_out or failure.is_slip
 
 
+def _is_far(failure: Failure) -> bool:
+    return failure.explanation is not None and not failure.explanation.near
+
+
 TABLE = (
     Row("claimed", Verdict.REFUTED, lambda f: f.claimed),
     Row("not asserted", Verdict.UNCHECKED, lambda f: f.not_asserted),
     Row("misread", Verdict.UNCHECKED, lambda f: f.misread and not _is_evident(f) and f.misread),
+    Row(
+        "slip or hypothesis",
+        Verdict.SUSPECT,
+        lambda f: _is_far(f) and f.is_slip and _explained(f, Standing.RAISED),
+    ),
     Row("open hypothesis", Verdict.UNCHECKED, lambda f: _explained(f, Standing.RAISED)),
     Row("other convention", Verdict.SUSPECT, lambda f: _explained(f, Standing.CONTRADICTED)),
     Row("doubtful slip", Verdict.SUSPECT, lambda f: f.in_doubt and f.is_slip and f.in_doubt),

@@ -9,7 +9,6 @@ from functools import cached_property
 
 from bellcheck import codes, notation
 from bellcheck.audit import wording
-from bellcheck.audit.explanations import Standing
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.steps import Judge
@@ -45,6 +44,7 @@ _NAMEABLE = (
     Concept.N_STEP_RETURN,
     Concept.LAMBDA_RETURN,
     Concept.RATIO,
+    Concept.ADVANTAGE,
 )
 # The MDP's own parts: an equation may describe one, and gives it no new meaning.
 _PARTS = (Concept.TRANSITION, *notation.PAYMENTS)
@@ -60,6 +60,8 @@ def as_named(glossary: Glossary, statement: Statement, head: Head) -> Glossary:
     """In "the TD error is e_t = …", the sentence introduces e."""
     concept = statement.stance.name
     if concept not in _NAMEABLE or glossary.means(head.name, concept, *notation.TABLES):
+        return glossary
+    if concept is Concept.ADVANTAGE and (len(slots_of(head.call)) != 2 or head.name.accent):
         return glossary
     origin = glossary.origin(Authority.SENTENCE, statement.where(), Extent.SECTION)
     return glossary.with_entry(Entry(head.name, origin, concept))
@@ -326,7 +328,7 @@ class Equation:
         ):
             return None
         near = failure.search.best if named else failure.search.slip
-        explained = near and failure.explanation and failure.explanation.standing is Standing.RAISED
+        explained = near and failure.explanation and failure.explanation.near
         found = failure.shown(near) if near is not None and not explained else None
         if found is None or not found.verdict.wrong:
             return None

@@ -41,12 +41,16 @@ class Explanation:
     reason: str
     directive: Directive
     standing: Standing
+    near: bool = False  # The words that raise it are in the formula's own paragraph.
 
 
 def _usual(glossary: Glossary, if_: str, verb: str, text: str, *topics: P) -> Explanation:
-    raised = glossary.raised(*topics, P.UNREAD_LANGUAGE) is not None
-    standing = Standing.RAISED if raised else Standing.UNSAID
-    return Explanation(f"it holds if {if_}, which is not stated", Directive(verb, text), standing)
+    raised = glossary.raised(*topics, P.UNREAD_LANGUAGE)
+    standing = Standing.UNSAID if raised is None else Standing.RAISED
+    near = any(glossary.raised_nearby(topic) for topic in (*topics, P.UNREAD_LANGUAGE))
+    return Explanation(
+        f"it holds if {if_}, which is not stated", Directive(verb, text), standing, near
+    )
 
 
 def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
@@ -93,7 +97,9 @@ def _estimates(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
             for operator in ("T^*", r"T^\pi"):
                 text = f"{letter}_{{k+1}} = {operator} {letter}_k"
                 yield replace(
-                    _usual(glossary, f"${text}$", "define", text), standing=Standing.RAISED
+                    _usual(glossary, f"${text}$", "define", text),
+                    standing=Standing.RAISED,
+                    near=True,
                 )
             break
     # Beside an exact value or another estimate, an exact estimate would make the formula idle.
@@ -179,7 +185,10 @@ def _mentioned(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
         defines = head and len(body) == 1 and each.chain.links[0].sign in ("=", ":=")
         defines = defines and head and stem(head.name) not in map(stem, names_in(*body))
         yield Explanation(
-            reason, Directive("define" if defines else "assume", each.text), Standing.RAISED
+            reason,
+            Directive("define" if defines else "assume", each.text),
+            Standing.RAISED,
+            near=bool(defines),
         )
 
 

@@ -53,6 +53,7 @@ class Failure:
     blame_left: bool = True
     is_odd_one_out: bool = False
     contested: bool = False
+    opens: bool = True  # It is the first step of its chain.
     follows_open_step: bool = False
 
     def __post_init__(self) -> None:
@@ -104,6 +105,11 @@ class Failure:
         if topic := self.glossary.raised(Property.OTHER_MODEL):
             if topic.origin.position.paragraph == self.glossary.position.paragraph:
                 reasons.append(f"the text at {topic.origin.where} is about {topic.property}")
+        reasons += [
+            doubt.reason
+            for doubt, _ in self._doubts(Ground.REDEFINED)
+            if doubt.name and not self.glossary.means(doubt.name, *notation.TABLES)
+        ]
         if self.reading.only and self.reading.used:
             reasons.append("a definition was read at fixed horizons")
         if not isinstance(next(iter(self.trial)).steps[0], Claim):
@@ -131,7 +137,7 @@ class Failure:
 
     @cached_property
     def misread(self) -> str:
-        reasons = [doubt.reason for doubt, _ in self._doubts(Ground.GUESS)]
+        reasons = [doubt.reason for doubt, _ in self._doubts(Ground.GUESS, Ground.REDEFINED)]
         reasons += [doubt.reason for doubt, _ in self._doubts(Ground.USE_ALONE)]
         for each in (
             hypotheses.relevant(self.glossary, self.statement.members)
@@ -171,7 +177,7 @@ class Failure:
         if topic and topic.origin.position.paragraph == self.glossary.position.paragraph:
             reasons.append(f"the text at {topic.origin.where} speaks of {topic.property}")
         reasons += [f"${spelled(each.name)}$ stands on one side only" for each in self._one_sided()]
-        if self.reading.only and self.statement.links[0].step == 1:
+        if self.reading.only and self.opens:
             reasons.append("it may say how the trajectory is written")
         bare = all(head_of(member) is not None for member in self.statement.members)
         if not all(map(names_in, self.statement.members)) or (bare and not self.reading.supposed):
@@ -219,7 +225,9 @@ class Failure:
         if found.verdict.passed:
             message = "it holds under one reading, and fails under a likelier one"
             return wording.unchecked(self.statement, 0, codes.NEEDS_HYPOTHESIS, message)
-        if found.verdict is Verdict.MALFORMED and not (found.fix or self.claimed):
+        if found.verdict is Verdict.MALFORMED and not (
+            self.claimed or (found.fix and self.glossary.section_discounts)
+        ):
             return replace(found, verdict=Verdict.UNCHECKED, code=codes.NO_INSTANCE)
         if row.verdict is Verdict.REFUTED or not found.verdict.wrong:
             return found

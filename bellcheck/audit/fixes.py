@@ -89,11 +89,18 @@ class Search:
         members = [1, *[0] * (self.blame_left and statement.borrowed is None)]
         members += range(_PREMISE, len(self._editable()))
         defined = head_of(statement.members[0]) is not None
+        kinds = (
+            slips.BOUND_KINDS
+            if self._is_bound
+            else slips.UNINTERPRETED_KINDS
+            if self.judge
+            else slips.KINDS
+        )
         found = [
             (member, change)
             for member in members
             for change in slips.changes(
-                self._site(member), bound=self._is_bound, defined=defined and not member
+                self._site(member), slips.DEFINED_KINDS if defined and not member else kinds
             )
         ]
         return [pair for pair in found if self._is_in_the_difference(*pair)]

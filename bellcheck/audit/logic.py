@@ -130,7 +130,7 @@ def _in_logic(
     elif defines and stance.is_asserted:
         stance = replace(stance, mood=Mood.DEFINED)
     statement = replace(statement, premises=premises, stance=stance)
-    if "or" in (chain.joint, following) or (chain.joint in ("implies", "iff") and not premises):
+    if "or" in (chain.joint, following) or (chain.joint == "iff" and not premises):
         statement = statement.hindered("it is part of a larger statement")
     if any(_may_be_a_factor(each) for each in chains[max(at, 1) : at + 2]):
         statement = statement.hindered("a row may go on from the one above")

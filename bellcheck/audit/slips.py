@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
@@ -516,7 +516,8 @@ def _weights(site: Site) -> Iterator[Change]:
             yield from (site.prefix(term, each, is_typo=False) for each in operators)
 
 
-KINDS: tuple[Callable[[Site], Iterator[Change]], ...] = (
+Kind = Callable[[Site], Iterator[Change]]
+KINDS: tuple[Kind, ...] = (
     discounts,
     _conditions,
     _actions,
@@ -549,13 +550,17 @@ BOUND_KINDS = (
     discounts,
     _inner_signs,
 )
+# Where nothing is known of the symbols, an edit of a condition or a name shows nothing.
+UNINTERPRETED_KINDS = tuple(
+    each for each in KINDS if each not in (_conditions, _actions, _namesakes)
+)
 # What is defined is never negated or scaled, but it can have a wrong index.
 DEFINED_KINDS = (_shifts, _member_swaps, _namesakes)
 
 
-def changes(site: Site, *, bound: bool, defined: bool) -> list[Change]:
+def changes(site: Site, kinds: Sequence[Kind]) -> list[Change]:
     distinct: dict[str, Change] = {}
-    for kind in DEFINED_KINDS if defined else BOUND_KINDS if bound else KINDS:
+    for kind in kinds:
         for change in kind(site):
             distinct.setdefault("".join(patched(site.text, change).split()), change)
     return list(distinct.values())

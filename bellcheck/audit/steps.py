@@ -101,6 +101,9 @@ class Judge:
                     Extent.DOCUMENT if lasting else Extent.SECTION,
                 )
                 self.learnt = self.learnt.with_answer(question, answer, origin)
+        if reading.supposed:
+            lines = ", ".join(dict.fromkeys(each.origin.where for each in reading.supposed))
+            found = replace(found, message=f"{found.message}, given what is supposed at {lines}")
         habits = self.glossary.habits
         drift = [
             f"here {told(q, reading.made[q])}; earlier, {told(q, habits[q]).removeprefix(q).strip()}"
@@ -172,6 +175,7 @@ class Judge:
             blame_left=not sound_left,
             is_odd_one_out=not contested and self._is_odd_one_out(step),
             contested=contested,
+            opens=step == 0,
             follows_open_step=step - 1 in self.steps and not sound_left,
         )
 
@@ -184,6 +188,9 @@ class Judge:
     def failed(self, step: int, failure: Failure | None = None) -> Finding:
         failure = failure or self.failure(step)
         found = self._unread(step) if failure is None else failure.finding()
+        if failure is not None and found.verdict is Verdict.UNCHECKED and not failure.contested:
+            if self.statement.stance.is_asserted and failure.misread and not failure.not_asserted:
+                found = uninterpreted.failed(failure.trial) or found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
             self.blame(step if slip and slip.member == 0 else step + 1)

@@ -15,6 +15,8 @@ from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Definition, Glossary, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.language.claims import Claim
+from bellcheck.language.terms import Compare
+from bellcheck.language.traversal import free_symbols
 from bellcheck.latex.trees import factors_of
 from bellcheck.meaning.opaque import opaque_claims
 from bellcheck.meaning.reading import Work
@@ -57,6 +59,15 @@ def _is_probability(pair: Statement) -> bool:
     return mainly(factors_of(pair.members[0])[0], Concept.TRANSITION)
 
 
+def _is_algebra(pair: Statement, claim: Claim) -> bool:
+    """Whether the step only rearranges its symbols, so that their meaning can hardly matter."""
+    relation = claim.statement
+    if not isinstance(relation, Compare) or relation.sign != "=" or not pair.formula.display:
+        return False
+    left, right = (set(free_symbols(side)) for side in (relation.left, relation.right))
+    return left == right and len(left) > 1
+
+
 def failed(trial: Trial) -> Finding | None:
     """A failure shows nothing, unless one slip stands between the step and an identity."""
     glossary, pair = trial.glossary, trial.statement
@@ -79,12 +90,19 @@ def failed(trial: Trial) -> Finding | None:
         return None if held is None else held[0].verdict
 
     slip = Search(trial, (), blame_left=True, judge=verdict).slip
-    found = wording.placed(pair, 0, checked(posed[-1][0])) if slip is not None else None
-    if slip is None or found is None or found.verdict is not Verdict.REFUTED:
+    if slip is None and not _is_algebra(pair, posed[0][0]):
         return None
-    message = f"fails for arbitrary symbols, and one edit makes it true {_MEANING}"
-    found = replace(found, message=message, fix=slip.fix, focus=slip.focus)
-    if pair.stance.claimed or not posed[-1][1]:
+    found = wording.placed(pair, 0, checked(posed[-1][0]))
+    if found.verdict is not Verdict.REFUTED:
+        return None
+    if slip is None:
+        found = replace(
+            found, message="both sides have the same symbols, and differ for arbitrary ones"
+        )
+    else:
+        message = f"fails for arbitrary symbols, and one edit makes it true {_MEANING}"
+        found = replace(found, message=message, fix=slip.fix, focus=slip.focus)
+    if pair.stance.claimed or (slip is not None and not posed[-1][1]):
         return found
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
     return wording.advised(found, "if it is right, the comment takes it as given", Directive(TRUST))

@@ -158,6 +158,13 @@ class Glossary:
         live = (each for topic in topics for each in self._live(self.topics.get(topic, ())))
         return next(live, None)
 
+    def raised_nearby(self, topic: Property) -> Topic | None:
+        """In this paragraph."""
+        live = self._live(self.topics.get(topic, ()))
+        return next(
+            (t for t in live if t.origin.position.paragraph == self.position.paragraph), None
+        )
+
     @cached_property
     def _entries(self) -> dict[str, list[Entry]]:
         return {}

@@ -26,7 +26,9 @@ def _arguments(*nodes: Node) -> list[Name]:
 
 def _drawn(glossary: Glossary, law: Node, arguments: Sequence[Name]) -> Node | None:
     match factors_of(law):
-        case (Name() as head, Bracket(items=items)) if not glossary.means(head, *notation.TABLES):
+        case (Name() as head, Bracket(items=items)) if letters.LAWS.has(head) or not glossary.means(
+            head, *notation.TABLES
+        ):
             named = tuple(n for n in items if isinstance(n, Name) and not is_parameter(n))
             if len(named) == len(items) and not any(map(letters.is_placeholder, items)):
                 return named[0] if len(named) == 1 else Bracket("(", named)

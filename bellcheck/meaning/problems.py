@@ -39,6 +39,7 @@ class Ground(Enum):
     """Why a failure may be the reading's fault, and not the formula's."""
 
     GUESS = auto()  # Nothing in the text or the field fixes how this is read.
+    REDEFINED = auto()  # An equation that was not understood may have changed its meaning.
     USE_ALONE = auto()  # The symbol was never introduced, so it is taken to be arbitrary.
     PARTLY_READ = auto()  # The text says more of it than was understood.
     ESTIMATE = auto()  # It is taken to be any table, and the text does not call it arbitrary.

@@ -139,7 +139,7 @@ def symbol(scope: Scope, name: Name, call: Bracket | None) -> tuple[Value, bool]
         return _unknown(scope, name, call), True
     entry = scope.glossary.entry(name)
     if entry is not None and entry.unread and entry.origin.authority is not Authority.SENTENCE:
-        scope.doubt(Ground.GUESS, f"${spelled(name)}$ {entry.unread}", name)
+        scope.doubt(Ground.REDEFINED, f"${spelled(name)}$ {entry.unread}", name)
     return (
         forms.standard(scope, row, name, call)
         if row.forms

@@ -317,7 +317,13 @@ def operator(scope: Scope, name: Name) -> Mapping:
     optimal = marks.optimal
     if marks.acting() is None:
         options = ("the optimality operator", "the policy's Bellman operator")
-        said = Property.OPTIMAL in scope.glossary.properties(name)
+        marked = any(
+            n.text == name.text
+            and policies.named_in(scope, n.sub + n.sup)
+            not in (None, replace(letters.PI, sup=(letters.OPTIMAL,)))
+            for n in names_in(*scope.reading.nodes)
+        )
+        said = marked or Property.OPTIMAL in scope.glossary.properties(name)
         question = f"${spelled(name)}$ is"
         optimal = said or scope.choose(question, options, once=True) == options[0]
     owner = _owner(scope, name, marks)
