@@ -22,7 +22,7 @@ from bellcheck.latex.syntax import Chain, Node, Parsed
 from bellcheck.latex.trees import names_in
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import PastLimit, Work
-from bellcheck.notation import Property, conventions
+from bellcheck.notation import Concept, Property, conventions
 from bellcheck.prose import Mood
 
 _OPEN = (Verdict.UNCHECKED, Verdict.SUSPECT)
@@ -196,7 +196,9 @@ def _supposing(glossary: Glossary, chain: Chain, statement: Statement) -> Glossa
         stance.mood is Mood.DEFINED and not statement.formula.display
     )
     extent = Extent.SENTENCE if stance.mood is Mood.CONDITION else Extent.PASSAGE
-    if glossary.position.blocks[-1:] == ("theorem",):
+    if not stated and _gives_a_tolerance(glossary, chain, statement):
+        stated, extent = True, Extent.PARAGRAPH
+    elif glossary.position.blocks[-1:] == ("theorem",):
         extent = Extent.PASSAGE
     elif stated and extent is Extent.PASSAGE and chain.links[0].sign == "=":
         extent = Extent.PARAGRAPH  # An equation picks a special case, which the text soon leaves.
@@ -209,6 +211,16 @@ def _supposing(glossary: Glossary, chain: Chain, statement: Statement) -> Glossa
         mention = replace(hypothesis, stated=False, origin=replace(origin, extent=Extent.PASSAGE))
         glossary = glossary.with_hypothesis(mention)
     return glossary.with_hypothesis(hypothesis)
+
+
+def _gives_a_tolerance(glossary: Glossary, chain: Chain, statement: Statement) -> bool:
+    """‖P − P′‖ ≤ ε within a sentence says what ε is, whatever the verb."""
+    bounds = [link.sign for link in chain.links] in (["≤"], ["<"])
+    return (
+        bounds
+        and not statement.formula.display
+        and glossary.means(chain.members[1], Concept.TOLERANCE)
+    )
 
 
 def _statement(glossary: Glossary, chain: Chain, statement: Statement, work: Work) -> Judgement:

@@ -33,7 +33,7 @@ from bellcheck.meaning.members import top_scope
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Reading, Task, Work
 from bellcheck.meaning.scope import Scope
-from bellcheck.notation import Concept, Property, Row, letters, mainly
+from bellcheck.notation import Concept, Property, Row, letters, mainly, written_as
 from bellcheck.prose import Mood
 
 DEFINING = (":=", "≡")
@@ -125,6 +125,8 @@ class Equation:
             return True
         if self._concept in _PARTS and model_tag(name) not in ("", "hat") and not self._earlier:
             return not model_tag(name) == "bar" or not self._is_mean()
+        if self._concept in notation.PAYMENTS and not written_as(name, *notation.PAYMENTS):
+            return not self._earlier
         if self._concept is Concept.POLICY:
             first = factors_of(self.body)[0]
             describes = is_operator(first, "Pr") or mainly(first, Concept.TRANSITION)
@@ -156,6 +158,10 @@ class Equation:
             )
         if self._concept is Concept.OBJECTIVE:
             return self.statement.stance.mood is Mood.DERIVED
+        if self._concept is Concept.OPERATOR and self.head.operand is not None:
+            return all(
+                name.text != self.head.operand.text or name.sup for name in names_in(self.body)
+            )
         return self._concept in (*_PARTS, Concept.POLICY, Concept.ENTROPY) and not model_tag(
             self.head.name
         )
@@ -266,7 +272,10 @@ class Equation:
         glossary, stance = self.glossary, self.statement.stance
         if stance.claimed:
             return judge.failed(0), glossary
-        if self._is_particular() or (isinstance(self.body, Cases) and not self._earlier):
+        general = stance.mood is Mood.DERIVED and self._concept is Concept.ADVANTAGE
+        if (self._is_particular() and not general) or (
+            isinstance(self.body, Cases) and not self._earlier
+        ):
             if self._is_rigid() and self._concept in _VALUES and not stance.short:
                 message = "it gives a value in one MDP, against which it was not checked"
                 return wording.unchecked(self.statement, 0, codes.OUT_OF_SCOPE, message), glossary
@@ -275,7 +284,9 @@ class Equation:
             return self._told("gives", " a meaning of its own"), self._regularised()
         failure = judge.failure(0) if stance.is_asserted and not self._is_known_variant() else None
         claims = self._is_recursive and (self._concept not in _VALUES or failure is not None)
-        derived = stance.mood is Mood.DERIVED and self.row is not None and failure is not None
+        just_defined = any(glossary.is_near(each.origin) for each in self._earlier)
+        derived = stance.mood is Mood.DERIVED and (self.row is not None or just_defined)
+        derived = derived and failure is not None
         claims = (claims or derived or self._is_rigid()) and not self._says_it_defines
         if self._concept is Concept.OBJECTIVE and failure is None and not claims:
             return self._told("defines"), self._partly_read(self._told("defines"))

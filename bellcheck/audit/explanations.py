@@ -15,6 +15,8 @@ from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.glossary import Authority, Glossary, head_of
 from bellcheck.glossary.comments import BadComment, Directive, obeying
 from bellcheck.glossary.glossary import REWARDS
+from bellcheck.glossary.heads import is_parameter
+from bellcheck.language.terms import ZERO, Compare
 from bellcheck.latex.syntax import Name, Sum
 from bellcheck.latex.trees import bare, names_in, operators_in, spelled, stem
 from bellcheck.meaning import forms, hypotheses
@@ -22,6 +24,7 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import convention_for, told
 from bellcheck.notation import Concept, conventions, letters, mainly, written_as
 from bellcheck.notation import Property as P
+from bellcheck.refuter import glance
 
 _READINGS = 3
 _MOST_MENTIONED = 3
@@ -47,7 +50,7 @@ class Explanation:
 def _usual(glossary: Glossary, if_: str, verb: str, text: str, *topics: P) -> Explanation:
     raised = glossary.raised(*topics, P.UNREAD_LANGUAGE)
     standing = Standing.UNSAID if raised is None else Standing.RAISED
-    near = any(glossary.raised_nearby(topic) for topic in (*topics, P.UNREAD_LANGUAGE))
+    near = glossary.raised_nearby(*topics, P.UNREAD_LANGUAGE) is not None
     return Explanation(
         f"it holds if {if_}, which is not stated", Directive(verb, text), standing, near
     )
@@ -67,7 +70,14 @@ def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
         barred = set() if said is None else said.denied | (said.properties & {P.STOCHASTIC})
         if said is not None and P.GREEDY in said.denied:
             continue
+        # "Let π be a policy" leaves it free, unless the text goes on to speak of an end.
+        if said is not None and said.fresh and not said.unread and glossary.is_near(said.origin):
+            if not glossary.raised_nearby(P.CONVERGED, P.OPTIMAL) and len(reading.policies) < 2:
+                continue
         yield _usual(glossary, f"${key}$ is optimal", "declare", f"{key}: optimal", *_TIES)
+        if glossary.raised(P.EQUIPROBABLE):
+            text = rf"{key}(a|s) = \frac{{1}}{{|\mathcal{{A}}|}}"
+            yield _usual(glossary, f"${key}$ is uniform", "define", text, P.EQUIPROBABLE)
         targets = {spelled(n): None for n in tables if key not in map(spelled, n.sub + n.sup)}
         others = [other for other in reading.policies if other != key]
         targets |= {f"Q^{{{other}}}": None for other in others}
@@ -122,6 +132,9 @@ def _estimates(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
                 glossary, f"${limits[0]}$ is optimal", "declare", f"{limits[0]}: optimal"
             )
             yield replace(found, standing=Standing.RAISED)
+    idle = (
+        idle or len({spelled(n) for n in names_in(*attempt.reading.nodes) if is_parameter(n)}) > 1
+    )
     if free and not idle:
         listed = ", ".join(free)
         found = _usual(
@@ -140,7 +153,9 @@ def _model(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
             text = f"{which.name} = {answer}"
             yield _usual(glossary, which.told(answer), "convention", text, *topics)
 
-    if reading.setting is not None:
+    # Who averages over the next state does not take it to be certain.
+    averages = any(mainly(n, Concept.TRANSITION) for n in names)
+    if reading.setting is not None and (not averages or glossary.raised(P.DETERMINISTIC)):
         yield from convention(
             conventions.TRANSITIONS, "deterministic", P.DETERMINISTIC, P.PARTICULAR
         )
@@ -208,7 +223,7 @@ def _standard_meanings(glossary: Glossary, attempt: Attempt) -> Iterator[Explana
             spelling = spelled(each.head.name)
             reason = f"it holds for the standard ${spelling}$, and not for that of {each.where}"
             yield Explanation(
-                reason, Directive("declare", f"{spelling}: standard"), Standing.RAISED
+                reason, Directive("declare", f"{spelling}: standard"), Standing.RAISED, near=True
             )
     said: dict[str, Name] = {}
     for name in names_in(*attempt.reading.nodes):
@@ -231,6 +246,24 @@ _KINDS: tuple[Callable[[Glossary, Attempt], Iterator[Explanation]], ...] = (
 )
 
 
+def _is_idle(attempt: Attempt) -> bool:
+    """Whether a bound holds only as 0 ≤ 0, which nobody sets out to say."""
+    claim = attempt.claim(0)
+    relation = claim.statement
+    if (
+        not isinstance(relation, Compare)
+        or relation.sign == "="
+        or ZERO in (relation.left, relation.right)
+    ):
+        return False
+    # ‖V − V*‖ ≤ γ‖V − V*‖ is how a proof shows that both sides vanish.
+    left, right = ({spelled(n) for n in names_in(node)} for node in attempt.reading.nodes)
+    if left <= right:
+        return False
+    sides = (Compare("=", side, ZERO) for side in (relation.left, relation.right))
+    return all(glance(replace(claim, statement=each)) for each in sides)
+
+
 def explain(trial: Trial, attempt: Attempt) -> Explanation | None:
     """The explanation that does most for the step of a one-step trial, which fails in `attempt`."""
     glossary = trial.glossary
@@ -241,7 +274,8 @@ def explain(trial: Trial, attempt: Attempt) -> Explanation | None:
             break
         try:
             told = obeying(glossary, each.directive, "a comment")
-            if any(map(passes, replace(trial, glossary=told, most=_READINGS + 1))):
+            held = filter(passes, replace(trial, glossary=told, most=_READINGS + 1))
+            if not all(map(_is_idle, held)):
                 return each
         except (BadComment, Unreadable):
             continue
@@ -251,6 +285,8 @@ def explain(trial: Trial, attempt: Attempt) -> Explanation | None:
 def other_convention(trial: Trial, attempt: Attempt) -> Explanation | None:
     settled = attempt.reading.settled_by
     weak = {q: origin for q, origin in settled.items() if origin.authority is Authority.FORMULA}
+    # Nobody changes a convention in the middle of a paragraph.
+    weak = {q: origin for q, origin in weak.items() if not trial.glossary.is_near(origin)}
     for other in filter(passes, replace(trial, reopen=True) if weak else ()):
         for question, origin in weak.items():
             answer = other.reading.made.get(question)

@@ -18,11 +18,11 @@ from bellcheck.glossary import head_of
 from bellcheck.glossary.comments import CLAIM, Directive
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import At
-from bellcheck.latex.syntax import Numeral
+from bellcheck.latex.syntax import Name, Numeral
 from bellcheck.latex.trees import names_in, spelled, walk
-from bellcheck.meaning import hypotheses, setting
+from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.members import FIXED_HORIZONS
-from bellcheck.meaning.problems import Doubt, Ground
+from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence
 from bellcheck.meaning.tensors import BestPolicies
 from bellcheck.notation import Concept, Property
@@ -36,7 +36,7 @@ _NOT_ASSERTED = {
     Mood.CONDITION: "it is a condition",
 }
 # Where the text is about these, its standard symbols may have other meanings.
-_OTHER_MODELS = (Property.OTHER_MODEL, Property.REGULARISED, Property.AVERAGED, Property.PARTICULAR)
+_OTHER_MODELS = (Property.OTHER_MODEL, Property.REGULARISED, Property.PARTICULAR)
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
 
 
@@ -89,7 +89,7 @@ class Failure:
     @property
     def is_slip(self) -> bool:
         # Many edits make a bound on unknown things true, so none of them shows what was meant.
-        unknown = any(self._doubts(Ground.USE_ALONE, Ground.GUESS))
+        unknown = any(self._doubts(Ground.USE_ALONE, Ground.GUESS, Ground.PARTLY_READ))
         return not (self.reading.task.is_bound and unknown) and self.search.slip is not None
 
     @cached_property
@@ -102,17 +102,20 @@ class Failure:
             for d in self.reading.used
             if d.unverified
         ]
-        if topic := self.glossary.raised(Property.OTHER_MODEL):
-            if topic.origin.position.paragraph == self.glossary.position.paragraph:
-                reasons.append(f"the text at {topic.origin.where} is about {topic.property}")
+        if topic := self.glossary.raised_nearby(Property.OTHER_MODEL, Property.ALTERED):
+            reasons.append(f"the text at {topic.origin.where} is about {topic.property}")
+        reasons += [doubt.reason for doubt, _ in self._doubts(Ground.ALTERED)]
         reasons += [
             doubt.reason
             for doubt, _ in self._doubts(Ground.REDEFINED)
             if doubt.name and not self.glossary.means(doubt.name, *notation.TABLES)
         ]
+        if any(map(forms.is_standard, self.reading.used)):
+            if topic := self.glossary.raised_nearby(Property.VARIANT):
+                reasons.append(f"the text at {topic.origin.where} speaks of {topic.property}")
         if self.reading.only and self.reading.used:
             reasons.append("a definition was read at fixed horizons")
-        if not isinstance(next(iter(self.trial)).steps[0], Claim):
+        if not isinstance(next(iter(self.trial)).steps[0], Claim | Misfit | ShapeClash):
             reasons.append("its likeliest reading was not understood")
         own = (
             Concept.TRANSITION,
@@ -132,6 +135,9 @@ class Failure:
     def _is_one_sided(self, doubt: Doubt, members: set[int]) -> bool:
         """A symbol on one side alone may be what the formula defines or restricts."""
         letter = doubt.name and doubt.name.text
+        heads = filter(None, map(head_of, self.statement.members))
+        if not self.reading.task.is_bound and all(each.name.text != letter for each in heads):
+            return False
         sides = sum(any(n.text == letter for n in names_in(m)) for m in self.statement.members)
         return sides < 2 and len(members) < 2
 
@@ -139,12 +145,11 @@ class Failure:
     def misread(self) -> str:
         reasons = [doubt.reason for doubt, _ in self._doubts(Ground.GUESS, Ground.REDEFINED)]
         reasons += [doubt.reason for doubt, _ in self._doubts(Ground.USE_ALONE)]
-        for each in (
-            hypotheses.relevant(self.glossary, self.statement.members)
-            if self.reading.estimates
-            else ()
-        ):
-            if not each.stated and each.chain.members != self.statement.members:
+        for each in hypotheses.relevant(self.glossary, self.statement.members):
+            ties = {n.text for n in names_in(*each.chain.members)} & {
+                n.text for n in self.reading.estimates.values()
+            }
+            if ties and not each.stated and each.chain.members != self.statement.members:
                 reasons.append(f"it may rest on {each.origin.where}, which was not shown")
         reasons += ["it holds under another reading than the steps around it"] * self.contested
         reasons += ["it can be read in more ways than were tried"] * (not self.trial.exhausted)
@@ -152,7 +157,11 @@ class Failure:
         reasons += ["a formula within a sentence may be a condition"] * (
             not self.statement.formula.display
         )
-        if topic := self.glossary.raised(*_OTHER_MODELS):
+        bodies = [each.body for each in self.reading.used if each.body is not None]
+        discounts = self.glossary.discount in {
+            n.text for n in names_in(*self.reading.nodes, *bodies)
+        }
+        if topic := self.glossary.raised(*_OTHER_MODELS, *[Property.AVERAGED] * (not discounts)):
             reasons.append(f"the text at {topic.origin.where} is about {topic.property}")
         if set(self.glossary.position.blocks) & {"example", "algorithm"}:
             reasons.append("it stands in an example or an algorithm")
@@ -173,21 +182,26 @@ class Failure:
             reasons.append(f'the words "{self.stance.unread}" were not understood')
         if self.glossary.raised(Property.UNREAD_LANGUAGE):
             reasons.append("the language of the text is not read")
-        topic = self.glossary.raised(*_QUALIFIERS)
-        if topic and topic.origin.position.paragraph == self.glossary.position.paragraph:
+        if topic := self.glossary.raised_nearby(*_QUALIFIERS):
             reasons.append(f"the text at {topic.origin.where} speaks of {topic.property}")
         reasons += [f"${spelled(each.name)}$ stands on one side only" for each in self._one_sided()]
-        if self.reading.only and self.opens:
+        if self.reading.only and self.opens and head_of(self.statement.members[0]) is not None:
             reasons.append("it may say how the trajectory is written")
         bare = all(head_of(member) is not None for member in self.statement.members)
-        if not all(map(names_in, self.statement.members)) or (bare and not self.reading.supposed):
+        valued = not all(map(names_in, self.statement.members)) and not self._is_universal()
+        if valued or (bare and not self.reading.supposed):
             reasons.append("it may state a value or a condition")
         return next(iter(reasons), "")
+
+    def _is_universal(self) -> bool:
+        """Whether the text says "every" of each state and action that is free."""
+        free = [each.node for each in self.reading.free.values() if isinstance(each.node, Name)]
+        return bool(free) and all(Property.ARBITRARY in self.glossary.properties(n) for n in free)
 
     def _one_sided(self) -> list[Occurrence]:
         """Free indices that one side has and the other lacks. The text may say what they are."""
         reading = self.reading
-        if reading.task.is_bound or reading.only:
+        if reading.task.is_bound or reading.only or self._is_universal():
             return []
         harmless = (setting.free_clock(*reading.nodes), self.glossary.horizon)
         sampled = any(

@@ -19,7 +19,7 @@ from bellcheck.glossary import Authority, Extent, Glossary
 from bellcheck.language.claims import Claim
 from bellcheck.meaning.problems import Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import TEXT_SAYS, Work, convention_for, told
-from bellcheck.notation import conventions
+from bellcheck.notation import Property, conventions
 from bellcheck.refuter import Untested, glance, refute
 
 EQUALITIES = ("=", ":=", "=:", "≡")
@@ -221,7 +221,12 @@ class Judge:
             found, code = wording.placed(statement, step, checked(problem)), codes.DIVERGENT_SUM
             if found.verdict.wrong and not statement.stance.claimed:
                 found = replace(found, verdict=Verdict.UNCHECKED, code=codes.NO_INSTANCE)
-        if not statement.stance.is_asserted or any(each.doubtful for each in statement.misprints):
+        guessed = any(each.doubtful for each in statement.misprints)
+        if (
+            guessed
+            or not statement.stance.is_asserted
+            or self.glossary.raised_nearby(Property.ALTERED)
+        ):
             return found
         if isinstance(problem, Misfit) or (
             posed and found.code == codes.NO_INSTANCE and _has_no_value(posed[0])

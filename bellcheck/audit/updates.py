@@ -41,6 +41,10 @@ def is_update(glossary: Glossary, statement: Statement, head: Head) -> bool:
         return stepped
     exact = any(mainly(n, Concept.POLICY) or letters.STAR.has(n) for n in names_in(head.name))
     timed = any(mainly(n, Concept.TIME) for n in names_in(*head.name.sub))
+    if exact and any(
+        glossary.means(n, *notation.PAYMENTS) and n.sub == head.name.sub for n in names
+    ):
+        return stepped
     return stepped or (counted and bool(own) and not (timed and (exact or glossary.has_horizon)))
 
 
@@ -103,7 +107,7 @@ def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
     near = slip or (
         not excused
         and name
-        and not glossary.raised(Property.VARIANT)
+        and not glossary.raised(Property.VARIANT, Property.AVERAGED)
         and (otherwise or failure.search.best or _is_tabular(failure))
     )
     if not near and not statement.stance.claimed:
@@ -122,11 +126,20 @@ def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
             message=f"{message}; {other.reason}",
         )
         return wording.advised(found, "the comment says so", other.directive)
-    if slip is not None or statement.stance.claimed:
+    if slip is not None or statement.stance.claimed or _is_plain(failure):
         return replace(found, code=codes.WRONG_UPDATE, message=message)
     message = f"the text calls this {name}, but it does not settle at {aim}"
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
     return wording.advised(found, "if it is meant, the comment takes it as given", Directive(TRUST))
+
+
+def _is_plain(failure: Failure) -> bool:
+    """Whether it bootstraps as the named algorithms do, and the text speaks of no special case."""
+    names = names_in(failure.statement.members[1])
+    special = failure.glossary.raised(Property.TERMINAL, Property.PARTICULAR, Property.ALTERED)
+    discounts = any(name.text == failure.glossary.discount for name in names)
+    usual = not any(name.accent for name in names) and _is_tabular(failure)
+    return usual and discounts and not special and not any(map(passes, failure.trial))
 
 
 def _is_tabular(failure: Failure) -> bool:

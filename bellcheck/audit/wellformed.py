@@ -163,7 +163,7 @@ def _shadows(side: Side) -> Iterator[Flaw]:
             if side.is_stray(index) and (primed or (taken and index.sort is sort is STATE)):
                 if (
                     taken
-                    or index.asked
+                    or (index.asked and all(map(names_in, side.statement.members)))
                     or (side.other.free and not any(each.sort is sort for each in side.other.free))
                     or sort is INTEGER
                 ):

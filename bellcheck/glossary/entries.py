@@ -59,7 +59,7 @@ class Entry:
     """What the text says of one symbol. With `unread`, the symbol is only partly read.
 
     `arity` is the number of arguments that it was shown with; `complement` is what a greedy policy
-    is greedy for.
+    is greedy for. `fresh`: it was brought in as "a policy", and not as "the policy".
     """
 
     name: Name
@@ -70,6 +70,7 @@ class Entry:
     arity: int | None = None
     complement: Node | None = None
     unread: str = ""
+    fresh: bool = False
 
 
 @dataclass(frozen=True, eq=False)

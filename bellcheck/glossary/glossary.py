@@ -23,7 +23,7 @@ from bellcheck.glossary.survey import Survey
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Interval, Sort
 from bellcheck.latex.syntax import Name, Node
 from bellcheck.latex.trees import Stem, bare, names_in, per_node, spelled, stem
-from bellcheck.notation import Concept, Property, Row, Use, letters
+from bellcheck.notation import Concept, Property, Row, Use, conventions, letters
 from bellcheck.notation.conventions import Convention
 from bellcheck.prose import Position
 
@@ -158,12 +158,13 @@ class Glossary:
         live = (each for topic in topics for each in self._live(self.topics.get(topic, ())))
         return next(live, None)
 
-    def raised_nearby(self, topic: Property) -> Topic | None:
+    def raised_nearby(self, *topics: Property) -> Topic | None:
+        live = (each for topic in topics for each in self._live(self.topics.get(topic, ())))
+        return next((each for each in live if self.is_near(each.origin)), None)
+
+    def is_near(self, origin: Origin) -> bool:
         """In this paragraph."""
-        live = self._live(self.topics.get(topic, ()))
-        return next(
-            (t for t in live if t.origin.position.paragraph == self.position.paragraph), None
-        )
+        return origin.position.paragraph == self.position.paragraph
 
     @cached_property
     def _entries(self) -> dict[str, list[Entry]]:
@@ -258,6 +259,7 @@ class Glossary:
     @property
     def has_horizon(self) -> bool:
         named = self.position.sections[-1] in self.survey.horizons
+        named = named or self.settled(conventions.DECISIONS) is not None
         return named or self.raised(Property.FINITE_HORIZON, Property.REMAINING) is not None
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from bellcheck import notation
+from bellcheck.glossary import Definition, Head
 from bellcheck.glossary.entries import Authority, Entry, Extent, Origin
 from bellcheck.glossary.glossary import REWARDS, Glossary
 from bellcheck.glossary.heads import is_parameter
@@ -149,6 +150,10 @@ def _introduced(
     origin = glossary.origin(Authority.SENTENCE, mention.where, _extent(said.mood, said.stated))
     complement = None if phrase.complement is None else mentions[phrase.complement].first
     for name, call in _symbols(mention.parsed.chains[0]):
+        if P.PROPORTIONAL in phrase.properties and mainly(name, C.POLICY):
+            made = Definition(Head(name, call), complement, origin, up_to_scale=True)
+            glossary = glossary.with_definition(made)
+            continue
         concept = _concept(name, call, phrase.concept, said.stated)
         if concept is None and phrase.concept in _INDICES:
             if name.text.isupper() or is_word(name):
@@ -170,8 +175,10 @@ def with_phrase(glossary: Glossary, entry: Entry, phrase: Phrase, stated: bool) 
     """A symbol's kind lasts; its properties hold in the scope of the words that gave them."""
     name, concept, earlier = entry.name, entry.concept, glossary.entry(entry.name)
     properties = phrase.properties & _PROPERTIES_OF_SYMBOLS
-    if concept is C.FUNCTION and phrase.fresh and not phrase.unread:
+    if concept in (C.FUNCTION, C.NUMBER) and phrase.fresh and not phrase.unread:
         properties |= {P.ARBITRARY}
+    if phrase.strange and stated:
+        properties |= {P.ALTERED}
     if concept in (*notation.LAWS, C.MODEL):
         entry = replace(entry, origin=lasting(replace(entry.origin, extent=Extent.SECTION)))
     vaguer = concept is C.LAW and glossary.introduced_as(name) in notation.LAWS
@@ -194,7 +201,9 @@ def with_phrase(glossary: Glossary, entry: Entry, phrase: Phrase, stated: bool) 
     elif phrase.fresh and (stated or P.ARBITRARY in properties) and concept is C.POLICY:
         glossary = glossary.without_definitions(name) if P.GREEDY not in properties else glossary
     return glossary.with_entry(
-        replace(entry, properties=properties, denied=phrase.denied, unread=unread)
+        replace(
+            entry, fresh=phrase.fresh, properties=properties, denied=phrase.denied, unread=unread
+        )
     )
 
 
@@ -221,15 +230,22 @@ def _concept(name: Name, call: Bracket | None, noun: C | None, stated: bool) -> 
     if noun in _INDICES:
         usual = written_as(name, noun) or (can_be_index(name) and name.text.islower())
         return noun if usual and call is None and not written_as(name, *_others(noun)) else None
+    if noun in (C.STATE_COUNT, C.ACTION_COUNT):
+        sized = mainly(name, C.COUNT, C.STATE_SET, C.ACTION_SET) and not (name.font or name.sub)
+        return noun if sized and call is None else None
     if noun in (*notation.INTEGERS, C.TRAJECTORY):
         return noun if written_as(name, *notation.INTEGERS, noun) and noun is not C.COUNT else None
     if written_as(name, noun) or mainly(name, *notation.REFINES.get(noun, (noun,))):
         return noun
     if noun is C.DISCOUNT:
-        return noun if call is None and not name.sub else None
+        plain = call is None and not (name.sub or name.sup)
+        return noun if plain and not mainly(name, *_FIRM) else None
     if noun in notation.LAWS and written_as(name, C.TRANSITION, C.POLICY):
         return noun
     firm = mainly(name, *_FIRM) and not (noun in _TUPLE and name.text.isupper())
+    # 𝒥 is not J, and an index takes no arguments.
+    firm = firm and not (name.font == "cal" and noun is C.OPERATOR)
+    firm = firm and not (call is not None and mainly(name, *_INDICES) and name.text.islower())
     indexes = mainly(name, *notation.INTEGERS) and call is None and not stated
     return (
         None

@@ -29,11 +29,16 @@ def interval(node: Node) -> Interval | None:
         return None
     low, high = map(number, node.items)
     closer = node.closer or {"(": ")", "[": "]"}.get(node.kind)
-    if low is not None and letters.INFINITY.has(node.items[1]):
+    if low is not None and (letters.INFINITY.has(node.items[1]) or _is_largest(node.items[1])):
         return Interval(low, None, node.kind == "(")
     if low is None or high is None or low >= high or not closer:
         return None
     return Interval(low, high, node.kind == "(", closer in ")[")
+
+
+def _is_largest(node: Node) -> bool:
+    """R_max, which is read as a bound on the rewards wherever it stands."""
+    return notation.mainly(node, Concept.REWARD) and any(map(letters.LARGEST.has, node.sub))
 
 
 def _subject(glossary: Glossary, node: Node) -> str | None:
@@ -64,6 +69,8 @@ def stated_range(glossary: Glossary, chain: Chain) -> tuple[str, Interval] | Non
         low, subject, high = number(members[0]), members[1], number(members[2])
         if low is not None and high is not None and low < high:
             found = Interval(low, high, signs[0] == "<", signs[1] == "<")
+        elif low is not None and _is_largest(members[2]):
+            found = Interval(low, None, signs[0] == "<")
     elif signs in (">", "≥") and number(last) is not None:
         found = Interval(number(last), None, signs == ">")
     elif signs in ("<", "≤") and (high := number(last)) is not None and high > 0:

@@ -60,6 +60,7 @@ from bellcheck.notation import Concept, conventions, letters, mainly, written_as
 # A value, and the factors that are left after it.
 Taken: TypeAlias = tuple[Value, Sequence[Node]]
 
+_SIZES: dict[Concept | None, Sort] = {Concept.STATE_COUNT: STATE, Concept.ACTION_COUNT: ACTION}
 _VALUES = (*notation.TABLES, Concept.OBJECTIVE)
 
 
@@ -173,6 +174,10 @@ def _takes_call(scope: Scope, name: Name, bracket: Bracket) -> bool:
 def _plain_number(scope: Scope, name: Name, following: Node | None) -> Term | None:
     """A counter, a constant such as γ, or a state or action itself."""
     called = following is not None and _is_call(scope, following)
+    sized = _SIZES.get(scope.glossary.introduced_as(name))
+    if sized and not (called or name.sub or name.font) and not indices.is_bound(scope, name):
+        scope.explain(spelled(name), f"the number of {sized.name}s")
+        return build.size(sized)
     if indices.is_integer(scope, name) and not called:
         return indices.integer(scope, name)
     if _is_constant(scope, name) and not name.sub and not name.accent:

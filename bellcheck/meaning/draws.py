@@ -10,11 +10,14 @@ from bellcheck.latex.syntax import (
     Bracket,
     Name,
     Node,
+    Numeral,
     Operator,
     Product,
+    Ratio,
 )
 from bellcheck.latex.trees import (
     factors_of,
+    names_in,
     same_index,
     spelled,
     walk,
@@ -49,6 +52,12 @@ def density(scope: Scope, draw: Draw, acting: Name | None, body: Node) -> Node:
     ):
         raise Unreadable("this law is not understood", law)
     call = calls[0] if calls else None
+    if letters.UNIFORM.has(head) and sorts in ([STATE], [ACTION]):
+        whole = replace(letters.STATE if sorts == [STATE] else letters.ACTION, font="cal")
+        whole = replace(whole, text=whole.text.upper())
+        within = names_in(*calls)[:1]
+        if not within or (within[0].text == whole.text and not within[0].sub + within[0].sup):
+            return Ratio(Numeral("1"), Bracket("|", (whole,)))
     if isinstance(call, Bracket):
         return Product((head, _filled(scope, draw, call)))
     timed = all(isinstance(name, Name) and name.sub for name in draw.names)

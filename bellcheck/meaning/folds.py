@@ -114,6 +114,9 @@ def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
     summed = (n for node in walk(member) if isinstance(node, Operator) for n in bound_names(node))
     if any(spelled(n) in clocks and ("integer", spelled(n)) not in scope.bound for n in summed):
         raise Unreadable("an operator over a whole sequence is not read", operator)
+    if any(call is not None and name in names for name, call in uses_in(operand)):
+        if not all(indices.guess_sort(scope, name) for name in names):
+            raise OutOfScope("an operator over functions or distributions is not read", operator)
     inner, bound = bind_all(scope, listed)
     tests = _restrictions(inner, operator)
     value = body(inner)

@@ -102,6 +102,10 @@ def is_integer(scope: Scope, node: Node) -> bool:
     return False
 
 
+def is_bound(scope: Scope, name: Name) -> bool:
+    return any((kind, spelled(name)) in scope.bound for kind in ("integer", "index"))
+
+
 def integer(scope: Scope, node: Node) -> Term:
     match node:
         case Numeral(text) if text.isdigit():

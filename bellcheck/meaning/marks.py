@@ -71,6 +71,8 @@ def marks_of(scope: Scope, name: Name, *, starts: bool = False) -> Marks:
 
 
 def is_start_law(scope: Scope, node: Node) -> bool:
+    if isinstance(node, Name) and indices.sort_of(scope, node) in (STATE, ACTION):
+        return False
     return letters.START_LAWS.has(node) or scope.glossary.means(node, Concept.INITIAL_LAW)
 
 

@@ -84,6 +84,9 @@ def discount_in_use(scope: Scope) -> Term:
         or said[0].origin.position.sentence == scope.glossary.position.sentence
     )
     if plain and stated is not None and near:
+        endless = any(map(letters.INFINITY.has, names_in(*scope.reading.nodes)))
+        if endless and stated.low == 0 and stated.high is None:
+            raise Unreadable("an endless sum need not converge on the whole of the stated range")
         return Symbol(name, (), stated, role="discount")()
     return model(scope).discount
 

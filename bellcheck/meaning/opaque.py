@@ -475,7 +475,7 @@ def _domain(
 def _parameters(step: _Step, node: Node, constant: bool) -> frozenset[str] | None:
     """What a symbol may vary with; None is anything. A function of indices varies only with what it
     names, unless a policy may be behind it."""
-    named = frozenset(spelled(replace(n, font="")) for n in names_in(node) if is_parameter(n))
+    named = frozenset(x for n in names_in(node) if is_parameter(n) for x in _vectors(n))
     head, *calls = factors_of(node)
     if constant or (
         mainly(head, Concept.REWARD) and not any(mainly(n, Concept.POLICY) for n in names_in(node))
@@ -485,6 +485,16 @@ def _parameters(step: _Step, node: Node, constant: bool) -> frozenset[str] | Non
         behind = any(mainly(n, Concept.POLICY) for n in names_in(node))
         return named if named and not behind else None
     return named if named or calls or mainly(head, Concept.RETURN) else None
+
+
+def _vectors(parameter: Name) -> set[str]:
+    """θᵀ, θ² and the entry θ_a all move with θ."""
+    name = replace(parameter, font="")
+    sup = tuple(s for s in name.sup if not (letters.TRANSPOSE.has(s) or isinstance(s, Numeral)))
+    indexed = all(not is_word(n) and not mainly(n, Concept.TIME) for n in names_in(*name.sub))
+    entry = indexed and not any(isinstance(script, Sum) for script in name.sub)
+    whole = replace(name, sup=sup)
+    return {spelled(name), spelled(whole), spelled(replace(whole, sub=()) if entry else whole)}
 
 
 def _moves_a_policy(step: _Step) -> bool:

@@ -46,10 +46,14 @@ def of_parameter(parameter: Node) -> Name:
 
 @per_node
 def _without_theta(name: Name) -> Name:
-    """The name without a θ that only says that it has parameters."""
+    """The name without a θ that only says that it has parameters, or the ∞ of d^∞."""
 
     def kept(scripts: tuple[Node, ...]) -> tuple[Node, ...]:
-        return tuple(s for s in scripts if spelled(s) != spelled(letters.THETA))
+        return tuple(
+            s
+            for s in scripts
+            if spelled(s) != spelled(letters.THETA) and not letters.INFINITY.has(s)
+        )
 
     sub, sup = kept(name.sub), kept(name.sup)
     if any(map(STAR.has, sub + sup)):

@@ -278,7 +278,8 @@ def _when(scope: Scope, name: Name, time: Term | None) -> Term:
 def _choice(scope: Scope, name: Name, node: Node) -> Value:
     if indices.guess_sort(scope, node) is ACTION:
         raise Unreadable(f"the state at which ${spelled(name)}$ acts is not written", name)
-    if not scope.wants_action and not scope.within and not scope.glossary.introduced_as(name):
+    said = scope.glossary.introduced_as(name)
+    if not scope.wants_action and not scope.within and said is not Concept.POLICY:
         options = ("an action", "a law on states")
         if scope.choose(f"${spelled(name)}$ of a state is", options) != options[0]:
             return laws.law(scope, name, Bracket("(", (node,)))

@@ -24,6 +24,10 @@ class OutOfScope(Unreadable):
         super().__init__(reason, node, codes.OUT_OF_SCOPE)
 
 
+class ShapeClash(Unreadable):
+    """Vectors and matrices do not fit, which most often tells which shape a letter has."""
+
+
 class Misfit(Unreadable):
     """Its parts are known and do not fit together, as after a slip of the pen."""
 
@@ -40,6 +44,7 @@ class Ground(Enum):
 
     GUESS = auto()  # Nothing in the text or the field fixes how this is read.
     REDEFINED = auto()  # An equation that was not understood may have changed its meaning.
+    ALTERED = auto()  # A sentence says that a standard symbol is something that we do not know.
     USE_ALONE = auto()  # The symbol was never introduced, so it is taken to be arbitrary.
     PARTLY_READ = auto()  # The text says more of it than was understood.
     ESTIMATE = auto()  # It is taken to be any table, and the text does not call it arbitrary.

@@ -7,8 +7,16 @@ from bellcheck.glossary import Authority
 from bellcheck.glossary.survey import horizon_letter
 from bellcheck.language import build
 from bellcheck.language.terms import INTEGER, ZERO, Term, Var, as_term
-from bellcheck.latex.syntax import Name, Node, Operator, Slice
-from bellcheck.latex.trees import bound_names, names_in, operators_in, per_node, spelled, walk
+from bellcheck.latex.syntax import Name, Node, Numeral, Operator, Relation, Slice
+from bellcheck.latex.trees import (
+    bound_names,
+    names_in,
+    operators_in,
+    per_node,
+    spelled,
+    uses_in,
+    walk,
+)
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.times import tidy
 from bellcheck.notation import Concept, Property, conventions, letters, mainly, written_as
@@ -47,9 +55,18 @@ def _settings(scope: Scope) -> list[str]:
         any(_counts_steps(scope, name) for name in names)
         or (glossary.has_horizon and any(map(_steps_with_its_state, nodes)))
     )
-    finite_first = ends or (stepped and glossary.has_horizon)
+    paid_by_step = scope.reading.offset is None and any(
+        call is not None and glossary.means(name, *notation.PAYMENTS) and _is_timed(name)
+        for name, call in uses_in(*nodes)
+    )
+    finite_first = ends or paid_by_step or (stepped and glossary.has_horizon)
     if any(name.text == glossary.discount for name in written):
-        options = [DISCOUNTED] + [FINITE_DISCOUNTED] * (ends or stepped)
+        # A sum that is cut off does not make the value beside it one of a finite horizon.
+        finite = glossary.raised(Property.FINITE_HORIZON) or glossary.settled(conventions.DECISIONS)
+        valued = any(mainly(name, *notation.TABLES) for name in written)
+        if scope.reading.task.is_bound and valued and not (stepped or finite or paid_by_step):
+            return [DISCOUNTED]
+        options = [DISCOUNTED] + [FINITE_DISCOUNTED] * (ends or stepped or paid_by_step)
         return options[::-1] if finite_first else options
     if finite_first:
         return [FINITE, *[FINITE_DISCOUNTED] * glossary.section_discounts, DISCOUNTED]
@@ -59,6 +76,11 @@ def _settings(scope: Scope) -> list[str]:
     if glossary.has_horizon or glossary.habits.get(conventions.SETTING.question) == FINITE:
         return [FINITE, DISCOUNTED, EPISODIC]
     return [DISCOUNTED, *averaged, EPISODIC] + [FINITE] * (stepped or endless)
+
+
+def _is_timed(name: Name) -> bool:
+    counters = names_in(*name.sub)
+    return len(counters) == 1 and letters.STEPS.has(counters[0])
 
 
 def may_be_undiscounted(scope: Scope) -> bool:
@@ -117,7 +139,8 @@ def horizon(scope: Scope) -> Term:
 
 
 def decision_times(scope: Scope) -> tuple[Term, Term]:
-    first, shift = _SPANS[scope.reading.choose(conventions.DECISIONS, list(_SPANS))]
+    spans = [span for span, (first, _) in _SPANS.items() if not first or not _has_time_zero(scope)]
+    first, shift = _SPANS[scope.reading.choose(conventions.DECISIONS, spans)]
     return as_term(first), tidy(horizon(scope) + shift)
 
 
@@ -126,7 +149,24 @@ def origin(scope: Scope) -> Term:
     own = scope.within and conventions.FIRST_TIME.question in scope.within[-1].picks
     if is_finite(scope) and not own:
         return decision_times(scope)[0]
-    return as_term(int(scope.choose(conventions.FIRST_TIME, ("0", "1"))))
+    options = ("0",) if _has_time_zero(scope) and not own else ("0", "1")
+    return as_term(int(scope.choose(conventions.FIRST_TIME, options)))
+
+
+def _has_time_zero(scope: Scope) -> bool:
+    return any(map(_acts_at_zero, scope.reading.nodes))
+
+
+@per_node
+def _acts_at_zero(member: Node) -> bool:
+    """Whether it has a_0, or a_t in a sum from t = 0."""
+    zeros: list[Node] = [Numeral("0")]
+    for operator in operators_in(member, "sum", "prod"):
+        match operator.sub:
+            case (Relation((index, Numeral("0")), ("=",)),):
+                zeros.append(index)
+    actions = (name for name in names_in(member) if mainly(name, Concept.ACTION) and not name.sup)
+    return any(name.sub == (zero,) for name in actions for zero in zeros)
 
 
 def last_time(scope: Scope) -> Term | None:

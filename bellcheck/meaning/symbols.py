@@ -12,7 +12,7 @@ from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import ACTION, INTEGER, PARAMETER, STATE, Interval, Sort, Term
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral
-from bellcheck.latex.trees import factors_of, is_word, slots_of, spelled
+from bellcheck.latex.trees import factors_of, is_word, names_in, operators_in, slots_of, spelled
 from bellcheck.meaning import (
     definitions,
     forms,
@@ -109,7 +109,7 @@ def _row(scope: Scope, name: Name, call: Bracket | None) -> Row | None:
         return row
     if scope.glossary.introduced_as(name) is None and not is_word(name):
         if use.given == (STATE, ACTION) and use.asked in ((STATE,), (None,)) and not name.sub:
-            scope.guess(spelled(name), "the transition probability")
+            scope.explain(spelled(name), "the transition probability")
             return notation.rows_of(Concept.TRANSITION)[0]
         if use.sampled and use.asked == (STATE,) and not use.given:
             return notation.rows_of(Concept.LAW)[0]
@@ -140,6 +140,9 @@ def symbol(scope: Scope, name: Name, call: Bracket | None) -> tuple[Value, bool]
     entry = scope.glossary.entry(name)
     if entry is not None and entry.unread and entry.origin.authority is not Authority.SENTENCE:
         scope.doubt(Ground.REDEFINED, f"${spelled(name)}$ {entry.unread}", name)
+    if entry is not None and Property.ALTERED in entry.properties:
+        reason = f"what {entry.origin.where} says that ${spelled(name)}$ is was not understood"
+        scope.doubt(Ground.ALTERED, reason, name)
     return (
         forms.standard(scope, row, name, call)
         if row.forms
@@ -198,7 +201,22 @@ def _account_for(scope: Scope, name: Name, spelling: str) -> None:
         reason = f"what {entry.origin.where} says of ${spelling}$ was only partly read"
         scope.doubt(Ground.PARTLY_READ, reason, name)
     elif entry is None or Property.ARBITRARY not in entry.properties:
-        scope.doubt(Ground.USE_ALONE, f"the text does not say that ${spelling}$ is arbitrary", name)
+        ground = _ground(scope, name, spelling)
+        if ground is not None:
+            scope.doubt(ground, f"the text does not say that ${spelling}$ is arbitrary", name)
+
+
+def _ground(scope: Scope, name: Name, spelling: str) -> Ground | None:
+    """A hypothesis says all that there is to say of a constant, and a range may say a part."""
+    glossary = scope.glossary
+    bounds = (h.chain for h in glossary.hypotheses if h.stated and h.chain.links[0].sign != "=")
+    supposed = (member for chain in bounds for member in chain.members)
+    constant = glossary.means(name, *notation.SCALARS)
+    if spelling in scope.reading.estimates or (constant and name in names_in(*supposed)):
+        return None
+    ranged = any(glossary.is_near(each.origin) for each in glossary.ranges.get(spelling, ()))
+    explores = name == letters.EPSILON and glossary.raised_nearby(Property.EPSILON_GREEDY)
+    return Ground.PARTLY_READ if ranged or explores else Ground.USE_ALONE
 
 
 def in_words(within: Interval) -> str:
@@ -221,7 +239,8 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
             raise Unreadable(f"${spelling}$ is not defined, and may be random", name)
         axis = reading.axis(PARAMETER)
         scope.explain(spelling, "any vector of parameters")
-        _account_for(scope, name, spelling)
+        if not any(operators_in(node, "grad") for node in reading.nodes):
+            _account_for(scope, name, spelling)
         return Tensor((axis,), (), build.table(spelling, PARAMETER)(axis))
     scripts = [s for s in name.sub if _is_argument(scope, s)]
     nodes = [*scripts, *slots_of(call)]

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from bellcheck.language import build
 from bellcheck.language.terms import INTEGER, ONE, Number, Sort, Table, Term, Var, multiply
 from bellcheck.language.traversal import fresh, substitute
-from bellcheck.meaning.problems import SortClash, Unreadable
+from bellcheck.meaning.problems import ShapeClash, SortClash, Unreadable
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ def _contract(left: Tensor, right: Tensor) -> Value:
     if not left.columns and right.is_matrix:
         left = Tensor((), left.rows, left.entry)
     if not left.columns or sorts_of(left.columns) != sorts_of(right.rows):
-        raise Unreadable("the shapes of a product do not fit")
+        raise ShapeClash("the shapes of a product do not fit")
     axes = _renamed(left.axes + right.columns, _closed(left), _closed(right))
     rows, shared = axes[: len(left.rows)], axes[len(left.rows) : len(left.axes)]
     columns = axes[len(left.axes) :]

@@ -16,6 +16,8 @@ ROWS = (
     Row("counters", C.COUNT, "k n m i j l ℓ N K M", fits=_plain),
     Row("horizons", C.HORIZON, "T H", fits=_plain),
     Row("trajectories", C.TRAJECTORY, "τ", fits=_plain),
+    Row("numbers of states", C.STATE_COUNT, "", "number", _plain),
+    Row("numbers of actions", C.ACTION_COUNT, "", "number", _plain),
     Row("sets of states", C.STATE_SET, "S X"),
     Row("sets of actions", C.ACTION_SET, "A U"),
     Row("sets of rewards", C.REWARD_SET, "R"),

@@ -40,6 +40,7 @@ VECTORS = letters("u w f g x y z U W")
 # Probability laws of any variable, and sets of data.
 LAWS = letters("p P q")
 DATA = letters("D")
+UNIFORM = letters("Uniform uniform Unif unif")
 # Laws that can be the initial one, in a script or after ∼.
 START_LAWS = letters("μ ρ ν d p ξ")
 # Those that are, where nothing else is said.

@@ -12,6 +12,13 @@ def _is_operator(use: Use) -> bool:
 
 ROWS = (
     Row("operators", C.OPERATOR, "T B L H F", "values → values", _is_operator),
+    Row(
+        "script operators",
+        C.OPERATOR,
+        "J",
+        "values → values",
+        lambda use: use.name.font == "cal" and _is_operator(use),
+    ),
     Row("average rewards", C.AVERAGE_REWARD, "r", "policy → number", lambda use: use.of_policy),
     Row("objectives", C.OBJECTIVE, "J η ρ U", "policy → number", lambda use: use.of_policy),
     Row(

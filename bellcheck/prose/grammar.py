@@ -2,6 +2,7 @@
 
 introduction = phrase SYMBOL                       the greedy policy π'
              | SYMBOL {and SYMBOL} copula phrase   let π be greedy; where f and g are functions
+             | phrase copula SYMBOL                the discount factor is α
              | SYMBOL , phrase                     Q̂, a noisy estimate
              | let PHRASE ... and SYMBOL phrase    and π' the new one
 fact         = phrase [copula phrase]              in a deterministic environment
@@ -80,6 +81,7 @@ class Said:
     explaining: frozenset[int]  # The formulas after "where", which explain those before.
     pointwise: bool  # Its suppositions are about one state, and not about all.
     denies: bool  # It calls the sentence before it wrong.
+    asks: bool  # It ends in a question, which a display after it may complete.
 
 
 _OPENERS = {
@@ -96,6 +98,10 @@ _OPENERS = {
 _HYPOTHETICAL = (Mood.SUPPOSED, Mood.CONDITION, Mood.MENTIONED)
 _BOUNDARIES = (*_OPENERS, Class.COMMA, Class.COLON, Class.STOP, Class.AND)
 _FEW_WORDS = 3
+_COUNTS: dict[Concept | None, Concept] = {
+    Concept.STATE: Concept.STATE_COUNT,
+    Concept.ACTION: Concept.ACTION_COUNT,
+}
 
 
 def read(sentence: Sentence, forms: Mapping[int, Form]) -> Said:
@@ -116,6 +122,7 @@ def read(sentence: Sentence, forms: Mapping[int, Form]) -> Said:
         explaining=frozenset(f for at, f in formulas if at > where and moods[at] is Mood.DEFINED),
         pointwise=Class.ONLY in kinds,
         denies=Class.DENY in kinds and not formulas and _points_back(words),
+        asks=words[-1].kind is Class.ASK and Form.DISPLAY not in (forms[f] for _, f in formulas),
     )
 
 
@@ -145,10 +152,19 @@ def _moods(words: Sequence[Word], forms: Mapping[int, Form]) -> list[Mood]:
         given = form is Form.RELATION and _follows_preposition(words, at)
         moods.append(Mood.CONDITION if given and mood not in _HYPOTHETICAL else mood)
         said = said or form in (Form.RELATION, Form.DISPLAY) or word.kind is Class.COMMA
+        said = said or (kind_at(words, at + 1) is Class.COLON and _is_whole_condition(words, at))
         if word.kind is Class.COMMA and _ends_clause(words, at, forms, mood):
             if not _is_aside(words, at):
                 mood, said = Mood.ASSERTED, False
     return _overruled(words, moods)
+
+
+def _is_whole_condition(words: Sequence[Word], end: int) -> bool:
+    """Whether an if-clause has said all that it has to, unlike "if for all states:"."""
+    start = max((at for at in range(end + 1) if words[at].kind in _OPENERS), default=end)
+    kinds = {word.kind for word in words[start + 1 : end + 1]}
+    long = words[start].kind is Class.IF and end - start > _FEW_WORDS + 1
+    return long and Class.IT in kinds and Class.ANY not in kinds
 
 
 def _follows_preposition(words: Sequence[Word], at: int) -> bool:
@@ -168,7 +184,7 @@ def _is_aside(words: Sequence[Word], comma: int) -> bool:
 def _ends_clause(words: Sequence[Word], at: int, forms: Mapping[int, Form], mood: Mood) -> bool:
     """A clause goes on over "and", and over a comma within a list of formulas."""
     kind, following = words[at].kind, words[at + 1] if at + 1 < len(words) else None
-    if kind is Class.COMMA and following is not None:
+    if kind is Class.COMMA and following is not None and mood is not Mood.DERIVED:
         listed = forms.get(following.formula) in (Form.SYMBOL, Form.RELATION)
         listed = listed and mood is not Mood.CONDITION
         return not listed and following.kind not in (Class.AND, Class.FOR, Class.ABBREVIATION)
@@ -195,7 +211,9 @@ def _introductions(
             continue
         group = _group(words, forms, at)
         before = phrase_before(words, group[0])
-        if not before.is_empty:
+        if (named := _named_by(words, at)) is not None:
+            yield Introduction(word.formula, named, moods[at], True)
+        elif not before.is_empty:
             before = with_complement(words, before, group[-1] + 1)
             if before.fresh:
                 before = replace(before, unread=before.unread + _qualifier(words, group[-1] + 1))
@@ -207,6 +225,18 @@ def _introductions(
         if forms[word.formula] is Form.SYMBOL or moods[at] is Mood.DEFINED:
             if (opens or not governed) and (after := _predicate(words, group, at)) is not None:
                 yield Introduction(word.formula, after, moods[at], True)
+
+
+def _named_by(words: Sequence[Word], at: int) -> Phrase | None:
+    """As in "the discount factor is α", and in "there are m actions"."""
+    if at + 1 < len(words) and words[at + 1].concept in _COUNTS:
+        if kind_at(words, at - 1) in (Class.COPULA, Class.FOR, Class.ANY):
+            return Phrase(at + 1, at + 2, _COUNTS[words[at + 1].concept])
+    if kind_at(words, at - 1) is Class.COPULA:
+        subject = phrase_before(words, at - 1)
+        if subject.concept in (Concept.DISCOUNT, *_COUNTS.values()):
+            return subject
+    return None
 
 
 def _group(words: Sequence[Word], forms: Mapping[int, Form], at: int) -> list[int]:
@@ -236,6 +266,9 @@ def _predicate(words: Sequence[Word], group: list[int], at: int) -> Phrase | Non
         start += 1
     kind = kind_at(words, start)
     defining = any(word.kind in (Class.LET, Class.DEFINE, Class.WHERE) for word in words[:at])
+    # "r is the reward, and P the kernel."
+    listed = kind is Class.DEFINITE and kind_at(words, group[0] - 1) in (Class.AND, Class.COMMA)
+    defining = defining or (listed and any(word.kind is Class.COPULA for word in words[:at]))
     if kind is Class.NOT and kind_at(words, start + 1) is Class.COPULA:
         phrase = _said_of(words, start + 2)
         return replace(phrase, properties=frozenset(), denied=phrase.properties)
@@ -245,7 +278,7 @@ def _predicate(words: Sequence[Word], group: list[int], at: int) -> Phrase | Non
         phrase = _said_of(words, start + 1)
         closed = kind_at(words, phrase.end) in (Class.OF, Class.COMMA, Class.STOP, None)
         return phrase if closed and not phrase.is_empty else None
-    elif not (defining and (kind in DETERMINERS or kind is Class.FOR)):
+    elif not (defining and kind in (*DETERMINERS, Class.FOR, Class.ADJECTIVE, Class.PROPORTIONAL)):
         return None
     elif kind is Class.FOR:  # "Write V for the value."
         writes = kind_at(words, group[0] - 1) is Class.DEFINE
@@ -261,6 +294,9 @@ def _predicate(words: Sequence[Word], group: list[int], at: int) -> Phrase | Non
 
 def _said_of(words: Sequence[Word], start: int) -> Phrase:
     """A predicate, with the rest of its clause as unread words."""
+    if (kind_at(words, start), kind_at(words, start + 1)) == (Class.PROPORTIONAL, Class.FORMULA):
+        said = frozenset({Property.PROPORTIONAL})
+        return Phrase(start, start + 2, properties=said, complement=words[start + 1].formula)
     if kind_at(words, start) in (Class.RESPECT, Class.FOR):
         # Chinese puts the complement first.
         ahead = range(start, min(start + _FEW_WORDS, len(words)))
@@ -271,7 +307,9 @@ def _said_of(words: Sequence[Word], start: int) -> Phrase:
     rest = words[phrase.end : end]
     unread = tuple(word.text for word in rest if word.kind is Class.UNKNOWN)
     unread += tuple(word.text for word in words[end:][:1] if end and word.kind is Class.SUCH)
-    return replace(phrase, unread=phrase.unread + unread)
+    head = next((w.kind for w in words[start + 1 :] if w.kind is not Class.NEUTRAL), None)
+    strange = kind_at(words, start) in DETERMINERS and head is Class.UNKNOWN and phrase.is_empty
+    return replace(phrase, unread=phrase.unread + unread, strange=strange)
 
 
 def _qualifier(words: Sequence[Word], at: int) -> tuple[str, ...]:
@@ -299,6 +337,8 @@ def _facts(
         at += at < len(words) and forms.get(words[at].formula) is Form.SYMBOL
         stated = kind_at(words, at) is Class.COPULA
         link = at + stated
+        if (kind_at(words, link), kind_at(words, link + 1)) == (Class.COMMA, Class.IT):
+            link += 2
         while kind_at(words, link) in (Class.NEUTRAL, Class.SUPPOSE, Class.COPULA):
             link += 1
         within = kind_at(words, link) is Class.WITHIN or kind_at(words, link) is Class.FOR

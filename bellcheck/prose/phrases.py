@@ -26,7 +26,10 @@ _VAGUE = (None, Concept.FUNCTION, Concept.LAW)
 
 @dataclass(frozen=True)
 class Phrase:
-    """Words `start` to `end`. `fresh`: it brings in a new thing, as "a policy" does."""
+    """Words `start` to `end`. `fresh`: it brings in a new thing, as "a policy" does.
+
+    `strange`: it says what a thing is, with a noun that is not known.
+    """
 
     start: int
     end: int
@@ -35,6 +38,7 @@ class Phrase:
     denied: frozenset[Property] = frozenset()
     unread: tuple[str, ...] = ()
     fresh: bool = False
+    strange: bool = False
     complement: int | None = None  # The formula in "greedy with respect to v".
 
     @property
@@ -85,7 +89,7 @@ def phrase_before(words: Sequence[Word], end: int) -> Phrase:
     # An unknown word is a modifier only between a determiner and its noun; else it may be a verb.
     reach = start - (kind_at(words, start - 1) is Class.UNKNOWN)
     if kind_at(words, reach - 1) in DETERMINERS and words[start].kind is not Class.ANY:
-        start = reach - 1
+        start = reach - 1 - (kind_at(words, reach - 2) is Class.ANY)
     return _read(words, start - (kind_at(words, start - 1) is Class.NOT), end)
 
 

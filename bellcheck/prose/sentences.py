@@ -127,8 +127,8 @@ def _word_at(pieces: Sequence[_Piece], start: int) -> tuple[Word, int]:
         stems = (text, *(text.removesuffix(e) for e in known.endings if len(text) > len(e) + 2))
         word = next(filter(None, (known.phrases.get((*run, stem)) for stem in stems)), None)
         best = best if word is None else (word, end + 1)
-        run = (*run, text)
-        if run not in known.openings:
+        run = next((x for stem in stems if (x := (*run, stem)) in known.openings), ())
+        if not run:
             break
     if first.formula >= 0:
         # A letter opens a phrase, as in "λ-return", or qualifies one, as in "ε-greedy".

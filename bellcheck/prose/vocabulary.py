@@ -39,6 +39,7 @@ class Class(StrEnum):
     AND = auto()
     RESPECTIVELY = auto()
     WITHIN = auto()
+    PROPORTIONAL = auto()
     IT = auto()
     ABBREVIATION = auto()
     ONLY = auto()
