@@ -68,7 +68,7 @@ def symbols(path: str | os.PathLike[str]) -> list[Meaning]:
     from bellcheck.documents import read
     from bellcheck.glossary.comments import project_settings
 
-    return meanings(read(path), project_settings(os.fspath(path)))
+    return meanings(read(os.fspath(path)), project_settings(os.fspath(path)))
 
 
 def verify(

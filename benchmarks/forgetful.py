@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from bellcheck.audit.auditor import Auditor
+from bellcheck.audit import auditor
 from bellcheck.cli import main
 from bellcheck.prover.kernel import ledger
 
@@ -23,9 +23,9 @@ def memos() -> Iterator[Any]:
 
 
 def forget_at_each_copy(copies: int) -> None:
-    judge, kept, current = Auditor._formula, [], 0
+    judge, kept, current = auditor.judge_formula, [], 0
 
-    def forgetfully(auditor: Auditor, number: int, formula: Any) -> Any:
+    def forgetfully(glossary: Any, formula: Any, *rest: Any) -> Any:
         nonlocal current
         copy = formula.start * copies // len(formula.source.text)
         if copy > current:
@@ -35,9 +35,9 @@ def forget_at_each_copy(copies: int) -> None:
             for memo in memos():
                 kept.append(gc.get_referents(memo))
                 memo.cache_clear()
-        return judge(auditor, number, formula)
+        return judge(glossary, formula, *rest)
 
-    Auditor._formula = forgetfully
+    auditor.judge_formula = forgetfully
 
 
 if __name__ == "__main__":

@@ -1,37 +1,40 @@
 """What a slip does to a formula, and what the auditor makes of it. The two are kept apart.
 
-`Original.breaks` never asks the auditor. It holds the original's context and reading fixed, so
+`Original.breaks` never asks the auditor. It holds the original's glossary and reading fixed, so
 no other reading, hypothesis, doubt or redefinition can excuse the slip, and asks the refuter.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
-from copy import copy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
+from unittest import mock
 
 from bellcheck import codes
-from bellcheck.audit import statements
-from bellcheck.audit.auditor import Auditor
-from bellcheck.audit.comments import project_settings
+from bellcheck.audit import auditor, logic
 from bellcheck.audit.statement import Statement
+from bellcheck.audit.statements import Judgement, judge_statement
+from bellcheck.audit.text import Text
 from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.documents import Document, Formula, Source, read
 from bellcheck.findings import Finding, Fix, Verdict
+from bellcheck.glossary import Glossary
+from bellcheck.glossary.comments import project_settings
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import And, ClaimError, Compare, Condition
 from bellcheck.latex.syntax import Node
-from bellcheck.meaning.context import Context
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import PastLimit
-from bellcheck.meaning.spelling import parse_formula
+from bellcheck.meaning.reading import PastLimit, Work
+from bellcheck.notation.parsing import parse_formula
 from bellcheck.refuter import Evidence, refute
+
+Seen = tuple[Statement, Glossary, list[Finding]]
 
 
 class Outcome(StrEnum):
     MENDED = "mended"
     CAUGHT = "caught"
+    SUSPECTED = "suspected"
     UNCHECKED = "left unchecked"
     DEFINITION = "taken for a definition"
     PASSED = "passed under another reading"
@@ -41,17 +44,17 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Held:
-    """One statement, with the context in which it stood and the reading by which it passed."""
+    """One statement, with the glossary under which it stood and the reading by which it passed."""
 
     statement: Statement
-    context: Context
+    glossary: Glossary
     attempt: Attempt
     update: bool
 
     def claims(self, statement: Statement) -> list[Claim | Unreadable]:
-        self.context.work = 0
-        trial = Trial(self.context, statement, update=self.update, like=self.attempt)
-        attempt, made = next(iter(trial)), self.attempt.reading.made
+        made = self.attempt.reading.made
+        trial = Trial(self.glossary, statement, Work(), update=self.update, picks=made)
+        attempt = next(iter(trial))
         if any(made.get(asked, answer) != answer for asked, answer in attempt.reading.made.items()):
             raise Unreadable("the original's reading does not fit it")
         return attempt.steps
@@ -73,8 +76,8 @@ class Original:
 
     def claims(self, latex: str) -> list[Claim] | None:
         """What `latex` claims under the original's reading; None if it is ill-formed there."""
-        formula, setting = _standing_alone(latex), self.held[0].statement.setting
-        made = statements.of_formula(formula, parse_formula(latex), self.before, setting)
+        formula, stance = _standing_alone(latex), self.held[0].statement.stance
+        made = logic.statements(formula, parse_formula(latex), self.before, stance)
         stated = [each for _, each in made if isinstance(each, Statement)]
         if [len(s.links) for s in stated] != [len(h.statement.links) for h in self.held]:
             return None
@@ -100,10 +103,10 @@ class Original:
         """The findings of `latex`, put in the original's place in its document."""
         items = list(self.document.items)
         items[self.number] = _standing_alone(latex)
-        auditor = _Watched(replace(self.document, items=tuple(items)), until=self.number)
-        with suppress(_Reached):
-            auditor.findings()
-        return auditor.found[self.number]
+        document = replace(self.document, items=tuple(items))
+        # What follows a formula cannot change its findings any more.
+        read = auditor.reading(document, project_settings(document.file))
+        return next(each.findings for each in read if each.item == self.number)
 
     def score(self, latex: str) -> tuple[Outcome, list[Finding]]:
         found = self.audited(latex)
@@ -115,6 +118,8 @@ class Original:
             mended = fix is not None and self.means_the_same(_applied(fix, latex))
             return (Outcome.MENDED if mended else Outcome.CAUGHT), found
         verdicts = {f.verdict for f in found}
+        if Verdict.SUSPECT in verdicts:
+            return Outcome.SUSPECTED, found
         if Verdict.UNCHECKED in verdicts:
             return Outcome.UNCHECKED, found
         return (Outcome.DEFINITION if Verdict.DEFINITION in verdicts else Outcome.PASSED), found
@@ -127,61 +132,40 @@ def originals(path: str) -> dict[int, Original]:
 
 def passing_in(document: Document) -> dict[int, Original]:
     """The displays that pass, each under one reading, by their place among the items."""
-    auditor = _Watched(document)
-    auditor.findings()
-    passing = {}
-    for number, found in auditor.found.items():
-        if document.items[number].display and found and all(f.verdict.passed for f in found):
+    findings, seen = _watched(document)
+    text, passing = Text(document), {}
+    for number, found in findings.items():
+        formula = document.items[number]
+        if formula.display and found and all(f.verdict.passed for f in found):
             at = found[0].place
             line = f"{at.file}:{at.line}" + (f" (cell {at.cell})" if at.cell else "")
-            held = [_held(*seen) for seen in auditor.seen[number]]
-            original = Original(document, number, line, held, auditor.before[number])
-            if not original.breaks(original.formula.latex):
+            held = [_held(*each) for each in seen if each[0].formula is formula]
+            original = Original(document, number, line, held, text.before(number))
+            if not original.breaks(formula.latex):
                 passing[number] = original
     return passing
 
 
-class _Reached(Exception):
-    """What follows a formula cannot change its findings any more."""
+def _watched(document: Document) -> tuple[dict[int, list[Finding]], list[Seen]]:
+    """Each formula's findings, and each statement as the auditor saw it."""
+    seen: list[Seen] = []
+
+    def watching(glossary: Glossary, statement: Statement, work: Work) -> Judgement:
+        judged = judge_statement(glossary, statement, work)
+        seen.append((statement, glossary, judged.findings))
+        return judged
+
+    with mock.patch.object(auditor, "judge_statement", watching):
+        read = list(auditor.reading(document, project_settings(document.file)))
+    formulas = {at for at, item in enumerate(document.items) if isinstance(item, Formula)}
+    return {each.item: each.findings for each in read if each.item in formulas}, seen
 
 
-class _Watched(Auditor):
-    """The auditor, unchanged, with a record of what it saw at each formula."""
-
-    def __init__(self, document: Document, until: int | None = None) -> None:
-        super().__init__(document, project_settings(document.file))
-        self.until = until
-        self.found: dict[int, list[Finding]] = {}
-        self.seen: dict[int, list[tuple[Statement, Context, list[Finding]]]] = {}
-        self.before: dict[int, tuple[Node, str] | None] = {}
-        self._numbers = {id(item): number for number, item in enumerate(document.items)}
-
-    def _formula(self, number: int, formula: Formula) -> list[Finding]:
-        self.before[number] = self._last
-        self.found[number] = super()._formula(number, formula)
-        if number == self.until:
-            raise _Reached
-        return self.found[number]
-
-    def _statement(self, chain, statement, around) -> list[Finding]:
-        context = _snapshot(self.context)
-        found = super()._statement(chain, statement, around)
-        number = self._numbers[id(statement.formula)]
-        self.seen.setdefault(number, []).append((statement, context, found))
-        return found
-
-
-def _snapshot(context: Context) -> Context:
-    values = {field.name: copy(getattr(context, field.name)) for field in fields(context)}
-    values["definitions"] = {key: list(each) for key, each in context.definitions.items()}
-    return Context(**{**values, "outcomes": context.outcomes})
-
-
-def _held(statement: Statement, context: Context, found: list[Finding]) -> Held:
+def _held(statement: Statement, glossary: Glossary, found: list[Finding]) -> Held:
     update = any(f.code == codes.UPDATE_RULE for f in found)
     steps = range(1 if update else len(statement.links))
-    best = Trial(context, statement, update=update).ranked(steps)[0]
-    return Held(statement, context, best, update)
+    best = Trial(glossary, statement, Work(), update=update).ranked(steps)[0]
+    return Held(statement, glossary, best, update)
 
 
 def _standing_alone(latex: str) -> Formula:

@@ -16,7 +16,7 @@ from bellcheck.documents import DocumentError, discover
 
 CORPUS = Path(__file__).with_name("corpus")
 TARGET = 0.9
-MISSES = (Outcome.UNCHECKED, Outcome.DEFINITION, Outcome.PASSED)
+MISSES = (Outcome.SUSPECTED, Outcome.UNCHECKED, Outcome.DEFINITION, Outcome.PASSED)
 
 
 def trial(path: str, number: int, slip: Slip) -> tuple[Outcome, str]:

@@ -220,14 +220,13 @@ def _with_numbers(glossary: Glossary, node: Node, used: dict[str, str]) -> Node:
 def judge(glossary: Glossary, statement: Statement, step: int) -> Finding | None:
     """The verdict on a step between two numbers, or None if it is no such step.
 
-    Numbers that the text has given to symbols can pass a step, and never fail one: they may be stale.
+    Numbers that the text has given to symbols may be stale, so they can only pass a step.
     """
     sides = statement.members[step : step + 2]
     if (found := _between_numbers(statement, step)) is not None:
         return found
-    if (
-        not glossary.values
-        or all(map(names_in, sides))
+    if not glossary.values or (
+        all(map(names_in, sides))
         and not any(isinstance(n, Numeral) and "." in n.text for n in walk(*sides))
     ):
         return None
@@ -287,8 +286,7 @@ def _between_numbers(statement: Statement, step: int) -> Finding | None:
     if (
         not wrong
         or (sign == "≈" and not _prints_digits(sides[1]))
-        or not statement.stance.is_asserted
-        and not statement.stance.short
+        or (not statement.stance.is_asserted and not statement.stance.short)
     ):
         message = "the two sides differ by no more than rounding on the way could explain"
         if wrong:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -131,7 +132,7 @@ class Bindings:
 def _bound(operator: Operator, rest: Sequence[Node]) -> list[Name]:
     names = [name for name in bound_names(operator) if name.font not in ("cal", "bb")]
     if operator.kind == "int":
-        pairs = zip(rest, rest[1:], strict=False)
+        pairs = itertools.pairwise(rest)
         names += [n for d, x in pairs if is_differential(d, x) for n in names_in(x)[:1]]
     return names
 

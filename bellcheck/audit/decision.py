@@ -35,7 +35,7 @@ class Failure(Protocol):
 
     @property
     def in_doubt(self) -> str:
-        """Why even a slip may be ours: the formula's shape, or a definition under it, is a guess."""
+        """Why even a slip may be ours: its shape, or a definition under it, is a guess."""
 
     @property
     def misread(self) -> str:

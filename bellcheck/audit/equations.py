@@ -124,7 +124,7 @@ class Equation:
         if outcomes.named_by(self.body) is not None or any(map(is_word, slots_of(head.call))):
             return True
         if self._concept in _PARTS and model_tag(name) not in ("", "hat") and not self._earlier:
-            return not model_tag(name) == "bar" or not self._is_mean()
+            return model_tag(name) != "bar" or not self._is_mean()
         if self._concept in notation.PAYMENTS and not written_as(name, *notation.PAYMENTS):
             return not self._earlier
         if self._concept is Concept.POLICY:
@@ -297,9 +297,9 @@ class Equation:
             if found.verdict.wrong or self._is_rigid() or self._is_recursive:
                 return found, glossary if found.verdict.wrong else self._partly_read(found)
             return found, self.registered(glossary, self.body, unverified=True)
-        if failure is not None and (found := self._near_a_known_form(failure)) is not None:
+        if failure is not None and (near := self._near_a_known_form(failure)) is not None:
             judge.blame(1)
-            return found, glossary
+            return near, glossary
         if self._is_rigid() and (failure is None or self._concept in (*_PARTS, Concept.POLICY)):
             found = self._told("defines")
             return found, self._partly_read(found)
@@ -334,8 +334,7 @@ class Equation:
             self.row is None
             or self._earlier
             or failure.in_doubt
-            or self.glossary.raised(Property.VARIANT)
-            and not failure.is_slip
+            or (self.glossary.raised(Property.VARIANT) and not failure.is_slip)
         ):
             return None
         near = failure.search.best if named else failure.search.slip
@@ -355,10 +354,8 @@ class Equation:
         """An equation that was not understood may have given the symbol another meaning."""
         glossary, name = self.glossary, self.head.name
         if (
-            found.verdict is Verdict.SUSPECT
-            and found.fix is not None
-            or self.statement.stance.short
-        ):
+            found.verdict is Verdict.SUSPECT and found.fix is not None
+        ) or self.statement.stance.short:
             return glossary
         origin = glossary.origin(Authority.FORMULA, self.statement.where(), Extent.SECTION)
         entry = replace(glossary.entry(name) or Entry(name, origin), origin=origin)
@@ -392,7 +389,7 @@ def _is_plain_slip(failure: Failure) -> bool:
 
 
 def doubting(glossary: Glossary, head: Head, members: Sequence[Node]) -> Glossary:
-    """The forms of a definition were not seen to agree, so a failure that rests on it proves little."""
+    """A definition's forms were not seen to agree, so a failure that rests on it proves little."""
     latest = next(iter(glossary.defining(head.name)), None)
     if latest is None or latest.body is not members[1]:
         return glossary

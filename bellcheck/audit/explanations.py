@@ -187,6 +187,7 @@ def _model(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
         yield from convention(conventions.OPTIMUM, "min", P.COSTS, P.MINIMISED)
     if conventions.OBJECTIVE.question in made:
         yield from convention(conventions.OBJECTIVE, "average", P.AVERAGED)
+        yield from convention(conventions.OBJECTIVE, "normalised")
         if glossary.raised(P.NEGATED, P.MINIMISED):
             yield from convention(conventions.OBJECTIVE, "loss", P.NEGATED, P.MINIMISED)
 
@@ -231,7 +232,8 @@ def _standard_meanings(glossary: Glossary, attempt: Attempt) -> Iterator[Explana
         if entry is not None and entry.origin.authority is Authority.SENTENCE and entry.concept:
             if not written_as(name, entry.concept) and spelled(entry.name) not in said:
                 said[spelled(entry.name)] = name
-                reason = f"it holds only if ${spelled(name)}$ is not the {entry.concept} of {entry.origin.where}"
+                meaning = f"the {entry.concept} of {entry.origin.where}"
+                reason = f"it holds only if ${spelled(name)}$ is not {meaning}"
                 told = Directive("declare", f"{spelled(entry.name)}: standard")
                 yield Explanation(reason, told, Standing.CONTRADICTED)
 

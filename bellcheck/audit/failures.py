@@ -1,10 +1,11 @@
-"""The evidence about a step that fails as it was read, and the finding that the table makes of it."""
+"""The evidence about a step that fails as it was read, and the finding that it leads to."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from bellcheck import codes, notation
 from bellcheck.audit import wording
@@ -17,9 +18,9 @@ from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import head_of
 from bellcheck.glossary.comments import CLAIM, Directive
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import At
-from bellcheck.latex.syntax import Name, Numeral
-from bellcheck.latex.trees import names_in, spelled, walk
+from bellcheck.language.terms import INTEGER, At
+from bellcheck.latex.syntax import Name, Numeral, Sum
+from bellcheck.latex.trees import factors_of, names_in, spelled, unwrapped, walk
 from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.members import FIXED_HORIZONS
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
@@ -113,6 +114,7 @@ class Failure:
         if any(map(forms.is_standard, self.reading.used)):
             if topic := self.glossary.raised_nearby(Property.VARIANT):
                 reasons.append(f"the text at {topic.origin.where} speaks of {topic.property}")
+        reasons += self._other_forms()
         if self.reading.only and self.reading.used:
             reasons.append("a definition was read at fixed horizons")
         if not isinstance(next(iter(self.trial)).steps[0], Claim | Misfit | ShapeClash):
@@ -128,6 +130,24 @@ class Failure:
             if topic := self.glossary.raised(Property.STRUCTURED, Property.PARTICULAR):
                 reasons.append(f"it may describe the model that {topic.origin.where} speaks of")
         return next(iter(reasons), "")
+
+    def _other_forms(self) -> Iterator[str]:
+        """Recursions that are right for values of another kind."""
+        glossary, members = self.glossary, self.statement.members
+        head, names = head_of(members[0]), names_in(*members)
+        if head is None or not glossary.means(head.name, *notation.TABLES):
+            return
+        unpaid = not any(glossary.means(n, *notation.PAYMENTS, Concept.DISCOUNT) for n in names)
+        if unpaid and glossary.raised_nearby(Property.TERMINAL):
+            yield "its values may be the chances of reaching a goal"
+        rest = Sum((Numeral("1"), Name(glossary.discount)), ("+", "-"))
+        for one, other in (
+            pair for node in walk(members[1]) for pair in pairwise(factors_of(node))
+        ):
+            if unwrapped(one) == rest and glossary.means(other, *notation.PAYMENTS):
+                yield "its values may be normalised"
+        if self.trial.update and any(each.term.sort is INTEGER for each in self._one_sided()):
+            yield "its action may last for several steps"
 
     def _doubts(self, *grounds: Ground) -> Iterator[tuple[Doubt, set[int]]]:
         return ((d, members) for d, members in self.reading.doubts.items() if d.ground in grounds)

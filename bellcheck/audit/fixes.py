@@ -107,12 +107,11 @@ class Search:
 
     @cached_property
     def _shared(self) -> list[list[Span]]:
-        """The long stretches that both sides have. Where they are most of it, the slip is not there."""
+        """Long stretches that both sides have. If they are most of it, the slip is elsewhere."""
         texts = [self.statement.text(member) for member in (0, 1)]
         words = [list(_WORD.finditer(text)) for text in texts]
-        matcher = SequenceMatcher(
-            None, *([each[0] for each in side] for side in words), autojunk=False
-        )
+        left, right = ([each[0] for each in side] for side in words)
+        matcher = SequenceMatcher(None, left, right, autojunk=False)
         blocks = [block for block in matcher.get_matching_blocks() if block.size > 3 * _MARGIN]
         if 4 * sum(block.size for block in blocks) < sum(map(len, words)):
             return [[], []]

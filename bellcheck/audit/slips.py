@@ -64,8 +64,8 @@ def discounts(site: Site) -> Iterator[Change]:
                 if node.above == Numeral("1")
                 else site.prefix(node.above, gamma)
             )
-        for weight, name in pairwise(factors_of(node)):
-            weighted = isinstance(weight, Bracket) and mainly(name, *notation.TABLES)
+        for before, name in pairwise(factors_of(node)):
+            weighted = isinstance(before, Bracket) and mainly(name, *notation.TABLES)
             if weighted and not any(map(site.is_discount, factors_of(node))):
                 yield site.prefix(name, gamma)
     for term in summands_in(site):
@@ -255,9 +255,7 @@ def _factors(site: Site) -> Iterator[Change]:
         if text not in own
     }
     for node in walk(site.member):
-        for operator, operand in pairwise(factors_of(node)):
-            if is_operator(operator, "log"):
-                yield site.swap(operator, "")
+        yield from (site.swap(f, "") for f in factors_of(node)[:-1] if is_operator(f, "log"))
     places = [operand for _, operand in operands_in(site, "sum int")]
     places += [
         item
@@ -337,11 +335,11 @@ def _swaps(site: Site) -> Iterator[Change]:
             mainly(name, Concept.ACTION) for name in bound_names(summed)
         ):
             yield site.swap(summed, rf"\max_{{{site.source(summed.sub[0])}}}")
-    for operator, _ in operands_in(site, "sum prod"):
-        if operator.sup:
-            start = operator.span[0]
+    for series, _ in operands_in(site, "sum prod"):
+        if series.sup:
+            start = series.span[0]
             word = re.match(r"\\[a-z]+|.", site.text[start:])
-            other = r"\prod" if operator.kind == "sum" else r"\sum"
+            other = r"\prod" if series.kind == "sum" else r"\sum"
             if word is not None:
                 yield Change((((start, start + word.end()), other),), f"${other}$ for ${word[0]}$")
     for _, operand in operands_in(site, "grad"):

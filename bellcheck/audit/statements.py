@@ -86,7 +86,7 @@ def _formed(judge: Judge, step: int, found: Finding) -> Finding:
         slip = Search(
             trial, [a for a, _ in zip(trial, range(3), strict=False)], blame_left=True
         ).slip
-        fix = slip and slip.fix
+        fix = None if slip is None else slip.fix
     return replace(flaw, fix=fix, reading=found.reading, symbols=found.symbols)
 
 

@@ -106,7 +106,7 @@ class Judge:
             found = replace(found, message=f"{found.message}, given what is supposed at {lines}")
         habits = self.glossary.habits
         drift = [
-            f"here {told(q, reading.made[q])}; earlier, {told(q, habits[q]).removeprefix(q).strip()}"
+            f"here {told(q, reading.made[q])}; earlier,{told(q, habits[q]).removeprefix(q)}"
             for q in needed
             if habits.get(q, reading.made[q]) != reading.made[q]
         ]
@@ -163,7 +163,7 @@ class Judge:
         if not failing:
             return None
         made = self.best.reading.made.items()
-        attempts = sorted(reversed(failing.values()), key=faithful.index)
+        attempts = sorted(failing.values(), key=faithful.index)
         attempts.sort(
             key=lambda each: len(self.steps) > 1 and not each.reading.made.items() <= made
         )
@@ -204,7 +204,7 @@ class Judge:
         return isinstance(bridge, Claim) and bool(glance(bridge))
 
     def _unread(self, step: int) -> Finding:
-        """A step that has no claim, or none with a value, is at fault only if a slip explains it."""
+        """A step with no claim, or none with a value, is at fault only if a slip explains it."""
         trial, statement = self.alone(step), self.statement
         attempts = [each for each in trial if not each.reading.general] or list(trial)
         posed = [each for each in attempts if isinstance(each.steps[0], Claim)]

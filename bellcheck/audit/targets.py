@@ -124,12 +124,9 @@ def _in_sum(
             yield "this target bootstraps from the present state, and not from the next", later.node
     if later.moment == 1 and later.sign != reward.sign:
         yield "the reward and the next value have opposite signs", later.node
-    if (
-        later.moment == 1
-        and not later.discounted
-        and discounts
-        and not later.name.sub[:1] == later.arguments[0].sub[:1] != ()
-    ):  # type: ignore[attr-defined]
+    state = later.arguments[0]
+    stepped = isinstance(state, Name) and later.name.sub[:1] == state.sub[:1] != ()
+    if later.moment == 1 and not later.discounted and discounts and not stepped:
         yield "the next value is not discounted, and the text does not say that γ is 1", later.node
 
 

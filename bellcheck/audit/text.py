@@ -67,7 +67,7 @@ class Text:
         self._attach_comments()
 
     def _attach_comments(self) -> None:
-        """Each comment goes with the next formula; a marker with the next line that claims something."""
+        """A comment goes with the next formula; a marker with the next line that has a claim."""
         self.comments: dict[int, list[Comment]] = {}
         self.markers: dict[int, dict[str, Comment]] = {}
         judged = {word.formula for each in self._sentences for word in each.words}
@@ -155,7 +155,7 @@ class Text:
         )
         return Stance(
             mood=mood,
-            name=name and name.concept,
+            name=None if name is None else name.concept,
             unread=said.unread,
             pointwise=said.pointwise,
             introduced=tuple(n for each in symbols for n in names_in(each.first)[:1]),

@@ -18,9 +18,8 @@ from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
 from bellcheck.language.traversal import free_symbols
 from bellcheck.latex.trees import factors_of
-from bellcheck.meaning.opaque import opaque_claims
+from bellcheck.meaning.opaque import opaque_claims, unfoldings
 from bellcheck.meaning.reading import Work
-from bellcheck.meaning.unfolding import unfoldings
 from bellcheck.notation import Concept, mainly
 from bellcheck.refuter import glance
 

@@ -72,10 +72,14 @@ class Side:
         return not (known or horizon or self.other.has(index.name))
 
 
+def _free(index: Name, why: str) -> Flaw:
+    return Flaw(f"${spelled(index)}$ is free: {why}", index.span, codes.FREE_INDEX)
+
+
 def _alike(binder: Binder, index: Occurrence, sort: Sort | None) -> bool:
-    return binder.name.text.lower() == index.name.text.lower() or (
-        sort is not None and sort is index.sort
-    )
+    unknown = sort is None and index.sort in (STATE, ACTION) and binder.name.text.isascii()
+    same = sort is not None and sort is index.sort
+    return same or unknown or binder.name.text.lower() == index.name.text.lower()
 
 
 def _idle_binders(side: Side) -> Iterator[Flaw]:
@@ -99,12 +103,11 @@ def _idle_binders(side: Side) -> Iterator[Flaw]:
                     index.name in names_in(script)
                     for script in binder.operator.sub + binder.operator.sup
                 ):
-                    message = f"${spelled(index.name)}$ is free: ${name}$ is bound and never used"
-                    yield Flaw(message, index.name.span, codes.FREE_INDEX)
+                    yield _free(index.name, f"${name}$ is bound and never used")
 
 
 def _exchanged(side: Side) -> Iterator[Flaw]:
-    """The left side has an index that this side lacks or binds, and this side has another of its kind."""
+    """This side binds an index of the left side, and has another of its kind free."""
     lost = [
         each
         for each in side.other.free
@@ -116,12 +119,12 @@ def _exchanged(side: Side) -> Iterator[Flaw]:
     for index in filter(side.is_stray, side.own.free) if defined else ():
         for rival in (each for each in lost if each.sort is index.sort):
             if any(binder.name == rival.name for binder in side.own.binders):
-                message = f"${spelled(index.name)}$ is free: the other side has ${spelled(rival.name)}$, which is bound here"
-                yield Flaw(message, index.name.span, codes.FREE_INDEX)
+                other = spelled(rival.name)
+                yield _free(index.name, f"the other side has ${other}$, which is bound here")
 
 
 def _lone_counters(side: Side) -> Iterator[Flaw]:
-    """A letter that stands once in the whole step, as the time of a draw or the number of a policy."""
+    """A letter that stands once in the step, as the time of a draw or the number of a policy."""
     everything = [name.text for name in names_in(*side.statement.members, *side.quantified)]
     policies = [spelled(n) for n in names_in(*side.statement.members) if mainly(n, Concept.POLICY)]
     for name in names_in(side.node):
@@ -147,8 +150,8 @@ def _lone_counters(side: Side) -> Iterator[Flaw]:
                 and not bound
                 and not side.other.has(clock[0])
             ):
-                message = f"${spelled(clock[0])}$ is free: ${spelled(binder.name)}$ is drawn and never used"
-                yield Flaw(message, binder.name.span, codes.FREE_INDEX)
+                why = f"${spelled(binder.name)}$ is drawn and never used"
+                yield replace(_free(clock[0], why), span=binder.name.span)
 
 
 def _shadows(side: Side) -> Iterator[Flaw]:
@@ -172,9 +175,7 @@ def _shadows(side: Side) -> Iterator[Flaw]:
                         if taken
                         else f"it is ${name}$ that is bound"
                     )
-                    yield Flaw(
-                        f"${spelled(index.name)}$ is free: {why}", index.name.span, codes.FREE_INDEX
-                    )
+                    yield _free(index.name, why)
 
 
 def _escapes(side: Side) -> Iterator[Flaw]:
@@ -185,17 +186,12 @@ def _escapes(side: Side) -> Iterator[Flaw]:
         name = spelled(index.name)
         binders = [b for b in side.own.binders if spelled(b.name) == name]
         if binders and index.sort is not INTEGER:
-            message = f"${name}$ is free: it stands outside the operator that binds it"
-            yield Flaw(message, index.name.span, codes.FREE_INDEX)
+            yield _free(index.name, "it stands outside the operator that binds it")
         elif index.asked and any(
             index in b.under and b.operator.kind == "sum" for b in side.own.binders
         ):
             if not any(is_same(b.name, index.name) for b in side.other.binders if not b.used):
-                yield Flaw(
-                    f"${name}$ is free: it has a probability, and no sum runs over it",
-                    index.name.span,
-                    codes.FREE_INDEX,
-                )
+                yield _free(index.name, "it has a probability, and no sum runs over it")
 
 
 def _signatures(side: Side) -> Iterator[Flaw]:

@@ -129,7 +129,7 @@ def _with_fact(
 
 
 def lasting(origin: Origin) -> Origin:
-    """A range or a convention that is stated outside any theorem or condition holds from then on."""
+    """A range or a convention that is stated outside any theorem or condition lasts."""
     wide = origin.extent in (Extent.SECTION, Extent.CHAPTER)
     return replace(origin, extent=Extent.DOCUMENT) if wide else origin
 
@@ -164,7 +164,7 @@ def _introduced(
         if concept is C.COST and call is not None and not all(map(is_parameter, slots_of(call))):
             glossary = glossary.with_topic(P.COSTS, replace(origin, extent=Extent.DOCUMENT))
         if concept is not None or phrase.concept is None:
-            entry = Entry(name, origin, concept, arity=call and len(slots_of(call)) or None)
+            entry = Entry(name, origin, concept, arity=(call and len(slots_of(call))) or None)
             glossary = with_phrase(
                 glossary, replace(entry, complement=complement), phrase, said.stated
             )
@@ -183,7 +183,7 @@ def with_phrase(glossary: Glossary, entry: Entry, phrase: Phrase, stated: bool) 
         entry = replace(entry, origin=lasting(replace(entry.origin, extent=Extent.SECTION)))
     vaguer = concept is C.LAW and glossary.introduced_as(name) in notation.LAWS
     if concept is not None and glossary.introduced_as(name) is not concept and not vaguer:
-        local = concept in (C.FUNCTION, C.NUMBER, *_INDICES) or not stated and concept in _FIRM
+        local = concept in (C.FUNCTION, C.NUMBER, *_INDICES) or (not stated and concept in _FIRM)
         extent = Extent.CHAPTER if local else Extent.DOCUMENT
         kind = glossary.origin(Authority.SENTENCE, entry.origin.where, extent)
         kept = Entry(name, kind, concept, arity=entry.arity)
@@ -225,7 +225,7 @@ def _replaces(properties: frozenset[P], earlier: Entry) -> bool:
 def _concept(name: Name, call: Bracket | None, noun: C | None, stated: bool) -> C | None:
     """The noun's concept, if the symbol can have it. In "the policy π(s)" or "take action π(s)"
     the symbol's letter says more than the noun."""
-    if noun is None or not notation.rows_of(noun) and noun is not C.FUNCTION:
+    if noun is None or (not notation.rows_of(noun) and noun is not C.FUNCTION):
         return None
     if noun in _INDICES:
         usual = written_as(name, noun) or (can_be_index(name) and name.text.islower())
@@ -259,7 +259,7 @@ def _others(index: C) -> list[C]:
 
 
 def _with_tuple(glossary: Glossary, mention: Mention) -> Glossary:
-    """In (S, A, P, r, γ, μ), the sets come first, a lone Greek constant discounts, and a law starts."""
+    """In (S, A, P, r, γ, μ), the sets come first, a Greek constant discounts, and a law starts."""
     listed = unwrapped(mention.parsed.chains[0].members[-1])
     if not isinstance(listed, Bracket) or len(listed.items) < 4:
         return glossary

@@ -74,7 +74,7 @@ def _sorts(uses: Sequence[tuple[Name, Bracket | None]]) -> dict[str, Sort]:
     for name, call in uses:
         for letter, sort in _votes(name, call) if call is not None else ():
             votes.setdefault(letter, Counter())[sort] += 1
-    found = {}
+    found: dict[str, Sort] = {}
     for concept, sort in ((Concept.STATE, STATE), (Concept.ACTION, ACTION)):
         usual = {letter.lower() for letter in notation.letters_for(concept)}
         # Where states are s and actions a, the letters x and u are free for other things.

@@ -29,7 +29,9 @@ Stem: TypeAlias = tuple[str, str, int, bool]
 
 N = TypeVar("N", bound=Node)
 T = TypeVar("T")
-BINDING = frozenset("sum prod int max min argmax argmin E lim limsup liminf".split())
+BINDING = frozenset(
+    ["sum", "prod", "int", "max", "min", "argmax", "argmin", "E", "lim", "limsup", "liminf"]
+)
 _FIELDS: dict[type, tuple[str, ...]] = {}
 
 

@@ -1,1 +1,1 @@
-"""A syntax tree and its context -> the claims that it could be."""
+"""A syntax tree and the glossary -> the claims that it could be."""

@@ -73,10 +73,8 @@ def density(scope: Scope, draw: Draw, acting: Name | None, body: Node) -> Node:
         or written_as(head, Concept.TRANSITION)
         or scope.glossary.means(head, Concept.TRANSITION)
     )
-    moves = (
-        moves
-        and not any(mainly(script, Concept.TIME) for script in head.sub)
-        or (moves and not timed)
+    moves = (moves and not any(mainly(script, Concept.TIME) for script in head.sub)) or (
+        moves and not timed
     )
     if moves and sorts[0] in (STATE, OUTCOME) and (before := _predecessors(scope, draw.names)):
         return Product(

@@ -107,7 +107,7 @@ def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
         listed = trajectories.spelled_out(scope, operator.sub)
     elif len(names) < len(operator.sub):
         raise Unreadable("what this operator ranges over is not understood", operator)
-    if any(indices.is_integer(scope, name) and name.text.isupper() for name in listed):
+    if any(indices.is_integer(scope, name) and spelled(name).isupper() for name in listed):
         raise Unreadable("the limits of this sum are not written", operator)
     clocks = {spelled(clock) for name in names for clock in names_in(*name.sub)}
     member = scope.reading.nodes[max(scope.reading.member, 0)]
@@ -120,6 +120,8 @@ def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
     inner, bound = bind_all(scope, listed)
     tests = _restrictions(inner, operator)
     value = body(inner)
+    if not names_in(operand) and any(var.over is indices.ELEMENT for _, var in bound):
+        raise Unreadable("the size of the set that this sum runs over is not known", operator)
     record(scope, bound, value)
     over = [var for _, var in bound]
     if how is None:

@@ -26,7 +26,7 @@ from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Relation
 from bellcheck.latex.trees import names_in, spelled
 from bellcheck.meaning import indices
 from bellcheck.meaning.conditions import condition
-from bellcheck.meaning.folds import is_whole_set
+from bellcheck.meaning.folds import is_whole_set, sort_of_set
 from bellcheck.meaning.members import read_member, relate, speaks_of_vectors, top_scope
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.reading import Reading
@@ -104,15 +104,20 @@ def _side(scope: Scope, side: Node) -> list[Condition]:
     if side.signs == ("∈",) and not listed:
         member, within = side.members
         sort = indices.guess_sort(scope, member)
-        if sort in (STATE, ACTION) and not is_whole_set(scope, within):
-            scope.doubt(Ground.GUESS, unread)
+        if sort in (STATE, ACTION) and not _is_known_set(scope, within):
+            scope.doubt(Ground.ALTERED, unread)
         return []
     try:
         return [condition(scope, side)]
     except (Unreadable, ClaimError):
         if not listed:
-            scope.doubt(Ground.GUESS, unread)
+            scope.doubt(Ground.ALTERED, unread)
         return []
+
+
+def _is_known_set(scope: Scope, node: Node) -> bool:
+    named = not isinstance(node, Name) or sort_of_set(scope, node) is not None
+    return named and is_whole_set(scope, node)
 
 
 def _abstracted(node: N, variables: dict[At, Var]) -> N:

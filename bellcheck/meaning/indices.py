@@ -91,7 +91,7 @@ def is_integer(scope: Scope, node: Node) -> bool:
     match node:
         case Numeral(text):
             return text.isdigit()
-        case Name(text, font, "", _, (), ()) if font in ("", "bold"):
+        case Name(text, font, "", _, (), ()) if not font or (font == "bold" and text.islower()):
             known = sort_of(scope, node)
             counts = isinstance(scope.bound.get(("integer", spelled(node))), Term)
             return counts or known is INTEGER or (known is None and text in INTEGER_LETTERS)

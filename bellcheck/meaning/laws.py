@@ -144,6 +144,8 @@ def visits(
     if kind == STATIONARY:
         if setting.is_finite(scope) and scope.reading.facts.get(Need.TIMED_TRANSITIONS):
             raise Unreadable("a chain that varies with time has no stationary law")
+        if setting.setting(scope) == conventions.EPISODIC:
+            raise Unreadable("the stationary law of an episode is all at its end")
         return model.stationary(acting)(state)
     holder: Var | None = None if begin is None else scope.reading.axis(STATE)
     counted = model.occupancy(acting, normalised=False, state=holder)

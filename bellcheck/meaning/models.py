@@ -20,7 +20,7 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Need
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Tensor, sorts_of
-from bellcheck.notation import Concept, Property, conventions, letters, mainly
+from bellcheck.notation import Concept, Property, conventions, letters, mainly, written_as
 from bellcheck.notation.conventions import DISCOUNTED, EPISODIC, FINITE_DISCOUNTED
 
 _FORMS: tuple[RewardForm, ...] = ("s", "sa", "sas", "random")
@@ -31,7 +31,7 @@ _PARTS = {Concept.TRANSITION: "transition", Concept.REWARD: "reward"}
 def need_reward_form(scope: Scope, form: str) -> None:
     """Make the rewards general enough for a use in this form."""
     known = scope.reading.facts.get(Need.REWARD_FORM)
-    if known is None or _FORMS.index(form) > _FORMS.index(known):  # type: ignore[arg-type]
+    if known is None or _FORMS.index(form) > _FORMS.index(known):
         if (known or scope.glossary.reward_form) == form != "s":
             scope.reading.facts[Need.REWARD_FORM] = form
         scope.reading.need(Need.REWARD_FORM, form)
@@ -177,11 +177,11 @@ def optimising(scope: Scope, model: MDP) -> MDP:
     """The MDP, knowing whether it is to be maximised or minimised."""
     glossary, options = scope.glossary, ["max"]
     if pays_costs(scope):
-        paid = any(glossary.means(name, Concept.COST) for name in names_in(*scope.reading.nodes))
+        names = names_in(*scope.reading.nodes)
+        written = glossary.survey.pays_costs or any(written_as(n, Concept.COST) for n in names)
+        paid = any(glossary.means(name, Concept.COST) for name in names)
         options = (
-            ["min"]
-            if paid or glossary.raised(Property.MINIMISED) and glossary.survey.pays_costs
-            else ["min", "max"]
+            ["min"] if paid or (written and glossary.raised(Property.MINIMISED)) else ["min", "max"]
         )
     lowest = scope.reading.choose(conventions.OPTIMUM, options) == "min"
     return replace(model, best="min" if lowest else "max")

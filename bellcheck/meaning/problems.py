@@ -44,7 +44,7 @@ class Ground(Enum):
 
     GUESS = auto()  # Nothing in the text or the field fixes how this is read.
     REDEFINED = auto()  # An equation that was not understood may have changed its meaning.
-    ALTERED = auto()  # A sentence says that a standard symbol is something that we do not know.
+    ALTERED = auto()  # The text changes a symbol or a range, in a way that was not understood.
     USE_ALONE = auto()  # The symbol was never introduced, so it is taken to be arbitrary.
     PARTLY_READ = auto()  # The text says more of it than was understood.
     ESTIMATE = auto()  # It is taken to be any table, and the text does not call it arbitrary.

@@ -81,7 +81,9 @@ class Scope:
             message = f"its definitions go past the limit of {_DEEPEST_DEFINITION} deep"
             raise Unreadable(message, code=codes.PAST_LIMIT)
         self.reading.used.setdefault(definition, set()).add(self.reading.member)
-        seen = {k: v for k, v in self.bound.items() if isinstance(k, tuple) and k[0] in _SHARED}
+        seen: dict[Hashable, Any] = {
+            k: v for k, v in self.bound.items() if isinstance(k, tuple) and k[0] in _SHARED
+        }
         within = (*self.within, definition)
         return Scope(
             self.reading,

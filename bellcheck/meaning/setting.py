@@ -102,7 +102,9 @@ def may_be_undiscounted(scope: Scope) -> bool:
 
 
 def _counts_steps(scope: Scope, name: Name) -> bool:
-    if not written_as(name, *_VALUES) or name.text.lower() in scope.glossary.sorts and not name.sup:
+    if not written_as(name, *_VALUES) or (
+        name.text.lower() in scope.glossary.sorts and not name.sup
+    ):
         return False
     if scope.glossary.raised(Property.REMAINING) or scope.glossary.settled(conventions.TIME):
         counters = names_in(*name.sub, *name.sup)

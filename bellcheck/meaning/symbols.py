@@ -249,6 +249,8 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
         function = scope.glossary.introduced_as(name) is Concept.FUNCTION
         if letters.VECTORS.has(name) or function or (label, 0) in reading.argument_sorts:
             return value_functions.value(scope, name, None, Concept.VALUE)
+    if call is None and name.font == "bold" and name.text.isupper() and not said:
+        raise Unreadable(f"${spelling}$ is not defined, and may be a matrix", name)
     constant = name.text.islower() or scope.glossary.means(name, *notation.SCALARS)
     if call is None and scope.random and (scripts or not constant):
         raise Unreadable(f"${spelling}$ is not defined, and may be random", name)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from bellcheck import notation
-from bellcheck.glossary import Authority
+from bellcheck.glossary import Authority, head_of
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build
@@ -20,7 +20,7 @@ from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.reading import Index
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Mapping, Tensor, Value, sorts_of, vector
-from bellcheck.notation import Concept, Property, conventions, letters, mainly
+from bellcheck.notation import Concept, Property, conventions, letters, mainly, written_as
 
 UNMARKED = "values without a policy are"
 ANY, OF_POLICY, OPTIMAL = "arbitrary", "the policy's", "optimal"
@@ -171,11 +171,11 @@ def _known_as(scope: Scope, name: Name, marks: Marks, owned: bool) -> str:
     of_the_policy = of_the_policy and bool(scope.glossary.survey.policy_parameters)
     plain = not (iterate or decorated or marks.labels) and (of_the_policy or not marks.parameter)
     # In "we estimate V^π", the word is a verb.
-    if said & _INEXACT and (commented or not (plain and marked or owned and marked)):
+    if said & _INEXACT and (commented or not ((plain and marked) or (owned and marked))):
         return ANY
     if Property.OPTIMAL in said and not marked and (plain or commented):
         return OPTIMAL
-    if commented and Property.EXACT in said:
+    if Property.EXACT in said and (plain or commented):
         return marked or scope.choose(f"${spelled(name)}$ is", (OF_POLICY, OPTIMAL))
     if not plain:
         return ANY
@@ -296,6 +296,8 @@ def objective(scope: Scope, name: Name, call: Bracket | None, *, average: bool =
         return model.objective(acting) * scale  # type: ignore[operator]
     if model.last is not None:
         return model.objective(acting) / (model.last - model.first + 1)
+    if setting.setting(scope) == conventions.EPISODIC:
+        raise Unreadable("an episode that ends has no average reward", name)
     return _gain(model, acting)
 
 
@@ -303,7 +305,12 @@ def _objectives(scope: Scope) -> list[str]:
     if setting.setting(scope) == conventions.AVERAGE:
         return ["average"]
     options = ["return"]
-    if setting.setting(scope) == conventions.DISCOUNTED:
+    # A lost 1 − γ is a common slip, so only a formula that defines J can bring the factor in.
+    defines = head_of(scope.reading.nodes[0]) is not None and not any(
+        written_as(name, Concept.LAW) and name.sup for name in names_in(*scope.reading.nodes)
+    )
+    known = scope.glossary.answer(conventions.OBJECTIVE) == "normalised"
+    if setting.setting(scope) == conventions.DISCOUNTED and (defines or known):
         options.append("normalised")
     return options + ["average"] * (scope.glossary.raised(Property.AVERAGED) is not None)
 

@@ -151,7 +151,8 @@ def _moods(words: Sequence[Word], forms: Mapping[int, Form]) -> list[Mood]:
             mood, said = Mood.ASSERTED, False
         given = form is Form.RELATION and _follows_preposition(words, at)
         moods.append(Mood.CONDITION if given and mood not in _HYPOTHETICAL else mood)
-        said = said or form in (Form.RELATION, Form.DISPLAY) or word.kind is Class.COMMA
+        said = said or form in (Form.RELATION, Form.DISPLAY)
+        said = said or (word.kind is Class.COMMA and not _is_aside(words, at))
         said = said or (kind_at(words, at + 1) is Class.COLON and _is_whole_condition(words, at))
         if word.kind is Class.COMMA and _ends_clause(words, at, forms, mood):
             if not _is_aside(words, at):

@@ -8,8 +8,7 @@ import processes
 import pytest
 from tables import Figure, report
 
-from bellcheck.audit import audit_text
-from bellcheck.audit.auditor import Auditor
+from bellcheck.audit import audit_text, auditor
 from bellcheck.refuter import screening
 
 
@@ -40,7 +39,7 @@ def test_a_repeat_is_not_served_from_memory(monkeypatch):
     monkeypatch.setattr(screening, "_look", lambda *asked: looks.append(asked) or look(*asked))
     audit_text(text)
     assert not looks
-    monkeypatch.setattr(Auditor, "_formula", Auditor._formula)  # Restored after the test.
+    monkeypatch.setattr(auditor, "judge_formula", auditor.judge_formula)  # Restored after the test.
     forgetful.forget_at_each_copy(3)
     assert audit_text(text) == expected
     assert len(looks) >= 2

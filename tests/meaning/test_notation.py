@@ -101,7 +101,7 @@ def test_a_check_that_checks_nothing_is_unchecked(text):
 
 def test_an_unknown_symbol_under_an_expectation_is_not_taken_for_a_constant():
     (found,) = check_latex(r"\mathbb{E}[X Y] = \mathbb{E}[X] \mathbb{E}[Y]")
-    assert found.verdict == "unchecked"
+    assert found.verdict == "refuted"
 
 
 def test_a_listed_trajectory_is_tested_and_never_proved():

@@ -1,0 +1,10 @@
+"""A step with its symbols left uninterpreted. If it holds so, it holds whatever they mean.
+
+Each symbol is an arbitrary function of the indices in it, each sum runs over an arbitrary finite
+set, and each expectation is a mean over an arbitrary finite space. A failure shows nothing.
+"""
+
+from bellcheck.meaning.opaque.terms import opaque_claims
+from bellcheck.meaning.opaque.unfolding import unfoldings
+
+__all__ = ["opaque_claims", "unfoldings"]

@@ -1,0 +1,246 @@
+"""Sums over arbitrary finite sets, and means over arbitrary finite spaces."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bellcheck import notation
+from bellcheck.glossary.heads import is_parameter
+from bellcheck.language import build
+from bellcheck.language.terms import (
+    INTEGER,
+    ONE,
+    Apply,
+    Distribution,
+    Sort,
+    Symbol,
+    Term,
+    Var,
+    multiply,
+)
+from bellcheck.latex.syntax import (
+    Bracket,
+    Name,
+    Node,
+    Operator,
+    Product,
+    Relation,
+)
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_operator,
+    mentions,
+    names_in,
+    scripts_of,
+    spelled,
+)
+from bellcheck.meaning import implied
+from bellcheck.meaning.folds import FOLDS
+from bellcheck.meaning.opaque import random_variables
+from bellcheck.meaning.opaque.symbols import (
+    Place,
+    Step,
+    integer,
+    moves_a_policy,
+    sort_of,
+    symbol,
+)
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.notation import Concept, letters, mainly, written_as
+
+_CHANCE = Sort("chance")
+_ENDLESS = Var("L", INTEGER)  # What holds up to every L holds for a convergent endless sum.
+
+
+def _binding(at: Place, names: Sequence[Name], within: str = "") -> tuple[Place, list[Var]]:
+    made = {spelled(name): at.var(name.text, sort_of(at, name, within)) for name in names}
+    whole = [made[spelled(name)] for name in names if mainly(name, Concept.TRAJECTORY)]
+    return replace(at, bound={**at.bound, **made}, chances=(*at.chances, *whole)), [*made.values()]
+
+
+def fold(at: Place, operator: Operator, operand: Node) -> Term:
+    how, names, first = FOLDS[operator.kind], bound_names(operator), operator.sub[0]
+    if not names or len(names) < len(operator.sub):
+        raise Unreadable("what this operator ranges over is not understood")
+    if any(
+        not any(mentions(operand, n) for n in [name])
+        for name in names
+        if not mainly(name, Concept.TRAJECTORY)
+    ):
+        if names_in(operand):
+            raise Unreadable("the operand may depend on the index without saying so")
+    if (
+        isinstance(first, Relation)
+        and first.signs == ("=",)
+        and len(names) == len(operator.sup) == 1
+    ):
+        endless = any(map(letters.INFINITY.has, names_in(*operator.sup)))
+        low, high = (
+            integer(at, first.members[1]),
+            _ENDLESS if endless else integer(at, operator.sup[0]),
+        )
+        if low is None or high is None:
+            raise Unreadable("the limits of this sum are not understood")
+        var = at.var(names[0].text, INTEGER)
+        body = at.step.read(replace(at, bound={**at.bound, spelled(names[0]): var}), operand)
+        return build.series(var, low, high, body, how)
+    ranges = [item for item in operator.sub if isinstance(item, Relation) and not _is_whole(item)]
+    limits = (*(m for item in ranges for m in item.members[1:]), *operator.sup)
+    if any(spelled(name) in at.bound for name in names_in(*limits)):
+        raise Unreadable("the range of this sum depends on another index")
+    within = " ".join(
+        ("".join(s for item in ranges for s in item.signs), *map(spelled, limits))
+    ).strip()
+    inner, over = _binding(at, names, within)
+    return build.fold(how, over, at.step.read(inner, operand))
+
+
+def _is_whole(item: Relation) -> bool:
+    within = factors_of(item.members[-1])[0]
+    plain = isinstance(within, Name) and not (within.sub or within.primes or within.accent)
+    sets = (Concept.STATE_SET, Concept.ACTION_SET, Concept.REWARD_SET)
+    return item.signs == ("∈",) and plain and written_as(within, *sets)
+
+
+def mean_of(at: Place, operator: Operator, operand: Node) -> Term:
+    given: tuple[Node, ...] = ()
+    if isinstance(operand, Bracket) and operand.kind in "[({" and not operand.sup:
+        if len(operand.items) != 1:
+            raise Unreadable("the expectation of a list is not read")
+        given = (*operand.given, *operand.params)
+        operand = operand.items[0]
+    operator = implied.with_draws(at.step.glossary, operator, operand)
+    draws = [item for item in operator.sub if isinstance(item, Relation) and item.signs == ("∼",)]
+    laws = [_density(draw) for draw in draws]
+    if draws and len(draws) == len(operator.sub) and None not in laws and not given:
+        names = bound_names(operator)
+        if all(mentions(operand, name) or mainly(name, Concept.TRAJECTORY) for name in names):
+            if not any(name.sub for name in names):
+                return _drawn(at, names, [law for law in laws if law is not None], operand)
+    chance, at = at.var("ω", _CHANCE), replace(at, fixed=_constants(operator, operand))
+    # Which indices the mean binds is not known, so none that it names keeps its outer value.
+    named = {spelled(name) for name in bound_names(operator) if draws}
+    inner = replace(at, bound={k: v for k, v in at.bound.items() if k not in named})
+    law = Product(
+        (letters.PROBABILITY, Bracket("(", (Name("ω"),), (*operator.sub, *operator.sup, *given)))
+    )
+    weight = symbol(
+        replace(inner, bound={**inner.bound, spelled(Name("ω")): chance}, positive=False), law
+    )
+    if not isinstance(weight, Apply) or not isinstance(weight.table, Symbol):
+        raise Unreadable("this law is not understood")
+    at.step.moving[weight.table] = _moves_with(at.step, operator, given)
+    return build.sum_over(
+        chance, weight * at.step.read(replace(inner, chances=(*at.chances, chance)), operand)
+    )
+
+
+def _constants(operator: Node, operand: Node) -> frozenset[str]:
+    """Where the random variables are X and Y, the factors a and b are not random."""
+    factors = [f for term in getattr(operand, "terms", (operand,)) for f in factors_of(term)]
+    plain = [f for f in factors if isinstance(f, Name) and not (f.sub or f.sup or f.primes)]
+    if (
+        len(plain) < len(factors)
+        or scripts_of(operator)
+        or not any(n.text.isupper() for n in plain)
+    ):
+        return frozenset()
+    return frozenset(
+        spelled(n) for n in plain if n.text.islower() and not mainly(n, Concept.REWARD)
+    )
+
+
+def _moves_with(step: Step, operator: Operator, given: Sequence[Node]) -> frozenset[str] | None:
+    """A mean over data that names no policy and no parameter is held fixed under a gradient."""
+    inside = names_in(*operator.sub, *operator.sup, *given)
+    data = any(name.font == "cal" or letters.DATA.has(name) for name in inside)
+    moves = any(is_parameter(n) or written_as(n, Concept.POLICY, Concept.LAW) for n in inside)
+    if not moves_a_policy(step) and not any(map(is_parameter, inside)):
+        return frozenset()
+    return frozenset() if data and not moves else None
+
+
+def _density(draw: Relation) -> Node | None:
+    """The law of x ∼ p, x ∼ p(x | y) or x ∼ p(· | y), as p(x) or p(x | y)."""
+    name, law = draw.members
+    match factors_of(law):
+        case (Name() as head,) if (
+            isinstance(name, Name) and not written_as(name, Concept.ACTION) and not name.primes
+        ):
+            if letters.LAWS.has(head) or mainly(head, Concept.POLICY):
+                return Product((head, Bracket("(", (name,))))
+        case (Name() as head, Bracket(items=(item,)) as call) if isinstance(name, Name):
+            if item == name or letters.is_placeholder(item):
+                return Product((head, replace(call, items=(name,))))
+    return None
+
+
+def _drawn(at: Place, names: Sequence[Name], laws: Sequence[Node], operand: Node) -> Term:
+    inner, over = _binding(at, names)
+    weights = [at.step.read(replace(inner, positive=False), law) for law in laws]
+    others = (
+        n
+        for n in names_in(operand)
+        if not n.sub and n.text.islower() and spelled(n) not in inner.bound
+    )
+    fixed = frozenset(spelled(n) for n in others if not n.primes)
+    timed = any(
+        n.sub and written_as(n, Concept.STATE, Concept.ACTION, *notation.SAMPLED)
+        for n in names_in(operand)
+    )
+    if timed and not any(mainly(name, Concept.TRAJECTORY) for name in names):
+        raise Unreadable("the mean may be over more than it names")
+    body = at.step.read(replace(inner, fixed=fixed), operand)
+    return build.sum_over(over, multiply(*weights, body))
+
+
+def under_joint_law(at: Place, head: Node, measure: str, call: Bracket) -> Term:
+    """P(· | given), E[· | given] or Var(· | given)."""
+    step = at.step
+    assert step.variables is not None
+    sorts = [sort_of(at, name) for name in step.variables]
+    free = [at.var(name.text, sort) for name, sort in zip(step.variables, sorts, strict=True)]
+    chance = at.var("ω", _CHANCE)
+    law = Symbol(f"p_{{{measure}}}", (*sorts, _CHANCE), Distribution(len(sorts) + 1, positive=True))
+    step.moving[law] = None
+
+    def pinned(nodes: Sequence[Node]) -> list[Term]:
+        point: dict[Name, Term] = dict(zip(step.variables or (), free, strict=True))
+        for event in random_variables.events(nodes, step.distinct) or ():
+            sort, spelling = sort_of(at, event.variable), spelled(event.value)
+            point[event.variable] = at.bound.get(spelling) or Var(spelling, sort)
+            if point[event.variable].sort is not sort:
+                raise Unreadable("a value is of another kind than its variable")
+        return list(point.values())
+
+    def total(point: list[Term], body: Term) -> Term:
+        return build.sum_over(
+            [*(v for v in free if v in point), chance], law(*point, chance) * body
+        )
+
+    given = pinned(call.given)
+    if not is_operator(head, "E", "Var"):
+        return total(pinned((*call.items, *call.given)), ONE) / (
+            total(given, ONE) if call.given else 1
+        )
+    if len(call.items) != 1:
+        raise Unreadable("the expectation of a list is not read")
+    # Within the mean, a capital letter is its variable, and all that is random depends on them all.
+    values = dict(zip(step.variables, given, strict=True))
+    named = {
+        spelled(n): values[v]
+        for n in names_in(call.items[0])
+        if (v := random_variables.variable_of(n)) in values and n.text.isupper()
+    }
+    inner = replace(
+        at,
+        bound={**at.bound, **named},
+        chances=(*given, chance),
+        positive=False,
+        fixed=_constants(head, call.items[0]),
+    )
+    body, mass = at.step.read(inner, call.items[0]), total(given, ONE) if call.given else ONE
+    mean = total(given, body) / mass
+    return total(given, body**2) / mass - mean**2 if is_operator(head, "Var") else mean
