@@ -17,7 +17,7 @@ from bellcheck.findings import Edit, Finding, Fix, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, head_of
 from bellcheck.language import build
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import And, Condition, Term, as_term
+from bellcheck.language.terms import And, Compare, Condition, Term, as_term
 from bellcheck.latex.syntax import (
     Bracket,
     Mark,
@@ -32,12 +32,14 @@ from bellcheck.latex.syntax import (
     Sum,
 )
 from bellcheck.latex.trees import joined, names_in, rewritten, spelled, walk
+from bellcheck.meaning.opaque import opaque_claims
 from bellcheck.notation import letters
 from bellcheck.notation.parsing import parse_formula
 from bellcheck.refuter.results import Evidence
 
 _LARGEST_EXPONENT = 200
 _LARGEST_BITS = 20_000
+_TO_PRECISION = "the arithmetic holds to its printed precision"
 
 
 class _NotArithmetic(Exception):
@@ -123,6 +125,8 @@ def _value(node: Node) -> _Grid:
             # 0.5 and 0.9 are probabilities and discounts, which nobody has rounded.
             exact = "." not in text or re.fullmatch(r"0?\.\d", text)
             return [[_Rounded(Fraction(text), Fraction(0) if exact else _unit(text) / 2)]]
+        case Name() if letters.PERCENT.has(node):
+            return [[_Rounded(Fraction(1, 100))]]
         case Sum(terms, signs) if "±" not in signs:
             scales = ([[_Rounded(Fraction(f"{sign}1"))]] for sign in signs)
             return reduce(_plus, map(_times, scales, map(_value, terms)))
@@ -223,7 +227,7 @@ def judge(glossary: Glossary, statement: Statement, step: int) -> Finding | None
     Numbers that the text has given to symbols may be stale, so they can only pass a step.
     """
     sides = statement.members[step : step + 2]
-    if (found := _between_numbers(statement, step)) is not None:
+    if (found := _between_numbers(glossary, statement, step)) is not None:
         return found
     if not glossary.values or (
         all(map(names_in, sides))
@@ -238,7 +242,9 @@ def judge(glossary: Glossary, statement: Statement, step: int) -> Finding | None
         *statement.members[step + 2 :],
     )
     repeats = head_of(sides[0]) is not None and _is_result(sides[1])
-    found = None if repeats else _between_numbers(replace(statement, members=members), step)
+    found = (
+        None if repeats else _between_numbers(glossary, replace(statement, members=members), step)
+    )
     if found is None or not found.verdict.passed:
         return None
     return replace(found, reading=tuple(f"{value} ({where})" for value, where in used.items()))
@@ -249,9 +255,9 @@ def _has_decimal_comma(latex: str) -> bool:
     return re.search(r"\d,\d", listed) is not None and re.search(r"\d\.\d", latex) is None
 
 
-def _between_numbers(statement: Statement, step: int) -> Finding | None:
+def _between_numbers(glossary: Glossary, statement: Statement, step: int) -> Finding | None:
     sides, sign = statement.members[step : step + 2], statement.links[step].sign
-    if sign not in ("=", "≈") or all(map(_is_result, sides)):
+    if sign not in ("=", "≈") or (sign == "=" and all(map(_is_result, sides))):
         return None
     if _has_decimal_comma(statement.formula.latex):
         message = "a comma between digits may be a decimal comma: write 0{,}9 or 0.9"
@@ -265,7 +271,7 @@ def _between_numbers(statement: Statement, step: int) -> Finding | None:
         left, right = map(_value, sides)
         _plus(left, right)
     except _NotArithmetic:
-        return None
+        return _irrational(glossary, statement, step)
     pairs = [pair for rows in zip(left, right, strict=True) for pair in zip(*rows, strict=True)]
     if all(x.value == y.value for x, y in pairs):
         return _decided(statement, step, _all_equal(pairs), "the arithmetic is exact")
@@ -275,7 +281,7 @@ def _between_numbers(statement: Statement, step: int) -> Finding | None:
     unit = min(map(_unit, printed)) if rounds and (_is_result(sides[1]) or len(pairs) > 1) else 0
     if all(abs(x.value - y.value) < max(unit, y.slack) for x, y in pairs):
         close = And(tuple(abs(x.term - y.term) < max(unit, y.slack) for x, y in pairs))
-        found = _decided(statement, step, close, "the arithmetic holds to its printed precision")
+        found = _decided(statement, step, close, _TO_PRECISION)
         if not found.verdict.passed:
             return found
         evidence = Evidence(1, 1, {}, float(unit or pairs[0][1].slack))
@@ -297,6 +303,21 @@ def _between_numbers(statement: Statement, step: int) -> Finding | None:
         return found
     focus, fix = locate(statement.formula, sides[1].span), _fix(statement, step, wrong[0][0])
     return replace(found, code=codes.WRONG_ARITHMETIC, focus=focus, fix=fix)
+
+
+def _irrational(glossary: Glossary, statement: Statement, step: int) -> Finding | None:
+    """A root, logarithm or exponential of numbers, beside its decimals. It can only pass."""
+    left, right = statement.members[step : step + 2]
+    printed = spelled(right)
+    if not (_is_result(right) and "." in printed and all(map(letters.EULER.has, names_in(left)))):
+        return None
+    for claim in itertools.islice(opaque_claims(glossary, left, "=", right), 1):
+        assert isinstance(claim.statement, Compare)
+        close = abs(claim.statement.left - claim.statement.right) < _unit(printed)
+        found = _decided(statement, step, close, _TO_PRECISION)
+        if found.verdict.passed:
+            return replace(found, verdict=Verdict.TESTED, code=codes.TESTED, proof=None)
+    return None
 
 
 def _prints_digits(result: Node) -> bool:

@@ -19,6 +19,7 @@ from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.survey import model_tag
 from bellcheck.latex.syntax import Bracket, Cases, Matrix, Name, Node, Numeral, Slice, Sum
 from bellcheck.latex.trees import (
+    bare,
     factors_of,
     is_operator,
     is_word,
@@ -179,6 +180,8 @@ class Equation:
         extent = Extent.CHAPTER if local else Extent.DOCUMENT
         if statement.stance.mood is Mood.CONDITION:
             extent = Extent.SENTENCE
+        elif self._is_recursive and name == bare(name) and self._concept in _VALUES:
+            extent = Extent.PARAGRAPH  # V = T V says which V is meant just now.
         elif set(glossary.position.blocks) & {"example", "exercise", "algorithm"}:
             extent = Extent.PASSAGE
         made = Definition(
@@ -286,7 +289,12 @@ class Equation:
         claims = self._is_recursive and (self._concept not in _VALUES or failure is not None)
         just_defined = any(glossary.is_near(each.origin) for each in self._earlier)
         derived = stance.mood is Mood.DERIVED and (self.row is not None or just_defined)
-        derived = derived and failure is not None
+        # A formula just before has fixed what the symbol means.
+        settled = () if failure is None else failure.reading.settled_by.values()
+        fixed = self._concept in (Concept.OBJECTIVE, *notation.LAWS) and any(
+            map(glossary.is_near, settled)
+        )
+        derived = (derived or fixed) and failure is not None
         claims = (claims or derived or self._is_rigid()) and not self._says_it_defines
         if self._concept is Concept.OBJECTIVE and failure is None and not claims:
             return self._told("defines"), self._partly_read(self._told("defines"))

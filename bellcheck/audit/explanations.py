@@ -11,12 +11,11 @@ from enum import Enum, auto
 from itertools import islice
 
 from bellcheck import notation
-from bellcheck.audit.trial import Attempt, Trial, passes
-from bellcheck.glossary import Authority, Glossary, head_of
+from bellcheck.audit.trial import Attempt, Trial, is_idle, passes
+from bellcheck.glossary import Authority, Extent, Glossary, head_of
 from bellcheck.glossary.comments import BadComment, Directive, obeying
 from bellcheck.glossary.glossary import REWARDS
 from bellcheck.glossary.heads import is_parameter
-from bellcheck.language.terms import ZERO, Compare
 from bellcheck.latex.syntax import Name, Sum
 from bellcheck.latex.trees import bare, names_in, operators_in, spelled, stem
 from bellcheck.meaning import forms, hypotheses
@@ -24,7 +23,6 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import convention_for, told
 from bellcheck.notation import Concept, conventions, letters, mainly, written_as
 from bellcheck.notation import Property as P
-from bellcheck.refuter import glance
 
 _READINGS = 3
 _MOST_MENTIONED = 3
@@ -74,7 +72,12 @@ def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
         if said is not None and said.fresh and not said.unread and glossary.is_near(said.origin):
             if not glossary.raised_nearby(P.CONVERGED, P.OPTIMAL) and len(reading.policies) < 2:
                 continue
-        yield _usual(glossary, f"${key}$ is optimal", "declare", f"{key}: optimal", *_TIES)
+        # Talk of greedy steps does not suggest that the policy which they improve on is optimal.
+        several = {
+            spelled(n) for n in names_in(*reading.nodes) if glossary.means(n, Concept.POLICY)
+        }
+        ends = (P.CONVERGED, P.OPTIMAL) if len(several) > 1 else _TIES
+        yield _usual(glossary, f"${key}$ is optimal", "declare", f"{key}: optimal", *ends)
         if glossary.raised(P.EQUIPROBABLE):
             text = rf"{key}(a|s) = \frac{{1}}{{|\mathcal{{A}}|}}"
             yield _usual(glossary, f"${key}$ is uniform", "define", text, P.EQUIPROBABLE)
@@ -88,6 +91,8 @@ def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
             text = f"{key}: deterministic"
             yield _usual(glossary, f"${key}$ is deterministic", "declare", text, P.DETERMINISTIC)
     keys = [key for key, name in reading.policies.items() if not glossary.properties(name)]
+    if any(mainly(name, Concept.RATIO) and name.sub for name in names_in(*reading.nodes)):
+        return  # Who weighs by a ratio has two policies.
     for one, other in ((a, b) for a in keys for b in reading.policies if a != b):
         text = f"{one}(a|s) = {other}(a|s)"
         yield _usual(glossary, f"${one}$ is ${other}$", "define", text, P.CONVERGED)
@@ -180,10 +185,14 @@ def _model(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
                     found if glossary.raised(*topics) else replace(found, standing=Standing.UNSAID)
                 )
     if conventions.TIME.question in made:
-        yield from convention(conventions.TIME, "left", P.REMAINING)
-    if made.get(conventions.OPTIMUM.question) == "max" and not any(
-        mainly(n, Concept.REWARD) for n in names
-    ):
+        for found in convention(conventions.TIME, "left", P.REMAINING):
+            # Until a formula has counted the steps taken, either way is as likely.
+            unknown = conventions.TIME.question not in glossary.habits
+            is_open = unknown and found.standing is Standing.UNSAID
+            yield replace(found, standing=Standing.CONTRADICTED) if is_open else found
+    rewarded = any(mainly(n, Concept.REWARD) for n in names)
+    rewarded = rewarded and not glossary.raised(P.UNREAD_LANGUAGE, P.MINIMISED)
+    if made.get(conventions.OPTIMUM.question) == "max" and not rewarded:
         yield from convention(conventions.OPTIMUM, "min", P.COSTS, P.MINIMISED)
     if conventions.OBJECTIVE.question in made:
         yield from convention(conventions.OBJECTIVE, "average", P.AVERAGED)
@@ -200,10 +209,12 @@ def _mentioned(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
         head, body = head_of(each.chain.members[0]), each.chain.members[1:]
         defines = head and len(body) == 1 and each.chain.links[0].sign in ("=", ":=")
         defines = defines and head and stem(head.name) not in map(stem, names_in(*body))
+        near, bound = glossary.is_near(each.origin), attempt.reading.task.is_bound
+        near = near or each.origin.extent is Extent.DOCUMENT or "proof" in glossary.position.blocks
         yield Explanation(
             reason,
             Directive("define" if defines else "assume", each.text),
-            Standing.RAISED,
+            Standing.RAISED if defines or near or bound else Standing.UNSAID,
             near=bool(defines),
         )
 
@@ -248,24 +259,6 @@ _KINDS: tuple[Callable[[Glossary, Attempt], Iterator[Explanation]], ...] = (
 )
 
 
-def _is_idle(attempt: Attempt) -> bool:
-    """Whether a bound holds only as 0 ≤ 0, which nobody sets out to say."""
-    claim = attempt.claim(0)
-    relation = claim.statement
-    if (
-        not isinstance(relation, Compare)
-        or relation.sign == "="
-        or ZERO in (relation.left, relation.right)
-    ):
-        return False
-    # ‖V − V*‖ ≤ γ‖V − V*‖ is how a proof shows that both sides vanish.
-    left, right = ({spelled(n) for n in names_in(node)} for node in attempt.reading.nodes)
-    if left <= right:
-        return False
-    sides = (Compare("=", side, ZERO) for side in (relation.left, relation.right))
-    return all(glance(replace(claim, statement=each)) for each in sides)
-
-
 def explain(trial: Trial, attempt: Attempt) -> Explanation | None:
     """The explanation that does most for the step of a one-step trial, which fails in `attempt`."""
     glossary = trial.glossary
@@ -277,7 +270,7 @@ def explain(trial: Trial, attempt: Attempt) -> Explanation | None:
         try:
             told = obeying(glossary, each.directive, "a comment")
             held = filter(passes, replace(trial, glossary=told, most=_READINGS + 1))
-            if not all(map(_is_idle, held)):
+            if not all(map(is_idle, held)):
                 return each
         except (BadComment, Unreadable):
             continue

@@ -19,14 +19,14 @@ from bellcheck.glossary import head_of
 from bellcheck.glossary.comments import CLAIM, Directive
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
-from bellcheck.latex.syntax import Name, Numeral, Sum
+from bellcheck.latex.syntax import Name, Numeral, Ratio, Sum
 from bellcheck.latex.trees import factors_of, names_in, spelled, unwrapped, walk
 from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.members import FIXED_HORIZONS
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence
 from bellcheck.meaning.tensors import BestPolicies
-from bellcheck.notation import Concept, Property
+from bellcheck.notation import Concept, Property, mainly
 from bellcheck.prose import Mood
 
 _NOT_ASSERTED = {
@@ -37,7 +37,8 @@ _NOT_ASSERTED = {
     Mood.CONDITION: "it is a condition",
 }
 # Where the text is about these, its standard symbols may have other meanings.
-_OTHER_MODELS = (Property.OTHER_MODEL, Property.REGULARISED, Property.PARTICULAR)
+_OTHER_MODELS = (Property.OTHER_MODEL, Property.PARTICULAR)
+_VALUED = (*notation.TABLES, Concept.ADVANTAGE, Concept.OPERATOR)
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
 
 
@@ -131,6 +132,16 @@ class Failure:
                 reasons.append(f"it may describe the model that {topic.origin.where} speaks of")
         return next(iter(reasons), "")
 
+    def _numbers_states(self) -> bool:
+        """Whether s_1 is a state's name: nothing else in the formula is indexed by time."""
+        indexed = [
+            n
+            for n in names_in(*self.statement.members)
+            if n.sub and not mainly(n, *_VALUED, Concept.POLICY)
+        ]
+        named = all(mainly(n, Concept.STATE) and isinstance(n.sub[0], Numeral) for n in indexed)
+        return named and any(n.sub != (Numeral("0"),) for n in indexed)
+
     def _other_forms(self) -> Iterator[str]:
         """Recursions that are right for values of another kind."""
         glossary, members = self.glossary, self.statement.members
@@ -146,6 +157,11 @@ class Failure:
         ):
             if unwrapped(one) == rest and glossary.means(other, *notation.PAYMENTS):
                 yield "its values may be normalised"
+        if glossary.raised_nearby(Property.UNDISCOUNTED) and rest in walk(members[1]):
+            yield "its discount may be the chance of stopping"
+        if glossary.raised_nearby(Property.EQUIPROBABLE):
+            if any(isinstance(n, Ratio) and isinstance(n.below, Numeral) for n in walk(members[1])):
+                yield "its numbers may describe one MDP"
         if self.trial.update and any(each.term.sort is INTEGER for each in self._one_sided()):
             yield "its action may last for several steps"
 
@@ -169,7 +185,8 @@ class Failure:
             ties = {n.text for n in names_in(*each.chain.members)} & {
                 n.text for n in self.reading.estimates.values()
             }
-            if ties and not each.stated and each.chain.members != self.statement.members:
+            near = self.glossary.is_near(each.origin) or "proof" in self.glossary.position.blocks
+            if ties and near and not each.stated and each.chain.members != self.statement.members:
                 reasons.append(f"it may rest on {each.origin.where}, which was not shown")
         reasons += ["it holds under another reading than the steps around it"] * self.contested
         reasons += ["it can be read in more ways than were tried"] * (not self.trial.exhausted)
@@ -181,7 +198,10 @@ class Failure:
         discounts = self.glossary.discount in {
             n.text for n in names_in(*self.reading.nodes, *bodies)
         }
-        if topic := self.glossary.raised(*_OTHER_MODELS, *[Property.AVERAGED] * (not discounts)):
+        valued = (n for n in names_in(*self.reading.nodes) if self.glossary.means(n, *_VALUED))
+        standard = any(not self.glossary.defining(name) for name in valued)
+        others = [Property.AVERAGED] * (not discounts) + [Property.REGULARISED] * standard
+        if topic := self.glossary.raised(*_OTHER_MODELS, *others):
             reasons.append(f"the text at {topic.origin.where} is about {topic.property}")
         if set(self.glossary.position.blocks) & {"example", "algorithm"}:
             reasons.append("it stands in an example or an algorithm")
@@ -189,7 +209,7 @@ class Failure:
             decimals = any(
                 isinstance(n, Numeral) and "." in n.text for n in walk(*self.statement.members)
             )
-            reasons += ["its numbers may describe one MDP"] * decimals
+            reasons += ["its numbers may describe one MDP"] * (decimals or self._numbers_states())
         return next(iter(reasons), "")
 
     @cached_property
@@ -205,7 +225,7 @@ class Failure:
         if topic := self.glossary.raised_nearby(*_QUALIFIERS):
             reasons.append(f"the text at {topic.origin.where} speaks of {topic.property}")
         reasons += [f"${spelled(each.name)}$ stands on one side only" for each in self._one_sided()]
-        if self.reading.only and self.opens and head_of(self.statement.members[0]) is not None:
+        if self.reading.only and self.opens and len(factors_of(self.statement.members[0])) < 3:
             reasons.append("it may say how the trajectory is written")
         bare = all(head_of(member) is not None for member in self.statement.members)
         valued = not all(map(names_in, self.statement.members)) and not self._is_universal()

@@ -13,7 +13,8 @@ from bellcheck.audit.steps import Judge
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
 from bellcheck.latex.syntax import Unparsed
-from bellcheck.latex.trees import names_in
+from bellcheck.latex.trees import names_in, operators_in
+from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, letters, mainly
 from bellcheck.prose import Mood
@@ -92,6 +93,12 @@ def _formed(judge: Judge, step: int, found: Finding) -> Finding:
 
 def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
     glossary, statement = equation.glossary, equation.statement
+    if divergence_kind(equation.head.name) is Concept.KL and not glossary.defining(
+        equation.head.name
+    ):
+        found = judge.finding(0)
+        if found.verdict is not Verdict.UNCHECKED:
+            return found, glossary
     if isinstance(equation.body, Unparsed):
         return judge.finding(0), equation.registered(
             glossary, None
@@ -160,7 +167,10 @@ def _difference(glossary: Glossary, statement: Statement, step: int, work: Work)
     """≠ mostly means "not always equal", so it is wrong only between sides that always are."""
     pair = statement.pair(step, step)
     equal = replace(pair, links=(replace(pair.links[0], sign="="),))
-    held = Judge(glossary, equal, [0], work).passed(0) if statement.stance.is_asserted else None
+    # Between probabilities it mostly says what a model without the Markov property would do.
+    chances = any(operators_in(each, "Pr") for each in pair.members)
+    claims = statement.stance.is_asserted and not chances
+    held = Judge(glossary, equal, [0], work).passed(0) if claims else None
     if held is None or "leaves open" in held.message:
         return wording.unchecked(statement, step, codes.OUT_OF_SCOPE, "≠ makes no exact claim")
     message = f"the two sides are always equal ({held.verdict})"

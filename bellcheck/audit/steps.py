@@ -17,8 +17,10 @@ from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary
 from bellcheck.language.claims import Claim
+from bellcheck.language.terms import Compare
 from bellcheck.meaning.problems import Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import TEXT_SAYS, Work, convention_for, told
+from bellcheck.meaning.value_functions import ANY, UNMARKED
 from bellcheck.notation import Property, conventions
 from bellcheck.refuter import Untested, glance, refute
 
@@ -72,11 +74,20 @@ class Judge:
                 and attempt.holds(step) is not False
             ):
                 searched.add(claim)
-                if checked(claim).verdict.passed:
+                if checked(claim).verdict.passed and not self._is_stretched(step, attempt):
                     return self._accepted(step, attempt, defining)
                 if len(searched) == _MOST_SEARCHES or attempt.holds(step) is None:
                     break
         return uninterpreted.passed(self.glossary, self.statement.pair(step, step), self.work)
+
+    def _is_stretched(self, step: int, attempt: Attempt) -> bool:
+        """Whether a bound holds only because an unmarked value was read as the other side."""
+        claim = attempt.claim(step)
+        relation = claim.statement
+        if attempt.reading.made.get(UNMARKED, ANY) == ANY or not isinstance(relation, Compare):
+            return False
+        equal = replace(claim, statement=Compare("=", relation.left, relation.right))
+        return relation.sign != "=" and bool(glance(equal))
 
     def _rivals(self, step: int) -> Iterator[Attempt]:
         """The best reading, then those that lose none of its sound steps."""

@@ -123,8 +123,11 @@ class Text:
                 own = replace(own, moods=dict.fromkeys(numbers, Mood.ASSERTED), names={}, unread="")
             elif at + 1 < len(said) and said[at + 1].denies:
                 own = replace(own, moods=own.moods | dict.fromkeys(numbers[-1:], Mood.DENIED))  # type: ignore[operator]
-            elif at and said[at - 1].asks and sentence.words[0].formula in numbers:
-                own = replace(own, moods={**own.moods, numbers[0]: Mood.ASKED})
+            elif (
+                at and (ahead := said[at - 1].ahead) and numbers[:1] == [sentence.words[0].formula]
+            ):
+                if self._forms[numbers[0]] is Form.DISPLAY:
+                    own = replace(own, moods={**own.moods, numbers[0]: ahead})
             mentions = {
                 n: Mention(self.parsed[n], described(locate(self.formula(n))))
                 for n in numbers

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from bellcheck.audit.checking import checked
@@ -11,8 +11,9 @@ from bellcheck.audit.statement import Statement
 from bellcheck.glossary import Authority, Extent, Glossary, Origin
 from bellcheck.glossary.ranges import with_ranges
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import ClaimError, Condition
-from bellcheck.latex.syntax import Chain, Link, Relation
+from bellcheck.language.terms import ZERO, ClaimError, Compare, Condition
+from bellcheck.latex.syntax import Chain, Link, Name, Relation
+from bellcheck.latex.trees import names_in, spelled
 from bellcheck.meaning import hypotheses
 from bellcheck.meaning.members import Member, claim_of, read_members, relate, top_scope
 from bellcheck.meaning.problems import Unreadable
@@ -60,6 +61,24 @@ class Attempt:
 def passes(attempt: Attempt) -> bool:
     """Whether the first step holds after a full search."""
     return bool(attempt.holds(0)) and checked(attempt.claim(0)).verdict.passed
+
+
+def is_idle(attempt: Attempt, step: int = 0) -> bool:
+    """Whether the step holds only as 0 = 0 or 0 ≤ 0, which nobody sets out to say."""
+    claim, nodes = attempt.claim(step), attempt.reading.nodes[step : step + 2]
+    relation = claim.statement
+    if not isinstance(relation, Compare) or relation.left.sort.finite:
+        return False
+    # ‖V − V*‖ ≤ γ‖V − V*‖ is how a proof shows that both sides vanish.
+    left, right = ({spelled(n) for n in names_in(node)} for node in nodes)
+    if (
+        not right
+        or left <= right <= left | {spelled(Name(attempt.reading.glossary.discount))}
+        or not left
+    ):
+        return False
+    sides = (Compare("=", side, ZERO) for side in (relation.left, relation.right))
+    return all(glance(replace(claim, statement=each)) for each in sides)
 
 
 def _gist(attempt: Attempt) -> tuple[Claim | None, ...] | None:

@@ -17,7 +17,9 @@ from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
 from bellcheck.language.traversal import free_symbols
+from bellcheck.latex.syntax import Name
 from bellcheck.latex.trees import factors_of
+from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.opaque import opaque_claims, unfoldings
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, mainly
@@ -49,13 +51,17 @@ def passed(glossary: Glossary, pair: Statement, work: Work) -> Finding | None:
     )
     reading = [
         "its symbols are arbitrary real functions, positive under a logarithm or a root",
+        "an entropy, KL divergence or covariance is the usual one",
         *(f"given the definition at {each.where}" for each in used),
     ]
     return replace(found, message=message, reading=tuple(reading))
 
 
 def _is_probability(pair: Statement) -> bool:
-    return mainly(factors_of(pair.members[0])[0], Concept.TRANSITION)
+    first = factors_of(pair.members[0])[0]
+    return isinstance(first, Name) and (
+        mainly(first, Concept.TRANSITION) or bool(divergence_kind(first))
+    )
 
 
 def _is_algebra(pair: Statement, claim: Claim) -> bool:
@@ -101,7 +107,8 @@ def failed(trial: Trial) -> Finding | None:
     else:
         message = f"fails for arbitrary symbols, and one edit makes it true {_MEANING}"
         found = replace(found, message=message, fix=slip.fix, focus=slip.focus)
-    if pair.stance.claimed or (slip is not None and not posed[-1][1]):
+    rearranges = not posed[-1][1] or _is_algebra(pair, posed[0][0])
+    if pair.stance.claimed or (slip is not None and rearranges):
         return found
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
     return wording.advised(found, "if it is right, the comment takes it as given", Directive(TRUST))

@@ -155,8 +155,10 @@ def _introduced(
             glossary = glossary.with_definition(made)
             continue
         concept = _concept(name, call, phrase.concept, said.stated)
+        if phrase.strange and said.stated and mainly(name, C.STATE) and call is None:
+            glossary = glossary.with_topic(P.PARTICULAR, replace(origin, extent=Extent.PARAGRAPH))
         if concept is None and phrase.concept in _INDICES:
-            if name.text.isupper() or is_word(name):
+            if call is None and (name.text.isupper() or is_word(name)):
                 glossary = glossary.with_topic(P.PARTICULAR, origin)
             continue
         usual = (each for each in (C.OBJECTIVE, C.TRANSITION) if mainly(name, each))
@@ -177,7 +179,8 @@ def with_phrase(glossary: Glossary, entry: Entry, phrase: Phrase, stated: bool) 
     properties = phrase.properties & _PROPERTIES_OF_SYMBOLS
     if concept in (C.FUNCTION, C.NUMBER) and phrase.fresh and not phrase.unread:
         properties |= {P.ARBITRARY}
-    if phrase.strange and stated:
+    negated = P.NEGATED in properties and mainly(name, *notation.TABLES, C.ADVANTAGE)
+    if stated and (phrase.strange or (negated and not mainly(name, C.OBJECTIVE))):
         properties |= {P.ALTERED}
     if concept in (*notation.LAWS, C.MODEL):
         entry = replace(entry, origin=lasting(replace(entry.origin, extent=Extent.SECTION)))
@@ -200,6 +203,8 @@ def with_phrase(glossary: Glossary, entry: Entry, phrase: Phrase, stated: bool) 
         entry = replace(entry, complement=complement)
     elif phrase.fresh and (stated or P.ARBITRARY in properties) and concept is C.POLICY:
         glossary = glossary.without_definitions(name) if P.GREEDY not in properties else glossary
+    elif P.ARBITRARY in properties and concept in notation.TABLES and not name.sub + name.sup:
+        glossary = glossary.without_definitions(name)
     return glossary.with_entry(
         replace(
             entry, fresh=phrase.fresh, properties=properties, denied=phrase.denied, unread=unread

@@ -160,6 +160,10 @@ def is_word(node: Node) -> bool:
     return isinstance(node, Name) and len(node.text) > 1
 
 
+def has_norm(node: Node) -> bool:
+    return any(isinstance(each, Bracket) and each.kind == "‖" for each in walk(node))
+
+
 def is_plain_bracket(node: Node) -> bool:
     """One expression in brackets that only group."""
     return (
@@ -195,6 +199,8 @@ def bound_names(operator: Operator) -> list[Name]:
             ranged = len(item.members) == 3 and item.signs[0] in "≤<"
             item = item.members[1 if ranged else 0]
         listed = item.items if isinstance(item, Bracket) else factors_of(item)
+        if operator.kind == "E" and len(listed) == 2 and isinstance(listed[1], Bracket):
+            continue  # E_{q(z)} names a law.
         found += [each for each in listed if isinstance(each, Name)]
     return found
 

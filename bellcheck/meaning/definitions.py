@@ -23,7 +23,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import on_trajectory
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Slice, Sum
-from bellcheck.latex.trees import bare, names_in, slots_of, spelled
+from bellcheck.latex.trees import bare, has_norm, names_in, slots_of, spelled
 from bellcheck.meaning import indices, policies, setting
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.reading import Need
@@ -100,12 +100,24 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
     elif recursive:
         value = _recursion(definition, bound)(*(term for _, term in params))
     else:
-        value = _applied(label, params, bound.scope.read(definition.body))
+        value = _applied(label, params, _read(bound.scope, definition))
     if not bound.axes and not bound.scripted_axes:
         return value
     if len(bound.scripted_axes) == 2 and len({axis.over for axis in bound.scripted_axes}) == 1:
         return Tensor((bound.scripted_axes[0],), (bound.scripted_axes[1],), number(value))
     return Tensor((*bound.scripted_axes, *bound.axes), (), number(value))
+
+
+def _read(scope: Scope, definition: Definition) -> Value:
+    """A definition of single entries has no vectors, whatever the formula that uses it has."""
+    assert definition.body is not None
+    reading, vectors = scope.reading, scope.reading.vectors
+    if definition.head.call is not None:
+        reading.vectors = vectors and has_norm(definition.body)
+    try:
+        return scope.read(definition.body)
+    finally:
+        reading.vectors = vectors
 
 
 def _bind_whole_table(scope: Scope, bound: _Binding, name: Name) -> None:
@@ -133,7 +145,7 @@ def _operate(scope: Scope, definition: Definition, pairs: Pairs, operand: Tensor
     slots: Pairs = [(slot, None) for slot in slots_of(head.call)]
     bound = _bind(scope, definition, [*pairs, *slots], abstract=False)
     inner = bound.scope.binding(("table", spelled(head.operand)), operand)
-    value = _applied(spelled(head.name), bound.members, inner.read(definition.body))
+    value = _applied(spelled(head.name), bound.members, _read(inner, definition))
     return Tensor(tuple(bound.axes), (), number(value)) if bound.axes else value
 
 
@@ -265,7 +277,10 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
         members = [var for var, _ in bound.members]
         first = build.table(f"{spelled(bare(name))}_0", *(var.over for var in members))
         bound.scope.explain(first.name, "any first table")
-        if bound.scope.reading.task.is_bound and not _is_written(bound.scope, name):
+        # A bound on norms of iterates holds from any start; an order among them does not.
+        reading = bound.scope.reading
+        gaps = all(map(has_norm, reading.nodes))
+        if reading.task.is_bound and not gaps and not _is_written(bound.scope, name):
             bound.scope.doubt(Ground.USE_ALONE, f"${first.name}$ is taken to be any table")
         return build.choose(counters[0] <= 0, first(*members), body)
     last = setting.last_time(bound.scope)

@@ -54,8 +54,13 @@ def expand(scope: Scope, how: Fold, before: Sequence[Term], after: Sequence[Term
                 else _from_first(general, j, distance, before, after, how)
             )
         general, distance = _general(before[-2], before[-1], j)
-        if constant(distance) != 1 or how != "sum":
+        stride = constant(distance)
+        if stride is None or stride < 1 or how != "sum":
             raise _NoPattern
+        if stride > 1:  # γ + γ³ + γ⁵ + …, where a third term bears the stride out.
+            general = _tidied(substitute(general, {j: stride * j}))
+            if len(before) < 3 or not _same(substitute(general, {j: as_term(-1)}), before[-3]):
+                raise _NoPattern
         return _from_first(general, j, _end(scope, general, j), before[:-1], after, how)
     except _NoPattern:
         raise Misfit("the pattern around these dots is not understood") from None

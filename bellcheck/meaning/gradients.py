@@ -6,8 +6,8 @@ from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import PARAMETER, ZERO, Derivative, Symbol, Term, Var
 from bellcheck.language.traversal import free_symbols, fresh, substitute
-from bellcheck.latex.syntax import Node, Operator, Relation
-from bellcheck.latex.trees import spelled
+from bellcheck.latex.syntax import Name, Node, Operator, Relation
+from bellcheck.latex.trees import names_in, spelled
 from bellcheck.meaning import policies
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.scope import Scope
@@ -16,7 +16,7 @@ from bellcheck.notation import letters
 
 
 def gradient(scope: Scope, operator: Operator, operand: Value) -> Tensor:
-    parameter = operator.sub[0] if operator.sub else letters.THETA
+    parameter = operator.sub[0] if operator.sub else _unwritten(scope)
     if len(operator.sub) > 1 or operator.sup or not is_parameter(parameter):
         raise Unreadable("only a first derivative in parameters such as θ is read", operator)
     if not isinstance(operand, Term) or operand.sort.finite:
@@ -42,6 +42,14 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Tensor:
         raise Unreadable(f"how this depends on ${spelled(parameter)}$ is not understood", operator)
     scope.explain(r"\nabla", "the gradient, for any differentiable parameterisation")
     return Tensor((coordinate,), (), build.gradient(operand, *moving, coordinate=coordinate))
+
+
+def _unwritten(scope: Scope) -> Name:
+    """What a bare ∇ is taken in: θ, unless the formula has just one other vector and no policy."""
+    names = names_in(*scope.reading.nodes)
+    others = {name for name in names if is_parameter(name)}
+    acts = any(policies.is_policy(scope, name) for name in names)
+    return others.pop() if len(others) == 1 and not acts else letters.THETA
 
 
 def _partial(body: Term, parameters: Symbol, coordinate: Var) -> Term:

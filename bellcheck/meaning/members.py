@@ -27,7 +27,7 @@ from bellcheck.language.terms import (
 from bellcheck.language.traversal import free_symbols, free_vars, substitute
 from bellcheck.language.traversal import walk as walk_terms
 from bellcheck.latex.syntax import Bracket, Node, Product
-from bellcheck.latex.trees import names_in, scripts_of, walk
+from bellcheck.latex.trees import has_norm, names_in, scripts_of, walk
 from bellcheck.meaning import folds, models, policies, setting, tensors
 from bellcheck.meaning.conditions import SIGNS, maximises
 from bellcheck.meaning.expression import interpret
@@ -66,9 +66,8 @@ def read_members(
 
 def speaks_of_vectors(scope: Scope, nodes: Sequence[Node]) -> bool:
     """Whether some value stands without its argument, or some norm is taken."""
-    for node in walk(*nodes):
-        if isinstance(node, Bracket) and node.kind == "‖":
-            return True
+    if any(map(has_norm, nodes)):
+        return True
     called = {
         id(factor)
         for node in walk(*nodes)

@@ -141,7 +141,7 @@ def _particular(scope: Scope, whole: Name, entry: Entry | None, starred: bool) -
         entry is not None
         and entry.properties & _GREEDY
         and entry.complement is None
-        and not definition
+        and not (definition or entry.unread)
     ):
         entry = replace(entry, complement=_only_table(scope, whole))
     greedy = entry is not None and entry.complement is not None and entry.properties & _GREEDY
@@ -175,6 +175,8 @@ def _only_table(scope: Scope, greedy: Name) -> Name | None:
         n for n in names_in(*scope.reading.nodes) if scope.glossary.means(n, *notation.TABLES)
     )
     others = list(dict.fromkeys(n for n in tables if greedy not in n.sub + n.sup))
+    if scope.reading.task.is_bound and any(STAR.has(n) for n in names_in(*others)):
+        return None  # A bound on its loss would be idle.
     by_pairs = [each for each in others if mainly(each, Concept.ACTION_VALUE)]
     return (by_pairs or others)[0] if len(by_pairs or others) == 1 else None
 

@@ -63,7 +63,7 @@ def _settings(scope: Scope) -> list[str]:
     if any(name.text == glossary.discount for name in written):
         # A sum that is cut off does not make the value beside it one of a finite horizon.
         finite = glossary.raised(Property.FINITE_HORIZON) or glossary.settled(conventions.DECISIONS)
-        valued = any(mainly(name, *notation.TABLES) for name in written)
+        valued = endless or any(mainly(name, *notation.TABLES) for name in written)
         if scope.reading.task.is_bound and valued and not (stepped or finite or paid_by_step):
             return [DISCOUNTED]
         options = [DISCOUNTED] + [FINITE_DISCOUNTED] * (ends or stepped or paid_by_step)
@@ -161,14 +161,14 @@ def _has_time_zero(scope: Scope) -> bool:
 
 @per_node
 def _acts_at_zero(member: Node) -> bool:
-    """Whether it has a_0, or a_t in a sum from t = 0."""
+    """Whether it has a_0 or r_0, or a_t in a sum from t = 0."""
     zeros: list[Node] = [Numeral("0")]
     for operator in operators_in(member, "sum", "prod"):
         match operator.sub:
             case (Relation((index, Numeral("0")), ("=",)),):
                 zeros.append(index)
-    actions = (name for name in names_in(member) if mainly(name, Concept.ACTION) and not name.sup)
-    return any(name.sub == (zero,) for name in actions for zero in zeros)
+    timed = (n for n in names_in(member) if mainly(n, Concept.ACTION, Concept.REWARD) and not n.sup)
+    return any(name.sub == (zero,) for name in timed for zero in zeros)
 
 
 def last_time(scope: Scope) -> Term | None:

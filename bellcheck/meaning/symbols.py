@@ -10,7 +10,7 @@ from bellcheck import notation
 from bellcheck.glossary import Authority
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
-from bellcheck.language.terms import ACTION, INTEGER, PARAMETER, STATE, Interval, Sort, Term
+from bellcheck.language.terms import ACTION, INTEGER, ONE, PARAMETER, STATE, Interval, Sort, Term
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral
 from bellcheck.latex.trees import factors_of, is_word, names_in, operators_in, slots_of, spelled
 from bellcheck.meaning import (
@@ -49,6 +49,7 @@ _TERMS: dict[Concept, Meaning] = {
     Concept.RETURN: rewards.whole_return,
     **dict.fromkeys(notation.LAWS, laws.law),
     Concept.ENTROPY: information.entropy,
+    Concept.ONES: lambda scope, *_: Tensor((scope.reading.axis(STATE),), (), ONE),
     Concept.IDENTITY: lambda *_: Identity(),
 }
 

@@ -103,6 +103,8 @@ def _owner(scope: Scope, name: Name, marks: Marks) -> MDP | None:
     found = None
     if tag and (named or models.has_own_parts(scope, tag)):
         found = models.of_values(scope, tag)
+        if not models.has_own_parts(scope, tag):
+            scope.doubt(Ground.GUESS, f"the text may tie the MDP of ${spelled(name)}$ to the first")
     elif marks.model is not None and not mainly(marks.model, Concept.MODEL):
         others = (n for n in names_in(*scope.reading.nodes) if mainly(n, Concept.MODEL))
         found = models.model(scope, marks.model.text) if any(others) else None

@@ -58,6 +58,7 @@ class Concept(StrEnum):
     FUNCTION = "function"
     FEATURES = "feature vector"
     NORM = "norm"
+    ONES = "vector of ones"
     IDENTITY = "identity matrix"
     INDICATOR = "indicator"
 

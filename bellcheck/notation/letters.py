@@ -39,6 +39,8 @@ POTENTIALS = letters("V v Q q Φ")  # What can be added to a return.
 VECTORS = letters("u w f g x y z U W")
 # Probability laws of any variable, and sets of data.
 LAWS = letters("p P q")
+COVARIANCE = letters("Cov cov")
+PERCENT = letters("%")
 DATA = letters("D")
 UNIFORM = letters("Uniform uniform Unif unif")
 # Laws that can be the initial one, in a script or after ∼.
@@ -64,6 +66,7 @@ NORM_ORDERS = {"∞": "∞", "max": "∞", "sup": "∞", "sp": "span", "span": "
 PI, BEHAVIOUR, THETA, GAMMA = Name("π"), Name("b"), Name("θ"), Name("γ")
 STATE, ACTION, TRAJECTORY = Name("s"), Name("a"), Name("τ")
 VALUE, ACTION_VALUE, PROBABILITY, HORIZON = Name("V"), Name("Q"), Name("p"), Name("H")
+VARIABLE = Name("x")
 DOT, OPTIMAL, EPSILON = Name("·"), Name("*"), Name("ε")
 
 

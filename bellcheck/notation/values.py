@@ -52,5 +52,6 @@ ROWS = (
         "matrix",
         lambda use: not use.called and not use.name.sup and use.name.font != "cal",
     ),
+    Row("vectors of ones", C.ONES, "", "vector", lambda use: not use.called),
     Row("indicators", C.INDICATOR, "1 I", "condition → 0 or 1", lambda use: False),
 )

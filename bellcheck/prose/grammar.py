@@ -81,13 +81,14 @@ class Said:
     explaining: frozenset[int]  # The formulas after "where", which explain those before.
     pointwise: bool  # Its suppositions are about one state, and not about all.
     denies: bool  # It calls the sentence before it wrong.
-    asks: bool  # It ends in a question, which a display after it may complete.
+    ahead: Mood | None  # It asks or denies something, which a display after it may complete.
 
 
 _OPENERS = {
     Class.SUPPOSE: Mood.SUPPOSED,
     Class.IF: Mood.CONDITION,
     Class.SUCH: Mood.CONDITION,
+    Class.DEMAND: Mood.CONDITION,
     Class.LET: Mood.DEFINED,
     Class.DEFINE: Mood.DEFINED,
     Class.WHERE: Mood.DEFINED,
@@ -122,8 +123,15 @@ def read(sentence: Sentence, forms: Mapping[int, Form]) -> Said:
         explaining=frozenset(f for at, f in formulas if at > where and moods[at] is Mood.DEFINED),
         pointwise=Class.ONLY in kinds,
         denies=Class.DENY in kinds and not formulas and _points_back(words),
-        asks=words[-1].kind is Class.ASK and Form.DISPLAY not in (forms[f] for _, f in formulas),
+        ahead=None if any(forms[f] is Form.DISPLAY for _, f in formulas) else _ahead(words),
     )
+
+
+def _ahead(words: Sequence[Word]) -> Mood | None:
+    kinds = [word.kind for word in words]
+    if kinds[-1] is Class.ASK:
+        return Mood.ASKED
+    return Mood.DENIED if Class.DENY in kinds and Class.BUT not in kinds[1:] else None
 
 
 def _points_back(words: Sequence[Word]) -> bool:
@@ -138,12 +146,14 @@ def _moods(words: Sequence[Word], forms: Mapping[int, Form]) -> list[Mood]:
     mood, said = Mood.ASSERTED, False
     for at, word in enumerate(words):
         form, before = forms.get(word.formula), kind_at(words, at - 1)
-        opened = _OPENERS.get(word.kind)
         if word.kind is Class.BUT:
             moods = [Mood.MENTIONED if each is Mood.SUPPOSED else each for each in moods]
-        if opened is Mood.SUPPOSED and before is Class.NOT:
-            opened = Mood.MENTIONED
-        if mood in _HYPOTHETICAL and not said and word.kind not in (Class.THEN, Class.BUT):
+        opened = _opened(words, at, mood)
+        goes_on = word.kind in (Class.THEN, Class.BUT) or (before, opened) == (
+            Class.IF,
+            Mood.DERIVED,
+        )
+        if mood in _HYPOTHETICAL and not said and not goes_on:
             opened = None  # In "suppose we have", the supposition is still to come.
         if opened is not None:
             mood, said = opened, False
@@ -160,10 +170,28 @@ def _moods(words: Sequence[Word], forms: Mapping[int, Form]) -> list[Mood]:
     return _overruled(words, moods)
 
 
+def _opened(words: Sequence[Word], at: int, mood: Mood) -> Mood | None:
+    """The mood that a word opens, in a clause that has had `mood` so far."""
+    kind, before = words[at].kind, kind_at(words, at - 1)
+    if kind is Class.SUPPOSE and before is Class.NOT:
+        return Mood.MENTIONED
+    if kind is Class.SUCH and mood is Mood.DEFINED and words[0].kind is Class.LET:
+        return Mood.SUPPOSED  # "Let π be such that …"
+    if (
+        kind is Class.DEMAND
+        and mood is Mood.DERIVED
+        and Class.INDEFINITE in (kind_at(words, at - 2), before)
+    ):
+        return None  # "We get a consistency condition."
+    return _OPENERS.get(kind)
+
+
 def _is_whole_condition(words: Sequence[Word], end: int) -> bool:
-    """Whether an if-clause has said all that it has to, unlike "if for all states:"."""
+    """Whether a clause has said all that it has to, unlike "if for all states:"."""
     start = max((at for at in range(end + 1) if words[at].kind in _OPENERS), default=end)
     kinds = {word.kind for word in words[start + 1 : end + 1]}
+    if words[start].kind is Class.WHERE:
+        return Class.COPULA in kinds and words[end].kind is Class.NOUN
     long = words[start].kind is Class.IF and end - start > _FEW_WORDS + 1
     return long and Class.IT in kinds and Class.ANY not in kinds
 
@@ -191,7 +219,9 @@ def _ends_clause(words: Sequence[Word], at: int, forms: Mapping[int, Form], mood
         return not listed and following.kind not in (Class.AND, Class.FOR, Class.ABBREVIATION)
     follows_formula = at > 0 and forms.get(words[at - 1].formula) in (Form.RELATION, Form.DISPLAY)
     goes_on = kind in (Class.AND, Class.FOR, Class.ABBREVIATION, Class.COMMA)
-    return (follows_formula and not goes_on) or (kind is Class.COLON and mood is Mood.CONDITION)
+    return (follows_formula and not goes_on) or (
+        kind is Class.COLON and mood in (Mood.CONDITION, Mood.DEFINED)
+    )
 
 
 def _overruled(words: Sequence[Word], moods: list[Mood]) -> list[Mood]:
@@ -223,7 +253,7 @@ def _introductions(
         # In "the value of policy π is ...", the predicate is about the value.
         governed = kind_at(words, before.start - 1) in (Class.OF, Class.RESPECT, Class.FOR)
         opens = kind_at(words, group[-1] + 1) is Class.COMMA
-        if forms[word.formula] is Form.SYMBOL or moods[at] is Mood.DEFINED:
+        if forms[word.formula] is Form.SYMBOL or moods[at] in (Mood.DEFINED, Mood.SUPPOSED):
             if (opens or not governed) and (after := _predicate(words, group, at)) is not None:
                 yield Introduction(word.formula, after, moods[at], True)
 

@@ -126,7 +126,7 @@ def with_complement(words: Sequence[Word], phrase: Phrase, after: int) -> Phrase
     at = after + (kind_at(words, after) is Class.NOUN)
     if kind_at(words, at) in links:
         at = max(phrase_from(words, at + 1).end, at + 1)
-        while kind_at(words, at) in (*DETERMINERS, Class.NEUTRAL, Class.UNKNOWN):
+        while kind_at(words, at) in (*DETERMINERS, *links, Class.NEUTRAL, Class.UNKNOWN):
             at += 1
         if kind_at(words, at) is Class.FORMULA:
             return replace(phrase, complement=words[at].formula, end=max(phrase.end, at + 1))

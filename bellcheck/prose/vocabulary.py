@@ -29,6 +29,7 @@ class Class(StrEnum):
     IF = auto()
     FOR = auto()
     SUCH = auto()
+    DEMAND = auto()
     THEN = auto()
     HENCE = auto()
     BUT = auto()

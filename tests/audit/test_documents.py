@@ -23,6 +23,12 @@ UNPROVED = {
     "a lost discount": r"Episodic or not, $$G_t = \sum_{k=0}^\infty \gamma^k R_{t+k+1}$$ so $$G_t = R_{t+1} + G_{t+1}$$",
     "a forgotten product rule": r"$$\nabla_\theta V^\pi(s) = \sum_a \nabla_\theta \pi(a|s) Q^\pi(s,a)$$",
     "a formula as its own ground": r"For $V^{\pi'}(s) \le V^\pi(s)$ see the book. So $$V^{\pi'}(s) \le V^\pi(s)$$",
+    "a greedy policy with an unread target": r"Let $\pi$ be greedy for the lookahead on $V$. $$\|V^* - V^\pi\|_\infty \le \epsilon$$",
+    "a fixed point that was left behind": "Say $V = T^\\pi V$ for now.\n\n" r"For any value function $V$, $$2 \|V - V^\pi\|_\infty \le \|V - T^\pi V\|_\infty$$",
+    "a tail that a horizon would cut off": r"$$|\sum_{t=0}^\infty \gamma^t r_t - \sum_{t=0}^{H-1} \gamma^t r_t| \le \frac{\gamma^{H+1} R_{\max}}{1-\gamma}$$",
+    "a start after the first action": r"$$E_\pi[\sum_{t=0}^{H-1} \gamma^t r(s_t,a_t)] = E_b[\sum_{t=0}^{H-1} \gamma^t \prod_{k=0}^{t-1} \rho_k r(s_t,a_t)]$$",
+    "a stationary law that is all at the end": r"$$r(\pi) = \sum_s d^\pi(s) \sum_a r(s,a)$$",
+    "a value read as the other side": r"$$V(s) \le V^\pi(s)$$",
     "two networks": r"$$Q(s,a;\theta) - Q(s,a;\theta^-) = 0 \cdot Q_\phi(s,a)$$",
     "two models": r"$$V_{\mathcal{M}}^\pi(s) = V_{\mathcal{N}}^\pi(s)$$",
     "two laws": r"$$E_{s \sim D}[V^\pi(s)] = E_{s \sim F}[V^\pi(s)]$$",
@@ -114,6 +120,10 @@ def test_an_update_rule_names_its_fixed_point(target, point):
     [
         (r"0.9 \cdot 10 + 1 = 10", "proved"),
         (r"\frac{2}{3} + 1 = 1.67", "tested"),
+        (r"10\% \times 5 + 90\% \times 1 = 1.4", "proved"),
+        (r"\sqrt{2} + e^{1} \approx 4.13", "tested"),
+        (r"\sqrt{2} + e^{1} \approx 4.31", "unchecked"),
+        (r"\gamma + \gamma^3 + \gamma^5 + \dots = \frac{\gamma}{1-\gamma^2}", "proved"),
         (r"\frac{2}{3} + 1 = 1.76", "refuted"),
         (
             r"\begin{bmatrix} 1 & 2 \end{bmatrix} \begin{bmatrix} 3 \\ 4 \end{bmatrix} = 12",

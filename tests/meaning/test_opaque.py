@@ -11,8 +11,14 @@ TRUE = [
     r"P(y|z) = \frac{P(z|y) P(y)}{P(z)}",
     r"\nabla_\theta \log \mathcal{Z}_\theta = \frac{\nabla_\theta \mathcal{Z}_\theta}{\mathcal{Z}_\theta}",
     r"\log \frac{\mathrm{new}}{\mathrm{old}} = \log \mathrm{new} - \log \mathrm{old}",
+    r"D_{KL}(p \| q) = H(p, q) - H(p)",
+    r"\log p(y) = \mathbb{E}_{q(z)}[\log p(y, z) - \log q(z)] + D_{KL}(q(z) \| p(z|y))",
+    r"\mathrm{Var}[X + Y] = \mathrm{Var}[X] + \mathrm{Var}[Y] + 2 \mathrm{Cov}(X, Y)",
 ]  # fmt: skip
 FALSE = [
+    r"D_{KL}(p \| q) - D_{KL}(q \| p) = 0",
+    r"D_{KL}(p \| q) = H(p, q) + H(p)",
+    r"\mathrm{Var}[X + Y] = \mathrm{Var}[X] + \mathrm{Var}[Y] + \mathrm{Cov}(X, Y)",
     r"\mathbb{E}[X Y] = \mathbb{E}[X] \mathbb{E}[Y]",
     r"\mathbb{E}_p[\mathcal{F}] - \mathbb{E}_q[\mathcal{F}] = 0",
     r"P(y, z) = P(y) P(z)",

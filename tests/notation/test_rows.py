@@ -29,6 +29,7 @@ ROWS = {
     "advantages": ("", r"A^\pi(s,a) = Q^\pi(s,a) - V^\pi(s)", "-", "+"),
     "advantages along a trajectory": ("", r"E_\pi[A^\pi_t | s_t = s] = 0", "= 0", "= 1"),
     "identity matrices": ("", r"(I - \gamma P^\pi) V^\pi = r^\pi", "I -", "I +"),
+    "vectors of ones": ("Let $e$ be the vector of all ones.", r"T(V + e) = T V + \gamma e", r"\gamma e", r"\gamma^2 e"),
     "indicators": ("", r"\sum_a \mathbb{1}[a = \pi(s)] Q^\pi(s,a) = V^\pi(s)", r"Q^\pi", "Q^*"),
     "n-step returns": ("", f"G_{{t:t+1}} = {NOW}", "G_{t:t+1}", "G_{t:t+2}"),
     "λ-returns": ("", r"G_t^\lambda = R_{t+1} + \gamma ((1-\lambda) V(S_{t+1}) + \lambda G_{t+1}^\lambda)", r"(1-\lambda)", ""),

@@ -169,7 +169,9 @@ def _density(draw: Relation) -> Node | None:
         case (Name() as head,) if (
             isinstance(name, Name) and not written_as(name, Concept.ACTION) and not name.primes
         ):
-            if letters.LAWS.has(head) or mainly(head, Concept.POLICY):
+            if letters.LAWS.has(replace(head, text=head.text.lower())) or mainly(
+                head, Concept.POLICY
+            ):
                 return Product((head, Bracket("(", (name,))))
         case (Name() as head, Bracket(items=(item,)) as call) if isinstance(name, Name):
             if item == name or letters.is_placeholder(item):

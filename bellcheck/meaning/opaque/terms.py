@@ -58,6 +58,7 @@ from bellcheck.meaning.conditions import SIGNS
 from bellcheck.meaning.folds import FOLDS, is_differential
 from bellcheck.meaning.opaque import random_variables
 from bellcheck.meaning.opaque.binders import fold, mean_of, under_joint_law
+from bellcheck.meaning.opaque.standard import written_out
 from bellcheck.meaning.opaque.symbols import (
     Place,
     Step,
@@ -76,7 +77,11 @@ def opaque_claims(glossary: Glossary, left: Node, sign: str, right: Node) -> Ite
     """The step with each probability a symbol of its own; then with all from one joint law."""
     if sign not in SIGNS or any(isinstance(n, Unparsed | Dots) for n in walk(left, right)):
         return
-    nodes = _with_arguments(left, right)
+    for sides in dict.fromkeys([(left, right), written_out((left, right))]):
+        yield from _claims(glossary, _with_arguments(*sides), sign)
+
+
+def _claims(glossary: Glossary, nodes: tuple[Node, ...], sign: str) -> Iterator[Claim]:
     steps = [Step(glossary, nodes, _term)]
     joint = random_variables.variables(*nodes)
     if joint is not None and random_variables.conditioned(*nodes):
@@ -168,7 +173,7 @@ def _with_differentials(factors: Sequence[Node]) -> list[Node]:
         if integral.sup or not isinstance(over, Name):
             raise Unreadable("an integral with limits is no finite sum")
         kept = [*kept[:at], replace(integral, sub=(over,)), *kept[at + 1 : -2]]
-    for at in opened:
+    for at in [*opened, *(at for at, f in enumerate(kept) if is_operator(f, "sum") and not f.sub)]:
         integral = kept[at]
         assert isinstance(integral, Operator)
         whole = all(
