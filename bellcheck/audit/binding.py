@@ -50,6 +50,9 @@ class Bindings:
     def has(self, name: Name) -> bool:
         return any(is_same(name, each.name) for each in self.free)
 
+    def has_binder(self, sort: Sort) -> bool:
+        return any(self.sort(each.name) is sort for each in self.binders)
+
     def visit(
         self, node: Node, around: Sequence[Binder], *, inside: bool = False, asked: bool = False
     ) -> None:

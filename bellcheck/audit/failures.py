@@ -112,7 +112,7 @@ class Failure:
             for doubt, _ in self._doubts(Ground.REDEFINED)
             if doubt.name and not self.glossary.means(doubt.name, *notation.TABLES)
         ]
-        if any(map(forms.is_standard, self.reading.used)):
+        if self.trial.update and any(map(forms.is_standard, self.reading.used)):
             if topic := self.glossary.raised_nearby(Property.VARIANT):
                 reasons.append(f"the text at {topic.origin.where} speaks of {topic.property}")
         reasons += self._other_forms()

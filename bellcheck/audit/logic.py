@@ -96,6 +96,8 @@ def _statement(
         "it comes with a condition that was not understood": chain.side_word in ("exists", "iff")
         or (chain.side_word == "if" and not chain.sides),
         "a remark beside it makes an assumption": any(map(prose.supposes, chain.remarks)),
+        "it is the reason for the row before, and may rest on that row's conditions": chain.joint
+        == "since",
         "its < and > may be angle brackets": "<" in signs and bool(signs & set(">≥")),
     }
     tiny = len(walk(*members)) <= len(members) and not stance.claimed and borrowed is None

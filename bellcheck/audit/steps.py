@@ -198,6 +198,11 @@ class Judge:
 
     def failed(self, step: int, failure: Failure | None = None) -> Finding:
         failure = failure or self.failure(step)
+        if failure is not None and failure.contested and len(self.statement.links) == 1:
+            held = (a for a in failure.trial if passes(a) and not self._is_stretched(step, a))
+            if (attempt := next(held, None)) is not None:
+                self.trial = failure.trial
+                return self._accepted(step, attempt, defining=False)
         found = self._unread(step) if failure is None else failure.finding()
         if failure is not None and found.verdict is Verdict.UNCHECKED and not failure.contested:
             if self.statement.stance.is_asserted and failure.misread and not failure.not_asserted:

@@ -20,6 +20,7 @@ from bellcheck.latex.syntax import (
     Dots,
     Name,
     Node,
+    Numeral,
     Operator,
     Relation,
     Span,
@@ -180,13 +181,18 @@ def _shadows(side: Side) -> Iterator[Flaw]:
 
 def _escapes(side: Side) -> Iterator[Flaw]:
     """An index outside the operator that binds it, or summed over with only half of its law."""
+    discounts = (name for name in names_in(side.node) if name.text == side.glossary.discount)
+    powers = [] if side.own.has_binder(INTEGER) else [p for name in discounts for p in name.sup]
     for index in side.own.free if side.other.free else ():
-        if not side.is_stray(index) or index.name.sub:
+        timed = any(not isinstance(script, Numeral) for script in index.name.sub)
+        if not side.is_stray(index) or timed:
             continue
         name = spelled(index.name)
         binders = [b for b in side.own.binders if spelled(b.name) == name]
         if binders and index.sort is not INTEGER:
             yield _free(index.name, "it stands outside the operator that binds it")
+        elif index.name in powers and any(b.name == index.name for b in side.other.binders):
+            yield _free(index.name, "only the other side sums over it")
         elif index.asked and any(
             index in b.under and b.operator.kind == "sum" for b in side.own.binders
         ):

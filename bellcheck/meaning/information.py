@@ -34,7 +34,8 @@ def entropy(scope: Scope, name: Name, call: Bracket | None) -> Term:
 
 def divergence_kind(name: Name) -> Concept | None:
     """As in KL, D_{KL} and D_\\text{TV}^{\\max}."""
-    labels = "".join(each.text for each in names_in(name)).upper()
+    scripts = ("".join(n.text for n in names_in(*each)) for each in (name.sub, name.sup))
+    labels = " ".join((name.text, *scripts)).upper()
     kinds = (Concept.KL, Concept.TOTAL_VARIATION)
     return next((k for k in kinds if any(word in labels for word in letters_for(k))), None)
 

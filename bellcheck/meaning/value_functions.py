@@ -240,19 +240,20 @@ def _estimate(scope: Scope, name: Name, marks: Marks, found: list[Index]) -> Ter
         reading.moving.setdefault(spelled(marks.parameter), {})[symbol] = None
     scope.explain(spelling, "any table" if clock is None else "any sequence of tables")
     if not scope.within:
-        _record(scope, name, marks)
+        _record(scope, name, iterated=bool(marks.labels or (marks.clock and drawn is None)))
     entry = symbol(*([] if clock is None else [clock]), *terms)
     return entry if drawn is None else setting.until_end(scope, drawn, entry)
 
 
-def _record(scope: Scope, name: Name, marks: Marks) -> None:
+def _record(scope: Scope, name: Name, *, iterated: bool) -> None:
+    """`iterated`: some rule that was not read may produce it."""
     entry, spelling = scope.glossary.entry(name), spelled(name)
     scope.reading.estimates[spelling] = name
     if entry is not None and entry.unread:
         reason = f"what {entry.origin.where} says of ${spelling}$ was only partly read"
         scope.doubt(Ground.PARTLY_READ, reason, name)
     elif entry is None or Property.ARBITRARY not in entry.properties:
-        ground = Ground.USE_ALONE if marks.labels or marks.clock else Ground.ESTIMATE
+        ground = Ground.USE_ALONE if iterated else Ground.ESTIMATE
         scope.doubt(ground, f"${spelling}$ is taken to be any table", name)
 
 

@@ -99,6 +99,7 @@ _OPENERS = {
 _HYPOTHETICAL = (Mood.SUPPOSED, Mood.CONDITION, Mood.MENTIONED)
 _BOUNDARIES = (*_OPENERS, Class.COMMA, Class.COLON, Class.STOP, Class.AND)
 _FEW_WORDS = 3
+_SHORTEST_NOUN = 3  # Shorter words, such as "to", are no nouns.
 _COUNTS: dict[Concept | None, Concept] = {
     Concept.STATE: Concept.STATE_COUNT,
     Concept.ACTION: Concept.ACTION_COUNT,
@@ -338,8 +339,9 @@ def _said_of(words: Sequence[Word], start: int) -> Phrase:
     rest = words[phrase.end : end]
     unread = tuple(word.text for word in rest if word.kind is Class.UNKNOWN)
     unread += tuple(word.text for word in words[end:][:1] if end and word.kind is Class.SUCH)
-    head = next((w.kind for w in words[start + 1 :] if w.kind is not Class.NEUTRAL), None)
-    strange = kind_at(words, start) in DETERMINERS and head is Class.UNKNOWN and phrase.is_empty
+    head = next((w for w in words[start + 1 :] if w.kind is not Class.NEUTRAL), None)
+    named = head is not None and head.kind is Class.UNKNOWN and len(head.text) >= _SHORTEST_NOUN
+    strange = named and kind_at(words, start) in DETERMINERS and phrase.is_empty
     return replace(phrase, unread=phrase.unread + unread, strange=strange)
 
 
