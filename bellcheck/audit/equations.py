@@ -287,7 +287,9 @@ class Equation:
             return self._told("gives", " a meaning of its own"), self._regularised()
         failure = judge.failure(0) if stance.is_asserted and not self._is_known_variant() else None
         claims = self._is_recursive and (self._concept not in _VALUES or failure is not None)
-        just_defined = any(glossary.is_near(each.origin) for each in self._earlier)
+        before = glossary.position.sentence - 1
+        origins = [each.origin for each in self._earlier]
+        just_defined = any(glossary.is_near(o) or o.position.sentence == before for o in origins)
         derived = stance.mood is Mood.DERIVED and (self.row is not None or just_defined)
         # A formula just before has fixed what the symbol means.
         settled = () if failure is None else failure.reading.settled_by.values()

@@ -38,7 +38,7 @@ _NOT_ASSERTED = {
 }
 # Where the text is about these, its standard symbols may have other meanings.
 _OTHER_MODELS = (Property.OTHER_MODEL, Property.PARTICULAR)
-_VALUED = (*notation.TABLES, Concept.ADVANTAGE, Concept.OPERATOR)
+_VALUED = (*notation.TABLES, Concept.ADVANTAGE)
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
 
 

@@ -251,6 +251,7 @@ def _concept(name: Name, call: Bracket | None, noun: C | None, stated: bool) -> 
     # 𝒥 is not J, and an index takes no arguments.
     firm = firm and not (name.font == "cal" and noun is C.OPERATOR)
     firm = firm and not (call is not None and mainly(name, *_INDICES) and name.text.islower())
+    firm = firm and not (name.accent and noun is C.GAE)
     indexes = mainly(name, *notation.INTEGERS) and call is None and not stated
     return (
         None

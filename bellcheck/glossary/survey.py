@@ -109,6 +109,8 @@ def _discount(names: Sequence[Name]) -> str:
     """γ; else the letter that is raised to powers; else the first of the others, if it is there."""
     if not any(mainly(name, Concept.DISCOUNT) for name in names):
         others = [name for name in names if letters.OTHER_DISCOUNTS.has(name) and not name.sub]
+        if any(mainly(name, Concept.TD_ERROR) and name.sub for name in names):
+            others = [name for name in others if not mainly(name, Concept.TRACE_DECAY)]
         powers = Counter(name.text for name in others if name.sup)
         plain = [name.text for name in others if mainly(name, Concept.NUMBER)]
         for letter, count in powers.most_common(1):

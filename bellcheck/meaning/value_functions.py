@@ -309,9 +309,10 @@ def _objectives(scope: Scope) -> list[str]:
         return ["average"]
     options = ["return"]
     # A lost 1 − γ is a common slip, so only a formula that defines J can bring the factor in.
-    defines = head_of(scope.reading.nodes[0]) is not None and not any(
-        written_as(name, Concept.LAW) and name.sup for name in names_in(*scope.reading.nodes)
-    )
+    names = names_in(*scope.reading.nodes)
+    scales = any(name.text == scope.glossary.discount for name in names)
+    visits = any(written_as(name, Concept.LAW) and name.sup for name in names)
+    defines = head_of(scope.reading.nodes[0]) is not None and scales and not visits
     known = scope.glossary.answer(conventions.OBJECTIVE) == "normalised"
     if setting.setting(scope) == conventions.DISCOUNTED and (defines or known):
         options.append("normalised")

@@ -121,5 +121,5 @@ def test_an_auditor_that_passes_everything_misses_the_target(tmp_path, monkeypat
     monkeypatch.setattr(Original, "audited", lambda *_: [Finding(Verdict.PROVED, "", "")])
     assert slips.main([str(tmp_path), "--count", "3", "-v"]) == 1
     printed = capsys.readouterr()
-    assert "| **All** | 3 | 3 | 0 (0%) | 0 (0%) | 0 | 0 | 3 |" in printed.out
+    assert "| **All** | 3 | 3 | 0 (0%) | 0 (0%) | 0 | 0 | 0 | 3 |" in printed.out
     assert printed.err.count("notes.md:1") == 3
