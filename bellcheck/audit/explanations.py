@@ -127,11 +127,7 @@ def _estimates(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
         attempt.reading.vectors and len(set(tables.values())) < len(tables)
     )
     limits = [key for key, name in free.items() if not name.sub + name.sup]
-    if (
-        attempt.reading.used
-        and attempt.reading.task.is_bound
-        and len(limits) == 1 == len(estimates)
-    ):
+    if attempt.reading.used and attempt.reading.task.is_bound and len(limits) == 1:
         if not any(map(letters.STAR.has, names_in(*attempt.reading.nodes))):
             found = _usual(
                 glossary, f"${limits[0]}$ is optimal", "declare", f"{limits[0]}: optimal"

@@ -81,8 +81,10 @@ def _statement(
         members, borrowed = [last[0], *members], last[1]
     elif chain.continues:
         links = links[1:]
+    after_dots = []
     for at in reversed(range(1, len(members) - 1)):
         if isinstance(members[at], Dots) and links[at - 1].sign in ("=", links[at].sign):
+            after_dots.append(links[at])
             del members[at], links[at - 1]
     if not links:
         problem = next((node for node in members if isinstance(node, Unparsed)), None)
@@ -107,6 +109,7 @@ def _statement(
     made = Statement(
         formula, tuple(members), tuple(links), chain.span, chain.sides, (), own, borrowed, stance
     )
+    made = replace(made, after_dots=tuple(after_dots))
     for obstacle in (reason for reason, applies in obstacles.items() if applies):
         made = made.hindered(obstacle)
     return made

@@ -45,6 +45,7 @@ class Statement:
     misprints: tuple[Misprint, ...] = ()
     borrowed: str | None = None
     stance: Stance = field(default_factory=Stance)
+    after_dots: tuple[Link, ...] = ()  # As the last sign is in a ≤ … ≤ b.
 
     def hindered(self, obstacle: str) -> Statement:
         if self.stance.claimed:

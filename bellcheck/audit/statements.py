@@ -65,7 +65,9 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
     if head is not None and not all(found[step].verdict.passed for step in steps):
         learnt = equations.doubting(learnt, head, statement.members)
     if head is not None and 0 in found and found[0].code in wellformed.CODES:
-        learnt = equations.doubting(learnt, head, statement.members)
+        # A standard symbol keeps its meaning over a malformed equation.
+        keeps = found[0].verdict.wrong and glossary.means(head.name, *notation.TABLES)
+        learnt = glossary if keeps else equations.doubting(learnt, head, statement.members)
     learnt = arithmetic.with_values(learnt, statement, list(found.values()))
     believed = statement.stance.mood not in _DISBELIEVED
     return Judgement([found[step] for step in sorted(found)], learnt if believed else glossary)

@@ -186,7 +186,6 @@ class Judge:
             blame_left=not sound_left,
             is_odd_one_out=not contested and self._is_odd_one_out(step),
             contested=contested,
-            opens=step == 0,
             follows_open_step=step - 1 in self.steps and not sound_left,
         )
 

@@ -91,7 +91,7 @@ def may_be_undiscounted(scope: Scope) -> bool:
     if glossary.raised(Property.EPISODIC) and not glossary.section_discounts:
         return True
     # Only where a γ would stand does its absence say anything.
-    steps = (*notation.PAYMENTS, Concept.TRANSITION, Concept.RETURN, Concept.TD_ERROR)
+    steps = (*notation.PAYMENTS, Concept.TRANSITION, Concept.RETURN)
     shows = any(glossary.means(name, *steps) for name in names_in(*scope.reading.nodes))
     if not glossary.has_discounted and (shows or glossary.has_horizon):
         return True

@@ -103,12 +103,22 @@ def _owner(scope: Scope, name: Name, marks: Marks) -> MDP | None:
     found = None
     if tag and (named or models.has_own_parts(scope, tag)):
         found = models.of_values(scope, tag)
-        if not models.has_own_parts(scope, tag):
-            scope.doubt(Ground.GUESS, f"the text may tie the MDP of ${spelled(name)}$ to the first")
+        if not _shows_its_parts(scope, tag):
+            ground = Ground.PARTLY_READ if models.has_own_parts(scope, tag) else Ground.GUESS
+            scope.doubt(ground, f"the text may tie the MDP of ${spelled(name)}$ to the first")
     elif marks.model is not None and not mainly(marks.model, Concept.MODEL):
         others = (n for n in names_in(*scope.reading.nodes) if mainly(n, Concept.MODEL))
         found = models.model(scope, marks.model.text) if any(others) else None
     return models.with_costs(scope, found or models.model(scope)) if marks.of_costs else found
+
+
+def _shows_its_parts(scope: Scope, tag: str) -> bool:
+    """Whether the formula, a hypothesis or a definition says how a second MDP differs."""
+    supposed = (m for each in scope.glossary.hypotheses if each.stated for m in each.chain.members)
+    heads = (each.head.name for each in scope.reading.used)
+    names = names_in(*scope.reading.nodes, *supposed, *heads)
+    parts = (Concept.TRANSITION, *notation.PAYMENTS)
+    return any(mainly(name, *parts) and model_tag(name) == tag for name in names)
 
 
 def _entry(scope: Scope, name: Name, kind: Concept, marks: Marks, found: list[Index]) -> Term:

@@ -160,6 +160,19 @@ SPARED = {
         "unchecked",
         r"$$Q(s,a) \leftarrow Q(s,a) + \alpha [R + \gamma^n \max_b Q(s',b) - Q(s,a)]$$",
     ),
+    "dots in a chain of bounds": (
+        "proved suspect",
+        r"$$V^\pi \le (T^*)^2 V^\pi \le \dots \le (T^*)^n V^\pi$$",
+    ),
+    "a second MDP that words describe": (
+        "suspect",
+        r"Shape the rewards into $\tilde r$. For any function $\Phi$ we get "
+        r"$$\tilde V^\pi(s) = V^\pi(s) - \Phi(s)$$",
+    ),
+    "a law under an expectation sign": (
+        "proved",
+        r"$$\log p(y) = E_{q(z)}[\log p(y,z) - \log q(z)] + KL(q(z) \| p(z|y))$$",
+    ),
     "two players": (
         "suspect",
         r"In a zero-sum game, $$Q^*(s,a) = r(s,a) - \gamma \sum_{s'} P(s'|s,a) V^*(s')$$",

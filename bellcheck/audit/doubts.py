@@ -1,0 +1,185 @@
+"""The reasons why a failure may be the reading's fault, from the gravest kind to the slightest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from bellcheck import notation
+from bellcheck.audit.trial import Trial
+from bellcheck.glossary.heads import head_of
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import INTEGER, At
+from bellcheck.latex.syntax import Name, Numeral, Ratio, Sum
+from bellcheck.latex.trees import factors_of, names_in, spelled, unwrapped, walk
+from bellcheck.meaning import forms, hypotheses, setting
+from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
+from bellcheck.meaning.reading import Occurrence, Reading
+from bellcheck.notation import Concept, Property, mainly
+
+_VALUED = (*notation.TABLES, Concept.ADVANTAGE)
+_MODEL = (Concept.TRANSITION, Concept.POLICY, Concept.STATE, Concept.ACTION, *notation.PAYMENTS)
+_QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
+
+
+@dataclass
+class Doubts:
+    """`trial` has one step, which fails under `reading`."""
+
+    trial: Trial
+    reading: Reading
+
+    def __post_init__(self) -> None:
+        self.statement, self.glossary = self.trial.statement, self.trial.glossary
+        self.members, self.is_bound = self.statement.members, self.reading.task.is_bound
+        self.names = names_in(*self.members)
+
+    def on(self, *grounds: Ground) -> list[Doubt]:
+        return [each for each in self.reading.doubts if each.ground in grounds]
+
+    def of_shape(self) -> Iterator[str]:
+        """Why even a slip may be ours."""
+        glossary, reading = self.glossary, self.reading
+        for misprint in (each for each in self.statement.misprints if each.doubtful):
+            yield f"{misprint.message}, so its shape is a guess"
+        for definition in (each for each in reading.used if each.unverified):
+            yield f"it rests on the definition at {definition.where}, which is in doubt"
+        if topic := glossary.raised_nearby(Property.OTHER_MODEL, Property.ALTERED):
+            yield f"the text at {topic.origin.where} is about {topic.property}"
+        yield from (doubt.reason for doubt in self.on(Ground.ALTERED))
+        for doubt in self.on(Ground.REDEFINED):
+            if doubt.name and not glossary.means(doubt.name, *notation.TABLES):
+                yield doubt.reason
+        topic = glossary.raised_nearby(Property.VARIANT)
+        if topic and self.trial.update and any(map(forms.is_standard, reading.used)):
+            yield f"the text at {topic.origin.where} speaks of {topic.property}"
+        yield from self._other_values()
+        skips = any(self.statement.links[0] is link for link in self.statement.after_dots)
+        counters = (each.name for each in reading.occurrences if each.term.sort is INTEGER)
+        if skips and self.is_bound and not all(mainly(each, Concept.TIME) for each in counters):
+            yield "the dots before it may say how large its counters are"
+        if reading.only and reading.used:
+            yield "a definition was read at fixed horizons"
+        if not isinstance(next(iter(self.trial)).steps[0], Claim | Misfit | ShapeClash):
+            yield "its likeliest reading was not understood"
+        topic = glossary.raised(Property.STRUCTURED, Property.PARTICULAR)
+        if topic and all(glossary.means(name, *_MODEL) for name in self.names):
+            yield f"it may describe the model that {topic.origin.where} speaks of"
+
+    def _other_values(self) -> Iterator[str]:
+        """Recursions that are right for values of another kind."""
+        glossary, head, body = self.glossary, head_of(self.members[0]), walk(self.members[1])
+        if head is None or not glossary.means(head.name, *notation.TABLES):
+            return
+        paid = any(glossary.means(n, *notation.PAYMENTS, Concept.DISCOUNT) for n in self.names)
+        if not paid and glossary.raised_nearby(Property.TERMINAL):
+            yield "its values may be the chances of reaching a goal"
+        rest = Sum((Numeral("1"), Name(glossary.discount)), ("+", "-"))
+        for one, other in (pair for node in body for pair in pairwise(factors_of(node))):
+            if unwrapped(one) == rest and glossary.means(other, *notation.PAYMENTS):
+                yield "its values may be normalised"
+        if rest in body and glossary.raised_nearby(Property.UNDISCOUNTED):
+            yield "its discount may be the chance of stopping"
+        shares = any(isinstance(node, Ratio) and isinstance(node.below, Numeral) for node in body)
+        if shares and glossary.raised_nearby(Property.EQUIPROBABLE):
+            yield "its numbers may describe one MDP"
+        if self.trial.update and any(each.term.sort is INTEGER for each in self._one_sided()):
+            yield "its action may last for several steps"
+
+    def of_reading(self) -> Iterator[str]:
+        """Why a failure that no slip explains shows nothing."""
+        glossary = self.glossary
+        yield from (doubt.reason for doubt in self.on(Ground.GUESS, Ground.REDEFINED))
+        yield from (doubt.reason for doubt in self.on(Ground.USE_ALONE))
+        estimates = {name.text for name in self.reading.estimates.values()}
+        for each in hypotheses.relevant(glossary, self.members):
+            ties = any(name.text in estimates for name in names_in(*each.chain.members))
+            near = glossary.is_near(each.origin) or "proof" in glossary.position.blocks
+            if ties and near and not each.stated and each.chain.members != self.members:
+                yield f"it may rest on {each.origin.where}, which was not shown"
+        if not self.trial.exhausted:
+            yield "it can be read in more ways than were tried"
+        if not self.statement.formula.display:
+            yield "a formula within a sentence may be a condition"
+        if topic := glossary.raised(*self._other_models()):
+            yield f"the text at {topic.origin.where} is about {topic.property}"
+        if set(glossary.position.blocks) & {"example", "algorithm"}:
+            yield "it stands in an example or an algorithm"
+        decimals = any(isinstance(n, Numeral) and "." in n.text for n in walk(*self.members))
+        if not self.is_bound and (decimals or self._numbers_states()):
+            yield "its numbers may describe one MDP"
+
+    def _other_models(self) -> Iterator[Property]:
+        """The topics under which its standard symbols may have other meanings."""
+        glossary = self.glossary
+        yield from (Property.OTHER_MODEL, Property.PARTICULAR)
+        bodies = [each.body for each in self.reading.used if each.body is not None]
+        if all(name.text != glossary.discount for name in names_in(*self.members, *bodies)):
+            yield Property.AVERAGED
+        if any(glossary.means(n, *_VALUED) and not glossary.defining(n) for n in self.names):
+            yield Property.REGULARISED
+
+    def _numbers_states(self) -> bool:
+        """Whether s_1 is a state's name: nothing else in the formula is indexed by time."""
+        indexed = [n for n in self.names if n.sub and not mainly(n, *_VALUED, Concept.POLICY)]
+        named = all(mainly(n, Concept.STATE) and isinstance(n.sub[0], Numeral) for n in indexed)
+        return named and any(n.sub != (Numeral("0"),) for n in indexed)
+
+    def of_words(self) -> Iterator[str]:
+        """What the text may say of it that was not understood."""
+        glossary, reading = self.glossary, self.reading
+        yield from (doubt.reason for doubt in self.on(Ground.PARTLY_READ))
+        iterated = {
+            name.text
+            for name in self.names
+            if any(mainly(each, Concept.COUNT) for each in names_in(*name.sub))
+        }
+        for doubt in self.on(Ground.ESTIMATE):
+            if self._stands_alone(doubt):
+                yield doubt.reason
+            elif doubt.name and doubt.name.text in iterated and not doubt.name.sub:
+                yield f"${spelled(doubt.name)}$ may be the limit of its iterates"
+        if self.statement.stance.unread:
+            yield f'the words "{self.statement.stance.unread}" were not understood'
+        if glossary.raised(Property.UNREAD_LANGUAGE):
+            yield "the language of the text is not read"
+        if topic := glossary.raised_nearby(*_QUALIFIERS):
+            yield f"the text at {topic.origin.where} speaks of {topic.property}"
+        yield from (f"${spelled(each.name)}$ stands on one side only" for each in self._one_sided())
+        if reading.only and len(factors_of(self.members[0])) < 3:
+            yield "it may say how the trajectory is written"
+        bare = all(head_of(member) is not None for member in self.members)
+        valued = not all(map(names_in, self.members)) and not self._is_universal()
+        if valued or (bare and not reading.supposed):
+            yield "it may state a value or a condition"
+
+    def _stands_alone(self, doubt: Doubt) -> bool:
+        """A symbol on one side alone may be what the formula defines or restricts."""
+        letter = doubt.name and doubt.name.text
+        heads = filter(None, map(head_of, self.members))
+        if not self.is_bound and all(each.name.text != letter for each in heads):
+            return False
+        sides = sum(any(n.text == letter for n in names_in(m)) for m in self.members)
+        return sides < 2 and len(self.reading.doubts[doubt]) < 2
+
+    def _is_universal(self) -> bool:
+        """Whether the text says "every" of each state and action that is free."""
+        free = [each.node for each in self.reading.free.values() if isinstance(each.node, Name)]
+        return bool(free) and all(Property.ARBITRARY in self.glossary.properties(n) for n in free)
+
+    def _one_sided(self) -> list[Occurrence]:
+        """Free indices that one side has and the other lacks. The text may say what they are."""
+        reading = self.reading
+        if self.is_bound or reading.only or self._is_universal():
+            return []
+        harmless = (setting.free_clock(*self.members), self.glossary.horizon)
+        sampled = any(mainly(n, Concept.RETURN, Concept.TD_ERROR) for n in self.names)
+        sides = [{o.term for o in reading.occurrences if o.member == member} for member in (0, 1)]
+        return [
+            each
+            for each in reading.occurrences
+            if each.member >= 0 and each.term not in sides[1 - each.member]
+            if spelled(each.name) not in harmless
+            and not (isinstance(each.term, At) and (sampled or reading.used))
+        ]
