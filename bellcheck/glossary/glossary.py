@@ -196,6 +196,9 @@ class Glossary:
         usual = next((row for row in notation.rows_for(name.text) if row.fits(use)), None)
         if usual is not None and usual.concept is Concept.DISCOUNT and self.discount != name.text:
             usual = notation.rows_of(Concept.NUMBER)[0]
+        if usual is not None and usual.concept is Concept.LAW and not use.called:
+            if name == bare(name) and self.range_of(spelled(name)) is not None:
+                usual = notation.rows_of(Concept.NUMBER)[0]  # As after ρ > 0.
         if name.text == self.discount and not name.sub and not (use.called and use.given):
             return notation.rows_of(Concept.DISCOUNT)[0]
         for entry in self._concepts(name):

@@ -21,7 +21,6 @@ class Concept(StrEnum):
     TRANSITION = "transition probability"
     REWARD = "reward"
     COST = "cost"
-    REWARD_BOUND = "bound on the rewards"
     DISCOUNT = "discount"
     LAW = "distribution"
     INITIAL_LAW = "initial distribution"

@@ -173,6 +173,14 @@ SPARED = {
         "proved",
         r"$$\log p(y) = E_{q(z)}[\log p(y,z) - \log q(z)] + KL(q(z) \| p(z|y))$$",
     ),
+    "an interest rate": (
+        "suspect",
+        r"With $\rho > 0$, $$V^*(s) = \max_a [r(s,a) + \frac{1}{1+\rho} \sum_{s'} P(s'|s,a) V^*(s')]$$",
+    ),
+    "a weighted norm": (
+        "unchecked",
+        r"We use the weighted norm. So $$\|T^\pi u - T^\pi v\|_2 \le \gamma \|u - v\|_2$$",
+    ),
     "two players": (
         "suspect",
         r"In a zero-sum game, $$Q^*(s,a) = r(s,a) - \gamma \sum_{s'} P(s'|s,a) V^*(s')$$",
