@@ -180,6 +180,9 @@ def _model(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
                 yield (
                     found if glossary.raised(*topics) else replace(found, standing=Standing.UNSAID)
                 )
+    if reading.asked.get(conventions.CURRENT_STATE.question) == ("row",):
+        for found in convention(conventions.CURRENT_STATE, "column"):
+            yield replace(found, standing=Standing.CONTRADICTED)
     if conventions.TIME.question in made:
         for found in convention(conventions.TIME, "left", P.REMAINING):
             # Until a formula has counted the steps taken, either way is as likely.
@@ -237,7 +240,8 @@ def _standard_meanings(glossary: Glossary, attempt: Attempt) -> Iterator[Explana
     for name in names_in(*attempt.reading.nodes):
         entry = glossary.entry(name) or glossary.entry(bare(name))
         if entry is not None and entry.origin.authority is Authority.SENTENCE and entry.concept:
-            if not written_as(name, entry.concept) and spelled(entry.name) not in said:
+            usual = written_as(name, entry.concept, *notation.REFINES.get(entry.concept, ()))
+            if (not usual or entry.concept is Concept.FUNCTION) and spelled(entry.name) not in said:
                 said[spelled(entry.name)] = name
                 meaning = f"the {entry.concept} of {entry.origin.where}"
                 reason = f"it holds only if ${spelled(name)}$ is not {meaning}"

@@ -59,10 +59,21 @@ def fitting(
 def standard(scope: Scope, row: Row, name: Name, call: Bracket | None) -> Value:
     found = fitting(scope, row, name, call)
     shape = spelled(replace(next(iter(found.values()))[0].head.name, text=name.text))
-    answer = scope.choose(f"${shape}$ is", list(found), once=True)
+    # Beside an estimate V and no Q, it is built on V.
+    tables = [n for n in names_in(*scope.reading.nodes) if mainly(n, *notation.TABLES)]
+    on_values = all(mainly(n, Concept.VALUE) for n in tables) and any(
+        not n.sub + n.sup for n in tables
+    )
+    options = [title for title, (each, _) in found.items() if not (on_values and _has_pairs(each))]
+    answer = scope.choose(f"${shape}$ is", options or list(found), once=True)
     scope.explain(shape, answer)
     definition, pairs = found[answer]
     return definitions.use(scope, _respelled(definition, _own_letters(scope, name)), pairs)
+
+
+def _has_pairs(form: Definition) -> bool:
+    assert form.body is not None
+    return any(mainly(name, Concept.ACTION_VALUE) for name in names_in(form.body))
 
 
 def _own_letters(scope: Scope, name: Name) -> tuple[tuple[Name, Name], ...]:

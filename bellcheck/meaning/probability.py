@@ -20,7 +20,7 @@ from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Tensor, Value, transposed, vector
 from bellcheck.meaning.times import constant, tidy
 from bellcheck.meaning.trajectories import Event
-from bellcheck.notation import Concept, conventions, letters, mainly
+from bellcheck.notation import Concept, Property, conventions, letters, mainly
 
 
 def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
@@ -242,7 +242,8 @@ def _matrix(scope: Scope, name: Name, marks: Marks) -> Value:
 
 
 def _by_rows(scope: Scope) -> bool:
-    return scope.choose(conventions.CURRENT_STATE, ("row", "column")) == "row"
+    options = ("row",) if scope.glossary.raised_nearby(Property.BY_ROWS) else ("row", "column")
+    return scope.choose(conventions.CURRENT_STATE, options) == "row"
 
 
 def policy_at_work(scope: Scope, name: Name, call: Bracket | None) -> Value:

@@ -68,6 +68,8 @@ def _settings(scope: Scope) -> list[str]:
             return [DISCOUNTED]
         options = [DISCOUNTED] + [FINITE_DISCOUNTED] * (ends or stepped or paid_by_step)
         return options[::-1] if finite_first else options
+    if finite_first and _is_said_to_discount(scope):
+        return [FINITE_DISCOUNTED, DISCOUNTED]
     if finite_first:
         return [FINITE, *[FINITE_DISCOUNTED] * glossary.section_discounts, DISCOUNTED]
     averaged = [conventions.AVERAGE] * (glossary.raised(Property.AVERAGED) is not None)
@@ -76,6 +78,18 @@ def _settings(scope: Scope) -> list[str]:
     if glossary.has_horizon or glossary.habits.get(conventions.SETTING.question) == FINITE:
         return [FINITE, DISCOUNTED, EPISODIC]
     return [DISCOUNTED, *averaged, EPISODIC] + [FINITE] * (stepped or endless)
+
+
+def _is_said_to_discount(scope: Scope) -> bool:
+    """Whether its paragraph has γ < 1, and the formula a return that this applies to."""
+    glossary = scope.glossary
+    near = (
+        each
+        for each in glossary.ranges.get(spelled(Name(glossary.discount)), ())
+        if glossary.is_near(each.origin)
+    )
+    returns = any(mainly(name, Concept.RETURN) for name in names_in(*scope.reading.nodes))
+    return returns and any(each.interval.open_high for each in near)
 
 
 def _is_timed(name: Name) -> bool:

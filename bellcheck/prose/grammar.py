@@ -178,11 +178,8 @@ def _opened(words: Sequence[Word], at: int, mood: Mood) -> Mood | None:
         return Mood.MENTIONED
     if kind is Class.SUCH and mood is Mood.DEFINED and words[0].kind is Class.LET:
         return Mood.SUPPOSED  # "Let π be such that …"
-    if (
-        kind is Class.DEMAND
-        and mood is Mood.DERIVED
-        and Class.INDEFINITE in (kind_at(words, at - 2), before)
-    ):
+    article = next((w.kind for w in reversed(words[:at]) if w.kind in DETERMINERS), None)
+    if kind is Class.DEMAND and mood is Mood.DERIVED and article is Class.INDEFINITE:
         return None  # "We get a consistency condition."
     return _OPENERS.get(kind)
 
@@ -264,7 +261,7 @@ def _named_by(words: Sequence[Word], at: int) -> Phrase | None:
     if at + 1 < len(words) and words[at + 1].concept in _COUNTS:
         if kind_at(words, at - 1) in (Class.COPULA, Class.FOR, Class.ANY):
             return Phrase(at + 1, at + 2, _COUNTS[words[at + 1].concept])
-    if kind_at(words, at - 1) is Class.COPULA:
+    if kind_at(words, at - 1) in (Class.COPULA, Class.HENCE):
         subject = phrase_before(words, at - 1)
         if subject.concept in (Concept.DISCOUNT, *_COUNTS.values()):
             return subject
