@@ -24,7 +24,8 @@ UNPROVED = {
     "a forgotten product rule": r"$$\nabla_\theta V^\pi(s) = \sum_a \nabla_\theta \pi(a|s) Q^\pi(s,a)$$",
     "a formula as its own ground": r"For $V^{\pi'}(s) \le V^\pi(s)$ see the book. So $$V^{\pi'}(s) \le V^\pi(s)$$",
     "a greedy policy with an unread target": r"Let $\pi$ be greedy for the lookahead on $V$. $$\|V^* - V^\pi\|_\infty \le \epsilon$$",
-    "a fixed point that was left behind": "Say $V = T^\\pi V$ for now.\n\n" r"For any value function $V$, $$2 \|V - V^\pi\|_\infty \le \|V - T^\pi V\|_\infty$$",
+    "a fixed point that was left behind": "Say $V = T^\\pi V$ for now.\n\n"
+    r"For any value function $V$, $$2 \|V - V^\pi\|_\infty \le \|V - T^\pi V\|_\infty$$",
     "a tail that a horizon would cut off": r"$$|\sum_{t=0}^\infty \gamma^t r_t - \sum_{t=0}^{H-1} \gamma^t r_t| \le \frac{\gamma^{H+1} R_{\max}}{1-\gamma}$$",
     "a start after the first action": r"$$E_\pi[\sum_{t=0}^{H-1} \gamma^t r(s_t,a_t)] = E_b[\sum_{t=0}^{H-1} \gamma^t \prod_{k=0}^{t-1} \rho_k r(s_t,a_t)]$$",
     "a stationary law that is all at the end": r"$$r(\pi) = \sum_s d^\pi(s) \sum_a r(s,a)$$",
