@@ -27,7 +27,6 @@ from bellcheck.prose import Mood
 
 _OPEN = (Verdict.UNCHECKED, Verdict.SUSPECT)
 _SUPPOSING = (Mood.SUPPOSED, Mood.CONDITION)
-_DISBELIEVED = (Mood.DENIED, Mood.ASKED, Mood.MENTIONED)
 
 
 @dataclass(frozen=True)
@@ -179,7 +178,7 @@ def _with_range(glossary: Glossary, chain: Chain, statement: Statement) -> Gloss
     origin = glossary.origin(Authority.SENTENCE, statement.where(), Extent.SECTION)
     origin = replace(origin, extent=Extent.PARAGRAPH) if mood is Mood.CONDITION else lasting(origin)
     ranged = with_ranges(glossary, chain, origin)
-    return glossary if ranged is not None and mood in _DISBELIEVED else ranged
+    return glossary if ranged is not None and not mood.is_believed else ranged
 
 
 def _supposing(glossary: Glossary, chain: Chain, statement: Statement) -> Glossary:
@@ -188,7 +187,7 @@ def _supposing(glossary: Glossary, chain: Chain, statement: Statement) -> Glossa
     if (
         chain.continues
         or stance.premise
-        or stance.mood in _DISBELIEVED
+        or not stance.mood.is_believed
         or not logic.is_exact(chain)
     ):
         return glossary

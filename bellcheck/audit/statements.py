@@ -17,11 +17,9 @@ from bellcheck.latex.trees import names_in, operators_in
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, letters, mainly
-from bellcheck.prose import Mood
 
 _EXACT_SIGNS = frozenset({"=", ":=", "=:", "≡", "≤", "<", "≥", ">", "∝"})
 _PLACING_SIGNS = frozenset("∈∼:→⊂↦")
-_DISBELIEVED = (Mood.DENIED, Mood.ASKED, Mood.MENTIONED)
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         keeps = found[0].verdict.wrong and glossary.means(head.name, *notation.TABLES)
         learnt = glossary if keeps else equations.doubting(learnt, head, statement.members)
     learnt = arithmetic.with_values(learnt, statement, list(found.values()))
-    believed = statement.stance.mood not in _DISBELIEVED
+    believed = statement.stance.mood.is_believed
     return Judgement([found[step] for step in sorted(found)], learnt if believed else glossary)
 
 

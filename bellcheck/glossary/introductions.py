@@ -35,7 +35,6 @@ _SETTLES: dict[tuple[C, P], tuple[conventions.Convention, str]] = {
     (C.OBJECTIVE, P.AVERAGED): (conventions.OBJECTIVE, "average"),
 }
 _RANGES = {P.NONNEGATIVE: build.NONNEGATIVE, P.UNBOUNDED: build.ANY}
-_DISBELIEVED = (Mood.MENTIONED, Mood.DENIED, Mood.ASKED)
 # Symbols that can be anything of their kind, so that any further words may tie them down.
 _FREE = (None, C.POLICY, C.FUNCTION, C.NUMBER, C.TOLERANCE, C.LAW)
 _INDICES = (C.STATE, C.ACTION)
@@ -92,7 +91,7 @@ def learning(
     for fact in said.facts:
         glossary = _with_fact(glossary, fact, mentions, where)
     for introduction in said.introductions:
-        if introduction.mood not in _DISBELIEVED:
+        if introduction.mood.is_believed:
             glossary = _introduced(glossary, introduction, mentions)
     for mention in mentions.values():
         glossary = _with_tuple(glossary, mention)
@@ -109,7 +108,7 @@ def _with_fact(
     glossary: Glossary, fact: Fact, mentions: Mapping[int, Mention], where: str
 ) -> Glossary:
     phrase, extent = fact.phrase, _extent(fact.mood, fact.stated)
-    if fact.mood in _DISBELIEVED or phrase.concept is None:
+    if not fact.mood.is_believed or phrase.concept is None:
         return glossary
     origin = glossary.origin(Authority.SENTENCE, where, extent)
     for topic in phrase.properties & _ATTRIBUTIVE:

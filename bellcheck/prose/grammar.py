@@ -47,6 +47,10 @@ class Mood(Enum):
     DENIED = auto()
     ASKED = auto()
 
+    @property
+    def is_believed(self) -> bool:
+        return self not in (Mood.MENTIONED, Mood.DENIED, Mood.ASKED)
+
 
 @dataclass(frozen=True)
 class Introduction:
