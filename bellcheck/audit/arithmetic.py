@@ -311,7 +311,8 @@ def _irrational(glossary: Glossary, statement: Statement, step: int) -> Finding 
     printed = spelled(right)
     if not (_is_result(right) and "." in printed and all(map(letters.EULER.has, names_in(left)))):
         return None
-    for claim in itertools.islice(opaque_claims(glossary, left, "=", right), 1):
+    for opaque in itertools.islice(opaque_claims(glossary, left, "=", right), 1):
+        claim = opaque.claim
         assert isinstance(claim.statement, Compare)
         close = abs(claim.statement.left - claim.statement.right) < _unit(printed)
         found = _decided(statement, step, close, _TO_PRECISION)
@@ -347,6 +348,10 @@ def _fix(statement: Statement, step: int, right: _Rounded) -> Fix | None:
     new = f"{float(rounded):.{places}f}" if places or rounded == right.value else str(right.value)
     at = locate(statement.formula, result.span)
     exact = check_claim(Claim(build.equal(Fraction(new), right.term))).verdict.passed
+    if not (
+        exact or check_claim(Claim(abs(right.term - Fraction(new)) < _unit(new))).verdict.passed
+    ):
+        return None
     verdict = Verdict.PROVED if exact else Verdict.TESTED
     # The slip may as well be among the terms, so this fix is never the only one.
     edits = (Edit(at, old, new),) if old in at.source else ()

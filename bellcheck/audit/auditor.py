@@ -17,7 +17,7 @@ from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis, comments
 from bellcheck.glossary.comments import CLAIM, IGNORE, TRUST, BadComment, Directive
 from bellcheck.glossary.introductions import lasting, learning
 from bellcheck.glossary.ranges import with_ranges
-from bellcheck.glossary.survey import horizon_letter, reward_form
+from bellcheck.glossary.survey import first_time, horizon_letter, reward_form
 from bellcheck.latex.syntax import Chain, Node, Parsed
 from bellcheck.latex.trees import names_in
 from bellcheck.meaning.problems import Unreadable
@@ -145,6 +145,9 @@ def judge_formula(
     """`before` is how the display before it ends, for a formula that opens with a relation sign."""
     members = [node for chain in parsed.chains for node in (*chain.members, *chain.sides)]
     glossary = _with_habits(glossary, members)
+    if (first := first_time(*members)) is not None and stance.mood.is_believed:
+        origin = glossary.origin(Authority.FORMULA, described(locate(formula)), Extent.SECTION)
+        glossary = glossary.with_answer(conventions.FIRST_TIME, first, origin)
     found: list[Finding] = []
     work = Work()
     for chain, made in logic.statements(formula, parsed, before, stance):

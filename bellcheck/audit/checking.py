@@ -10,10 +10,17 @@ from bellcheck.findings import Finding
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Derivative
 from bellcheck.language.traversal import walk
-from bellcheck.refuter import DEFAULT
+from bellcheck.refuter import DEFAULT, tightness
 
 # Gradients and listed trajectories are evaluated exactly, at a cost that explodes with the size.
 _SMALL = replace(DEFAULT, shapes=((2, 2), (1, 1), (3, 2)), assignments=9, work=20_000)
+
+_BRIEF = replace(DEFAULT, shapes=((2, 2), (1, 1)), climbs=((2, 2),), generations=16, exact=1)
+
+
+def may_be_tight(bound: Claim) -> bool:
+    """A short search, which spares most failing and loose bounds the full one."""
+    return (tightness(bound, _BRIEF) or 0) > 0.8
 
 
 @lru_cache(maxsize=4096)

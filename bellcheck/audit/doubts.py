@@ -12,7 +12,7 @@ from bellcheck.glossary.heads import head_of
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
 from bellcheck.latex.syntax import Name, Numeral, Ratio, Sum
-from bellcheck.latex.trees import factors_of, names_in, spelled, unwrapped, walk
+from bellcheck.latex.trees import factors_of, names_in, scripts_of, spelled, unwrapped, walk
 from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence, Reading
@@ -107,7 +107,7 @@ class Doubts:
         if set(glossary.position.blocks) & {"example", "algorithm"}:
             yield "it stands in an example or an algorithm"
         decimals = any(isinstance(n, Numeral) and "." in n.text for n in walk(*self.members))
-        if not self.is_bound and (decimals or self._numbers_states()):
+        if not self.is_bound and (decimals or self._numbers_states() or self._pays_a_number()):
             yield "its numbers may describe one MDP"
 
     def _other_models(self) -> Iterator[Property]:
@@ -119,6 +119,16 @@ class Doubts:
             yield Property.AVERAGED
         if any(glossary.means(n, *_VALUED) and not glossary.defining(n) for n in self.names):
             yield Property.REGULARISED
+
+    def _pays_a_number(self) -> bool:
+        """Whether a number stands where the reward would, as in V(s) = 1 + γ V(s)."""
+        valued = any(self.glossary.means(name, *_VALUED, Concept.RETURN) for name in self.names)
+        paid = any(self.glossary.means(name, *notation.PAYMENTS) for name in self.names)
+        sums = (node for node in walk(*self.members) if isinstance(node, Sum))
+        scripts = {id(n) for node in walk(*self.members) for n in walk(*scripts_of(node))}
+        rest = Sum((Numeral("1"), Name(self.glossary.discount)), ("+", "-"))
+        terms = (t for each in sums if id(each) not in scripts and each != rest for t in each.terms)
+        return valued and not paid and any(isinstance(term, Numeral) for term in terms)
 
     def _numbers_states(self) -> bool:
         """Whether s_1 is a state's name: nothing else in the formula is indexed by time."""

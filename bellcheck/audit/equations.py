@@ -31,7 +31,7 @@ from bellcheck.latex.trees import (
 from bellcheck.meaning import definitions, indices, outcomes, symbols, value_functions
 from bellcheck.meaning.expression import WRITTEN_TERMS
 from bellcheck.meaning.members import top_scope
-from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.problems import Misfit, OutOfScope, Unreadable
 from bellcheck.meaning.reading import Reading, Task, Work
 from bellcheck.meaning.scope import Scope
 from bellcheck.notation import Concept, Property, Row, letters, mainly, written_as
@@ -138,6 +138,10 @@ class Equation:
             )
         if any(isinstance(script, Slice) and script.first == script.last for script in name.sub):
             return True
+        if self.row is not None and not (
+            self._earlier or self._is_recursive or self._fits_its_row()
+        ):
+            return True
         if self.row is not None:
             entry = head.call is None and len(name.sub) > 1
             return (
@@ -145,6 +149,14 @@ class Equation:
             )
         # A lone letter such as ε is given a new value whenever its author likes.
         return not self._earlier or not (head.call or head.operand or name.sub or name.sup)
+
+    def _fits_its_row(self) -> bool:
+        """Whether the left side has the scripts and arguments of what its letter mostly means."""
+        trial = Trial(self.glossary, self.statement.pair(0, 0), self.work, most=_READINGS)
+        sides = (attempt.members[0] for attempt in trial)
+        return any(
+            isinstance(s, OutOfScope | Misfit) or not isinstance(s, Unreadable) for s in sides
+        )
 
     def _is_mean(self) -> bool:
         return bool(operators_in(self.body, "E", "sum"))
@@ -190,6 +202,7 @@ class Equation:
             glossary.origin(Authority.DEFINITION, statement.where(), extent),
             reading.sorts(),
             unverified=unverified or any(misprint.doubtful for misprint in statement.misprints),
+            announced=self._says_it_defines,
             up_to_scale=statement.links[0].sign == "∝",
         )
         return glossary.with_definition(made)

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from bellcheck.audit import slips
-from bellcheck.audit.checking import checked
+from bellcheck.audit.checking import checked, may_be_tight
 from bellcheck.audit.sites import Change, Site, patched
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
@@ -228,6 +228,8 @@ class Search:
             except Unreadable:
                 continue
             if attempt.holds(0) and not _is_hollow(attempt, like):
+                if self._is_bound and member != _SIGN and not may_be_tight(attempt.claim(0)):
+                    continue
                 found = checked(attempt.claim(0))
                 reached = found.evidence and found.evidence.tightness
                 loose = self._is_bound and member != _SIGN and reached and reached.ratio < _TIGHT

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -100,7 +101,8 @@ def _statement(
         "a remark beside it makes an assumption": any(map(prose.supposes, chain.remarks)),
         "it is the reason for the row before, and may rest on that row's conditions": chain.joint
         == "since",
-        "its < and > may be angle brackets": "<" in signs and bool(signs & set(">≥")),
+        "its < and > may be angle brackets": bool(signs & set("<>≥"))
+        and _has_angles(parsed, formula),
     }
     tiny = len(walk(*members)) <= len(members) and not stance.claimed and borrowed is None
     stance = replace(stance, short=not formula.display and not is_substantial(chain))
@@ -113,6 +115,14 @@ def _statement(
     for obstacle in (reason for reason, applies in obstacles.items() if applies):
         made = made.hindered(obstacle)
     return made
+
+
+def _has_angles(parsed: Parsed, formula: Formula) -> bool:
+    """Whether a < that is typed as such is followed by a >, as in <f, g>."""
+    typed = (formula.latex[slice(*link.span)] for each in parsed.chains for link in each.links)
+    return (
+        re.search("<.*>", "".join(sign for sign in typed if sign in ("<", ">", ">="))) is not None
+    )
 
 
 def _in_logic(

@@ -78,7 +78,8 @@ class Statement:
     def finding(self, step: int, verdict: Verdict, code: str, message: str) -> Finding:
         link, right = self.links[step], self.members[step + 1]
         start = min(link.span[0], right.span[0])
-        notes = (m.message for m in self.misprints if start <= m.span[0] <= right.span[1] + 1)
+        first = start if step else self.span[0]
+        notes = (m.message for m in self.misprints if first <= m.span[0] <= right.span[1] + 1)
         return Finding(
             verdict,
             self.relation(step),
@@ -87,7 +88,7 @@ class Statement:
             place=locate(self.formula, (start, max(link.span[1], right.span[1]))),
             step=link.step,
             inline=not self.formula.display,
-            notes=tuple(notes),
+            notes=tuple(dict.fromkeys(notes)),
         )
 
 

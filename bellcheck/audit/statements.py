@@ -5,7 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from bellcheck import codes, notation
-from bellcheck.audit import arithmetic, equations, updates, wellformed, wording
+from bellcheck.audit import (
+    arithmetic,
+    equations,
+    results,
+    uninterpreted,
+    updates,
+    wellformed,
+    wording,
+)
 from bellcheck.audit.equations import DEFINING, Equation, is_argmax
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
@@ -13,10 +21,11 @@ from bellcheck.audit.steps import Judge
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
 from bellcheck.latex.syntax import Unparsed
-from bellcheck.latex.trees import names_in, operators_in
+from bellcheck.latex.trees import names_in, operators_in, stem
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, letters, mainly
+from bellcheck.prose import Mood
 
 _EXACT_SIGNS = frozenset({"=", ":=", "=:", "≡", "≤", "<", "≥", ">", "∝"})
 _PLACING_SIGNS = frozenset("∈∼:→⊂↦")
@@ -50,7 +59,7 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         steps = steps[1:]
         if found[0].verdict is Verdict.DEFINITION:
             judge = Judge(learnt, statement, steps, work)
-        judge.learnt = learnt
+        judge.learnt = results.recorded(learnt, statement.pair(0, 0), {0: found[0]})
     for step in steps:
         named = _named_at_end(judge.learnt, statement, step, work)
         if named is not None:
@@ -67,6 +76,7 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         keeps = found[0].verdict.wrong and glossary.means(head.name, *notation.TABLES)
         learnt = glossary if keeps else equations.doubting(learnt, head, statement.members)
     learnt = arithmetic.with_values(learnt, statement, list(found.values()))
+    learnt = results.recorded(replace(learnt, results=glossary.results), statement, found)
     believed = statement.stance.mood.is_believed
     return Judgement([found[step] for step in sorted(found)], learnt if believed else glossary)
 
@@ -104,7 +114,18 @@ def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
             glossary, None
         ) if equation.row is None else glossary
     if equation.is_new():
-        return equation.introduce()
+        # An equation that says that it follows, and does, introduces nothing.
+        follows = statement.stance.mood is not Mood.DEFINED and statement.links[0].sign == "="
+        known = stem(equation.head.name) in results.stems(
+            equation.body, *(s for r in glossary.results[-3:] for s in r.sides)
+        )
+        shown = (
+            uninterpreted.passed(glossary, statement.pair(0, 0))
+            if follows and known and not statement.stance.short
+            else None
+        )
+        found, learnt = equation.introduce()
+        return shown or found, learnt
     if (agreed := equation.agreeing(judge)) is not None:
         return agreed
     if updates.is_update(glossary, statement, equation.head) and (

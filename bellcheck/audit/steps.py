@@ -5,28 +5,32 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from bellcheck import codes
-from bellcheck.audit import uninterpreted, wording
+from bellcheck.audit import results, uninterpreted, wording
 from bellcheck.audit.checking import checked
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
+from bellcheck.audit.results import EQUALITIES
 from bellcheck.audit.statement import Statement
-from bellcheck.audit.trial import Attempt, Trial, passes
+from bellcheck.audit.trial import Attempt, Trial, is_idle, passes
 from bellcheck.findings import Finding, Verdict
-from bellcheck.glossary import Authority, Extent, Glossary
+from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
+from bellcheck.latex.syntax import Chain, Link
+from bellcheck.latex.trees import spelled, stem
+from bellcheck.meaning.opaque import differing_parts
 from bellcheck.meaning.problems import Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import TEXT_SAYS, Work, convention_for, told
 from bellcheck.meaning.value_functions import ANY, UNMARKED
 from bellcheck.notation import Property, conventions
 from bellcheck.refuter import Untested, glance, refute
 
-EQUALITIES = ("=", ":=", "=:", "≡")
 _MOST_SEARCHES = 6  # Readings of one step that get a full search.
 _MOST_BEFORE_REFUTING = 64
+_DEEPEST_PART = 3
 # Of the questions that no formula settles, these are tried as they were last answered.
 _HABITS = {each.question for each in conventions.CONVENTIONS.values()}
 
@@ -35,6 +39,18 @@ def _has_no_value(attempt: Attempt) -> bool:
     """As (I − P)⁻¹ has none."""
     outcome = None if attempt.given else refute(attempt.claim(0))
     return isinstance(outcome, Untested) and (outcome.diverges or outcome.undefined)
+
+
+def _is_hollow(step: int, attempt: Attempt) -> bool:
+    """Whether a step holds only because the reading has made its sides the same, or nothing."""
+    claim, reading = attempt.claim(step), attempt.reading
+    relation = claim.statement
+    if (reading.supposed or reading.used) and is_idle(attempt, step):
+        return True
+    if reading.made.get(UNMARKED, ANY) == ANY or not isinstance(relation, Compare):
+        return False
+    equal = replace(claim, statement=Compare("=", relation.left, relation.right))
+    return relation.sign != "=" and bool(glance(equal))
 
 
 @dataclass
@@ -46,6 +62,7 @@ class Judge:
     steps: Sequence[int]
     work: Work
     _faulty: set[int] = field(default_factory=set)
+    _alone: dict[int, Trial] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.learnt = self.glossary
@@ -64,6 +81,20 @@ class Judge:
 
     def passed(self, step: int, *, defining: bool = False) -> Finding | None:
         """The finding of a step that holds under the chain's reading, or whatever it means."""
+        return (
+            self._as_read(step, defining=defining)
+            or uninterpreted.passed(
+                self.learnt, self.statement.pair(step, step), cites=self._is_open(step)
+            )
+            or self._under_last_condition(step)
+            or self._without_definitions(step)
+            or self._by_its_parts(step)
+        )
+
+    def _as_read(
+        self, step: int, *, defining: bool = False, firmly: bool = False
+    ) -> Finding | None:
+        """`firmly`: however the open questions are answered."""
         searched: set[Claim] = set()
         rivals = self._rivals(step)
         for attempt in chain((a for a in rivals if a.holds(step)), [self.best]):
@@ -74,20 +105,71 @@ class Judge:
                 and attempt.holds(step) is not False
             ):
                 searched.add(claim)
-                if checked(claim).verdict.passed and not self._is_stretched(step, attempt):
-                    return self._accepted(step, attempt, defining)
+                if checked(claim).verdict.passed and not _is_hollow(step, attempt):
+                    wavers = firmly and self._needed(step, attempt)
+                    return None if wavers else self._accepted(step, attempt, defining)
                 if len(searched) == _MOST_SEARCHES or attempt.holds(step) is None:
                     break
-        return uninterpreted.passed(self.glossary, self.statement.pair(step, step), self.work)
+        return None
 
-    def _is_stretched(self, step: int, attempt: Attempt) -> bool:
-        """Whether a bound holds only because an unmarked value was read as the other side."""
-        claim = attempt.claim(step)
-        relation = claim.statement
-        if attempt.reading.made.get(UNMARKED, ANY) == ANY or not isinstance(relation, Compare):
-            return False
-        equal = replace(claim, statement=Compare("=", relation.left, relation.right))
-        return relation.sign != "=" and bool(glance(equal))
+    def _anew(self, glossary: Glossary, statement: Statement) -> Judge:
+        return Judge(glossary, statement, [0], self.work)
+
+    def _under_last_condition(self, step: int) -> Finding | None:
+        """A proof goes on under its theorem's condition, whatever headings stand between them."""
+        pair, said = self.statement.pair(step, step), results.last_condition(self.glossary)
+        if said is None or pair.links[0].sign in EQUALITIES or self.best.holds(step) is not False:
+            return None
+        link = Link(said.sign, (0, 0), None)
+        supposed = Hypothesis(Chain(said.sides, (link,), (0, 0)), said.text, said.origin)
+        return self._anew(self.glossary.with_hypothesis(supposed), pair)._as_read(0)
+
+    def _is_open(self, step: int) -> bool:
+        """Whether it has something arbitrary or unknown, of which an earlier result may speak."""
+        reading = self.best.reading
+        unknown = reading.doubts or reading.estimates or len(reading.policies) > 1
+        return self.best.holds(step) is not False or bool(unknown)
+
+    def _is_posed(self, step: int) -> bool:
+        return any(each.holds(step) is not None for each in self.attempts)
+
+    def _without_definitions(self, step: int) -> Finding | None:
+        """A definition that is in doubt must not cost every later step its verdict."""
+        used = self.best.reading.used_by(step, step + 1)
+        own = [d for d in used if d.origin.authority is Authority.DEFINITION]
+        written = results.stems(*self.statement.pair(step, step).members)
+        own = [
+            d
+            for d in own
+            if (d.unverified and not d.announced)
+            or (stem(d.head.name) in written and not self._is_posed(step))
+        ]
+        if not own:
+            return None
+        glossary = self.glossary
+        for dropped in own:
+            glossary = glossary.without_definitions(dropped.head.name)
+        found = self._anew(glossary, self.statement.pair(step, step))._as_read(0)
+        if found is None:
+            return None
+        names = " and ".join(dict.fromkeys(f"${spelled(d.head.name)}$ ({d.where})" for d in own))
+        unread = f"with the usual meaning of {names}, whose definition is in doubt"
+        return replace(found, message=f"{found.message}, {unread}")
+
+    def _by_its_parts(self, step: int) -> Finding | None:
+        """What both sides share need not be understood."""
+        pair = self.statement.pair(step, step)
+        if pair.links[0].sign != "=" or pair.borrowed is not None or self._is_posed(step):
+            return None
+        for parts in islice(differing_parts(*pair.members), _DEEPEST_PART):
+            inner = replace(pair, members=parts, sides=(), premises=())
+            found = uninterpreted.passed(self.glossary, inner)
+            found = found or self._anew(self.glossary, inner)._as_read(0, firmly=True)
+            if found is not None:
+                note = f"its sides differ only in ${inner.text(0)}$ and ${inner.text(1)}$"
+                found = wording.placed(pair, 0, found)
+                return replace(found, notes=(*found.notes, note))
+        return None
 
     def _rivals(self, step: int) -> Iterator[Attempt]:
         """The best reading, then those that lose none of its sound steps."""
@@ -150,8 +232,7 @@ class Judge:
         ):
             return None
         sound = max((member for member in range(step) if member not in self._faulty), default=0)
-        alone = Judge(self.glossary, self.statement.pair(sound, step), [0], self.work)
-        found = alone.passed(0)
+        found = self._anew(self.glossary, self.statement.pair(sound, step)).passed(0)
         if found is None:
             message = "its left side is at fault, and the rest does not follow without it"
             return wording.unchecked(self.statement, step, codes.FOLLOWS_FAULT, message)
@@ -163,8 +244,13 @@ class Judge:
 
     def alone(self, step: int) -> Trial:
         """Before a step is called wrong, it is owed every reading that it has on its own."""
-        pair = self.statement.pair(step, step)
-        return Trial(self.glossary, pair, self.work, most=_MOST_BEFORE_REFUTING)
+        if step not in self._alone:
+            pair = self.statement.pair(step, step)
+            whole = self.trial.widened(_MOST_BEFORE_REFUTING) if pair == self.statement else None
+            self._alone[step] = whole or replace(
+                self.trial, statement=pair, most=_MOST_BEFORE_REFUTING
+            )
+        return self._alone[step]
 
     def failure(self, step: int) -> Failure | None:
         """The evidence about a step that did not pass, if it was read and found to fail."""
@@ -197,11 +283,6 @@ class Judge:
 
     def failed(self, step: int, failure: Failure | None = None) -> Finding:
         failure = failure or self.failure(step)
-        if failure is not None and failure.contested and len(self.statement.links) == 1:
-            held = (a for a in failure.trial if passes(a) and not self._is_stretched(step, a))
-            if (attempt := next(held, None)) is not None:
-                self.trial = failure.trial
-                return self._accepted(step, attempt, defining=False)
         found = self._unread(step) if failure is None else failure.finding()
         if failure is not None and found.verdict is Verdict.UNCHECKED and not failure.contested:
             if self.statement.stance.is_asserted and failure.misread and not failure.not_asserted:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -86,7 +87,7 @@ def _gist(attempt: Attempt) -> tuple[Claim | None, ...] | None:
     return claims if any(claims) else None
 
 
-def _with_sides(glossary: Glossary, statement: Statement) -> Glossary:
+def with_sides(glossary: Glossary, statement: Statement) -> Glossary:
     """A range beside a formula, as in "for all γ > 0", is that formula's."""
     for side in statement.sides:
         if isinstance(side, Relation):
@@ -113,7 +114,7 @@ class Trial:
     def __post_init__(self) -> None:
         is_bound = any(link.sign in "≤<≥>" for link in self.statement.links)
         task = Task(
-            _with_sides(self.glossary, self.statement),
+            with_sides(self.glossary, self.statement),
             self.statement.members,
             self.work,
             is_bound,
@@ -127,6 +128,12 @@ class Trial:
     @property
     def exhausted(self) -> bool:
         return self._readings.exhausted
+
+    def widened(self, most: int) -> Trial:
+        """With more readings, and none of those that are built built again."""
+        wider = copy(self)
+        wider.most, wider._readings = most, self._readings.widened(most)
+        return wider
 
     def _attempt(self, reading: Reading) -> Attempt:
         statement, attempt = self.statement, Attempt(reading)

@@ -24,7 +24,8 @@ from bellcheck.notation import Concept, Property, letters, mainly, written_as
 from bellcheck.notation.algorithms import ALGORITHMS
 from bellcheck.refuter import glance
 
-_SHOWN = "its mean update vanishes there, and lowers an estimate that is too high by a constant"
+_VANISHES = "its mean update vanishes there"
+_SHOWN = f"{_VANISHES}, and lowers an estimate that is too high by a constant"
 
 
 def is_update(glossary: Glossary, statement: Statement, head: Head) -> bool:
@@ -71,12 +72,13 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
         algorithm = None
     named = [a for a in trial if algorithm is None or _is_optimal(a, head) == algorithm.optimal]
     sound = next(filter(passes, named), None) or next(filter(passes, trial), None)
-    if sound is not None and _is_idle(sound.claim(0)):
+    if sound is not None and _is_idle(sound.claim(0)) and not _is_undiscounted(glossary):
         message = "its mean update vanishes wherever all values are off by one constant"
         return wording.unchecked(whole, 0, codes.OUT_OF_SCOPE, message)
     if sound in named and sound is not None:
         found = wording.with_reading(wording.placed(whole, 0, checked(sound.claim(0))), sound)
-        message = f"update rule with fixed point {_fixed_point(glossary, sound, head)}: {_SHOWN}"
+        shown = _VANISHES + ", without a discount" if _is_idle(sound.claim(0)) else _SHOWN
+        message = f"update rule with fixed point {_fixed_point(glossary, sound, head)}: {shown}"
         notes = (*found.notes, "that is no proof of convergence")
         return replace(found, code=codes.UPDATE_RULE, message=message, notes=notes)
     failing = list({a.steps[0]: a for a in named if a.holds(0) is False}.values())
@@ -156,6 +158,11 @@ def _is_tabular(failure: Failure) -> bool:
     return all(
         failure.glossary.means(name, *usual) for name in names_in(*failure.statement.members)
     )
+
+
+def _is_undiscounted(glossary: Glossary) -> bool:
+    said = glossary.raised(Property.UNDISCOUNTED, Property.FINITE_HORIZON, Property.REMAINING)
+    return not glossary.section_discounts and (said is not None or glossary.has_horizon)
 
 
 def _is_idle(claim: Claim) -> bool:

@@ -1,6 +1,14 @@
 """Sentences, definitions and comments -> what each symbol means, and where."""
 
-from bellcheck.glossary.entries import Authority, Definition, Entry, Extent, Hypothesis, Origin
+from bellcheck.glossary.entries import (
+    Authority,
+    Definition,
+    Entry,
+    Extent,
+    Hypothesis,
+    Origin,
+    Result,
+)
 from bellcheck.glossary.glossary import Glossary
 from bellcheck.glossary.heads import Head, head_of
 
@@ -13,5 +21,6 @@ __all__ = [
     "Head",
     "Hypothesis",
     "Origin",
+    "Result",
     "head_of",
 ]

@@ -79,6 +79,7 @@ class Definition:
 
     `picks` are the conventions under which it was made.
     `unverified`: it may be misprinted or misread, so a failure that rests on it proves little.
+    `announced`: the text says that it is a definition.
     `up_to_scale`: the body is only proportional to the distribution that it defines.
     """
 
@@ -89,6 +90,7 @@ class Definition:
     picks: Mapping[str, str] = field(default_factory=dict)
     unverified: bool = False
     up_to_scale: bool = False
+    announced: bool = False
 
     @property
     def where(self) -> str:
@@ -107,6 +109,24 @@ class Hypothesis:
     origin: Origin
     stated: bool = True
     pointwise: bool = False
+
+
+class Standing(StrEnum):
+    SHOWN = "shown"
+    DEFINED = "defined"
+    SUPPOSED = "supposed"
+    UNCHECKED = "stated"
+
+
+@dataclass(frozen=True)
+class Result:
+    """A relation that the text has arrived at, and from which later steps may go on."""
+
+    sides: tuple[Node, Node]
+    sign: str
+    text: str
+    origin: Origin
+    standing: Standing
 
 
 @dataclass(frozen=True)

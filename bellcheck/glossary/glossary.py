@@ -16,6 +16,7 @@ from bellcheck.glossary.entries import (
     Hypothesis,
     Origin,
     Range,
+    Result,
     Settled,
     Topic,
 )
@@ -53,6 +54,7 @@ class Glossary:
     values: Mapping[str, tuple[Settled, ...]] = field(default_factory=dict)  # Numbers, as printed.
     topics: Mapping[Property, tuple[Topic, ...]] = field(default_factory=dict)
     relations: tuple[Hypothesis, ...] = ()
+    results: tuple[Result, ...] = ()  # The latest few, in their order.
     habits: Mapping[str, str] = field(default_factory=dict)  # The answers used most lately.
     horizon: str = letters.HORIZON.text
     reward_form: str = "sa"
@@ -113,6 +115,9 @@ class Glossary:
         held = self.topics.get(topic, ())
         others = tuple(each for each in held if each.origin.extent is not origin.extent)
         return replace(self, topics={**self.topics, topic: (*others, Topic(topic, origin))})
+
+    def with_result(self, result: Result) -> Glossary:
+        return replace(self, results=(*self.results[-2 * _KEPT :], result))
 
     def with_hypothesis(self, hypothesis: Hypothesis) -> Glossary:
         """A supposition takes the place of an earlier one about the same things."""

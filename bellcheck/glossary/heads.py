@@ -143,7 +143,9 @@ def _fit_script(slot: Node, use: Node, pairs: Pairs) -> bool:
             fits = _names_a_policy(use) or written_as(use, Concept.POLICY)
         case Name(), _ if not written_as(slot, *notation.INTEGERS):
             fits = (
-                isinstance(use, Name | Product) and not is_literal(use) and not _names_a_policy(use)
+                (isinstance(use, Name | Product) or slot in getattr(use, "terms", ()))
+                and not is_literal(use)
+                and not _names_a_policy(use)
             )
         case _:
             fits = isinstance(use, Numeral | Sum | Product) or (

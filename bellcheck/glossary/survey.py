@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bellcheck import notation
 from bellcheck.language.terms import ACTION, STATE, Sort
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Relation, Sum
-from bellcheck.latex.trees import names_in, per_node, spelled, uses_in, walk
+from bellcheck.latex.trees import names_in, operators_in, per_node, spelled, uses_in, walk
 from bellcheck.notation import Concept, letters, mainly, written_as
 
 _ACCENTS = ("hat", "tilde", "bar")
@@ -183,3 +183,27 @@ def reward_form(*nodes: Node) -> str | None:
         if all(written_as(item, Concept.STATE, Concept.ACTION) for item in call.items)
     ]
     return "sas"[: max(counts)] if counts else None
+
+
+@per_node
+def acts_at_zero(member: Node) -> bool:
+    """Whether it has a_0 or r_0, or a_t in a sum from t = 0."""
+    zeros: list[Node] = [Numeral("0")]
+    for operator in operators_in(member, "sum", "prod"):
+        match operator.sub:
+            case (Relation((index, Numeral("0")), ("=",)),):
+                zeros.append(index)
+    timed = (n for n in names_in(member) if mainly(n, Concept.ACTION, Concept.REWARD) and not n.sup)
+    return any(name.sub == (zero,) for name in timed for zero in zeros)
+
+
+def first_time(*nodes: Node) -> str | None:
+    """The time at which a trajectory starts, where these formulas write its first step."""
+    acts = {name.sub for name in names_in(*nodes) if mainly(name, Concept.ACTION)}
+    states = {name.sub for name in names_in(*nodes) if mainly(name, Concept.STATE)}
+    if any(map(acts_at_zero, nodes)) or (Numeral("0"),) in states:
+        return "0"
+    timed = any(
+        mainly(name, Concept.TIME, Concept.HORIZON) for sub in acts for name in names_in(*sub)
+    )
+    return "1" if timed and (Numeral("1"),) in states else None

@@ -52,7 +52,9 @@ class _Formula:
             lines = [[Clause(None, tokens=tokens)]]  # A word alone is a name, not a heading.
         sorter = Sorter(self._text, lines)
         chains = self._chains(sorter.drafts, sorted(scanner.remarks + sorter.remarks))
-        misprints = sorted(dict.fromkeys(self._misprints), key=lambda one: one.span)
+        misprints = sorted(
+            dict.fromkeys(self._misprints + scanner.guesses), key=lambda one: one.span
+        )
         return Parsed(chains, tuple(misprints))
 
     def _chains(self, drafts: list[Draft], remarks: list[tuple[int, str]]) -> tuple[Chain, ...]:

@@ -154,6 +154,19 @@ DEFINING_LABELS = frozenset({"def", "defn", "definition", "Δ", ".", "·", "déf
 SHORTHANDS = {rf"\{name}": (name[0], "bb") for name in ("R", "RR", "Reals", "N", "NN", "Z", "1")}
 SHORTHANDS |= {r"\d": ("d", "text"), r"\dd": ("d", "text"), r"\ind": ("1", "bb")}
 
+# A macro whose definition is missing is read by its name: what the name is like, what must follow
+# it, and the usual way to write that.
+_ONE_LETTER = r"\s*(\{\s*(\w|\\[a-zA-Z]+)\s*\}|[A-Z](?![a-zA-Z]))"
+BY_NAME = (
+    (r"(vec|vect|vector|mat|matrix|bold|bf)(sym|font)?", _ONE_LETTER, r"\mathbf"),
+    (r"(alphabet|set|cal|space)(sym|font)?", _ONE_LETTER, r"\mathcal"),
+    (r"norm", r"\s*\{", r"\|"),
+    (r"abs", r"\s*\{", "|"),
+    (r"ex|exp|expe|expec|expect|expectation|ev", r"\s*(\[|[_^]|\\(left|[bB]igg?l?)\s*\[)", r"\E"),
+    (r"pr|prob|probability", r"\s*([(\[_^]|\\(left|[bB]ig))", r"\Pr"),
+    (r"ind|indic|indicator|one|ones", "", "𝟙"),
+    (r"bellman(op)?", "", "ℬ"),
+)
 FONTS = _by_command(
     {
         "bold": "mathbf boldsymbol bm pmb bold mathbfit symbf",

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from bellcheck.latex import lexicon, words
 from bellcheck.latex.decorations import accented, dissolved, grouped
 from bellcheck.latex.lexemes import Cursor, environment_name
+from bellcheck.latex.syntax import Misprint
 from bellcheck.latex.tidying import NO_DELIMITER, settled, tidied
 from bellcheck.latex.tokens import MAX_DEPTH, TOO_DEEP, Kind, Token, is_atom
 
@@ -31,6 +32,7 @@ class Scanner(Cursor):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.remarks: list[tuple[int, str]] = []
+        self.guesses: list[Misprint] = []
         self._depth = 0
         self._font = ""
 
@@ -142,8 +144,31 @@ class Scanner(Cursor):
             self._depth -= 1
             return tokens
         if text.startswith("\\"):
-            return [Token(Kind.NAME, text, start, end, font=self._font)]
+            named = Token(Kind.NAME, text, start, end, font=self._font)
+            return self._by_name(text, start, end) or [named]
         return [Token(Kind.BAD, f"the sign {text!r} is not known", start, end)]
+
+    def _by_name(self, command: str, start: int, end: int) -> list[Token]:
+        for name, following, usual in lexicon.BY_NAME:
+            if re.fullmatch(name, command[1:].lower()) and re.match(following, self.text[end:]):
+                message = f"{command} is not defined, and is read as {usual}"
+                self.guesses.append(Misprint(message, (start, end), doubtful=True))
+                return self._as(usual, start, end)
+        return []
+
+    def _as(self, usual: str, start: int, end: int) -> list[Token]:
+        if usual not in lexicon.FONTS and usual not in lexicon.SYMBOLS:
+            return [words.letter(usual, "", start, end)]
+        if usual in lexicon.SYMBOLS and lexicon.SYMBOLS[usual][0] is not Kind.BAR:
+            return [self._symbol(usual, start, end)]
+        self._depth += 1
+        inside = self._in_font(usual, start) if usual in lexicon.FONTS else self._argument()
+        self._depth -= 1
+        if usual in lexicon.FONTS:
+            return inside
+        bar, last = lexicon.SYMBOLS[usual], self._end()
+        opener = Token(*bar, start, end, role="left", size="left")
+        return [opener, *inside, Token(*bar, last - 1, last, role="right", size="right")]
 
     def _symbol(self, spelling: str, start: int, end: int) -> Token:
         kind, text = lexicon.SYMBOLS[spelling]

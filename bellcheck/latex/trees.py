@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from functools import cache, wraps
 from itertools import pairwise
+from operator import is_
 from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 from bellcheck.latex.syntax import (
@@ -43,11 +44,11 @@ def _flatten(value: Any) -> Iterator[Node]:
             yield from _flatten(item)
 
 
-def parts(node: Node) -> list[Node]:
+def _field_names(node: Node) -> tuple[str, ...]:
     names = _FIELDS.get(type(node))
     if names is None:
         names = _FIELDS[type(node)] = tuple(f.name for f in fields(node) if f.compare)
-    return [part for name in names for part in _flatten(getattr(node, name))]
+    return names
 
 
 def per_node(compute: Callable[[N], T]) -> Callable[[N], T]:
@@ -62,6 +63,11 @@ def per_node(compute: Callable[[N], T]) -> Callable[[N], T]:
         return kept[key]
 
     return remembered
+
+
+@per_node
+def parts(node: Node) -> list[Node]:
+    return [part for name in _field_names(node) for part in _flatten(getattr(node, name))]
 
 
 @per_node
@@ -143,14 +149,17 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
     """The tree with each outermost part replaced for which `change` gives another."""
 
     def visit(value: Any) -> Any:
+        # What is unchanged stays the same object, and keeps all that is remembered on it.
         if isinstance(value, tuple):
-            return tuple(map(visit, value))
+            items = tuple(map(visit, value))
+            return value if all(map(is_, items, value)) else items
         if not isinstance(value, Node):
             return value
         if (changed := change(value)) is not None:
             return changed
-        names = [f.name for f in fields(value) if f.compare]
-        return replace(value, **{name: visit(getattr(value, name)) for name in names})
+        held = ((name, getattr(value, name)) for name in _field_names(value) if parts(value))
+        new = {name: made for name, old in held if old and (made := visit(old)) is not old}
+        return replace(value, **new) if new else value
 
     result: Node = visit(node)
     return result

@@ -104,6 +104,8 @@ def _unpunctuated(words: str, font: str, start: int, end: int, *, spaced: bool) 
         role = lexicon.LEAD_WORDS[lead[0]]
         tokens = [Token(Kind.LEAD, words[: lead.end()], start, end, role=role)]
         rest = words[lead.end() :].strip(" ,:" + _CHINESE_PUNCTUATION)
+        if role == "and" and _LEAD.match(rest):  # "and hence"
+            return _unpunctuated(rest, font, start, end, spaced=spaced)
         if len(rest) == 1 and rest.isascii() and rest.isalpha():
             tokens.append(letter(rest, "", start, end))
         elif rest:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Any
 
 from bellcheck import notation
@@ -20,10 +21,11 @@ from bellcheck.language.terms import (
     Table,
     Term,
     Var,
+    as_term,
 )
 from bellcheck.language.traversal import on_trajectory
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Slice, Sum
-from bellcheck.latex.trees import bare, has_norm, names_in, slots_of, spelled
+from bellcheck.latex.trees import bare, has_norm, names_in, rewritten, slots_of, spelled
 from bellcheck.meaning import indices, policies, setting
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.reading import Need
@@ -74,6 +76,7 @@ class _Binding:
 def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
     head = definition.head
     label = spelled(head.name)
+    scope.reading.used.setdefault(definition, set()).add(scope.reading.member)
     if definition.body is None:
         raise Unreadable(f"${label}$ is defined at {definition.where}, which was not understood")
     scope.explain(label, f"as defined at {definition.where}")
@@ -180,6 +183,7 @@ def _bind_counter(
     if abstract:
         bound.scope, var = indices.new_var(bound.scope, f"n_{len(bound.counters)}", INTEGER)
         bound.counters.append((var, value))
+        outer.reading.interior[value >= 0] = None
         value = var
     unbound = [n for n in names_in(slot) if ("integer", spelled(n)) not in bound.scope.bound]
     if len(unbound) != 1:
@@ -275,6 +279,8 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
         return build.choose(counters[1] <= counters[0], start, body)
     if len(counters) == 1 and any(isinstance(s, Sum) for s in _counted(name)):
         members = [var for var, _ in bound.members]
+        if (said := _first_value(bound.scope, definition.head)) is not None:
+            return build.choose(counters[0] <= 0, said, body)
         first = build.table(f"{spelled(bare(name))}_0", *(var.over for var in members))
         bound.scope.explain(first.name, "any first table")
         # A bound on norms of iterates holds from any start; an order among them does not.
@@ -287,6 +293,16 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
     if len(counters) != 1 or last is None:
         raise Unreadable(f"the recursion for ${spelled(name)}$ has no end that is understood")
     return build.choose(counters[0] > last, 0, body)
+
+
+def _first_value(scope: Scope, head: Head) -> Term | None:
+    """The number at which the text starts its iterates, as in V_0 = 0."""
+    first = rewritten(head.name, lambda node: Numeral("0") if isinstance(node, Sum) else None)
+    for written in (first, *[Product((first, call)) for call in filter(None, [head.call])]):
+        if (said := scope.glossary.value_of(spelled(written))) is not None:
+            scope.explain(spelled(first), f"{said.answer}, as at {said.origin.where}")
+            return as_term(Fraction(said.answer))
+    return None
 
 
 def _is_written(scope: Scope, iterate: Name) -> bool:

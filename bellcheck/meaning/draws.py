@@ -14,6 +14,7 @@ from bellcheck.latex.syntax import (
     Operator,
     Product,
     Ratio,
+    Sum,
 )
 from bellcheck.latex.trees import (
     factors_of,
@@ -121,6 +122,11 @@ def _state_for(scope: Scope, action: Node, body: Node) -> Node:
 def _predecessors(scope: Scope, names: tuple[Node, ...]) -> tuple[Node, ...]:
     """The state and action that lead to a drawn successor."""
     first = names[0]
+    if scope.state is None and isinstance(first, Name):
+        match first.sub:
+            case (Sum((Name() as now, Numeral("1")), ("+", "+")),):
+                before = (replace(each, sub=(now,)) for each in (first, letters.ACTION))
+                return tuple(n for n in before if n in names_in(*scope.reading.nodes))
     if scope.state is None or not isinstance(first, Name) or not (first.primes or first.sub):
         return ()
     if spelled(scope.state.node) == spelled(first):

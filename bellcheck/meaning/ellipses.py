@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -10,8 +10,10 @@ from bellcheck.language import build
 from bellcheck.language.terms import (
     INTEGER,
     ZERO,
+    Add,
     Apply,
     At,
+    Condition,
     Fold,
     Multiply,
     Node,
@@ -26,9 +28,7 @@ from bellcheck.language.terms import (
     multiply,
 )
 from bellcheck.language.traversal import free_symbols, free_vars, fresh, substitute, walk
-from bellcheck.meaning import setting
 from bellcheck.meaning.problems import Misfit
-from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.times import constant, draws, linear, tidy
 
 
@@ -36,8 +36,14 @@ class _NoPattern(Exception):
     pass
 
 
-def expand(scope: Scope, how: Fold, before: Sequence[Term], after: Sequence[Term]) -> Term:
-    """before ∘ … ∘ after, where ∘ is + or ×."""
+def expand(
+    how: Fold,
+    before: Sequence[Term],
+    after: Sequence[Term],
+    interior: dict[Condition, None],
+    horizon: Callable[[], Term | None] = lambda: None,
+) -> Term:
+    """before ∘ … ∘ after, where ∘ is + or ×. `interior` learns how long the run must be."""
     gather = add if how == "sum" else multiply
     inside = (node for term in (*before, *after) for node in walk(term) if isinstance(node, Var))
     j = fresh(Var("j", INTEGER), *inside)
@@ -47,7 +53,7 @@ def expand(scope: Scope, how: Fold, before: Sequence[Term], after: Sequence[Term
             general, distance = _general(before[-1], after[0], j)
             _confirm(general, j, before[-2:-1], -1)
             run = build.series(j, 0, distance, general, how)
-            scope.reading.interior[distance >= len(before[-2:])] = None
+            interior[distance >= len(before[-2:])] = None
             return (
                 gather(*before[:-1], run, *after[1:])
                 if len(before) == 1
@@ -61,7 +67,7 @@ def expand(scope: Scope, how: Fold, before: Sequence[Term], after: Sequence[Term
             general = _tidied(substitute(general, {j: stride * j}))
             if len(before) < 3 or not _same(substitute(general, {j: as_term(-1)}), before[-3]):
                 raise _NoPattern
-        return _from_first(general, j, _end(scope, general, j), before[:-1], after, how)
+        return _from_first(general, j, _end(horizon(), general, j), before[:-1], after, how)
     except _NoPattern:
         raise Misfit("the pattern around these dots is not understood") from None
 
@@ -93,9 +99,8 @@ def _confirm(general: Term, j: Var, earlier: Sequence[Term], position: int) -> N
             raise _NoPattern
 
 
-def _end(scope: Scope, general: Term, j: Var) -> Term | None:
+def _end(last: Term | None, general: Term, j: Var) -> Term | None:
     """Open-ended dots run to the horizon, if there is one and the terms move along time."""
-    last = setting.last_time(scope)
     clocks = [clock for clock in _clocks(general) if linear(clock).get(j) == 1]
     if last is None or not clocks:
         return None
@@ -133,8 +138,12 @@ def _general(first: Term, second: Term, j: Var) -> tuple[Term, Term]:
 
 
 def _is_rate(term: Term) -> bool:
-    parts = term.factors if isinstance(term, Multiply) else (term,)
-    return all(isinstance(p, Apply) and isinstance(p.table, Symbol) and not p.args for p in parts)
+    match term:
+        case Multiply(parts):
+            return all(map(_is_rate, parts))
+        case Add((Multiply((Number(), rate)), Number())):  # 1 − α
+            return _is_rate(rate)
+    return isinstance(term, Apply) and isinstance(term.table, Symbol) and not term.args
 
 
 def _powers(term: Term) -> tuple[dict[Term, Term], list[Term]]:

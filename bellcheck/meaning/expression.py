@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 from bellcheck import codes
 from bellcheck.glossary.survey import horizon_letter
 from bellcheck.language import build
-from bellcheck.language.terms import ACTION, ONE, PARAMETER, STATE, Term, as_term, multiply
+from bellcheck.language.terms import ACTION, INTEGER, ONE, PARAMETER, STATE, Term, as_term, multiply
 from bellcheck.latex.syntax import (
     Bracket,
     Cases,
@@ -29,7 +30,7 @@ from bellcheck.latex.syntax import (
     Sum,
     Unparsed,
 )
-from bellcheck.latex.trees import factors_of, is_word, joined, names_in
+from bellcheck.latex.trees import factors_of, is_word, joined, names_in, rewritten
 from bellcheck.meaning import (
     atoms,
     ellipses,
@@ -37,6 +38,7 @@ from bellcheck.meaning import (
     gradients,
     indices,
     reach,
+    setting,
     tensors,
     trajectories,
 )
@@ -44,7 +46,7 @@ from bellcheck.meaning.conditions import condition
 from bellcheck.meaning.problems import OutOfScope, Unreadable
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Tensor, Value, combine, entrywise, number
-from bellcheck.notation import Concept, mainly
+from bellcheck.notation import Concept, letters, mainly
 
 WRITTEN_TERMS = "the terms that are written out"
 _LONGEST_NUMERAL = 40
@@ -65,6 +67,8 @@ def interpret(node: Node, scope: Scope) -> Value:
         case Raised(base, exponent):
             return atoms.raised(scope, scope.read(base), exponent)
         case Evaluated(body, point):
+            if (mixed := gradients.over_mixtures(scope, [node])) != [node]:
+                return _product(scope, mixed)
             gradients.evaluate_at(scope, point)
             return scope.read(body)
         case Cases(rows):
@@ -103,14 +107,43 @@ def _sum(scope: Scope, node: Sum) -> Value:
     gap = signed.index(None)
     if len(written) != len(signed) - 1 or gap == 0:
         raise Unreadable("the pattern around these dots is not understood", node)
+    if gap == len(written) and not all(isinstance(part, Term) for part in written):
+        return _powers(scope, node, written)
     terms = [number(part) for part in written]
     try:
-        return ellipses.expand(scope, "sum", terms[:gap], terms[gap:])
+        return ellipses.expand(
+            "sum",
+            terms[:gap],
+            terms[gap:],
+            scope.reading.interior,
+            partial(setting.last_time, scope),
+        )
     except Unreadable:
         if gap < len(terms) or not _nests_expectations(node):
             raise
     scope.reading.only[scope.reading.member] = WRITTEN_TERMS
     return sum(terms[1:], terms[0])
+
+
+def _powers(scope: Scope, node: Sum, written: Sequence[Value]) -> Value:
+    """r + γ P r + γ² P² r + …, where each term has the powers of the one before, raised by one."""
+
+    def shifted(by: Callable[[int], Node]) -> Node:
+        def change(part: Node) -> Node | None:
+            match part:
+                case Name(sup=(Numeral(text),)) | Bracket(sup=(Numeral(text),)) if text.isdigit():
+                    power = by(int(text))
+                    return replace(part, sup=() if power == Numeral("1") else (power,))
+            return None
+
+        return rewritten(last, change)
+
+    *_, before, last, _ = (Dots(), *node.terms)
+    if last == before or shifted(lambda n: Numeral(str(n - 1))) != before or "-" in node.signs:
+        raise Unreadable("the pattern around these dots is not understood", node)
+    inner, var = indices.bind(scope, letters.TERM_NUMBER, INTEGER)
+    general = inner.read(shifted(lambda n: Sum((letters.TERM_NUMBER, Numeral(str(n))), ("+", "+"))))
+    return reduce(tensors.plus, [*written, entrywise(general, partial(build.series, var, 1, None))])
 
 
 def _nests_expectations(node: Sum) -> bool:
@@ -134,6 +167,7 @@ def _cases(scope: Scope, rows: Sequence[tuple[Node, Node | None]]) -> Term:
 
 
 def _product(scope: Scope, factors: Sequence[Node]) -> Value:
+    factors = gradients.over_mixtures(scope, factors)
     if any(isinstance(factor, Operator) and factor.kind == "int" for factor in factors):
         factors = folds.without_differentials(scope, factors)
     if any(isinstance(factor, Dots) for factor in factors):
@@ -175,7 +209,8 @@ def _dotted_product(scope: Scope, factors: Sequence[Node]) -> Term:
     if letter is None or not any(
         mainly(n, Concept.TRANSITION, Concept.POLICY) for n in names_in(*after)
     ):
-        return ellipses.expand(scope, "product", *(_each_factor(scope, f) for f in (before, after)))
+        first, last = (_each_factor(scope, each) for each in (before, after))
+        return ellipses.expand("product", first, last, scope.reading.interior)
     return _factorisation(scope, before, after, Name(letter))
 
 

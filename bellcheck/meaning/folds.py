@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import zip_longest
 
 from bellcheck import notation
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.survey import horizon_letter
-from bellcheck.language import build
+from bellcheck.language import build, mdp
 from bellcheck.language.terms import (
     ACTION,
     INTEGER,
@@ -52,6 +54,7 @@ from bellcheck.latex.trees import (
     is_word,
     names_in,
     operators_in,
+    scripts_of,
     slots_of,
     spelled,
     unwrapped,
@@ -272,6 +275,11 @@ def _over_policies(scope: Scope, operator: Operator, name: Name, operand: Node) 
     classes = (n for item in operator.sub if isinstance(item, Relation) for n in names_in(item)[1:])
     if any(Property.RESTRICTED in scope.glossary.properties(each) for each in classes):
         raise OutOfScope("the best policy of a restricted class depends on the class", operator)
+    if _acts_once(scope, operand, name):
+        action = scope.reading.axis(ACTION)
+        sure = mdp.deterministic(build.define("", Var("s", STATE), action))
+        value = scope.binding(("policy", policies.key_of(scope, ranging)), sure).read(operand)
+        return entrywise(value, partial(build.fold, FOLDS[operator.kind], action))
     if not _rises_with_values(scope, operand, name):
         raise Unreadable("a maximum over policies is read for values only", operator)
     best = replace(models.model(scope), best=operator.kind).optimal_policy()  # type: ignore[arg-type]
@@ -283,13 +291,42 @@ def _over_policies(scope: Scope, operator: Operator, name: Name, operand: Node) 
     )
 
 
+def _acts_once(scope: Scope, operand: Node, policy: Name) -> bool:
+    """Whether each entry is a mean under the policy's choice at its own state, as in r_π + γ P_π v.
+
+    Such a mean is largest where the choice is certain.
+    """
+    steps = (*notation.PAYMENTS, Concept.TRANSITION, Concept.OPERATOR)
+    inside = unwrapped(operand)
+    for term in inside.terms if isinstance(inside, Sum) else (inside,):
+        uses = list(zip_longest(factors_of(term), factors_of(term)[1:]))
+        marked = [f for f, _ in uses if scope.glossary.means(f, *steps) and policy in scripts_of(f)]
+        weights = [call for f, call in uses if f == policy and isinstance(call, Bracket)]
+        states = [
+            n for call in weights for n in names_in(call) if indices.sort_of(scope, n) is STATE
+        ]
+        powers = any(len(scripts_of(each)) > 1 for each in marked)
+        count = sum(name == policy for name in names_in(term))
+        if (
+            count > 1
+            or count != len(marked) + len(weights)
+            or powers
+            or any(n.primes for n in states)
+        ):
+            return False
+    of_pairs = scope.reading.vectors and any(
+        mainly(n, Concept.ACTION_VALUE) for n in names_in(operand)
+    )
+    return policy in names_in(operand) and not of_pairs
+
+
 def _rises_with_values(scope: Scope, operand: Node, policy: Name) -> bool:
     """Whether the policy acts only through its values or returns, each with a positive weight."""
     if any(isinstance(n, Ratio) or (isinstance(n, Sum) and "-" in n.signs) for n in walk(operand)):
         return False
     kinds = (*notation.TABLES, Concept.OBJECTIVE)
     if any(scope.glossary.means(n, Concept.OPERATOR) and n.sub + n.sup for n in names_in(operand)):
-        raise Unreadable("a maximum of operators over policies is not read", operand)
+        return False
     values = [(n, call) for n, call in uses_in(operand) if scope.glossary.means(n, *kinds)]
     marks = [script for n, _ in values for script in n.sub + n.sup]
     marks += [slot for _, call in values for slot in slots_of(call) if isinstance(slot, Name)]
@@ -298,6 +335,7 @@ def _rises_with_values(scope: Scope, operand: Node, policy: Name) -> bool:
         return any(
             scope.glossary.means(n, *notation.PAYMENTS, Concept.RETURN) for n in names_in(operand)
         ) and (not operators_in(operand, "log"))
+    marks += [n for n, call in uses_in(operand) if n == policy and call and call.given and marks]
     inside = {id(each) for each in names_in(*marks)}
     return bool(values) and all(id(n) in inside for n in names_in(operand) if n.text == policy.text)
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import PARAMETER, ZERO, Derivative, Symbol, Term, Var
 from bellcheck.language.traversal import free_symbols, fresh, substitute
-from bellcheck.latex.syntax import Name, Node, Operator, Relation
-from bellcheck.latex.trees import names_in, spelled
+from bellcheck.latex.syntax import Bracket, Evaluated, Name, Node, Operator, Product, Relation
+from bellcheck.latex.trees import factors_of, is_operator, joined, names_in, scripts_of, spelled
 from bellcheck.meaning import policies
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.scope import Scope
@@ -25,7 +27,9 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Tensor:
     symbols = free_symbols(operand)
     explicit = build.table(spelled(parameter), PARAMETER)
     key = policies.key_of(scope, policies.of_parameter(parameter))
-    moving = [symbol for symbol in symbols if symbol.role == "policy" and symbol.name == key]
+    own = (name for name in names_in(*scope.reading.nodes) if parameter in name.sub)
+    keys = {key, *(policies.key_of(scope, n) for n in own if policies.may_be_policy(scope, n))}
+    moving = [symbol for symbol in symbols if symbol.role == "policy" and symbol.name in keys]
     moving += [s for s in scope.reading.moving.get(spelled(parameter), ()) if s in symbols]
     arbitrary = [s for s in symbols if s.takes and not s.role and s not in (*moving, explicit)]
     if any(s.name in scope.reading.estimates for s in arbitrary):
@@ -57,6 +61,32 @@ def _partial(body: Term, parameters: Symbol, coordinate: Var) -> Term:
     j = fresh(Var("j", PARAMETER), body, coordinate)
     moved = build.define(parameters.name, j, parameters(j) + step() * build.delta(j, coordinate))
     return Derivative(step, substitute(body, {parameters: moved}))
+
+
+def over_mixtures(scope: Scope, written: Sequence[Node]) -> Sequence[Node]:
+    """∇_θ μ(s) ∇_a Q(s, a) at a = μ(s), for an action that is a mixture of finitely many.
+
+    To first order every differentiable dependence on the action is of that kind.
+    """
+    match written:
+        case (
+            Evaluated(body, (Relation((action, Product((policy, Bracket() as at))), ("=",)),)),
+            *after,
+        ):
+            factors = [*factors_of(body), *after]
+        case _:
+            return written
+    marks = [place for place, factor in enumerate(factors[:-2]) if is_operator(factor, "grad")]
+    outer = [p for p in marks if scripts_of(factors[p]) == (action,)]
+    inner = [p for p in marks if factors[p + 1 : p + 3] == [policy, at] and p not in outer]
+    if len(outer) != 1 or len(inner) != 1 or not policies.may_be_policy(scope, policy):
+        return written
+    scope.reading.only[scope.reading.member] = "actions that mix finitely many"
+    chance = Bracket("(", (action,), at.items[:1])
+    slope = [factors[inner[0]], policy, chance, *factors[outer[0] + 1 : outer[0] + 3]]
+    taken = {place + step for place in (*outer, *inner) for step in range(3)}
+    factors[min(taken)] = Bracket("[", (joined([Operator("sum", (action,)), *slope]),))
+    return [f for place, f in enumerate(factors) if place not in taken - {min(taken)}]
 
 
 def evaluate_at(scope: Scope, point: tuple[Node, ...]) -> None:

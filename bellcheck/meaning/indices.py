@@ -36,6 +36,8 @@ from bellcheck.latex.trees import (
     is_plain_bracket,
     is_word,
     names_in,
+    operators_in,
+    scripts_of,
     spelled,
     unwrapped,
     walk,
@@ -136,10 +138,19 @@ def _integer_name(scope: Scope, name: Name) -> Term:
         learn_sort(scope, name, INTEGER)
     counts = name.text in INTEGER_LETTERS or mainly(name, Concept.TRAJECTORY)
     if not counts and sort_of(scope, name) is not INTEGER:
+        if sort_of(scope, name) is None and _is_limit(scope, name):
+            reading.need(sort_fact(scope, name.text), INTEGER)
         raise Unreadable(f"${spelling}$ is not read as a time or a count", name)
     var = Var(spelling, INTEGER)
     reading.occurrences.append(Occurrence(reading.member, name, var))
     return (reading.concrete or {}).get(spelling, var)
+
+
+def _is_limit(scope: Scope, name: Name) -> bool:
+    """Whether a plain letter is in a limit of a sum."""
+    sums = (each for node in scope.reading.nodes for each in operators_in(node, "sum", "prod"))
+    plain = name.text.isascii() and not (name.font or letters.NEVER_INDICES.has(name))
+    return plain and any(each.sup and name in names_in(*scripts_of(each)) for each in sums)
 
 
 def time_of(scope: Scope, name: Name) -> Term | None:

@@ -12,7 +12,7 @@ from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build, mdp
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Symbol, Table, Term, Var
 from bellcheck.latex.syntax import Bracket, Name, Node
-from bellcheck.latex.trees import is_word, names_in, per_node, spelled, unwrapped
+from bellcheck.latex.trees import is_word, names_in, per_node, spelled, unwrapped, uses_in
 from bellcheck.meaning import indices, models, setting
 from bellcheck.meaning.problems import Ground, Misfit, Unreadable
 from bellcheck.meaning.reading import Need
@@ -64,10 +64,21 @@ def _without_theta(name: Name) -> Name:
 def _plain(scope: Scope, name: Name) -> Name:
     """π_θ is π, unless the text has made π another policy."""
     plain = _without_theta(name)
+    if plain == PI and name.sub == (letters.THETA,) and (own := _only_policy(scope)) is not None:
+        return _without_theta(own)
     if plain == PI and name.sub + name.sup:
         if Property.BEHAVIOUR in scope.glossary.properties(PI):
             return of_parameter(letters.THETA)
     return plain
+
+
+def _only_policy(scope: Scope) -> Name | None:
+    """μ_θ, in a formula that has no π."""
+    uses = uses_in(*scope.reading.nodes)
+    if any(mainly(name, Concept.POLICY) for name, _ in uses):
+        return None
+    own = (n for n, call in uses if call and n.sub == (letters.THETA,))
+    return next((name for name in own if may_be_policy(scope, name)), None)
 
 
 def key_of(scope: Scope, name: Name) -> str:

@@ -138,7 +138,7 @@ def along(scope: Scope, model: MDP, time: Term) -> Term:
     else:
         s, a = (indices.drawn(scope, sort, time) for sort in (STATE, ACTION))
         gained = model.reward_for(time, s, a, indices.drawn(scope, STATE, time + 1))
-    return setting.until_end(scope, time, gained)
+    return setting.until_end(scope, time, gained, reward=True)
 
 
 def whole_return(scope: Scope, name: Name, call: Bracket | None) -> Term:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from bellcheck import notation
 from bellcheck.glossary import Authority
-from bellcheck.glossary.survey import horizon_letter
+from bellcheck.glossary.survey import acts_at_zero, horizon_letter
 from bellcheck.language import build
 from bellcheck.language.terms import INTEGER, ZERO, Term, Var, as_term
-from bellcheck.latex.syntax import Name, Node, Numeral, Operator, Relation, Slice
+from bellcheck.latex.syntax import Dots, Name, Node, Operator, Slice
 from bellcheck.latex.trees import (
     bound_names,
     names_in,
@@ -155,7 +155,9 @@ def horizon(scope: Scope) -> Term:
 
 
 def decision_times(scope: Scope) -> tuple[Term, Term]:
-    spans = [span for span, (first, _) in _SPANS.items() if not first or not _has_time_zero(scope)]
+    spans, glossary = list(_SPANS), scope.glossary
+    if glossary.settled(conventions.FIRST_TIME) and not glossary.settled(conventions.DECISIONS):
+        spans = [span for span in spans if span.startswith(_first_time(scope, own=False))]
     first, shift = _SPANS[scope.reading.choose(conventions.DECISIONS, spans)]
     return as_term(first), tidy(horizon(scope) + shift)
 
@@ -165,24 +167,17 @@ def origin(scope: Scope) -> Term:
     own = scope.within and conventions.FIRST_TIME.question in scope.within[-1].picks
     if is_finite(scope) and not own:
         return decision_times(scope)[0]
+    return as_term(int(_first_time(scope, own=bool(own))))
+
+
+def _first_time(scope: Scope, *, own: bool) -> str:
+    """`own`: the definition that is being read has its own answer."""
     options = ("0",) if _has_time_zero(scope) and not own else ("0", "1")
-    return as_term(int(scope.choose(conventions.FIRST_TIME, options)))
+    return (scope if own else scope.reading).choose(conventions.FIRST_TIME, options)
 
 
 def _has_time_zero(scope: Scope) -> bool:
-    return any(map(_acts_at_zero, scope.reading.nodes))
-
-
-@per_node
-def _acts_at_zero(member: Node) -> bool:
-    """Whether it has a_0 or r_0, or a_t in a sum from t = 0."""
-    zeros: list[Node] = [Numeral("0")]
-    for operator in operators_in(member, "sum", "prod"):
-        match operator.sub:
-            case (Relation((index, Numeral("0")), ("=",)),):
-                zeros.append(index)
-    timed = (n for n in names_in(member) if mainly(n, Concept.ACTION, Concept.REWARD) and not n.sup)
-    return any(name.sub == (zero,) for name in timed for zero in zeros)
+    return any(map(acts_at_zero, scope.reading.nodes))
 
 
 def last_time(scope: Scope) -> Term | None:
@@ -231,10 +226,19 @@ def step_of(scope: Scope, count: Term) -> Term:
     return tidy(last + 1 - count)
 
 
-def until_end(scope: Scope, time: Term, term: Term) -> Term:
+def _may_overrun(scope: Scope) -> bool:
+    """Whether something but the horizon ends a sum. One that is only a step too long is a slip."""
+    nodes = scope.reading.nodes
+    bound = [n for each in walk(*nodes) if isinstance(each, Operator) for n in bound_names(each)]
+    free = (name for name in names_in(*nodes) if name not in bound)
+    lengths = any(letters.LENGTHS.has(name) or letters.INFINITY.has(name) for name in free)
+    return lengths or bool(scope.within) or any(isinstance(each, Dots) for each in walk(*nodes))
+
+
+def until_end(scope: Scope, time: Term, term: Term, *, reward: bool = False) -> Term:
     """A reward or estimate along the trajectory, which is zero once the episode is over."""
     last = last_time(scope)
-    if last is None:
+    if last is None or (reward and not _may_overrun(scope)):
         return term
     options = ("are as written", "are zero")
     if any(operators_in(node, "min") for node in scope.reading.nodes):

@@ -12,7 +12,15 @@ from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import ACTION, INTEGER, ONE, PARAMETER, STATE, Interval, Sort, Term
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral
-from bellcheck.latex.trees import factors_of, is_word, names_in, operators_in, slots_of, spelled
+from bellcheck.latex.trees import (
+    factors_of,
+    is_word,
+    names_in,
+    operators_in,
+    slots_of,
+    spelled,
+    walk,
+)
 from bellcheck.meaning import (
     definitions,
     forms,
@@ -186,6 +194,9 @@ def scalar(scope: Scope, name: Name) -> Term:
     if row is not None and row.concept is Concept.DISCOUNT and not (name.primes or name.accent):
         scope.explain(spelling, "the discount")
         return models.discount_in_use(scope)
+    if name.text.isupper() and not glossary.means(name, *notation.SCALARS):
+        if any(map(_is_transposed, walk(*scope.reading.nodes))):
+            raise Unreadable(f"${spelling}$ is not defined, and may be a matrix", name)
     if name == letters.EPSILON and scope.reading.exploration is not None:
         return scope.reading.exploration
     within = glossary.range_of(spelling) or (build.ANY if row is None else row.within)
@@ -193,6 +204,11 @@ def scalar(scope: Scope, name: Name) -> Term:
     if row is None or row.concept is not Concept.TRACE_DECAY:
         _account_for(scope, name, spelling)
     return build.scalar(spelling, within)
+
+
+def _is_transposed(node: Node) -> bool:
+    top = node.sup[-1:] if isinstance(node, Name | Bracket) else ()
+    return any(map(letters.TRANSPOSE.has, top)) and not letters.CONSTANTS.has(node)
 
 
 def _account_for(scope: Scope, name: Name, spelling: str) -> None:

@@ -177,6 +177,8 @@ def times(left: Value, right: Value) -> Value:
 
 
 def _contract(left: Tensor, right: Tensor) -> Value:
+    if not left.columns and not right.rows:
+        return outer(left, right)
     if not left.columns and right.is_matrix:
         left = Tensor((), left.rows, left.entry)
     if not left.columns or sorts_of(left.columns) != sorts_of(right.rows):
@@ -186,6 +188,12 @@ def _contract(left: Tensor, right: Tensor) -> Value:
     columns = axes[len(left.axes) :]
     entry = build.sum_over(shared, left.at(rows + shared) * right.at(shared + columns))
     return Tensor(rows, columns, entry) if rows or columns else entry
+
+
+def outer(column: Tensor, row: Tensor) -> Tensor:
+    axes = _renamed(column.axes + row.axes, _closed(column), _closed(row))
+    rows, columns = axes[: len(column.axes)], axes[len(column.axes) :]
+    return Tensor(rows, columns, column.at(rows) * row.at(columns))
 
 
 def inner(left: Value, right: Value) -> Term:

@@ -19,7 +19,7 @@ from bellcheck.language.terms import (
     Var,
     multiply,
 )
-from bellcheck.language.traversal import substitute
+from bellcheck.language.traversal import on_trajectory, substitute
 from bellcheck.latex.syntax import Bracket, Dots, Mark, Name, Node, Numeral, Relation, Slice
 from bellcheck.latex.trees import factors_of, spelled
 from bellcheck.meaning import indices, models, setting
@@ -119,7 +119,10 @@ def conditional(
         result = mean(body * rest) / mean(rest)
     else:
         result = mean(body)
-    return substitute(result, {h: each.value for h, each in zip(holders, given, strict=True)})
+    values = [each.value for each in given]
+    if any(map(on_trajectory, values)):  # Within another mean, it is a table that is read there.
+        return build.define(r"\mathrm{mean}", holders, result)(*values)
+    return substitute(result, dict(zip(holders, values, strict=True)))
 
 
 def _precedes(scope: Scope, start: Event, given: Sequence[Event], body: Term) -> bool:

@@ -40,6 +40,10 @@ VECTORS = letters("u w f g x y z U W")
 # Probability laws of any variable, and sets of data.
 LAWS = letters("p P q")
 COVARIANCE = letters("Cov cov")
+KRONECKER = letters("δ")
+SIGNED_PARTS = letters("+ -")
+COMPLEMENT = letters("c C")
+NOT = letters("¬")
 PERCENT = letters("%")
 DATA = letters("D")
 UNIFORM = letters("Uniform uniform Unif unif")
@@ -66,7 +70,7 @@ NORM_ORDERS = {"∞": "∞", "max": "∞", "sup": "∞", "sp": "span", "span": "
 PI, BEHAVIOUR, THETA, GAMMA = Name("π"), Name("b"), Name("θ"), Name("γ")
 STATE, ACTION, TRAJECTORY = Name("s"), Name("a"), Name("τ")
 VALUE, ACTION_VALUE, PROBABILITY, HORIZON = Name("V"), Name("Q"), Name("p"), Name("H")
-VARIABLE = Name("x")
+VARIABLE, TERM_NUMBER = Name("x"), Name("j", primes=3)
 DOT, OPTIMAL, EPSILON = Name("·"), Name("*"), Name("ε")
 
 

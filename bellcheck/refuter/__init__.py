@@ -14,7 +14,7 @@ from bellcheck.refuter.results import (
     Untested,
 )
 from bellcheck.refuter.screening import glance
-from bellcheck.refuter.verdicts import EvaluatorsDisagree, find_witness, refute
+from bellcheck.refuter.verdicts import EvaluatorsDisagree, find_witness, refute, tightness
 
 __all__ = [
     "DEFAULT",
@@ -41,4 +41,5 @@ __all__ = [
     "random_instance",
     "refute",
     "replay",
+    "tightness",
 ]

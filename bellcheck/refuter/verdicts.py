@@ -74,6 +74,20 @@ def _outcome(
     return [*doubts, *(each for each in summaries if isinstance(each, Evidence)), *summaries][0]
 
 
+def tightness(claim: Claim, budget: Budget) -> float | None:
+    """How near a bound comes to equality: 1 if that is not known, and None if it seems to fail.
+
+    Nothing is shrunk or replayed, so this gives no verdict.
+    """
+    formulation = constructive(claim)
+    search = Search(Problem(formulation.claim), budget, 0)
+    with suppress(CannotEvaluate, OverflowError, RecursionError):
+        if search.run() is None:
+            found = _tightness(claim, formulation, search)
+            return 1 if found is None else found.ratio
+    return None
+
+
 def find_witness(claim: Claim, *, budget: Budget = DEFAULT, seed: int = 0) -> Instance | Untested:
     """An exact instance that meets the hypotheses and the statement."""
     # A witness of the statement refutes its negation, and the statement may be built in too.

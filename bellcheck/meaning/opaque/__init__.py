@@ -4,7 +4,8 @@ Each symbol is an arbitrary function of the indices in it, each sum runs over an
 set, and each expectation is a mean over an arbitrary finite space. A failure shows nothing.
 """
 
-from bellcheck.meaning.opaque.terms import opaque_claims
+from bellcheck.meaning.opaque.claims import Opaque, opaque_claims
+from bellcheck.meaning.opaque.differences import differing_parts
 from bellcheck.meaning.opaque.unfolding import unfoldings
 
-__all__ = ["opaque_claims", "unfoldings"]
+__all__ = ["Opaque", "differing_parts", "opaque_claims", "unfoldings"]

@@ -13,12 +13,17 @@ from bellcheck.language.terms import (
     ONE,
     Apply,
     Distribution,
+    Fold,
+    Limit,
+    Power,
     Sort,
     Symbol,
     Term,
     Var,
     multiply,
 )
+from bellcheck.language.traversal import free_symbols, free_vars
+from bellcheck.language.traversal import walk as walk_terms
 from bellcheck.latex.syntax import (
     Bracket,
     Name,
@@ -38,20 +43,15 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning import implied
 from bellcheck.meaning.folds import FOLDS
-from bellcheck.meaning.opaque import random_variables
-from bellcheck.meaning.opaque.symbols import (
-    Place,
-    Step,
-    integer,
-    moves_a_policy,
-    sort_of,
-    symbol,
-)
+from bellcheck.meaning.opaque import random_variables, usage
+from bellcheck.meaning.opaque.step import Place, Step
+from bellcheck.meaning.opaque.symbols import integer, moves_a_policy, sameness, sort_of, symbol
 from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.tensors import Tensor, Value, entrywise, number
 from bellcheck.notation import Concept, letters, mainly, written_as
 
 _CHANCE = Sort("chance")
-_ENDLESS = Var("L", INTEGER)  # What holds up to every L holds for a convergent endless sum.
+ENDLESS = Var("L", INTEGER)  # What holds up to every L holds for a convergent endless sum.
 
 
 def _binding(at: Place, names: Sequence[Name], within: str = "") -> tuple[Place, list[Var]]:
@@ -60,51 +60,80 @@ def _binding(at: Place, names: Sequence[Name], within: str = "") -> tuple[Place,
     return replace(at, bound={**at.bound, **made}, chances=(*at.chances, *whole)), [*made.values()]
 
 
-def fold(at: Place, operator: Operator, operand: Node) -> Term:
-    how, names, first = FOLDS[operator.kind], bound_names(operator), operator.sub[0]
-    if not names or len(names) < len(operator.sub):
+def fold(at: Place, operator: Operator, operand: Node) -> Value:
+    how, tests = FOLDS[operator.kind], [t for t in operator.sub[1:] if _leaves_out(t)]
+    operator = replace(operator, sub=tuple(item for item in operator.sub if item not in tests))
+    names, tests = bound_names(operator), [*filter(_leaves_out, operator.sub), *tests]
+    if not names or len(names) < len(operator.sub) or (tests and how != "sum"):
         raise Unreadable("what this operator ranges over is not understood")
-    if any(
-        not any(mentions(operand, n) for n in [name])
-        for name in names
-        if not mainly(name, Concept.TRAJECTORY)
-    ):
-        if names_in(operand):
-            raise Unreadable("the operand may depend on the index without saying so")
-    if (
-        isinstance(first, Relation)
-        and first.signs == ("=",)
-        and len(names) == len(operator.sup) == 1
-    ):
-        endless = any(map(letters.INFINITY.has, names_in(*operator.sup)))
-        low, high = (
-            integer(at, first.members[1]),
-            _ENDLESS if endless else integer(at, operator.sup[0]),
-        )
-        if low is None or high is None:
-            raise Unreadable("the limits of this sum are not understood")
-        var = at.var(names[0].text, INTEGER)
-        body = at.step.read(replace(at, bound={**at.bound, spelled(names[0]): var}), operand)
-        return build.series(var, low, high, body, how)
-    ranges = [item for item in operator.sub if isinstance(item, Relation) and not _is_whole(item)]
-    limits = (*(m for item in ranges for m in item.members[1:]), *operator.sup)
-    if any(spelled(name) in at.bound for name in names_in(*limits)):
+    ends = usage.limits(operator) if len(names) == 1 else None
+    if ends is not None and at.step.usage.set_of(names[0]) is None:
+        return _series(at, how, names[0], ends, tests, operand)
+    unnamed = (n for n in names if not mentions(operand, n) and not mainly(n, Concept.TRAJECTORY))
+    if any(unnamed) and names_in(operand):
+        raise Unreadable("the operand may depend on the index without saying so")
+    within = usage.range_of(operator)
+    ranges = (m for item in operator.sub if isinstance(item, Relation) for m in item.members[1:])
+    if within and any(spelled(name) in at.bound for name in names_in(*ranges, *operator.sup)):
         raise Unreadable("the range of this sum depends on another index")
-    within = " ".join(
-        ("".join(s for item in ranges for s in item.signs), *map(spelled, limits))
-    ).strip()
     inner, over = _binding(at, names, within)
-    return build.fold(how, over, at.step.read(inner, operand))
+    mask = _mask(inner, tests)
+    return entrywise(inner.read(operand), lambda entry: build.fold(how, over, mask * entry))
 
 
-def _is_whole(item: Relation) -> bool:
-    within = factors_of(item.members[-1])[0]
-    plain = isinstance(within, Name) and not (within.sub or within.primes or within.accent)
-    sets = (Concept.STATE_SET, Concept.ACTION_SET, Concept.REWARD_SET)
-    return item.signs == ("∈",) and plain and written_as(within, *sets)
+def _leaves_out(item: Node) -> bool:
+    return isinstance(item, Relation) and item.signs == ("≠",)
 
 
-def mean_of(at: Place, operator: Operator, operand: Node) -> Term:
+def _mask(at: Place, tests: Sequence[Node]) -> Term:
+    found = [sameness(at, each) for each in tests]
+    if any(each is None for each in found):
+        raise Unreadable("what this sum leaves out is not understood")
+    return multiply(*(build.indicator(each) for each in found if each is not None))
+
+
+def _series(
+    at: Place, how: Fold, name: Name, ends: Sequence[Node], tests: Sequence[Node], operand: Node
+) -> Value:
+    step, endless = at.step, any(map(letters.INFINITY.has, names_in(ends[1])))
+    first, last = integer(at, ends[0]), ENDLESS if endless else integer(at, ends[1])
+    if first is None or last is None:
+        raise Unreadable("the limits of this sum are not understood")
+    var = at.var(name.text, INTEGER)
+    inner = replace(at, bound={**at.bound, spelled(name): var})
+    mask, value = _mask(inner, tests), inner.read(operand)
+    if not endless:
+        step.nonempty[first <= last] = None
+    for other in (integer(at, each.members[1]) for each in tests if isinstance(each, Relation)):
+        step.nonempty |= {} if other is None else dict.fromkeys((first <= other, other <= last))
+    end = None if endless and step.endless else last
+    total = entrywise(value, lambda entry: build.series(var, first, end, mask * entry, how))
+    return with_rates(step, total) if end is None else total
+
+
+def with_rates(step: Step, endless: Value) -> Value:
+    """Have what an endless sum takes ever higher powers of lie between 0 and 1."""
+    for node in walk_terms(endless.entry if isinstance(endless, Tensor) else number(endless)):
+        if isinstance(node, Power) and free_vars(node.exponent):
+            plain = (each for each in free_symbols(node.base) if not each.takes)
+            step.rates |= {each.name for each in plain if not _has_a_range(step, each)}
+    return endless
+
+
+def _has_a_range(step: Step, table: Symbol) -> bool:
+    return step.glossary.range_of(spelled(step.written[table])) is not None
+
+
+def limit(at: Place, operator: Operator, operand: Node) -> Value:
+    match operator.sub:
+        case (Relation((Name() as name, end), ("→",)),) if letters.INFINITY.has(end):
+            var = at.var(name.text, INTEGER)
+            value = replace(at, bound={**at.bound, spelled(name): var}).read(operand)
+            return with_rates(at.step, entrywise(value, lambda entry: Limit(var, entry)))
+    raise Unreadable("only a limit in an integer that grows is read")
+
+
+def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
     given: tuple[Node, ...] = ()
     if isinstance(operand, Bracket) and operand.kind in "[({" and not operand.sup:
         if len(operand.items) != 1:
@@ -132,9 +161,8 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Term:
     if not isinstance(weight, Apply) or not isinstance(weight.table, Symbol):
         raise Unreadable("this law is not understood")
     at.step.moving[weight.table] = _moves_with(at.step, operator, given)
-    return build.sum_over(
-        chance, weight * at.step.read(replace(inner, chances=(*at.chances, chance)), operand)
-    )
+    value = replace(inner, chances=(*at.chances, chance)).read(operand)
+    return entrywise(value, lambda entry: build.sum_over(chance, weight * entry))
 
 
 def _constants(operator: Node, operand: Node) -> frozenset[str]:
@@ -179,9 +207,9 @@ def _density(draw: Relation) -> Node | None:
     return None
 
 
-def _drawn(at: Place, names: Sequence[Name], laws: Sequence[Node], operand: Node) -> Term:
+def _drawn(at: Place, names: Sequence[Name], laws: Sequence[Node], operand: Node) -> Value:
     inner, over = _binding(at, names)
-    weights = [at.step.read(replace(inner, positive=False), law) for law in laws]
+    weights = [replace(inner, positive=False).number(law) for law in laws]
     others = (
         n
         for n in names_in(operand)
@@ -194,8 +222,8 @@ def _drawn(at: Place, names: Sequence[Name], laws: Sequence[Node], operand: Node
     )
     if timed and not any(mainly(name, Concept.TRAJECTORY) for name in names):
         raise Unreadable("the mean may be over more than it names")
-    body = at.step.read(replace(inner, fixed=fixed), operand)
-    return build.sum_over(over, multiply(*weights, body))
+    value = replace(inner, fixed=fixed).read(operand)
+    return entrywise(value, lambda entry: build.sum_over(over, multiply(*weights, entry)))
 
 
 def under_joint_law(at: Place, head: Node, measure: str, call: Bracket) -> Term:
@@ -243,6 +271,6 @@ def under_joint_law(at: Place, head: Node, measure: str, call: Bracket) -> Term:
         positive=False,
         fixed=_constants(head, call.items[0]),
     )
-    body, mass = at.step.read(inner, call.items[0]), total(given, ONE) if call.given else ONE
+    body, mass = inner.number(call.items[0]), total(given, ONE) if call.given else ONE
     mean = total(given, body) / mass
     return total(given, body**2) / mass - mean**2 if is_operator(head, "Var") else mean

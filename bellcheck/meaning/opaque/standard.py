@@ -1,45 +1,105 @@
-"""Entropies, KL divergences and covariances, written out as the sums and means that they are."""
+"""The field's abbreviations, written out: entropy, KL, covariance, and arguments left out."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from bellcheck.glossary.heads import is_parameter
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Ratio, Sum
-from bellcheck.latex.trees import factors_of, joined, rewritten, uses_in
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Product, Ratio, Sum
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    joined,
+    names_in,
+    operators_in,
+    rewritten,
+    scripts_of,
+    slots_of,
+    uses_in,
+)
 from bellcheck.meaning.information import divergence_kind
+from bellcheck.meaning.opaque.random_variables import conditioned
 from bellcheck.notation import Concept, letters, mainly
 
 _LOG, _MEAN = Operator("log"), Operator("E")
 
 
-def written_out(nodes: Sequence[Node]) -> tuple[Node, ...]:
+def written_out(nodes: Sequence[Node], *, halved: bool) -> tuple[Node, ...]:
     def change(node: Node) -> Node | None:
         if not isinstance(node, Product):
             return None
         made: list[Node] = []
         for factor in node.factors:
-            plain = isinstance(factor, Bracket) and not (factor.sub or factor.sup or factor.given)
+            plain = isinstance(factor, Bracket) and not factor.sub
             found = (
-                _standard(made, factor, nodes) if plain and isinstance(factor, Bracket) else None
+                _standard(made, factor, nodes, halved)
+                if plain and isinstance(factor, Bracket)
+                else None
             )
             if found is None:
                 made.append(factor if isinstance(factor, Name) else rewritten(factor, change))
             else:
-                made[-found[0] :] = [Bracket("(", (found[1],))]
+                made[-found[0] :] = [Bracket("(", (found[1],), sup=scripts_of(factor))]
         return joined(made)
 
-    return tuple(rewritten(node, change) for node in nodes)
+    return tuple(rewritten(node, change) for node in _by_values(nodes))
+
+
+def _by_values(nodes: Sequence[Node]) -> Sequence[Node]:
+    """Σ_i P(A_i) runs over the values of one variable, where i numbers nothing but those."""
+    sums = [n for node in nodes for n in operators_in(node, "sum") if len(bound_names(n)) == 1]
+    counters = {bound_names(each)[0] for each in sums}
+    numbered = [name for name in names_in(*nodes) if name.sub and set(name.sub) & counters]
+    asked = (slot for _, call in conditioned(*nodes) for slot in slots_of(call))
+    inside = {id(name) for name in names_in(*numbered, *sums)}
+    stray = any(name in counters and id(name) not in inside for name in names_in(*nodes))
+    if len({name.text for name in numbered}) != 1 or stray or not set(numbered) & set(asked):
+        return nodes
+    others = [name for name in names_in(*nodes) if name.text == numbered[0].text and name.sub]
+    values = {
+        script: Name(numbered[0].text.lower(), primes=at)
+        for at, script in enumerate(dict.fromkeys(n.sub for n in others))
+    }
+
+    def change(node: Node) -> Node | None:
+        if node in sums and isinstance(node, Operator):
+            return Operator("sum", (values[(bound_names(node)[0],)],))
+        return values[node.sub] if node in others and isinstance(node, Name) else None
+
+    whole = all(names_in(*each) and (c,) in values for each in values for c in counters)
+    return [rewritten(node, change) for node in nodes] if whole else nodes
+
+
+def _of_variables(call: Bracket) -> Node | None:
+    """H(X, Y | Z), the entropy of random variables."""
+    listed = (*call.items, *call.given)
+    named = [n for n in listed if isinstance(n, Name) and n.text.isupper() and not scripts_of(n)]
+    if len(named) < len(listed) or call.params or any(map(letters.LAWS.has, named)):
+        return None
+    values = tuple(Name(name.text.lower()) for name in named)
+    cut, law = len(call.items), letters.PROBABILITY
+    surprise = (_LOG, law, Bracket("(", values[:cut], values[cut:]))
+    return Sum((Product((Operator("sum", values), law, Bracket("(", values), *surprise)),), ("-",))
 
 
 def _standard(
-    before: Sequence[Node], call: Bracket, nodes: Sequence[Node]
+    before: Sequence[Node], call: Bracket, nodes: Sequence[Node], halved: bool
 ) -> tuple[int, Node] | None:
     """How many factors before the call spell a standard function, and its value there."""
     if not before or not isinstance(name := before[-1], Name) or name.sup or name.accent:
         return None
     sides = [*call.items, *call.versus]
+    if mainly(name, Concept.ENTROPY) and not name.sub and (entropy := _of_variables(call)):
+        return 1, entropy
+    if call.given:
+        return None
+    derives = any(operators_in(node, "grad") for node in nodes)
+    if derives and name.primes == 1 and [type(each) for each in sides] == [Name]:  # f'(x)
+        return 1, Product(
+            (Operator("grad", call.items), replace(name, primes=0), replace(call, sup=()))
+        )
     if letters.COVARIANCE.has(name) and len(sides) == 2 and not name.sub:
         both = _mean(joined([Bracket("(", (side,)) for side in sides]))
         return 1, Sum(
@@ -52,6 +112,10 @@ def _standard(
         return 1, Sum((joined([total, *laws[0].factors, _LOG, *laws[-1].factors]),), ("-",))
     spellings = [name, Name("", sub=tuple(before[-2:]))][: len(before)]
     kinds = [divergence_kind(each) for each in spellings]
+    if Concept.TOTAL_VARIATION in kinds and len(laws) == 2:
+        gap = Bracket("|", (Sum(tuple(laws), ("+", "-")),))
+        half = Ratio(Numeral("1"), Numeral("2" if halved else "1"))
+        return kinds.index(Concept.TOTAL_VARIATION) + 1, joined([half, total, gap])
     if Concept.KL in kinds and len(laws) == 2:
         return kinds.index(Concept.KL) + 1, joined([total, *laws[0].factors, _LOG, Ratio(*laws)])
     return None
@@ -82,3 +146,60 @@ def _densities(sides: Sequence[Node], nodes: Sequence[Node]) -> tuple[Name, list
         return None
     calls = (replace(call or Bracket("(", ()), items=(variable,)) for _, call in laws)
     return variable, [Product((name, call)) for (name, _), call in zip(laws, calls, strict=True)]
+
+
+def with_arguments(*nodes: Node) -> tuple[Node, ...]:
+    """A bare π_θ beside π_θ(a | s), and beside no other call, is short for it."""
+    calls: dict[Name, set[Bracket | None]] = {}
+    for name, call in uses_in(*nodes):
+        calls.setdefault(name, set()).add(call)
+    short = {
+        name: call
+        for name, seen in calls.items()
+        if len(seen) == 2
+        and None in seen
+        and (mainly(name, Concept.POLICY) or letters.LAWS.has(name))
+        for call in seen
+        if call is not None and all(isinstance(slot, Name) for slot in slots_of(call))
+    }
+
+    def change(node: Node) -> Node | None:
+        if isinstance(node, Name | Operator):
+            return (
+                Product((node, short[node])) if node in short and isinstance(node, Name) else node
+            )
+        if not isinstance(node, Product):
+            return None
+        made: list[Node] = []
+        for factor, after in zip_longest(node.factors, node.factors[1:]):
+            called = isinstance(factor, Name) and isinstance(after, Bracket)
+            made += (
+                [factor]
+                if called
+                else factors_of(rewritten(factor, change))
+                if isinstance(factor, Name)
+                else [rewritten(factor, change)]
+            )
+        return joined(made)
+
+    return tuple(rewritten(node, change) for node in nodes) if short else nodes
+
+
+def with_policy_means(nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """E_π[f(s, ·)] as a sum over actions, where the step shows how π is called."""
+    uses = [(n, call) for n, call in uses_in(*nodes) if mainly(n, Concept.POLICY) and call]
+    other = replace(letters.ACTION, primes=2)
+
+    def change(node: Node) -> Node | None:
+        match node:
+            case Product((*before, Operator("E", (policy,)), Bracket(given=()) as body)):
+                calls = [call for name, call in uses if name == policy]
+                dotted = rewritten(body, lambda n: other if letters.is_placeholder(n) else None)
+                if calls and dotted != body:
+                    acts = rewritten(
+                        calls[0], lambda n: other if mainly(n, Concept.ACTION) else None
+                    )
+                    return joined([*before, Operator("sum", (other,)), policy, acts, dotted])
+        return None
+
+    return tuple(rewritten(node, change) for node in nodes)

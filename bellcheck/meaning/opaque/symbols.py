@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from bellcheck import notation
-from bellcheck.glossary import Glossary
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import (
     INTEGER,
+    PARAMETER,
+    Condition,
     Distribution,
     Interval,
+    Not,
     Sort,
     Symbol,
     Term,
     Var,
     add,
     as_term,
+    multiply,
 )
-from bellcheck.latex.syntax import (
-    Bracket,
-    Name,
-    Node,
-    Numeral,
-    Operator,
-    Sum,
-)
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Product, Relation, Sum
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
@@ -38,62 +34,42 @@ from bellcheck.latex.trees import (
     spelled,
     walk,
 )
-from bellcheck.meaning.opaque import random_variables
+from bellcheck.meaning.opaque import random_variables, usage
+from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.tensors import Tensor, Value
 from bellcheck.meaning.times import tidy
 from bellcheck.notation import Concept, letters, mainly
 
 _HOLE = Name("□")
 _MOST_ARGUMENTS = 6
-
-
-@dataclass
-class Step:
-    glossary: Glossary
-    nodes: Sequence[Node]
-    read: Callable[[Place, Node], Term]
-    positive: set[str] = field(default_factory=set)  # Symbols that stand under a log or a root.
-    constants: set[str] = field(default_factory=set)
-    names: dict[tuple[Node, tuple[Sort, ...]], str] = field(default_factory=dict)
-    moving: dict[Symbol, frozenset[str] | None] = field(default_factory=dict)  # None: with all.
-    depth: int = 0
-    # The random variables, where all probabilities are those of one joint law.
-    variables: tuple[Name, ...] | None = None
-    distinct: frozenset[Name] = frozenset()
-
-
-@dataclass(frozen=True)
-class Place:
-    step: Step
-    bound: Mapping[str, Term] = field(default_factory=dict)
-    chances: tuple[Term, ...] = ()  # What a random symbol depends on here.
-    positive: bool = False
-    fixed: frozenset[str] = frozenset()  # Letters that the mean around leaves as they are.
-
-    def var(self, spelling: str, sort: Sort) -> Var:
-        self.step.depth += 1
-        return Var(f"{{{spelling}}}_{{{self.step.depth}}}", sort)
+_FIRST_TERMS = "0123"  # As a subscript, these are terms of the sequence; others are labels.
 
 
 def is_constant(at: Place, name: Node) -> bool:
-    if not isinstance(name, Name):
-        return False
-    counts = mainly(name, *notation.INTEGERS) and not (name.font or name.sub)
-    discount = name.text == at.step.glossary.discount
-    return counts or discount or (letters.CONSTANTS.has(name) and not mainly(name, Concept.SIGMOID))
+    known = usage.is_constant(at.step.glossary, name) and not mainly(name, Concept.SIGMOID)
+    return known or name in at.step.usage.counts
 
 
 def integer(at: Place, node: Node) -> Term | None:
+    known = at.step.usage
     match node:
         case Numeral(text) if text.isdigit() and len(text) < 3:
             return as_term(int(text))
-        case Name(font="", accent="", sub=(), sup=()):
-            var = at.bound.get(spelled(node))
-            if var is None and mainly(node, *notation.INTEGERS):
-                return Var(spelled(node), INTEGER)
-            return var if var is not None and var.sort is INTEGER else None
-        case Bracket(items=(item,), silent=True):
-            return integer(at, item)
+        case Name() if spelled(node) in at.bound:
+            return at.bound[spelled(node)] if at.bound[spelled(node)].sort is INTEGER else None
+        case Name() if known.set_of(node) is not None:
+            return None
+        case Name(font="", accent="", sub=(), sup=()) if mainly(node, *notation.INTEGERS):
+            return Var(spelled(node), INTEGER)
+        case Name() | Product() | Bracket("|") if node in known.counts:
+            varies = any(spelled(name) in at.bound for name in names_in(node))
+            return None if varies else Var(spelled(node), INTEGER)
+        case Bracket("(", (item,), (), (), (), (), ()):
+            return integer(at, item) if node.silent else None
+        case Product((Numeral() as scale, Name() as count)):
+            first, second = integer(at, scale), integer(at, count)
+            return None if first is None or second is None else multiply(first, second)
         case Sum(terms, signs) if "±" not in signs:
             parts = [integer(at, term) for term in terms]
             if None not in parts:
@@ -104,63 +80,133 @@ def integer(at: Place, node: Node) -> Term | None:
     return None
 
 
-def symbol(at: Place, node: Node) -> Term:
+def index(at: Place, node: Node) -> Term | None:
+    """The member of a set, or the integer, that the node stands for."""
+    if isinstance(node, Name) and spelled(node) in at.bound:
+        return at.bound[spelled(node)]
+    sort = at.step.usage.set_of(node)
+    if sort is None:
+        return integer(at, node)
+    assert isinstance(node, Name)
+    skeleton, arguments, _ = _with_holes(at, node)
+    arguments += at.chances * _is_random(at, node)
+    if not arguments:
+        return Var(spelled(node), sort)
+    sorts = tuple(each.sort for each in arguments)
+    return Symbol(_label(at.step, skeleton, (*sorts, sort)), sorts, result=sort)(*arguments)
+
+
+def sameness(at: Place, node: Node) -> Condition | None:
+    """That two indices are the same, or differ."""
+    if not isinstance(node, Relation) or node.signs not in (("=",), ("≠",)) or node.when:
+        return None
+    left, right = (index(at, member) for member in node.members)
+    if left is None or right is None or left.sort is not right.sort:
+        return None
+    return build.equal(left, right) if node.signs == ("=",) else Not(build.equal(left, right))
+
+
+def _with_holes(at: Place, node: Node) -> tuple[Node, list[Term], dict[Node, Term]]:
+    """The node without its indices, those in their order, and each by how it is written."""
+    arguments: list[Term] = []
+    found: dict[Node, Term] = {}
+    head = factors_of(node)[0]
+
+    def hole(part: Node) -> Node | None:
+        term: Term | None = None
+        joint = isinstance(part, Name) and (
+            random_variables.variable_of(replace(part, primes=0)) in (at.step.variables or ())
+        )
+        if isinstance(part, Name) and spelled(part) in at.bound:
+            term = at.bound[spelled(part)]
+        elif joint and isinstance(part, Name):
+            if part is node and part.text.isupper() and not at.chances:
+                return None
+            term = Var(spelled(part), sort_of(at, part))
+        elif part is not head and part is not node and not isinstance(part, Numeral):
+            term = None if letters.TRANSPOSE.has(part) and _is_top(node, part) else index(at, part)
+        if term is not None:
+            arguments.append(term)
+            found[part] = term
+            return _HOLE
+        match part:
+            case Name(font="bold"):
+                plain = replace(part, font="")
+                return _inside(plain) if part is head else rewritten(plain, hole)
+            case Name(sub=(Numeral(text),)) if text in _FIRST_TERMS:
+                return _inside(part) if part is head or not is_parameter(part) else None
+        return None
+
+    def _inside(name: Name) -> Name:
+        match name.sub:
+            case (Numeral(text),) if text in _FIRST_TERMS:
+                arguments.append(as_term(int(text)))
+                sub: tuple[Node, ...] = (_HOLE,)
+            case _:
+                sub = tuple(rewritten(script, hole) for script in name.sub)
+        return replace(name, sub=sub, sup=tuple(rewritten(script, hole) for script in name.sup))
+
+    return rewritten(node, hole), arguments, found
+
+
+def _is_top(node: Node, part: Node) -> bool:
+    return any(part is top for each in walk(node) for top in getattr(each, "sup", ()))
+
+
+def kind_of(node: Node) -> Hashable:
+    """What symbols share that must have one shape: x_t and x_{t+1} do, v and v(s) do not."""
+    match factors_of(node):
+        case (Name() as name,) | (Name() as name, Bracket()):
+            return name.text, name.accent, node is name
+    return spelled(node)
+
+
+def symbol(at: Place, node: Node, *, matrix: bool = False) -> Value:
     """An arbitrary function of the indices in the node, named by all the rest of it."""
     if (whole := integer(at, node)) is not None:
         return whole
-    arguments: list[Term] = []
-
-    def hole(part: Node) -> Node | None:
-        if isinstance(part, Name) and spelled(part) in at.bound:
-            arguments.append(at.bound[spelled(part)])
-        elif isinstance(part, Name) and random_variables.variable_of(replace(part, primes=0)) in (
-            at.step.variables or ()
-        ):
-            if part is node and part.text.isupper() and not at.chances:
-                return None
-            arguments.append(Var(spelled(part), sort_of(at, part)))
-        elif part is not node and not isinstance(part, Numeral) and (count := integer(at, part)):
-            if not letters.TRANSPOSE.has(part):
-                arguments.append(count)
-            else:
-                return None
-        elif isinstance(part, Name) and part.font == "bold":
-            return rewritten(replace(part, font=""), hole)
-        else:
-            return None
-        return _HOLE
-
-    rebinds = any(isinstance(n, Operator) and bound_names(n) for n in walk(node))
-    skeleton = rewritten(node, hole)
-    if rebinds and any(
-        spelled(b) in at.bound
-        for n in walk(node)
-        if isinstance(n, Operator)
-        for b in bound_names(n)
-    ):
+    binders = (b for n in walk(node) if isinstance(n, Operator) for b in bound_names(n))
+    if any(spelled(name) in at.bound for name in binders):
         raise Unreadable("an index is bound twice")
+    step, (head, *calls) = at.step, factors_of(node)
+    if step.linear and isinstance(head, Name) and len(head.sub) == 1:
+        entry, vector = index(at, head.sub[0]), replace(head, sub=())
+        if entry is not None and entry.sort is PARAMETER:
+            return _table(at, Product((vector, *calls)) if calls else vector, [entry])
+    axes = [at.var("i", PARAMETER) for _ in range(2 if matrix else kind_of(node) in step.vectors)]
+    value = _table(at, node, axes)
+    return Tensor(tuple(axes[:1]), tuple(axes[1:]), value) if axes else value
+
+
+def _table(at: Place, node: Node, axes: Sequence[Term]) -> Term:
+    skeleton, arguments, indices = _with_holes(at, node)
     constant = isinstance(node, Name) and is_constant(at, node) and not node.sub
     if not constant and _is_random(at, node):
         arguments += at.chances
     if len(arguments) > _MOST_ARGUMENTS:
         raise Unreadable("a symbol has too many indices")
-    step, sorts = at.step, tuple(each.sort for each in arguments)
-    label = step.names.setdefault((skeleton, sorts), _label(step, skeleton))
+    step, arguments = at.step, [*arguments, *axes]
+    label = _label(step, skeleton, tuple(each.sort for each in arguments))
     if constant:
         step.constants.add(label)
     if at.positive:
         step.positive.add(label)
-    domain, arguments = _domain(at, node, label, arguments)
+    drawn = _drawn(at, node, indices)
+    domain: Interval | Distribution = _range(step, node, label)
+    if drawn is not None and arguments.count(drawn) == 1 and not axes:
+        arguments = [each for each in arguments if each is not drawn] + [drawn]
+        domain = Distribution(positive=label in step.positive)
     table = Symbol(label, tuple(each.sort for each in arguments), domain)
-    step.moving[table] = _parameters(step, node, constant)
+    step.written[table], step.moving[table] = node, _parameters(step, node, constant)
     return table(*arguments)
 
 
-def _label(step: Step, skeleton: Node) -> str:
-    label = spelled(skeleton).replace(_HOLE.text, r"\cdot")
-    return f"{{{label}}}" + "'" * sum(
-        each.startswith(f"{{{label}}}") for each in step.names.values()
-    )
+def _label(step: Step, skeleton: Node, sorts: tuple[Sort, ...]) -> str:
+    if (skeleton, sorts) not in step.names:
+        label = "{" + spelled(skeleton).replace(_HOLE.text, r"\cdot") + "}"
+        namesakes = sum(each.startswith(label) for each in step.names.values())
+        step.names[skeleton, sorts] = label + "'" * namesakes
+    return step.names[skeleton, sorts]
 
 
 def _is_random(at: Place, node: Node) -> bool:
@@ -168,36 +214,42 @@ def _is_random(at: Place, node: Node) -> bool:
     match factors_of(node):
         case (Name() as name, Bracket() as call):
             inside = [n for n in (*slots_of(call), *name.sub) if not is_parameter(n)]
-            plain = all(
-                isinstance(n, Name) and (spelled(n) in at.bound or _is_fixed(at, n)) for n in inside
-            )
-            return not plain or not inside
-    return not (isinstance(node, Name) and (spelled(node) in at.bound or _is_fixed(at, node)))
+            return not inside or not all(_is_fixed(at, each) for each in inside)
+    return not _is_fixed(at, node)
 
 
-def _is_fixed(at: Place, name: Name) -> bool:
-    return spelled(name) in at.fixed
+def _is_fixed(at: Place, node: Node) -> bool:
+    return isinstance(node, Name) and (spelled(node) in at.bound or spelled(node) in at.fixed)
 
 
-def _domain(
-    at: Place, node: Node, label: str, arguments: list[Term]
-) -> tuple[Interval | Distribution, list[Term]]:
-    glossary, positive = at.step.glossary, label in at.step.positive
+def _drawn(at: Place, node: Node, indices: dict[Node, Term]) -> Term | None:
+    """The index over which the symbol is a law, if it is written as one."""
     match factors_of(node):
-        case (Name() as name, Bracket(items=(Name() as asked,)) as call):
-            is_law = letters.LAWS.has(name) or (
-                glossary.means(name, Concept.POLICY) and bool(call.given)
-            )
-            drawn = at.bound.get(spelled(asked))
-            if is_law and drawn is not None and drawn.sort.finite and arguments.count(drawn) == 1:
-                if "|" not in drawn.sort.name:
-                    ordered = [each for each in arguments if each is not drawn] + [drawn]
-                    return Distribution(positive=positive), ordered
+        case (Name() as name, Bracket(items=(asked,))) if letters.LAWS.has(name):
+            pass
+        case (Name() as name, Bracket(items=(*_, asked)) as call) if at.step.glossary.means(
+            name, Concept.POLICY
+        ) and (len(call.items) == 1 if call.given else mainly(asked, Concept.ACTION)):
+            pass
+        case _:
+            return None
+    drawn = indices.get(asked)
+    return drawn if drawn is not None and drawn.sort.finite and "|" not in drawn.sort.name else None
+
+
+def _range(step: Step, node: Node, label: str) -> Interval:
+    glossary, positive = step.glossary, label in step.positive
+    stated = glossary.range_of(spelled(node))
+    if label in step.rates:
+        return build.OPEN_UNIT
+    match factors_of(node):
         case (Name() as name,) if name.text == glossary.discount and not name.sub:
-            return build.OPEN_UNIT if positive else build.BELOW_ONE, arguments
+            if step.endless and stated is not None and not positive:
+                return stated
+            return build.OPEN_UNIT if positive else build.BELOW_ONE
         case (Bracket("‖" | "|"),):
-            return build.POSITIVE if positive else build.NONNEGATIVE, arguments
-    return build.POSITIVE if positive else glossary.range_of(spelled(node)) or build.ANY, arguments
+            return build.POSITIVE if positive else build.NONNEGATIVE
+    return build.POSITIVE if positive else stated or build.ANY
 
 
 def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None:
@@ -212,7 +264,8 @@ def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None
     if moves_a_policy(step):
         behind = any(mainly(n, Concept.POLICY) for n in names_in(node))
         return named if named and not behind else None
-    return named if named or calls or mainly(head, Concept.RETURN) else None
+    given = step.linear and isinstance(head, Name) and not mainly(head, *notation.TABLES)
+    return named if named or calls or given or mainly(head, Concept.RETURN) else None
 
 
 def _vectors(parameter: Name) -> set[str]:
@@ -233,6 +286,5 @@ def moves_a_policy(step: Step) -> bool:
 
 
 def sort_of(at: Place, name: Name, within: str = "") -> Sort:
-    known = at.step.glossary.sorts.get(name.text.lower())
-    label = known.name if known is not None and known.finite else f"value of {name.text.lower()}"
-    return Sort(f"{label}|{within}" if within else label)
+    shared = at.step.usage.sets.get(name.text.lower())
+    return shared or usage.sort_of(at.step.glossary, name.text.lower(), within)

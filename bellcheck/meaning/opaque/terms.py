@@ -1,30 +1,19 @@
-"""The two sides of a step, built from uninterpreted symbols."""
+"""One side of a step, built from uninterpreted symbols."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import zip_longest
+from functools import reduce
+from typing import TypeAlias
 
 from bellcheck import notation
-from bellcheck.glossary import Glossary
-from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
-from bellcheck.language.claims import Claim
-from bellcheck.language.terms import (
-    ONE,
-    PARAMETER,
-    ClaimError,
-    Compare,
-    Term,
-    Var,
-    add,
-    as_term,
-)
-from bellcheck.language.traversal import free_symbols
+from bellcheck.language.terms import ONE, Term, as_term
 from bellcheck.latex.syntax import (
     Bracket,
+    Cases,
     Dots,
     Mark,
     Name,
@@ -34,12 +23,11 @@ from bellcheck.latex.syntax import (
     Product,
     Raised,
     Ratio,
+    Relation,
     Root,
     Sum,
-    Unparsed,
 )
 from bellcheck.latex.trees import (
-    bare,
     factors_of,
     is_operator,
     is_plain_bracket,
@@ -47,115 +35,72 @@ from bellcheck.latex.trees import (
     joined,
     mentions,
     names_in,
-    rewritten,
+    scripts_of,
     slots_of,
     spelled,
-    uses_in,
+    unwrapped,
     walk,
 )
-from bellcheck.meaning import implied
-from bellcheck.meaning.conditions import SIGNS
+from bellcheck.meaning import ellipses, implied, tensors
 from bellcheck.meaning.folds import FOLDS, is_differential
-from bellcheck.meaning.opaque import random_variables
-from bellcheck.meaning.opaque.binders import fold, mean_of, under_joint_law
-from bellcheck.meaning.opaque.standard import written_out
-from bellcheck.meaning.opaque.symbols import (
-    Place,
-    Step,
-    integer,
-    is_constant,
-    symbol,
-)
+from bellcheck.meaning.opaque import binders, events, random_variables, usage, vectors
+from bellcheck.meaning.opaque.derivatives import derivative
+from bellcheck.meaning.opaque.step import Place
+from bellcheck.meaning.opaque.symbols import integer, is_constant, kind_of, sameness, symbol
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reach import regrouped
+from bellcheck.meaning.tensors import Identity, Tensor, Value, entrywise, number
 from bellcheck.notation import Concept, letters, mainly, written_as
 
+# A value, and the factors that are left after it.
+Taken: TypeAlias = tuple[Value, Sequence[Node]]
 _LONGEST_NUMERAL = 40
 
 
-def opaque_claims(glossary: Glossary, left: Node, sign: str, right: Node) -> Iterator[Claim]:
-    """The step with each probability a symbol of its own; then with all from one joint law."""
-    if sign not in SIGNS or any(isinstance(n, Unparsed | Dots) for n in walk(left, right)):
-        return
-    for sides in dict.fromkeys([(left, right), written_out((left, right))]):
-        yield from _claims(glossary, _with_arguments(*sides), sign)
-
-
-def _claims(glossary: Glossary, nodes: tuple[Node, ...], sign: str) -> Iterator[Claim]:
-    steps = [Step(glossary, nodes, _term)]
-    joint = random_variables.variables(*nodes)
-    if joint is not None and random_variables.conditioned(*nodes):
-        steps.append(Step(glossary, nodes, _term, variables=joint[0], distinct=joint[1]))
-    yield from filter(None, (_claim(step, sign) for step in steps))
-
-
-def _with_arguments(*nodes: Node) -> tuple[Node, ...]:
-    """A bare π_θ beside π_θ(a | s), and beside no other call, is short for it."""
-    calls: dict[Name, set[Bracket | None]] = {}
-    for name, call in uses_in(*nodes):
-        calls.setdefault(name, set()).add(call)
-    short = {
-        name: call
-        for name, seen in calls.items()
-        if len(seen) == 2
-        and None in seen
-        and (mainly(name, Concept.POLICY) or letters.LAWS.has(name))
-        for call in seen
-        if call is not None
-    }
-
-    def change(node: Node) -> Node | None:
-        if isinstance(node, Name | Operator):
-            return (
-                Product((node, short[node])) if node in short and isinstance(node, Name) else node
-            )
-        if not isinstance(node, Product):
-            return None
-        made: list[Node] = []
-        for factor, after in zip_longest(node.factors, node.factors[1:]):
-            called = isinstance(factor, Name) and isinstance(after, Bracket)
-            made += (
-                [factor]
-                if called
-                else factors_of(rewritten(factor, change))
-                if isinstance(factor, Name)
-                else [rewritten(factor, change)]
-            )
-        return joined(made)
-
-    return tuple(rewritten(node, change) for node in nodes) if short else nodes
-
-
-def _claim(step: Step, sign: str) -> Claim | None:
-    try:
-        for _ in range(2):  # The first pass finds which symbols are positive.
-            step.depth = 0
-            sides = [_term(Place(step), node) for node in step.nodes]
-    except (Unreadable, ClaimError, RecursionError):
-        return None
-    return Claim(Compare(SIGNS[sign], *sides))
-
-
-def _term(at: Place, node: Node) -> Term:
+def read(at: Place, node: Node) -> Value:
     match node:
         case Numeral(text) if len(text) < _LONGEST_NUMERAL:
             return as_term(Fraction(text))
         case Sum() if "±" not in node.signs:
-            whole = regrouped(
-                node, lambda name: spelled(name) not in at.bound and not _is_free(at, name)
-            )
-            inner = replace(at, positive=at.positive and "-" not in whole.signs)
-            pairs = zip(whole.signs, whole.terms, strict=True)
-            return add(*(_term(inner, term) * (-1 if sign == "-" else 1) for sign, term in pairs))
+            return _sum(at, node)
         case Ratio(above, below):
-            return _term(at, above) / _term(at, below)
+            divisor = at.number(below)
+            return entrywise(read(at, above), lambda entry: entry / divisor)
         case Root(body, None):
-            return build.sqrt(_term(replace(at, positive=True), body))
+            return build.sqrt(replace(at, positive=True).number(body))
         case Raised(base, exponent):
-            return _term(at, base) ** _exponent(at, exponent)
+            return at.number(base) ** _exponent(at, exponent)
+        case Cases(((then, Relation() as when), (otherwise, rest))):
+            holds, fails = sameness(at, when), None if rest is None else sameness(at, rest)
+            if holds is not None and (rest is None or is_word(rest) or ~holds is fails):
+                return build.choose(holds, at.number(then), at.number(otherwise))
         case Name() | Product() | Bracket() | Operator():
             return _product(at, _with_differentials(factors_of(node)))
+    return _atom(at, node)
+
+
+def _atom(at: Place, node: Node) -> Value:
+    if any(isinstance(each, Dots) for each in walk(node)) and not _is_called(factors_of(node)):
+        raise Unreadable("the pattern around these dots is not understood")
     return symbol(at, node)
+
+
+def _sum(at: Place, node: Sum) -> Value:
+    whole = regrouped(node, lambda name: spelled(name) not in at.bound and not _is_free(at, name))
+    inner = replace(at, positive=at.positive and "-" not in whole.signs)
+    gaps = [place for place, term in enumerate(whole.terms) if isinstance(term, Dots)]
+    parts = [
+        tensors.times(as_term(-1 if sign == "-" else 1), read(inner, term))
+        for sign, term in zip(whole.signs, whole.terms, strict=True)
+        if not isinstance(term, Dots)
+    ]
+    if not gaps:
+        return reduce(tensors.plus, vectors.alike(at, parts))
+    before, after = ([*map(number, each)] for each in (parts[: gaps[0]], parts[gaps[0] :]))
+    if len(gaps) > 1 or not before or not (after or (at.step.endless and before[1:])):
+        raise Unreadable("the pattern around these dots is not understood")
+    total = ellipses.expand("sum", before, after, at.step.nonempty)
+    return total if after else binders.with_rates(at.step, total)
 
 
 def _is_free(at: Place, name: Name) -> bool:
@@ -170,9 +115,11 @@ def _with_differentials(factors: Sequence[Node]) -> list[Node]:
         over, at = kept[-1], opened.pop(0)
         integral = kept[at]
         assert isinstance(integral, Operator)
-        if integral.sup or not isinstance(over, Name):
+        ends = names_in(*scripts_of(integral))
+        whole = len(ends) == 2 and all(map(letters.INFINITY.has, ends))
+        if (integral.sup and not whole) or not isinstance(over, Name):
             raise Unreadable("an integral with limits is no finite sum")
-        kept = [*kept[:at], replace(integral, sub=(over,)), *kept[at + 1 : -2]]
+        kept = [*kept[:at], replace(integral, sub=(over,), sup=()), *kept[at + 1 : -2]]
     for at in [*opened, *(at for at, f in enumerate(kept) if is_operator(f, "sum") and not f.sub)]:
         integral = kept[at]
         assert isinstance(integral, Operator)
@@ -186,49 +133,59 @@ def _with_differentials(factors: Sequence[Node]) -> list[Node]:
     return kept
 
 
-def _product(at: Place, factors: Sequence[Node]) -> Term:
-    total, matrices = ONE, 0
+def _product(at: Place, factors: Sequence[Node]) -> Value:
+    total: Value = ONE
     while factors:
         sign = factors[0].sign if isinstance(factors[0], Mark) else ""
         if sign not in ("", "·", "×", "/") or (sign and len(factors) == 1):
             raise Unreadable(f"the sign {sign} is not read")
         factors = factors[1:] if sign else factors
-        random = (
-            bool(at.chances)
-            and isinstance(factors[0], Name)
-            and not (factors[0].font or factors[0].sup)
-        )
-        if _may_be_a_matrix(factors[0]) and not _is_called(factors) and not random:
+        if len(factors) > 1 and _may_act(at, factors):
             # Matrices do not commute, and operators are not linear: what follows one is its own.
-            matrices += 1
-            if len(factors) > 1 and (matrices > 1 or _acts_on(factors[0], factors[1])):
-                return total * symbol(at, joined(factors))
-        value, factors = _factor(at, factors)
-        if sign == "/" and factors and not isinstance(factors[0], Mark):
+            value, factors = _atom(at, joined(factors)), ()
+        else:
+            value, factors = _factor(at, factors)
+        if sign != "/":
+            total = vectors.product(at, total, value, dotted=sign == "·")
+        elif factors and not isinstance(factors[0], Mark | Operator):
             raise Unreadable("how far the slash reaches is not clear")
-        total = total / value if sign == "/" else total * value
+        else:
+            total = tensors.times(total, 1 / number(value))
     return total
 
 
-def _may_be_a_matrix(node: Node) -> bool:
-    if isinstance(node, Bracket):
-        return any(map(letters.TRANSPOSE.has, node.sup)) or any(
-            _may_be_a_matrix(n) and not n.sub for n in names_in(*node.items) if n.font or n.sup
+def _may_act(at: Place, factors: Sequence[Node]) -> bool:
+    """Whether the first factor may be an operator or a matrix, and is not read as one."""
+    first, step = factors[0], at.step
+    if step.linear and vectors.multiplies_matrices(step.usage, step.nodes):
+        acts = isinstance(first, Name) and (first.font == "cal" or letters.TRANSPOSE.has(first))
+        return (
+            (acts or is_word(first)) and not _is_called(factors) and first not in step.usage.counts
         )
-    if not isinstance(node, Name) or (
-        mainly(node, *notation.INTEGERS) and not node.font and not node.sup
-    ):
+    call = factors[1] if _is_called(factors) else first
+    if id(call) in step.usage.transposes:
+        return True
+    if isinstance(first, Bracket):
+        return any(
+            _may_be_a_matrix(at, n) and (n.font or n.sup) and not n.sub
+            for n in names_in(*first.items)
+        )
+    random = bool(at.chances) and isinstance(first, Name) and not (first.font or first.sup)
+    if not _may_be_a_matrix(at, first) or _is_called(factors) or random:
+        return False
+    assert isinstance(first, Name)
+    usual = written_as(first, Concept.OPERATOR, Concept.TRANSITION, Concept.POLICY_SET)
+    several = any(_may_be_a_matrix(at, each) for each in factors[1:])
+    return usual or several or bool(first.font or first.sup) or is_word(first)
+
+
+def _may_be_a_matrix(at: Place, node: Node) -> bool:
+    if not isinstance(node, Name) or node in at.step.usage.counts:
+        return False
+    if mainly(node, *notation.INTEGERS) and not node.font and not node.sup:
         return False
     sampled = bool(node.sub) and not node.sup and not node.font
-    return (
-        any(map(letters.TRANSPOSE.has, node.sup))
-        or (node.text.isupper() and not sampled)
-        or node.text[0] == "\\"
-    )
-
-
-def _acts_on(first: Node, second: Node) -> bool:
-    return not isinstance(second, Operator | Mark) or _may_be_a_matrix(first)
+    return (node.text.isupper() and not sampled) or node.text[0] == "\\"
 
 
 def _is_called(factors: Sequence[Node]) -> bool:
@@ -239,146 +196,195 @@ def _is_called(factors: Sequence[Node]) -> bool:
     return factors[1].kind in "([" and (len(slots) > 1 or not isinstance(slots[0], Sum | Ratio))
 
 
-def _factor(at: Place, factors: Sequence[Node]) -> tuple[Term, Sequence[Node]]:
+def _factor(at: Place, factors: Sequence[Node]) -> Taken:
     first, rest = factors[0], factors[1:]
     following = rest[0] if rest and isinstance(rest[0], Bracket) and rest[0].kind in "([{" else None
+    if at.step.events and following is not None and not scripts_of(first):
+        if is_operator(first, "Pr") or mainly(first, Concept.TRANSITION):
+            return events.probability(at, following), rest[1:]
     if at.step.variables is not None and following is not None:
         if is_operator(first, "Pr", "E", "Var") or mainly(first, Concept.TRANSITION):
-            if (
-                measure := random_variables.measure_of(first, following, at.step.distinct)
-            ) is not None:
-                value = under_joint_law(at, first, measure, following)
-                return (value ** _exponent(at, following.sup[0]) if following.sup else value), rest[
-                    1:
-                ]
+            measure = random_variables.measure_of(first, following, at.step.distinct)
+            if measure is not None:
+                value = binders.under_joint_law(at, first, measure, following)
+                return _raised(at, value, following), rest[1:]
     match first:
         case Operator("Pr") if following is not None:
             return _called(at, letters.as_probability(first), following), rest[1:]
         case Operator():
             return _operator(at, first, rest)
-        case Name(sub=(), sup=(power,)) if letters.EULER.has(first):
-            return build.exp(_term(replace(at, positive=False), power)), rest
-        case Name(sub=(), sup=()) if mainly(first, Concept.SIGMOID) and following is not None:
-            if (
-                is_plain_bracket(following)
-                and at.step.glossary.means(first, Concept.SIGMOID)
-                and not _is_index(following.items[0])
-            ):
-                if at.step.glossary.introduced_as(first) is Concept.SIGMOID:
-                    return 1 / (
-                        1 + build.exp(-_term(replace(at, positive=False), following))
-                    ), rest[1:]
-            return _called(at, first, following), rest[1:]
-        case Name() if following is not None and not following.silent:
-            weighs = is_constant(at, first) or (
-                bool(first.sub) and not _is_called(factors) and not is_word(first)
-            )
-            if (
-                not weighs
-                or len(slots_of(following)) > 1
-                or (_is_called(factors) and not letters.CONSTANTS.has(first))
-            ):
-                return _called(at, first, following), rest[1:]
-        case Bracket("(" | "[" | "{" | "|", (item,), (), (), (), (), sup, 0, ""):
-            if not any(map(letters.TRANSPOSE.has, sup)) and not (sup and _may_be_a_matrix(first)):
-                if first.kind == "|" and isinstance(item, Name):
-                    return symbol(at, first), rest
-                value = _term(
-                    replace(at, positive=at.positive and first.kind != "|" and not sup), item
-                )
-                value = abs(value) if first.kind == "|" else value
-                return (value ** _exponent(at, sup[0]) if len(sup) == 1 else value), rest
-            return symbol(at, first), rest
-    if isinstance(first, Name):
-        if len(first.sup) == 1 and (is_constant(at, first) or first.sup[0] == Numeral("2")):
-            if not letters.STAR.has(first.sup[0]):
-                return symbol(at, replace(first, sup=())) ** _exponent(at, first.sup[0]), rest
-        return symbol(at, first), rest
-    return (symbol(at, first) if isinstance(first, Bracket) else _term(at, first)), rest
+        case Name():
+            return _standard(at, first, following, rest) or _name(at, factors, following)
+        case Bracket():
+            return _bracket(at, first), rest
+    return read(at, first), rest
 
 
-def _is_index(node: Node) -> bool:
-    return isinstance(node, Name) and written_as(node, Concept.STATE, Concept.ACTION)
+def _standard(at: Place, name: Name, call: Bracket | None, rest: Sequence[Node]) -> Taken | None:
+    """The exponential, the logistic function, an indicator and Kronecker's δ."""
+    signed = replace(at, positive=False)
+    if letters.EULER.has(name) and len(name.sup) == 1 and not name.sub:
+        if id(name) not in at.step.usage.transposes:
+            return build.exp(signed.number(name.sup[0])), rest
+    if call is not None and is_plain_bracket(call) and not name.sub + name.sup:
+        said = at.step.glossary.introduced_as(name)
+        usual = said is None and mainly(name, Concept.SIGMOID) and name not in at.step.usage.numbers
+        indexed = written_as(call.items[0], Concept.STATE, Concept.ACTION)
+        if (usual or said is Concept.SIGMOID) and not indexed:
+            at.step.provisos |= {f"the logistic function ${spelled(name)}$": None} if usual else {}
+            return 1 / (1 + build.exp(-signed.number(call))), rest[1:]
+    tests = name.sub or (call.items if call is not None else ())
+    if letters.KRONECKER.has(name) and len(pair := usage.pair_of(name)) == 2:
+        tests = (Relation(tuple(pair), ("=",)),)
+    elif not mainly(name, Concept.INDICATOR):
+        return None
+    holds = sameness(at, unwrapped(tests[0])) if len(tests) == 1 and not name.sup else None
+    return None if holds is None else (build.indicator(holds), rest[0 if name.sub else 1 :])
 
 
-def _called(at: Place, name: Name, call: Bracket) -> Term:
-    if len(call.sup) == 1 and isinstance(call.sup[0], Numeral) and _is_called((name, call)):
-        return _called(at, name, replace(call, sup=())) ** _exponent(at, call.sup[0])
-    return symbol(at, Product((name, replace(call, kind="(", closer=""))))
+def _name(at: Place, factors: Sequence[Node], following: Bracket | None) -> Taken:
+    name, rest = factors[0], factors[1:]
+    assert isinstance(name, Name)
+    transposed = id(name) in at.step.usage.transposes
+    matrix = vectors.is_matrix(at, name) and not _is_called(factors)
+    if (
+        following is not None
+        and not following.silent
+        and not (at.step.linear and (transposed or matrix))
+    ):
+        vector = kind_of(name) in at.step.vectors or name.font == "bold"
+        weighs = is_constant(at, name) or _is_coefficient(at, name)
+        weighs = weighs or (
+            (bool(name.sub) or vector) and not _is_called(factors) and not is_word(name)
+        )
+        calls = _is_called(factors) and not letters.CONSTANTS.has(name)
+        if not weighs or len(slots_of(following)) > 1 or (calls and names_in(following)):
+            return _called(at, name, following), rest[1:]
+    if vectors.is_identity(at, name):
+        return Identity(), rest
+    if at.step.linear and transposed:
+        plain = replace(name, sup=name.sup[:-1])
+        if following is not None and _is_called(factors) and not matrix and len(rest) > 1:
+            return _raised(at, symbol(at, Product((plain, following))), name), rest[1:]
+        return _raised(at, symbol(at, plain, matrix=matrix), name), rest
+    if len(name.sup) == 1 and not transposed and _is_exponent(at, name, matrix):
+        return _raised(at, symbol(at, replace(name, sup=()), matrix=matrix), name), rest
+    return symbol(at, name, matrix=matrix), rest
+
+
+def _is_coefficient(at: Place, name: Name) -> bool:
+    """A plain letter that the step also has as a number, so that a bracket after it is a factor."""
+    if name.sub or name.font or name.accent or not name.text.islower() or is_word(name):
+        return False
+    return name in at.step.usage.numbers
+
+
+def _is_exponent(at: Place, name: Name, matrix: bool) -> bool:
+    top, base = name.sup[0], replace(name, sup=())
+    if letters.STAR.has(top) or isinstance(top, Bracket):
+        return is_constant(at, base) and not letters.STAR.has(top)
+    counted = integer(at, top) is not None and (matrix or _is_coefficient(at, base))
+    return is_constant(at, base) or top == Numeral("2") or counted
+
+
+def _raised(at: Place, value: Value, scripted: Name | Bracket) -> Value:
+    if id(scripted) in at.step.usage.transposes:
+        return tensors.transposed(vectors.as_vector(at, value))
+    if len(scripted.sup) > 1:
+        raise Unreadable("this superscript is not understood")
+    return tensors.raised(value, _exponent(at, scripted.sup[0])) if scripted.sup else value
+
+
+def _bracket(at: Place, bracket: Bracket) -> Value:
+    step, items = at.step, bracket.items
+    if step.linear and bracket.kind == "⟨" and len(items) == 2 and not bracket.sub:
+        return tensors.inner(*(vectors.as_vector(at, read(at, item)) for item in items))
+    if step.linear and bracket.kind == "‖" and len(slots_of(bracket)) == 1:
+        return _raised(at, vectors.norm(at, bracket), bracket)
+    groups = bracket.kind in "([{|" and len(slots_of(bracket)) == 1
+    if not groups or bracket.sub or bracket.primes or bracket.closer or not _has_power(at, bracket):
+        return _atom(at, bracket)
+    if bracket.kind == "|" and isinstance(items[0], Name):
+        return _raised(at, symbol(at, replace(bracket, sup=())), bracket)
+    inner = replace(at, positive=at.positive and bracket.kind != "|" and not bracket.sup)
+    value = read(inner, items[0])
+    inverts = bracket.sup and id(bracket) not in step.usage.transposes
+    if isinstance(value, Tensor) and inverts and not isinstance(items[0], Sum):
+        return symbol(at, bracket, matrix=True)  # Its factors need not be square.
+    return _raised(at, entrywise(value, abs) if bracket.kind == "|" else value, bracket)
+
+
+def _has_power(at: Place, bracket: Bracket) -> bool:
+    """Whether its superscript, if it has one, is read."""
+    if not bracket.sup or at.step.linear:
+        return True
+    inside = names_in(*bracket.items)
+    matrices = any(_may_be_a_matrix(at, n) and (n.font or n.sup) and not n.sub for n in inside)
+    marks = any(letters.STAR.has(top) or letters.SIGNED_PARTS.has(top) for top in bracket.sup)
+    return not (matrices or marks or id(bracket) in at.step.usage.transposes)
+
+
+def _called(at: Place, name: Name, call: Bracket) -> Value:
+    plain = replace(call, kind="(", closer="")
+    transposed = at.step.linear and id(call) in at.step.usage.transposes
+    squared = len(call.sup) == 1 and isinstance(call.sup[0], Numeral) and _is_called((name, call))
+    if transposed or squared:
+        return _raised(at, _called(at, name, replace(plain, sup=())), call)
+    if (
+        name.sup == (Numeral("2"),)
+        and _is_called((name, call))
+        and not mainly(name, *notation.TABLES, Concept.TRANSITION)
+    ):
+        return number(_called(at, replace(name, sup=()), call)) ** 2
+    return symbol(at, Product((name, plain)))
 
 
 def _exponent(at: Place, node: Node) -> Term:
-    whole = integer(at, node)
-    return _term(replace(at, positive=False), node) if whole is None else whole
+    whole = integer(at, unwrapped(node))
+    return replace(at, positive=False).number(node) if whole is None else whole
 
 
-def _operator(at: Place, operator: Operator, rest: Sequence[Node]) -> tuple[Term, Sequence[Node]]:
+def _operator(at: Place, operator: Operator, rest: Sequence[Node]) -> Taken:
     kind = operator.kind
     if not rest:
         raise Unreadable("this operator has nothing to act on")
+    first = rest[0]
     if kind in ("log", "exp") and not operator.sub and not operator.sup:
         value, left = _factor(replace(at, positive=kind == "log"), rest)
-        return (build.log if kind == "log" else build.exp)(value), left
+        return (build.log if kind == "log" else build.exp)(number(value)), left
     if kind == "grad" and len(operator.sub) < 2 and not operator.sup:
         value, left = _factor(at, rest)
-        while left and not any(each.name not in at.step.constants for each in free_symbols(value)):
-            # ∇ ½ f is the gradient of the product.
-            more, left = _factor(at, left)
-            value *= more
-        return _gradient(at, operator, value), left
-    if (
-        kind == "Var"
-        and isinstance(rest[0], Bracket)
-        and len(rest[0].items) == 1
-        and not rest[0].sup
-    ):
-        square = Bracket("(", rest[0].items, sup=(Numeral("2"),))
-        means = (
-            mean_of(at, replace(operator, kind="E"), replace(rest[0], items=(x,)))
-            for x in (square, *rest[0].items)
+        while left and (isinstance(value, Tensor) or vectors.is_scalar(at.step, value)):
+            if any(name in operator.sub for name in names_in(rest[0])) and isinstance(value, Term):
+                break
+            more, left = _factor(at, left)  # ∇ ½ f and ∇ wᵀx are gradients of the product.
+            value = vectors.product(at, value, more, dotted=False)
+        return derivative(at, operator, value), left
+    if kind == "Var" and isinstance(first, Bracket) and len(first.items) == 1 and not first.sup:
+        square = Bracket("(", first.items, sup=(Numeral("2"),))
+        second, mean = (
+            number(binders.mean_of(at, replace(operator, kind="E"), replace(first, items=(x,))))
+            for x in (square, *first.items)
         )
-        return next(means) - next(means) ** 2, rest[1:]
+        return second - mean**2, rest[1:]
     if kind == "E":
-        if isinstance(rest[0], Bracket) and rest[0].kind == "[" and len(rest[0].sup) == 1:
-            mean = mean_of(at, operator, replace(rest[0], sup=()))
-            return mean ** _exponent(at, rest[0].sup[0]), rest[1:]
-        closed = isinstance(rest[0], Bracket) and rest[0].kind in "[({" and not rest[0].sup
-        return (
-            (mean_of(at, operator, rest[0]), rest[1:])
-            if closed
-            else (mean_of(at, operator, joined(rest)), ())
-        )
+        if isinstance(first, Bracket) and first.kind == "[" and len(first.sup) == 1:
+            return _raised(at, binders.mean_of(at, operator, replace(first, sup=())), first), rest[
+                1:
+            ]
+        if isinstance(first, Bracket) and first.kind in "[({" and not first.sup:
+            return binders.mean_of(at, operator, first), rest[1:]
+        return binders.mean_of(at, operator, joined(rest)), ()
     if (
         kind in ("max", "min")
         and not operator.sub
-        and isinstance(rest[0], Bracket)
-        and len(rest[0].items) > 1
+        and isinstance(first, Bracket)
+        and first.items[1:]
     ):
         pick = build.maximum if kind == "max" else build.minimum
-        return pick(*(_term(replace(at, positive=False), item) for item in rest[0].items)), rest[1:]
+        return pick(*map(replace(at, positive=False).number, first.items)), rest[1:]
     if kind in FOLDS and operator.sub:
-        return fold(at, operator, joined(rest)), ()
-    return symbol(at, joined((operator, *rest))), ()
-
-
-def _gradient(at: Place, operator: Operator, value: Term) -> Term:
-    moving = at.step.moving
-    if not all(is_parameter(each) for each in operator.sub):
-        raise Unreadable("only a gradient in parameters is read")
-    wanted = {spelled(replace(n, font="")) for n in operator.sub if isinstance(n, Name)}
-    wanted |= {
-        spelled(n)
-        for n in names_in(*at.step.nodes)
-        if bare(n) in operator.sub and all(mainly(s, Concept.TIME) for s in n.sub) and not n.sup
-    }
-    symbols = [s for s in free_symbols(value) if s in moving]
-    if len(symbols) < len([s for s in free_symbols(value) if not s.name.startswith(r"\partial")]):
-        raise Unreadable("how this depends on the parameters is not known")
-    if len({spelled(n) for o in walk(*at.step.nodes) if is_operator(o, "grad") for n in o.sub}) > 1:
-        raise Unreadable("gradients in several vectors of parameters are not read")
-    if any(s.name.startswith(r"\partial") for s in free_symbols(value)):
-        raise Unreadable("a second derivative is not read")
-    varying = [
-        s for s in symbols if (own := moving[s]) is None or (own & wanted if wanted else own)
-    ]
-    return build.gradient(value, *varying, coordinate=Var("i", PARAMETER))
+        return binders.fold(at, operator, joined(rest)), ()
+    if kind == "lim" and at.step.endless:
+        return binders.limit(at, operator, joined(rest)), ()
+    return _atom(at, joined((operator, *rest))), ()

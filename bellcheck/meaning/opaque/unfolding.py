@@ -5,29 +5,33 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bellcheck.glossary import Definition, Glossary
+from bellcheck.glossary import Definition, Glossary, Head
 from bellcheck.glossary.heads import fit
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Product, Sum
+from bellcheck.latex.syntax import Bracket, Dots, Name, Node, Numeral, Operator, Product, Ratio, Sum
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     joined,
     names_in,
     rewritten,
+    scripts_of,
     slots_of,
-    spelled,
     uses_in,
     walk,
 )
+from bellcheck.meaning.opaque.standard import with_policy_means
+from bellcheck.notation import Concept, mainly
 
 _MOST_DEFINITIONS = 3
 _DEEPEST = 2
+_UNUSED = 3  # So many primes make a letter that no author has.
 
 
 def unfoldings(
     glossary: Glossary, nodes: Sequence[Node]
 ) -> Iterator[tuple[tuple[Node, ...], tuple[Definition, ...]]]:
     """The nodes as they are, then with each definition written out, then with all of them."""
+    nodes = with_policy_means(nodes)
     yield tuple(nodes), ()
     found = _applicable(glossary, nodes)
     for definition in found if len(found) > 1 else ():
@@ -57,30 +61,48 @@ def _applicable(glossary: Glossary, nodes: Sequence[Node]) -> list[Definition]:
 
 
 def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node | None:
-    """The body with the use's arguments, unless a binder in it would capture one."""
+    """The body with the use's arguments. A binder that would capture one is renamed."""
     head, body = definition.head, definition.body
-    if body is None or head.operand or head.prefix or definition.up_to_scale:
+    if body is None or head.operand or head.prefix:
+        return None
+    if definition.up_to_scale and (body := _normalised(head, body)) is None:
         return None
     call = call if head.call is not None else None
     pairs = fit(head, name, call, lenient=False)
     if pairs is None or len(slots_of(call)) != len(slots_of(head.call)):
         return None
     changed = dict(_solved(slot, use) for slot, use in pairs if slot != use)
+    clocks = names_in(*(script for slot in changed for script in scripts_of(slot)))
+    if set(clocks) & set(names_in(rewritten(body, lambda n: Dots() if n in changed else None))):
+        return None
     if not all(isinstance(slot, Name) and use is not None for slot, use in changed.items()):
         return None
-    bound = {
-        spelled(n) for each in walk(body) if isinstance(each, Operator) for n in bound_names(each)
-    }
-    moved = names_in(*changed, *(use for use in changed.values() if use is not None))
-    written = set(walk(body))
-    if bound & set(map(spelled, moved)) or not all(slot in written for slot in changed):
+    binders = (n for each in walk(body) if isinstance(each, Operator) for n in bound_names(each))
+    bound = set(binders)
+    moved = names_in(*(use for use in changed.values() if use is not None))
+    renamed = {name: replace(name, primes=name.primes + _UNUSED) for name in bound if name in moved}
+    if bound & set(changed) or not set(changed) <= set(walk(body)):
         return None
+    changed.update(renamed.items())
     return Bracket("(", (rewritten(body, changed.get),), silent=True)
+
+
+def _normalised(head: Head, weight: Node) -> Node | None:
+    """A law that is only given up to a factor, divided by its total."""
+    actions = [each for each in slots_of(head.call) if mainly(each, Concept.ACTION)]
+    if len(actions) != 1:
+        return None
+    other = replace(actions[0], primes=actions[0].primes + 2 * _UNUSED)
+    total = Bracket("(", (rewritten(weight, lambda node: other if node == actions[0] else None),))
+    return Ratio(weight, Product((Operator("sum", (other,)), total)))
 
 
 def _solved(slot: Node, use: Node | None) -> tuple[Node, Node | None]:
     """The letter of a parameter, and what it is in the use: n is (k − 1) where n + 1 is k."""
     match slot:
+        case Name(sub=(own,)) if isinstance(use, Name) and replace(use, sub=(own,)) == slot:
+            if len(use.sub) == 1 and not isinstance(own, Numeral):
+                return _solved(own, use.sub[0])
         case Sum((Name() as letter, Numeral() as shift), ("+", sign)) if use is not None:
             return letter, Bracket(
                 "(", (Sum((use, shift), ("+", "-" if sign == "+" else "+")),), silent=True

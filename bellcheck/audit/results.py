@@ -1,0 +1,76 @@
+"""The relations that a text has arrived at, and those from which a step may go on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from bellcheck.audit.statement import Statement
+from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import Authority, Extent, Glossary, Result, head_of
+from bellcheck.glossary.entries import Standing
+from bellcheck.latex.syntax import Node
+from bellcheck.latex.trees import Stem, names_in, stem
+from bellcheck.notation import Concept
+from bellcheck.prose import Mood
+
+EQUALITIES = ("=", ":=", "=:", "≡")
+_ORDERS = ("≤", "<", "≥", ">")
+_LATEST, _MOST = 3, 4
+
+
+def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Finding]) -> Glossary:
+    """With how the first member relates to the second and to the last, up to the first fault."""
+    stance, sign = statement.stance, "="
+    partial = stance.obstacles or stance.premise or stance.pointwise or statement.premises
+    if stance.short or partial or statement.borrowed is not None:
+        return glossary
+    made, standing = [], Standing.SHOWN
+    for step, link in enumerate(statement.links):
+        verdict = found[step].verdict if step in found else Verdict.SUSPECT
+        turns = link.sign in _ORDERS and sign in _ORDERS and (link.sign in "≤<") != (sign in "≤<")
+        if verdict.wrong or verdict is Verdict.SUSPECT or link.sign not in EQUALITIES + _ORDERS:
+            break
+        if turns or _assigns(glossary, statement):
+            break
+        sign = sign if link.sign in EQUALITIES else {"<": "≤", ">": "≥"}.get(link.sign, link.sign)
+        if stance.mood in (Mood.SUPPOSED, Mood.CONDITION):
+            standing = Standing.SUPPOSED
+        elif not verdict.passed and standing is not Standing.UNCHECKED:
+            standing = Standing.DEFINED if verdict is Verdict.DEFINITION else Standing.UNCHECKED
+        origin = glossary.origin(Authority.FORMULA, statement.where(), Extent.DOCUMENT)
+        sides = statement.members[0], statement.members[step + 1]
+        made.append(Result(sides, sign, statement.relation(step, 0), origin, standing))
+    for result in dict.fromkeys(made[:1] + made[-1:]):
+        glossary = glossary.with_result(result)
+    return glossary
+
+
+def _assigns(glossary: Glossary, statement: Statement) -> bool:
+    """V = V + α δ is no equation."""
+    first, second = statement.members[:2]
+    stepped = any(glossary.means(name, Concept.STEP_SIZE) for name in names_in(second))
+    return stepped and first in getattr(second, "terms", ())
+
+
+def stems(*nodes: Node) -> set[Stem]:
+    return {stem(name) for name in names_in(*nodes)}
+
+
+def usable(glossary: Glossary, pair: Statement) -> Iterator[Result]:
+    """Latest first: equations for one of the step's symbols, and recent relations among them."""
+    present, count = stems(*pair.members), 0
+    for age, result in enumerate(reversed(glossary.results)):
+        head = head_of(result.sides[0]) if result.sign == "=" else None
+        among = age < _LATEST and len(stems(*result.sides) - present) < 2
+        # To say again what was never checked shows nothing.
+        repeats = set(result.sides) == set(pair.members) and result.standing is Standing.UNCHECKED
+        if (among or (head is not None and stem(head.name) in present)) and not repeats:
+            yield result
+            if (count := count + 1) == _MOST:
+                return
+
+
+def last_condition(glossary: Glossary) -> Result | None:
+    """The inequality that the text last supposed, of which a proof may follow."""
+    supposed = (r for r in reversed(glossary.results) if r.standing is Standing.SUPPOSED)
+    return next((result for result in supposed if result.sign != "="), None)

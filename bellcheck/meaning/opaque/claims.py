@@ -1,0 +1,168 @@
+"""The claims that a step makes with its symbols uninterpreted, the most general first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from bellcheck.glossary import Glossary, Result
+from bellcheck.language import build
+from bellcheck.language.claims import Claim
+from bellcheck.language.terms import (
+    INTEGER,
+    ONE,
+    ZERO,
+    Add,
+    Apply,
+    ClaimError,
+    Compare,
+    Condition,
+    Multiply,
+    Or,
+    Power,
+    Symbol,
+    Term,
+    add,
+    multiply,
+)
+from bellcheck.language.traversal import free_vars
+from bellcheck.language.traversal import walk as walk_terms
+from bellcheck.latex.syntax import Dots, Node, Unparsed
+from bellcheck.latex.trees import has_norm, is_operator, names_in, walk
+from bellcheck.meaning import tensors
+from bellcheck.meaning.conditions import SIGNS
+from bellcheck.meaning.opaque import events, random_variables, standard, terms, vectors
+from bellcheck.meaning.opaque.binders import ENDLESS
+from bellcheck.meaning.opaque.step import Place, Step
+from bellcheck.meaning.opaque.usage import limits, usage
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Restart
+from bellcheck.notation import conventions, letters
+
+_MOST_PASSES = 12
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """`provisos` say in words what the claim takes for granted."""
+
+    claim: Claim
+    provisos: tuple[str, ...] = ()
+
+
+def opaque_claims(
+    glossary: Glossary, left: Node, sign: str, right: Node, given: Result | None = None
+) -> Iterator[Opaque]:
+    nodes = (left, right, *(() if given is None else given.sides))
+    if sign not in SIGNS or any(isinstance(node, Unparsed) for node in walk(*nodes)):
+        return
+    signs = [sign, *([] if given is None else [given.sign])]
+    halved = glossary.answer(conventions.TOTAL_VARIATION) != "whole"
+    for sides in dict.fromkeys([nodes, standard.written_out(nodes, halved=halved)]):
+        for step in _steps(glossary, standard.with_arguments(*sides)):
+            if (relations := _relations(step, signs)) is not None:
+                yield from _claims(step, *relations)
+
+
+def _steps(glossary: Glossary, nodes: tuple[Node, ...]) -> Iterator[Step]:
+    def step() -> Step:
+        return Step(glossary, nodes, used, terms.read)
+
+    used = usage(glossary, nodes)
+    yield step()
+    joint = random_variables.variables(*nodes)
+    if joint is not None and random_variables.conditioned(*nodes):
+        yield replace(step(), variables=joint[0], distinct=joint[1])
+    if random_variables.conditioned(*nodes) and events.combines_events(nodes):
+        yield replace(step(), events=True)
+    ends = [end for n in walk(*nodes) if is_operator(n, "sum") for end in limits(n) or ()]
+    unending = (isinstance(node, Dots) or is_operator(node, "lim") for node in walk(*nodes))
+    if any(map(letters.INFINITY.has, names_in(*ends))) or any(unending):
+        yield replace(step(), endless=True)
+    if vectors.multiplies_matrices(used, nodes) or any(map(has_norm, nodes)):
+        yield replace(step(), linear=True)
+
+
+def _relations(step: Step, signs: Sequence[str]) -> list[Compare] | None:
+    for _ in range(_MOST_PASSES):
+        known = len(step.positive), len(step.rates)
+        step.depth = 0
+        try:
+            found = [_relation(step, sign, at) for at, sign in enumerate(signs)]
+        except Restart:
+            continue
+        except (Unreadable, ClaimError, RecursionError):
+            break
+        if known == (len(step.positive), len(step.rates)):
+            return found
+    return None
+
+
+def _relation(step: Step, sign: str, number: int) -> Compare:
+    at = Place(step)
+    sides = vectors.alike(at, [at.read(node) for node in step.nodes[2 * number : 2 * number + 2]])
+    return Compare(SIGNS[sign], *tensors.aligned(*sides)[1:])
+
+
+def _claims(step: Step, statement: Compare, *given: Compare) -> Iterator[Opaque]:
+    provisos = [f"{', '.join(f'${x}$' for x in sorted(step.rates))} in (0, 1)"] * bool(step.rates)
+    provisos += step.provisos
+    if step.vectors:
+        listed = ", ".join(f"${each}$" for each in dict.fromkeys(step.vectors.values()))
+        provisos.append(f"the vectors {listed}")
+    conditions = [each for relation in given if (each := _hypothesis(step, relation)) is not None]
+    if len(conditions) < len(given):
+        return
+    claim = Claim(statement, conditions)
+    yield Opaque(claim, tuple(provisos))
+    counters = [var for var in free_vars(statement) if var.over is INTEGER]
+    inside = [c for c in step.nonempty if free_vars(c) and set(free_vars(c)) <= set(counters)]
+    if inside:
+        claim = replace(claim, given=(*claim.given, *inside))
+        yield Opaque(claim, (*provisos, "sums that are not empty"))
+
+
+def _hypothesis(step: Step, relation: Compare) -> Condition | None:
+    """An earlier relation holds at every index. An equation is solved for one of its symbols.
+
+    One that cannot be may hold only in a degenerate case, where much that is false holds too.
+    """
+    if ENDLESS in free_vars(relation):
+        return None
+    if relation.sign == "=":
+        difference = relation.left - relation.right
+        solutions = (
+            Compare("=", node, -parts[1] / parts[0])
+            for node in walk_terms(difference)
+            if isinstance(node, Apply) and isinstance(node.table, Symbol)
+            if node.table.name not in step.constants
+            if (parts := _linear_in(difference, node, node.table)) and ZERO not in parts
+        )
+        recursive = isinstance(relation.left, Apply) and INTEGER in relation.left.table.sorts
+        solved = relation if recursive else next(solutions, None)
+        if solved is None:
+            return None
+        relation = solved
+    over = free_vars(relation)
+    powers = (node for node in walk_terms(relation) if isinstance(node, Power))
+    divisors = {var for node in powers for var in free_vars(node.base) if var.over is INTEGER}
+    early = [var < 1 for var in over if var in divisors]
+    return build.for_all(over, Or((*early, relation)) if early else relation)
+
+
+def _linear_in(term: Term, unknown: Apply, table: Symbol) -> tuple[Term, Term] | None:
+    """The a and b for which the term is a · unknown + b."""
+    if unknown not in walk_terms(term):
+        return ZERO, term
+    if term is unknown:
+        return (ONE, ZERO) if table.domain == build.ANY or not table.takes else None
+    if isinstance(term, Add):
+        parts = [each for part in term.terms if (each := _linear_in(part, unknown, table))]
+        if len(parts) == len(term.terms):
+            return add(*(a for a, _ in parts)), add(*(b for _, b in parts))
+    if isinstance(term, Multiply):
+        holders = [each for each in term.factors if unknown in walk_terms(each)]
+        if len(holders) == 1 and (found := _linear_in(holders[0], unknown, table)):
+            scale = multiply(*(each for each in term.factors if each is not holders[0]))
+            return scale * found[0], ZERO if found[1] is ZERO else scale * found[1]
+    return None

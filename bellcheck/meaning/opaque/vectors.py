@@ -1,0 +1,124 @@
+"""Vectors and matrices of any size. A symbol is a number until its place demands a vector."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bellcheck import notation
+from bellcheck.glossary.heads import is_parameter
+from bellcheck.language.terms import (
+    PARAMETER,
+    ZERO,
+    Add,
+    Apply,
+    Multiply,
+    Reduce,
+    Series,
+    Symbol,
+    Term,
+)
+from bellcheck.language.traversal import free_symbols
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral
+from bellcheck.latex.trees import factors_of, names_in, spelled, walk
+from bellcheck.meaning import tensors
+from bellcheck.meaning.opaque.step import Place, Step
+from bellcheck.meaning.opaque.symbols import is_constant, kind_of
+from bellcheck.meaning.opaque.usage import Usage
+from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Restart
+from bellcheck.meaning.tensors import Tensor, Value
+from bellcheck.notation import Concept, letters, mainly
+
+
+def multiplies_matrices(usage: Usage, nodes: Sequence[Node]) -> bool:
+    inner = any(isinstance(n, Bracket) and n.kind == "⟨" for n in walk(*nodes))
+    bold = any(name.font == "bold" and name.text.isupper() for name in names_in(*nodes))
+    return bool(usage.transposes) or inner or bold
+
+
+def is_matrix(at: Place, name: Node) -> bool:
+    """A capital letter that is no count, value, sample or Bellman operator."""
+    step = at.step
+    if not (step.linear and isinstance(name, Name) and len(name.text) == 1 and name.text.isupper()):
+        return False
+    if name.font == "cal" or name in step.usage.counts or letters.TRANSPOSE.has(name):
+        return False
+    vector = mainly(name, *notation.TABLES) or (mainly(name, *notation.SAMPLED) and bool(name.sub))
+    return not vector and multiplies_matrices(step.usage, step.nodes)
+
+
+def is_scalar(step: Step, value: Value) -> bool:
+    return isinstance(value, Term) and all(s.name in step.constants for s in free_symbols(value))
+
+
+def as_vector(at: Place, value: Value) -> Tensor:
+    """If it was read as a number, one of its symbols becomes a vector and reading starts over."""
+    if isinstance(value, Tensor):
+        return value
+    if value is ZERO:
+        return Tensor((at.var("i", PARAMETER),), (), ZERO)
+    found = _carrier(at.step, value) if isinstance(value, Term) else None
+    if found is None or kind_of(found) in at.step.vectors:
+        raise Unreadable("a number stands where a vector is needed")
+    at.step.vectors[kind_of(found)] = spelled(factors_of(found)[0])
+    raise Restart
+
+
+def _carrier(step: Step, term: Term) -> Node | None:
+    """The symbol that makes a term a vector: one written like a vector, or else the last."""
+    match term:
+        case Apply(Symbol() as table, _) if table.name not in step.constants:
+            return step.written.get(table)
+        case Add(terms):
+            return _carrier(step, terms[0])
+        case Multiply(factors):
+            found = [each for factor in factors if (each := _carrier(step, factor)) is not None]
+            return next(filter(_looks_like_a_vector, found[::-1]), found[-1] if found else None)
+        case Reduce("sum", var, body) | Series("sum", var, _, _, body) if var.over is not PARAMETER:
+            return _carrier(step, body)
+    return None
+
+
+def _looks_like_a_vector(node: Node) -> bool:
+    head = factors_of(node)[0]
+    return is_parameter(head) or (isinstance(head, Name) and head.font == "bold")
+
+
+def alike(at: Place, values: Sequence[Value]) -> list[Value]:
+    """Summands, or the sides of a relation, which must have one shape."""
+    shaped = [value for value in values if isinstance(value, Tensor)]
+    if not shaped or shaped[0].is_matrix:
+        return list(values)
+    return [as_vector(at, value) for value in values]
+
+
+def product(at: Place, left: Value, right: Value, *, dotted: bool) -> Value:
+    if isinstance(left, Tensor) and left.columns and not is_scalar(at.step, right):
+        right = as_vector(at, right) if isinstance(right, Term) else right
+    if isinstance(left, Tensor) and isinstance(right, Tensor) and not left.columns and right.rows:
+        if not dotted or right.columns:
+            raise Unreadable("the shapes of a product do not fit")
+        return tensors.inner(left, right)
+    return tensors.times(left, right)
+
+
+def norm(at: Place, bracket: Bracket) -> Term:
+    """Every norm is the sup norm of some embedding, so that one stands for an unknown norm."""
+    step = at.step
+    norms = [n for n in walk(*step.nodes) if isinstance(n, Bracket) and n.kind == "‖"]
+    order = "".join(map(spelled, bracket.sub))
+    if order not in ("1", "2"):
+        unknown = {n.sub for n in norms if not all(isinstance(s, Numeral) for s in n.sub)}
+        unknown |= {n.sub for n in norms if not n.sub}
+        if len(unknown) > 1:
+            raise Unreadable("two unknown norms are not compared")
+        order = "2" if not order and multiplies_matrices(step.usage, step.nodes) else "∞"
+        if bracket.sub and not letters.INFINITY.has(bracket.sub[0]):
+            if len(unknown) < len({n.sub for n in norms}) or step.usage.transposes:
+                raise Unreadable("an unknown norm is not compared with known ones")
+    return tensors.norm(as_vector(at, replace(at, positive=False).read(bracket.items[0])), order)
+
+
+def is_identity(at: Place, name: Node) -> bool:
+    return is_matrix(at, name) and mainly(name, Concept.IDENTITY) and not is_constant(at, name)
