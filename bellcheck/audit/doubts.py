@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from bellcheck import notation
 from bellcheck.audit.trial import Trial
-from bellcheck.glossary.heads import head_of
+from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
 from bellcheck.latex.syntax import Name, Numeral, Ratio, Sum
@@ -98,6 +98,10 @@ class Doubts:
             near = glossary.is_near(each.origin) or "proof" in glossary.position.blocks
             if ties and near and not each.stated and each.chain.members != self.members:
                 yield f"it may rest on {each.origin.where}, which was not shown"
+        for name in self.reading.estimates.values():
+            sides = [name.text in {n.text for n in names_in(each)} for each in self.members]
+            if not self.is_bound and not all(sides) and any(map(is_parameter, scripts_of(name))):
+                yield f"the approximation ${spelled(name)}$ may be taken to be exact"
         if not self.trial.exhausted:
             yield "it can be read in more ways than were tried"
         if not self.statement.formula.display:
@@ -122,13 +126,14 @@ class Doubts:
 
     def _pays_a_number(self) -> bool:
         """Whether a number stands where the reward would, as in V(s) = 1 + γ V(s)."""
-        valued = any(self.glossary.means(name, *_VALUED, Concept.RETURN) for name in self.names)
+
+        def is_valued(name: Name) -> bool:
+            return self.glossary.means(name, *_VALUED, Concept.RETURN)
+
         paid = any(self.glossary.means(name, *notation.PAYMENTS) for name in self.names)
         sums = (node for node in walk(*self.members) if isinstance(node, Sum))
-        scripts = {id(n) for node in walk(*self.members) for n in walk(*scripts_of(node))}
-        rest = Sum((Numeral("1"), Name(self.glossary.discount)), ("+", "-"))
-        terms = (t for each in sums if id(each) not in scripts and each != rest for t in each.terms)
-        return valued and not paid and any(isinstance(term, Numeral) for term in terms)
+        terms = (t for each in sums if any(map(is_valued, names_in(each))) for t in each.terms)
+        return not paid and any(isinstance(term, Numeral) for term in terms)
 
     def _numbers_states(self) -> bool:
         """Whether s_1 is a state's name: nothing else in the formula is indexed by time."""

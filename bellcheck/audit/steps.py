@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 
-from bellcheck import codes
+from bellcheck import codes, notation
 from bellcheck.audit import results, uninterpreted, wording
 from bellcheck.audit.checking import checked
 from bellcheck.audit.failures import Failure
@@ -23,13 +23,13 @@ from bellcheck.latex.syntax import Chain, Link
 from bellcheck.latex.trees import spelled, stem
 from bellcheck.meaning.opaque import differing_parts
 from bellcheck.meaning.problems import Misfit, SortClash, Unreadable
-from bellcheck.meaning.reading import TEXT_SAYS, Work, convention_for, told
+from bellcheck.meaning.reading import MOST_READINGS, TEXT_SAYS, Work, convention_for, told
 from bellcheck.meaning.value_functions import ANY, UNMARKED
-from bellcheck.notation import Property, conventions
+from bellcheck.notation import Property, conventions, mainly
 from bellcheck.refuter import Untested, glance, refute
 
 _MOST_SEARCHES = 6  # Readings of one step that get a full search.
-_MOST_BEFORE_REFUTING = 64
+_MOST_OF_ONE_STEP = 64  # Readings. A whole chain gets fewer.
 _DEEPEST_PART = 3
 # Of the questions that no formula settles, these are tried as they were last answered.
 _HABITS = {each.question for each in conventions.CONVENTIONS.values()}
@@ -45,7 +45,10 @@ def _is_hollow(step: int, attempt: Attempt) -> bool:
     """Whether a step holds only because the reading has made its sides the same, or nothing."""
     claim, reading = attempt.claim(step), attempt.reading
     relation = claim.statement
-    if (reading.supposed or reading.used) and is_idle(attempt, step):
+    pinned = any(
+        mainly(each.head.name, *notation.TABLES) and not each.head.call for each in reading.used
+    )
+    if (reading.supposed or pinned) and is_idle(attempt, step):
         return True
     if reading.made.get(UNMARKED, ANY) == ANY or not isinstance(relation, Compare):
         return False
@@ -66,7 +69,8 @@ class Judge:
 
     def __post_init__(self) -> None:
         self.learnt = self.glossary
-        self.trial = Trial(self.glossary, self.statement, self.work)
+        most = MOST_READINGS if self.statement.links[1:] else _MOST_OF_ONE_STEP
+        self.trial = Trial(self.glossary, self.statement, self.work, most=most)
 
     @cached_property
     def attempts(self) -> list[Attempt]:
@@ -172,10 +176,10 @@ class Judge:
         return None
 
     def _rivals(self, step: int) -> Iterator[Attempt]:
-        """The best reading, then those that lose none of its sound steps."""
+        """The best reading, then those under which none of its sound steps fails."""
         sound = [other for other in self.steps if other != step and self.best.holds(other)]
         yield self.best
-        yield from (attempt for attempt in self.trial if all(map(attempt.holds, sound)))
+        yield from (each for each in self.trial if False not in map(each.holds, sound))
 
     def _accepted(self, step: int, attempt: Attempt, defining: bool) -> Finding:
         found = wording.placed(self.statement, step, checked(attempt.claim(step)))
@@ -244,12 +248,10 @@ class Judge:
 
     def alone(self, step: int) -> Trial:
         """Before a step is called wrong, it is owed every reading that it has on its own."""
+        if not self.statement.links[1:]:
+            return self.trial
         if step not in self._alone:
-            pair = self.statement.pair(step, step)
-            whole = self.trial.widened(_MOST_BEFORE_REFUTING) if pair == self.statement else None
-            self._alone[step] = whole or replace(
-                self.trial, statement=pair, most=_MOST_BEFORE_REFUTING
-            )
+            self._alone[step] = self._anew(self.glossary, self.statement.pair(step, step)).trial
         return self._alone[step]
 
     def failure(self, step: int) -> Failure | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -128,12 +127,6 @@ class Trial:
     @property
     def exhausted(self) -> bool:
         return self._readings.exhausted
-
-    def widened(self, most: int) -> Trial:
-        """With more readings, and none of those that are built built again."""
-        wider = copy(self)
-        wider.most, wider._readings = most, self._readings.widened(most)
-        return wider
 
     def _attempt(self, reading: Reading) -> Attempt:
         statement, attempt = self.statement, Attempt(reading)

@@ -24,7 +24,7 @@ from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Symbol
 from bellcheck.language.traversal import free
 from bellcheck.latex.syntax import Name
-from bellcheck.latex.trees import factors_of, is_operator, operators_in, stem, walk
+from bellcheck.latex.trees import factors_of, has_norm, is_operator, operators_in, stem, walk
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.opaque import Opaque, opaque_claims, unfoldings
 from bellcheck.notation import Concept, mainly
@@ -163,8 +163,8 @@ def failed(trial: Trial) -> Finding | None:
     is_bound = pair.links[0].sign in "≤<≥>"
 
     def verdict(mended: Statement) -> Verdict | None:
-        # Many edits make a bound on unknown things true. Only its direction is held to.
-        if is_bound and mended.members != pair.members:
+        # Many edits make a bound on unknown things true. Between norms, few do.
+        if is_bound and mended.members != pair.members and not all(map(has_norm, pair.members)):
             return None
         held = _holding(_by_definitions(glossary, mended, each=False))
         equal = replace(mended, links=(replace(mended.links[0], sign="="),))

@@ -30,7 +30,15 @@ from bellcheck.latex.syntax import (
     Sum,
     Unparsed,
 )
-from bellcheck.latex.trees import factors_of, is_word, joined, names_in, rewritten
+from bellcheck.latex.trees import (
+    factors_of,
+    is_operator,
+    is_word,
+    joined,
+    names_in,
+    rewritten,
+    walk,
+)
 from bellcheck.meaning import (
     atoms,
     ellipses,
@@ -206,26 +214,56 @@ def _dotted_product(scope: Scope, factors: Sequence[Node]) -> Term:
     if not before or not after or any(isinstance(factor, Dots) for factor in after):
         raise Unreadable("the pattern around these dots is not understood", factors[gap])
     letter = horizon_letter(*after)
-    if letter is None or not any(
-        mainly(n, Concept.TRANSITION, Concept.POLICY) for n in names_in(*after)
-    ):
+    chances = (
+        n
+        for n in walk(*after)
+        if mainly(n, Concept.TRANSITION, Concept.POLICY) or is_operator(n, "Pr")
+    )
+    if letter is None or not any(chances):
         first, last = (_each_factor(scope, each) for each in (before, after))
         return ellipses.expand("product", first, last, scope.reading.interior)
-    return _factorisation(scope, before, after, Name(letter))
+    return _factorisation(scope, _units(before), _units(after))
 
 
-def _factorisation(scope: Scope, before: Sequence[Node], after: Sequence[Node], end: Name) -> Term:
-    """p(s_1) π(a_1|s_1) … p(s_T|…) π(a_T|s_T): the last factors repeat for each step up to T."""
-    last = trajectories.fixed(scope, indices.integer(scope, end))
-    steps = [
-        trajectories.fixed(scope, time)
-        for name in names_in(*before)
-        if indices.sort_of(scope, name) in (STATE, ACTION)
-        and (time := indices.time_of(scope, name)) is not None
-    ]
-    if not steps or max(steps) > last:
+def _units(factors: Sequence[Node]) -> list[Node]:
+    """Each factor, together with its call."""
+    found: list[Node] = []
+    for factor in (each for each in factors if each not in (Mark("·"), Mark("×"))):
+        calls = isinstance(factor, Bracket) and found and isinstance(found[-1], Name | Operator)
+        found += [joined((found.pop(), factor)) if calls else factor]
+    return found
+
+
+def _factorisation(scope: Scope, before: Sequence[Node], after: Sequence[Node]) -> Term:
+    """p(s_1) π(a_1|s_1) … p(s_T|…): each conditional factor recurs between the first and last."""
+
+    def variables(unit: Node) -> dict[Name, int]:
+        timed = (
+            n for n in names_in(unit) if n.sub and indices.sort_of(scope, n) in (STATE, ACTION)
+        )
+        return {name: trajectories.position(scope, name) for name in timed}
+
+    def shifted(unit: Node, steps: int) -> Node:
+        # A history starts where it starts, however long it grows.
+        grows = Dots() in walk(unit)
+        moved: dict[Node, Node] = {
+            name: replace(name, sub=(Numeral(str(at // 2 + steps)),))
+            for name, at in variables(unit).items()
+            if names_in(*name.sub) or not grows
+        }
+        return rewritten(unit, moved.get)
+
+    def recurs(unit: Node) -> bool:
+        return bool(variables(unit)) and any(getattr(n, "given", ()) for n in walk(unit))
+
+    runs = [[unit for unit in units if recurs(unit)] for units in (before, after)]
+    if not all(runs):
         raise Unreadable("the pattern around these dots is not understood", joined(after))
-    found = _each_factor(scope, before)
-    for step in range(min(steps) + 1, last + 1):
-        found += _each_factor(indices.attach(scope, end, as_term(step)), after)
-    return multiply(ONE, *dict.fromkeys(found))
+    ends = {unit: max(variables(unit).values()) for unit in (*runs[0], *runs[1])}
+    written = {ends[unit]: unit for unit in runs[0]}
+    kinds = {ends[unit] % 2: unit for unit in (*runs[0], *runs[1])}
+    found = [unit for unit in (*before, *after) if not recurs(unit)]
+    for at in range(ends[runs[0][0]], ends[runs[1][-1]] + 1):
+        if (unit := written.get(at) or kinds.get(at % 2)) is not None:
+            found.append(shifted(unit, (at - ends[unit]) // 2))
+    return multiply(ONE, *map(scope.number, dict.fromkeys(found)))

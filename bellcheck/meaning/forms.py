@@ -59,16 +59,18 @@ def fitting(
 def standard(scope: Scope, row: Row, name: Name, call: Bracket | None) -> Value:
     found = fitting(scope, row, name, call)
     shape = spelled(replace(next(iter(found.values()))[0].head.name, text=name.text))
-    # Beside an estimate V and no Q, it is built on V.
+    # Beside an estimate V and no Q, it is built on V; beside Q alone, on Q.
     tables = [n for n in names_in(*scope.reading.nodes) if mainly(n, *notation.TABLES)]
     on_values = all(mainly(n, Concept.VALUE) for n in tables) and any(
         not n.sub + n.sup for n in tables
     )
-    options = [title for title, (each, _) in found.items() if not (on_values and _has_pairs(each))]
+    on_pairs = bool(tables) and all(mainly(n, Concept.ACTION_VALUE) for n in tables)
+    barred = {True} if on_values else {False} if on_pairs else set()
+    options = [title for title, (each, _) in found.items() if _has_pairs(each) not in barred]
     answer = scope.choose(f"${shape}$ is", options or list(found), once=True)
     scope.explain(shape, answer)
     definition, pairs = found[answer]
-    return definitions.use(scope, _respelled(definition, _own_letters(scope, name)), pairs)
+    return definitions.use(scope, _respelled(definition, _own_letters(scope, row, name)), pairs)
 
 
 def _has_pairs(form: Definition) -> bool:
@@ -76,7 +78,12 @@ def _has_pairs(form: Definition) -> bool:
     return any(mainly(name, Concept.ACTION_VALUE) for name in names_in(form.body))
 
 
-def _own_letters(scope: Scope, name: Name) -> tuple[tuple[Name, Name], ...]:
+@cache
+def _latest(row: Row) -> Node:
+    return parse(row.latest).chains[0].members[0]
+
+
+def _own_letters(scope: Scope, row: Row, name: Name) -> tuple[tuple[Name, Name], ...]:
     """The formula's own spellings of γ, V, Q and b."""
     own = {
         letters.GAMMA: Name(scope.glossary.discount),
@@ -94,7 +101,8 @@ def _own_letters(scope: Scope, name: Name) -> tuple[tuple[Name, Name], ...]:
             own[usual] = replace(usual, sup=marks)
         elif same and same[0].accent != "bar":
             kept = tuple(s for s in same[0].sub if is_parameter(s) or policies.named_in(scope, [s]))
-            own[usual] = replace(same[0], sub=kept)
+            counted = any(letters.STEPS.has(n) for n in names_in(*same[0].sub)) and not kept
+            own[usual] = replace(same[0], sub=(_latest(row),) if counted and row.latest else kept)
     return tuple(own.items())
 
 

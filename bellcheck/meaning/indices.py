@@ -183,7 +183,7 @@ def _one_sample(scope: Scope) -> None:
 
 def _key(scope: Scope, name: Name) -> Hashable:
     sort = sort_of(scope, name)
-    if name.sub and sort in (STATE, ACTION) and not (name.primes or name.accent):
+    if name.sub and sort in (STATE, ACTION) and not (name.primes or name.accent or name.sup):
         time = time_of(scope, name)
         if time is not None:
             return "drawn", sort, time
@@ -343,9 +343,7 @@ def index(scope: Scope, node: Node, sort: Sort) -> Index:
             return index(scope, value, sort)
         case Relation((Name() as label, value), ("=",)) if sort_of(scope, label) is sort:
             return replace(index(scope, value, sort), time=time_of(scope, label))
-        case Name(sub=(), sup=(star,)) if letters.STAR.has(star) and not scope.glossary.defining(
-            node
-        ):
+        case Name(sup=(star,)) if letters.STAR.has(star) and not scope.glossary.defining(node):
             scope.guess(spelled(node), f"any {sort.name}")
             return lookup(scope, node, sort)
     found = scope.but(wants_action=sort is ACTION).read(node)

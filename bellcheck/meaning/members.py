@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import product
 
 from bellcheck import codes, notation
@@ -19,6 +20,7 @@ from bellcheck.language.terms import (
     Compare,
     Condition,
     Number,
+    Or,
     Proportional,
     Term,
     Var,
@@ -31,7 +33,7 @@ from bellcheck.latex.trees import has_norm, names_in, scripts_of, walk
 from bellcheck.meaning import folds, models, policies, setting, tensors
 from bellcheck.meaning.conditions import SIGNS, maximises
 from bellcheck.meaning.expression import interpret
-from bellcheck.meaning.problems import OutOfScope, SortClash, Unreadable
+from bellcheck.meaning.problems import OutOfScope, SortClash, TooShort, Unreadable
 from bellcheck.meaning.reading import NeedsFixedHorizon, Reading
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import BestPolicies, Maximisers, Tensor, Value
@@ -126,9 +128,13 @@ def _at_fixed_horizons(scope: Scope, node: Node) -> Value:
             fixed[clock] = as_term(step)
             tests.append(build.equal(Var(clock, INTEGER), step))
             reading.clocks[Var(clock, INTEGER)] = None
-        cases.append((And(tuple(tests)), scope.read(node)))
+        with suppress(TooShort):
+            cases.append((And(tuple(tests)), scope.read(node)))
+    if not cases:
+        raise Unreadable("the length of this trajectory is not understood", node)
     reading.only[reading.member] = FIXED_HORIZONS
     reading.given[And((end >= min(_HORIZONS), end <= max(_HORIZONS)))] = None
+    reading.given[Or(tuple(test for test, _ in cases))] = None
     result = cases[-1][1]
     for test, value in cases[-2::-1]:
         result = _by_cases(test, value, result)

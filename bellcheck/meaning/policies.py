@@ -11,8 +11,17 @@ from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build, mdp
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Symbol, Table, Term, Var
-from bellcheck.latex.syntax import Bracket, Name, Node
-from bellcheck.latex.trees import is_word, names_in, per_node, spelled, unwrapped, uses_in
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
+from bellcheck.latex.trees import (
+    bare,
+    is_word,
+    names_in,
+    per_node,
+    scripts_of,
+    spelled,
+    unwrapped,
+    uses_in,
+)
 from bellcheck.meaning import indices, models, setting
 from bellcheck.meaning.problems import Ground, Misfit, Unreadable
 from bellcheck.meaning.reading import Need
@@ -134,7 +143,47 @@ def policy(scope: Scope, name: Name, *, sure: bool = False) -> Table:
         tag = model_tag(whole) if models.has_own_parts(scope, model_tag(whole)) else ""
         scope.explain(key, "an optimal deterministic policy, with ties broken in any way")
         return models.optimising(scope, models.model(scope, tag)).optimal_policy()
-    return _arbitrary(scope, whole, entry, sure)
+    return _as_in_improvement(scope, whole, entry) or _arbitrary(scope, whole, entry, sure)
+
+
+def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table | None:
+    """Where the text speaks of greedy steps, the next policy may be one, and an ε may soften it."""
+    glossary, key, names = scope.glossary, spelled(whole), names_in(*scope.reading.nodes)
+    said = frozenset() if entry is None else entry.properties | entry.denied
+    tied = said & {Property.ARBITRARY, Property.BEHAVIOUR} or (entry and entry.denied & _GREEDY)
+    soft = letters.EPSILON in names
+    topics = (
+        (Property.EPSILON_GREEDY, Property.NEARLY_GREEDY)
+        if soft
+        else (Property.GREEDY, Property.IMPROVED)
+    )
+    if (
+        tied
+        or scope.within
+        or ("defining", key) in scope.bound
+        or not glossary.raised(*topics, Property.UNREAD_LANGUAGE)
+    ):
+        return None
+    earlier = next((n for n in names if is_policy(scope, n) and _is_next(whole, n)), None)
+    if earlier is not None and not setting.is_finite(scope):
+        told = f"{'ε-' * soft}greedy for the values of ${spelled(earlier)}$"
+        if scope.choose(f"${key}$ is", ("any policy", told)) == told:
+            values = replace(letters.ACTION_VALUE, sup=(earlier,))
+            return _greedy(scope.binding(("defining", key), True), key, values, soft=soft)
+    elif soft and scope.choose(f"${key}$ is", ("any policy", "ε-soft")) == "ε-soft":
+        return _softened(scope, key, mdp.policy(rf"\mathrm{{rest}}[{key}]"))
+    return None
+
+
+def _is_next(later: Name, earlier: Name) -> bool:
+    """As π' is after π, π_{k+1} after π_k, and π_new after π_old."""
+    if later == replace(earlier, primes=earlier.primes + 1):
+        return True
+    pair = (*scripts_of(earlier), *scripts_of(later))
+    if len(pair) != 2 or bare(later) != bare(earlier) or not scripts_of(earlier):
+        return False
+    aged = [spelled(each) for each in pair] == [spelled(Name(age)) for age in letters.IN_AGE]
+    return aged or pair[1] == Sum((pair[0], Numeral("1")), ("+", "+"))
 
 
 def _entry(scope: Scope, name: Name) -> Entry | None:
@@ -168,7 +217,12 @@ def _particular(scope: Scope, whole: Name, entry: Entry | None, starred: bool) -
             or definition.origin.position.sentence < entry.origin.position.sentence
         ):
             scope.explain(key, f"greedy, as said at {entry.origin.where}")
-            return _greedy(scope.binding(("defining", key), True), key, entry.complement, entry)
+            return _greedy(
+                scope.binding(("defining", key), True),
+                key,
+                entry.complement,
+                soft=Property.EPSILON_GREEDY in entry.properties,
+            )
     assert definition is not None
     try:
         table = _defined(scope, key, definition)
@@ -247,7 +301,7 @@ def _defined(scope: Scope, key: str, definition: Definition) -> Table:
     return mdp.deterministic(build.define(key, params, value))
 
 
-def _greedy(scope: Scope, key: str, complement: Node, entry: Entry) -> Table:
+def _greedy(scope: Scope, key: str, complement: Node, *, soft: bool) -> Table:
     name = complement if isinstance(complement, Name) else names_in(complement)[0]
     called = scope.glossary.means(name, *notation.TABLES)
     values = scope.but(random=False, is_operand=True).read(name if called else complement)
@@ -257,17 +311,19 @@ def _greedy(scope: Scope, key: str, complement: Node, entry: Entry) -> Table:
         raise Unreadable("a policy that is called greedy is read without a horizon only")
     model = models.optimising(scope, models.model(scope))
     best = model.greedy(key, values.table(rf"\mathrm{{value}}[{key}]"))
-    if Property.EPSILON_GREEDY not in entry.properties:
-        return best
+    return _softened(scope, key, best) if soft else best
+
+
+def _softened(scope: Scope, key: str, rest: Table) -> Table:
     chance = build.scalar(spelled(letters.EPSILON), build.UNIT)
     scope.reading.exploration = chance
-    s, a = best.params
-    return build.define(key, (s, a), (1 - chance) * best(s, a) + chance / build.size(ACTION))
+    s, a = build.indices_of(rest)
+    return build.define(key, (s, a), (1 - chance) * rest(s, a) + chance / build.size(ACTION))
 
 
 def state_and_action(scope: Scope, call: Bracket) -> list[Node]:
     """The arguments of π(a | s), π(s, a) or π(s), state first and without parameters."""
-    listed = [node for node in (*call.given, *call.items) if not is_parameter(node)]
+    listed = [node for node in (*call.given, *call.params, *call.items) if not is_parameter(node)]
     if len(listed) == 2 and indices.guess_sort(scope, listed[0]) is ACTION:
         if call.given and indices.guess_sort(scope, listed[1]) is STATE:
             raise Misfit("a policy gives the chance of an action in a state, not the reverse", call)

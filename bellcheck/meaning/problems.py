@@ -24,6 +24,10 @@ class OutOfScope(Unreadable):
         super().__init__(reason, node, codes.OUT_OF_SCOPE)
 
 
+class TooShort(Unreadable):
+    """At this horizon and time, a list with dots has more written terms than there are."""
+
+
 class ShapeClash(Unreadable):
     """Vectors and matrices do not fit, which most often tells which shape a letter has."""
 

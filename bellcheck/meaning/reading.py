@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
@@ -235,12 +234,6 @@ class Readings(Generic[T]):
     @property
     def exhausted(self) -> bool:
         return not self._queue
-
-    def widened(self, most: int) -> Readings[T]:
-        wider = copy(self)
-        wider.most, wider._done, wider._seen = most, [*self._done], {*self._seen}
-        wider._queue = self._queue.copy()
-        return wider
 
     def __iter__(self) -> Iterator[T]:
         position = 0

@@ -199,6 +199,10 @@ def scalar(scope: Scope, name: Name) -> Term:
             raise Unreadable(f"${spelling}$ is not defined, and may be a matrix", name)
     if name == letters.EPSILON and scope.reading.exploration is not None:
         return scope.reading.exploration
+    if name == letters.EPSILON and glossary.raised(Property.EPSILON_GREEDY, Property.NEARLY_GREEDY):
+        if any(policies.is_policy(scope, each) for each in names_in(*scope.reading.nodes)):
+            _account_for(scope, name, spelling)
+            return build.scalar(spelling, build.UNIT)
     within = glossary.range_of(spelling) or (build.ANY if row is None else row.within)
     scope.explain(spelling, f"any number{in_words(within)}")
     if row is None or row.concept is not Concept.TRACE_DECAY:

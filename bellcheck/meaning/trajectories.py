@@ -21,9 +21,9 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import on_trajectory, substitute
 from bellcheck.latex.syntax import Bracket, Dots, Mark, Name, Node, Numeral, Relation, Slice
-from bellcheck.latex.trees import factors_of, spelled
+from bellcheck.latex.trees import factors_of, names_in, scripts_of, spelled
 from bellcheck.meaning import indices, models, setting
-from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.problems import TooShort, Unreadable
 from bellcheck.meaning.reading import Index, NeedsFixedHorizon
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.times import constant, draws, no_earlier, tidy
@@ -75,8 +75,8 @@ def events(
     scope: Scope, nodes: Sequence[Node], axes: list[Var], first: Sort = STATE
 ) -> list[Event]:
     found: list[Event] = []
-    for position, node in enumerate(spelled_out(scope, nodes)):
-        found.append(event(scope, node, axes, ACTION if position else first))
+    for place, node in enumerate(spelled_out(scope, nodes)):
+        found.append(event(scope, node, axes, ACTION if place else first))
         if isinstance(node, Relation) and isinstance(label := node.members[0], Name) and label.sub:
             # A later condition may name this one, as in s_t = s, a_t = π(s_t).
             indices.learn_sort(scope, label, found[-1].sort)
@@ -145,18 +145,18 @@ def fixed(scope: Scope, term: Term) -> int:
 
 
 @lru_cache(maxsize=64)
-def _variable(position: int) -> Name:
-    return replace(
-        (letters.STATE, letters.ACTION)[position % 2], sub=(Numeral(str(position // 2)),)
-    )
+def _variable(place: int) -> Name:
+    return replace((letters.STATE, letters.ACTION)[place % 2], sub=(Numeral(str(place // 2)),))
 
 
-def _position(scope: Scope, node: Node) -> int:
+def position(scope: Scope, node: Node) -> int:
     """Where a variable stands in s_0, a_0, s_1, ..."""
     sort = indices.guess_sort(scope, node)
     time = indices.time_of(scope, node) if isinstance(node, Name) else None
     if time is None or sort not in (STATE, ACTION):
         raise Unreadable("the pattern around these dots is not understood", node)
+    if fixed(scope, time) < 0:
+        raise TooShort("the trajectory is shorter than this list", node)
     return 2 * fixed(scope, time) + (sort is ACTION)
 
 
@@ -182,6 +182,12 @@ def _is_stretch(node: Node) -> bool:
     return isinstance(node, Name) and any(isinstance(script, Slice) for script in node.sub)
 
 
+def _lateness(variable: Node) -> int:
+    """s_0 comes before s_t, and that before s_T."""
+    clocks = names_in(*scripts_of(variable))
+    return bool(clocks) + any(mainly(each, Concept.HORIZON) for each in clocks)
+
+
 def spelled_out(scope: Scope, nodes: Sequence[Node]) -> list[Node]:
     """The variables in a list that holds τ, τ without some, s_{1:t} or dots."""
     if not lists_trajectory(nodes):
@@ -189,19 +195,23 @@ def spelled_out(scope: Scope, nodes: Sequence[Node]) -> list[Node]:
     match factors_of(nodes[0]):
         case (first, Mark("/" | "∖"), left_out) if mainly(first, Concept.TRAJECTORY):
             dropped = left_out.items if isinstance(left_out, Bracket) else (left_out,)
-            gone = {_position(scope, node) for node in (*dropped, *nodes[1:])}
+            gone = {position(scope, node) for node in (*dropped, *nodes[1:])}
             return [_variable(each) for each in _whole(scope) if each not in gone]
     positions: list[int] = []
     for at, node in enumerate(nodes):
         if mainly(node, Concept.TRAJECTORY):
             positions += _whole(scope)
         elif isinstance(node, Name) and _is_stretch(node) and isinstance(s := node.sub[0], Slice):
-            ends = [_position(scope, replace(node, sub=(end,))) for end in (s.first, s.last)]
-            positions += range(ends[0], ends[1] + 1, 2)
+            low, high = (position(scope, replace(node, sub=(end,))) for end in (s.first, s.last))
+            positions += range(low, high + 1, 2)
         elif not isinstance(node, Dots):
-            positions.append(_position(scope, node))
+            positions.append(position(scope, node))
         elif 0 < at < len(nodes) - 1:
-            low, high = sorted(_position(scope, each) for each in (nodes[at - 1], nodes[at + 1]))
+            ends = sorted((nodes[at - 1], nodes[at + 1]), key=_lateness)
+            low, high = (position(scope, each) for each in ends)
+            if low > high and len(set(map(_lateness, ends))) > 1:
+                raise TooShort("the trajectory is shorter than this list", node)
+            low, high = sorted((low, high))
             kinds = {indices.guess_sort(scope, each) for each in nodes}
             positions += [p for p in range(low, high) if (STATE, ACTION)[p % 2] in kinds]
         else:

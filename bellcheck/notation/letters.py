@@ -26,7 +26,8 @@ DIFFERENTIAL = letters("d")
 ONES = letters("1")
 LARGEST = letters("max")
 DIFFERENCE = letters("Δ δ")  # The first half of a two-letter name.
-AGES = letters("new old")
+IN_AGE = ("old", "new")
+AGES = Letters(IN_AGE)
 _PLACEHOLDERS = letters("· .")
 
 # The parameter of the policy, where several vectors of parameters meet.

@@ -38,6 +38,7 @@ ROWS = (
             for again, head in (("", "G_{t:t+n}"), (", by its length", "G_t^{(n)}"))
             for kind, last in _LAST.items()
         },
+        latest="t+n-1",
     ),
     Row(
         "λ-returns",

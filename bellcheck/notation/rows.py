@@ -46,7 +46,8 @@ class Row:
     `letters` mean the concept unless the text says otherwise. Any letter that the text introduces
     as the concept has it too. Either way, only a use for which `fits` holds does.
     `forms` give the term as LaTeX, one for each variant that authors use; a concept without them
-    is a part of the MDP, which `meaning` builds.
+    is a part of the MDP, which `meaning` builds. `latest` is the time of the estimate in a form,
+    for authors who write one.
     """
 
     title: str
@@ -56,3 +57,4 @@ class Row:
     fits: Callable[[Use], bool] = _always
     forms: Mapping[str, str] = field(default_factory=dict)
     within: Interval = field(default_factory=Interval)
+    latest: str = ""

@@ -57,6 +57,10 @@ def test_a_number_in_the_place_of_the_reward_describes_one_mdp():
         (r"\mathbb{E}_\pi[G_{t+1} | S_t = s] = \mathbb{E}_\pi[\mathbb{E}_\pi[G_{t+1} | S_{t+1}] | S_t = s]", ("[G_{t+1} | S_t", "[G_t | S_t")),
         (r"\nabla_\theta J(\theta) = \mathbb{E}_{s \sim \rho^\mu}[\nabla_\theta \mu_\theta(s) \nabla_a Q^\mu(s,a)|_{a=\mu_\theta(s)}]", ("[", "[2")),
         (r"\mathbb{E}_{s_{t+1}}[r_t + \gamma V^\pi(s_{t+1}) - V^\pi(s_t)] = A^\pi(s_t, a_t)", ("- V", "+ V")),
+        (r"P(S_{t+1} | S_t, A_t) = P(S_{t+1} | S_{0:t}, A_{0:t})", ("S_t, A_t", "S_t")),
+        (r"P(S_{t+1} | S_t, A_t, S_{t-1}, A_{t-1}, \dots, S_0, A_0) = P(S_{t+1} | S_t, A_t)", ("= P(S_{t+1} | S_t,", "= P(S_{t+1} | S_0,")),
+        (r"\pi(A_t|S_t) p(S_{t+1}|S_t,A_t) \pi(A_{t+1}|S_{t+1}) \cdots p(S_T|S_{T-1},A_{T-1}) = \prod_{k=t}^{T-1} \pi(A_k|S_k) p(S_{k+1}|S_k,A_k)", ("k=t", "k=t+1")),
+        (r"\sum_a \pi(a;s,\theta) Q^\pi(s,a) = V^\pi(s)", ("Q^", "A^")),
     ],
 )  # fmt: skip
 def test_a_notation_passes_and_its_near_miss_does_not(formula, slip):
@@ -68,3 +72,12 @@ def test_a_macro_that_is_read_by_its_name_says_so_and_refutes_nothing():
     found = last(r"$$\NORM{T v - T u} \le \gamma^2 \NORM{v - u}$$")
     assert found.verdict in ("suspect", "unchecked")
     assert r"\NORM is not defined" in found.message
+
+
+def test_the_next_policy_may_be_greedy_only_where_the_text_speaks_of_that():
+    step = r"$$q_{\pi_k}(s, \pi_{k+1}(s)) \ge v_{\pi_k}(s)$$"
+    found = last("Policy improvement gives " + step)
+    assert found.verdict.passed
+    assert "greedy for the values of" in found.message
+    assert not last("So " + step).verdict.passed
+    assert not last(r"In policy improvement, let $\pi_{k+1}$ be any policy. " + step).verdict.passed

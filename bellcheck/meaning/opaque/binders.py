@@ -14,6 +14,7 @@ from bellcheck.language.terms import (
     Apply,
     Distribution,
     Fold,
+    Interval,
     Limit,
     Power,
     Sort,
@@ -115,13 +116,27 @@ def with_rates(step: Step, endless: Value) -> Value:
     """Have what an endless sum takes ever higher powers of lie between 0 and 1."""
     for node in walk_terms(endless.entry if isinstance(endless, Tensor) else number(endless)):
         if isinstance(node, Power) and free_vars(node.exponent):
+            if any(
+                _may_exceed_one(each)
+                for each in free_symbols(node.base)
+                if _has_a_range(step, each)
+            ):
+                raise Unreadable(
+                    "an endless sum need not converge on the whole of the stated range"
+                )
             plain = (each for each in free_symbols(node.base) if not each.takes)
             step.rates |= {each.name for each in plain if not _has_a_range(step, each)}
     return endless
 
 
+def _may_exceed_one(table: Symbol) -> bool:
+    within = table.domain
+    return isinstance(within, Interval) and (within.high is None or within.high > 1)
+
+
 def _has_a_range(step: Step, table: Symbol) -> bool:
-    return step.glossary.range_of(spelled(step.written[table])) is not None
+    node = step.written.get(table)
+    return node is not None and step.glossary.range_of(spelled(node)) is not None
 
 
 def limit(at: Place, operator: Operator, operand: Node) -> Value:
@@ -262,7 +277,8 @@ def under_joint_law(at: Place, head: Node, measure: str, call: Bracket) -> Term:
     named = {
         spelled(n): values[v]
         for n in names_in(call.items[0])
-        if (v := random_variables.variable_of(n)) in values and n.text.isupper()
+        if (v := random_variables.variable_of(n)) in values
+        and (n.text.isupper() or spelled(n) not in at.bound)
     }
     inner = replace(
         at,

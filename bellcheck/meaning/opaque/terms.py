@@ -383,6 +383,10 @@ def _operator(at: Place, operator: Operator, rest: Sequence[Node]) -> Taken:
     ):
         pick = build.maximum if kind == "max" else build.minimum
         return pick(*map(replace(at, positive=False).number, first.items)), rest[1:]
+    if kind in ("max", "min") and not operator.sub and isinstance(first, Cases):
+        if all(when is None for _, when in first.rows):
+            listed = Bracket("(", tuple(body for body, _ in first.rows))
+            return _operator(at, operator, (listed, *rest[1:]))
     if kind in FOLDS and operator.sub:
         return binders.fold(at, operator, joined(rest)), ()
     if kind == "lim" and at.step.endless:
