@@ -11,10 +11,12 @@ from bellcheck.audit import logic, wording
 from bellcheck.audit.statement import Stance, Statement, described, locate, tidy_latex
 from bellcheck.audit.statements import Judgement, judge_statement
 from bellcheck.audit.text import Passage, Text
+from bellcheck.audit.trial import with_sides
 from bellcheck.documents import Comment, Document, Formula, Skipped, place
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis, comments
 from bellcheck.glossary.comments import CLAIM, IGNORE, TRUST, BadComment, Directive
+from bellcheck.glossary.draws import with_draws
 from bellcheck.glossary.introductions import lasting, learning
 from bellcheck.glossary.ranges import with_ranges
 from bellcheck.glossary.survey import first_time, horizon_letter, reward_form
@@ -151,6 +153,9 @@ def judge_formula(
     found: list[Finding] = []
     work = Work()
     for chain, made in logic.statements(formula, parsed, before, stance):
+        if isinstance(made, Statement) and stance.mood.is_believed:
+            origin = glossary.origin(Authority.SENTENCE, made.where(), Extent.CHAPTER)
+            glossary = with_draws(glossary, chain, origin)
         if isinstance(made, Finding):
             found.append(made)
         elif formula.display or logic.is_judged(glossary, chain):
@@ -179,7 +184,8 @@ def _with_habits(glossary: Glossary, members: Sequence[Node]) -> Glossary:
 def _with_range(glossary: Glossary, chain: Chain, statement: Statement) -> Glossary | None:
     mood = statement.stance.mood
     origin = glossary.origin(Authority.SENTENCE, statement.where(), Extent.SECTION)
-    origin = replace(origin, extent=Extent.PARAGRAPH) if mood is Mood.CONDITION else lasting(origin)
+    passing = mood is Mood.CONDITION and not glossary.sets_up_the_mdp
+    origin = replace(origin, extent=Extent.PARAGRAPH) if passing else lasting(origin)
     ranged = with_ranges(glossary, chain, origin)
     return glossary if ranged is not None and not mood.is_believed else ranged
 
@@ -235,6 +241,9 @@ def _statement(glossary: Glossary, chain: Chain, statement: Statement, work: Wor
             )
     judged = judge_statement(glossary, statement, work)
     found, glossary = judged.findings, judged.glossary
+    if found and found[0].verdict is Verdict.DEFINITION:  # Its ranges last as long as it does.
+        origin = glossary.origin(Authority.SENTENCE, statement.where(), Extent.SECTION)
+        glossary = with_sides(glossary, statement, origin)
     if any(finding.verdict in _OPEN or finding.verdict.wrong for finding in found):
         glossary = _supposing(glossary, chain, statement)
     if (
@@ -253,9 +262,11 @@ def _statement(glossary: Glossary, chain: Chain, statement: Statement, work: Wor
         # "s_0 = s" and "α = 0.1" assert nothing that a reader would ask about.
         found = [f for f in found if f.verdict.passed or f.verdict.wrong]
     elif stance.mood in _SUPPOSING:
+        # Of a = b = c, only the first step can be supposed; the others are worked out.
+        worked_out = found[1:] if {link.sign for link in chain.links} == {"="} else []
         found = [
             _restated(f, Verdict.DEFINITION, codes.DEFINITION, "an assumption")
-            if f.verdict is Verdict.UNCHECKED
+            if f.verdict is Verdict.UNCHECKED and not any(f is each for each in worked_out)
             else f
             for f in found
         ]

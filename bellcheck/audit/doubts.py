@@ -11,7 +11,7 @@ from bellcheck.audit.trial import Trial
 from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
-from bellcheck.latex.syntax import Name, Numeral, Ratio, Sum
+from bellcheck.latex.syntax import Bracket, Name, Numeral, Operator, Ratio, Sum
 from bellcheck.latex.trees import factors_of, names_in, scripts_of, spelled, unwrapped, walk
 from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
@@ -102,6 +102,11 @@ class Doubts:
             sides = [name.text in {n.text for n in names_in(each)} for each in self.members]
             if not self.is_bound and not all(sides) and any(map(is_parameter, scripts_of(name))):
                 yield f"the approximation ${spelled(name)}$ may be taken to be exact"
+        for node in walk(*self.members):
+            match factors_of(node):
+                case (Operator("E"), Bracket(items=(Name(sub=()) as name,)), *_):
+                    if mainly(name, *notation.INTEGERS):
+                        yield f"${spelled(name)}$ may be random"
         if not self.trial.exhausted:
             yield "it can be read in more ways than were tried"
         if not self.statement.formula.display:

@@ -296,7 +296,7 @@ class Equation:
                 message = "it gives a value in one MDP, against which it was not checked"
                 return wording.unchecked(self.statement, 0, codes.OUT_OF_SCOPE, message), glossary
             return self._told("sets"), glossary
-        if self._takes_in_entropy():
+        if self._takes_in_entropy() and not (self._earlier and stance.mood is Mood.DERIVED):
             return self._told("gives", " a meaning of its own"), self._regularised()
         failure = judge.failure(0) if stance.is_asserted and not self._is_known_variant() else None
         claims = self._is_recursive and (self._concept not in _VALUES or failure is not None)

@@ -87,7 +87,8 @@ def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
         for target in list(targets)[:_READINGS]:
             text = f"{key}: greedy for {target}"
             yield _usual(glossary, f"${key}$ is greedy for ${target}$", "declare", text, *_TIES)
-        if not barred:
+        # Who takes the logarithm of a policy does not think it has zeros.
+        if not barred and not any(operators_in(node, "log") for node in reading.nodes):
             text = f"{key}: deterministic"
             yield _usual(glossary, f"${key}$ is deterministic", "declare", text, P.DETERMINISTIC)
     keys = [key for key, name in reading.policies.items() if not glossary.properties(name)]
@@ -189,10 +190,14 @@ def _model(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
             unknown = conventions.TIME.question not in glossary.habits
             is_open = unknown and found.standing is Standing.UNSAID
             yield replace(found, standing=Standing.CONTRADICTED) if is_open else found
+    pays_costs = any(glossary.means(n, Concept.COST) for n in names)
     rewarded = any(mainly(n, Concept.REWARD) for n in names)
     rewarded = rewarded and not glossary.raised(P.UNREAD_LANGUAGE, P.MINIMISED)
     if made.get(conventions.OPTIMUM.question) == "max" and not rewarded:
         yield from convention(conventions.OPTIMUM, "min", P.COSTS, P.MINIMISED)
+    if made.get(conventions.OPTIMUM.question) == "min" and not pays_costs:
+        for found in convention(conventions.OPTIMUM, "max"):
+            yield replace(found, standing=Standing.CONTRADICTED)
     if conventions.OBJECTIVE.question in made:
         yield from convention(conventions.OBJECTIVE, "average", P.AVERAGED)
         yield from convention(conventions.OBJECTIVE, "normalised")

@@ -4,25 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from bellcheck import notation
 from bellcheck.audit.statement import Statement
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Result, head_of
 from bellcheck.glossary.entries import Standing
 from bellcheck.latex.syntax import Node
-from bellcheck.latex.trees import Stem, names_in, stem
-from bellcheck.notation import Concept
+from bellcheck.latex.trees import Stem, names_in, stem, walk
+from bellcheck.meaning.opaque import differing_parts
+from bellcheck.notation import Concept, mainly
 from bellcheck.prose import Mood
 
 EQUALITIES = ("=", ":=", "=:", "≡")
 _ORDERS = ("≤", "<", "≥", ">")
-_LATEST, _MOST = 3, 4
+_LATEST, _MOST = 3, 5
 
 
 def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Finding]) -> Glossary:
     """With how the first member relates to the second and to the last, up to the first fault."""
     stance, sign = statement.stance, "="
     partial = stance.obstacles or stance.premise or stance.pointwise or statement.premises
-    if stance.short or partial or statement.borrowed is not None:
+    if (
+        (stance.short and not _names_something(statement))
+        or partial
+        or statement.borrowed is not None
+    ):
         return glossary
     made, standing = [], Standing.SHOWN
     for step, link in enumerate(statement.links):
@@ -37,12 +43,25 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
             standing = Standing.SUPPOSED
         elif not verdict.passed and standing is not Standing.UNCHECKED:
             standing = Standing.DEFINED if verdict is Verdict.DEFINITION else Standing.UNCHECKED
-        origin = glossary.origin(Authority.FORMULA, statement.where(), Extent.DOCUMENT)
+        extent = Extent.CHAPTER if stance.short else Extent.DOCUMENT
+        origin = glossary.origin(Authority.FORMULA, statement.where(), extent)
         sides = statement.members[0], statement.members[step + 1]
         made.append(Result(sides, sign, statement.relation(step, 0), origin, standing))
     for result in dict.fromkeys(made[:1] + made[-1:]):
         glossary = glossary.with_result(result)
     return glossary
+
+
+def _names_something(statement: Statement) -> bool:
+    """As "let m = E[X]" does, and as "for n = 1" and "s_0 = s" do not."""
+    head, body = head_of(statement.members[0]), statement.members[-1]
+    counts = head is None or mainly(head.name, *notation.INTEGERS)
+    return (
+        not counts
+        and statement.stance.mood is not Mood.CONDITION
+        and len(walk(body)) > 2
+        and bool(names_in(body))
+    )
 
 
 def _assigns(glossary: Glossary, statement: Statement) -> bool:
@@ -59,13 +78,20 @@ def stems(*nodes: Node) -> set[Stem]:
 def usable(glossary: Glossary, pair: Statement) -> Iterator[Result]:
     """Latest first: equations for one of the step's symbols, and recent relations among them."""
     present, count = stems(*pair.members), 0
+    differing = stems(*next(differing_parts(*pair.members), pair.members))
+    names = names_in(*pair.members)
+    bodies = (d.body for n in names if stem(n) in differing for d in glossary.defining(n)[:1])
+    differing |= stems(*filter(None, bodies))
     for age, result in enumerate(reversed(glossary.results)):
+        if not result.origin.holds_at(glossary.position):
+            continue
         head = head_of(result.sides[0]) if result.sign == "=" else None
         among = age < _LATEST and len(stems(*result.sides) - present) < 2
         # To say again what was never checked shows nothing.
         repeats = set(result.sides) == set(pair.members) and result.standing is Standing.UNCHECKED
-        if (among or (head is not None and stem(head.name) in present)) and not repeats:
+        if (among or (head is not None and stem(head.name) in differing)) and not repeats:
             yield result
+            differing |= stems(result.sides[1]) if head is not None else set()
             if (count := count + 1) == _MOST:
                 return
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from bellcheck.documents import Formula, place
 from bellcheck.findings import Finding, Place, Verdict
 from bellcheck.latex.syntax import Chain, Link, Misprint, Name, Node, Span
+from bellcheck.latex.trees import walk
 from bellcheck.notation import Concept
 from bellcheck.prose import Mood
 
@@ -70,7 +71,18 @@ class Statement:
         """The statement of one step, with `left` as its left side."""
         members = self.members[left], self.members[step + 1]
         borrowed = self.borrowed if left == 0 else None
-        return replace(self, members=members, links=(self.links[step],), borrowed=borrowed)
+        made = replace(self, members=members, links=(self.links[step],), borrowed=borrowed)
+        return (
+            replace(made, stance=replace(self.stance, mood=Mood.DERIVED))
+            if self._works_out(step)
+            else made
+        )
+
+    def _works_out(self, step: int) -> bool:
+        """In "if x = f = g", only the first step is the condition, unless g is a mere value."""
+        supposed = self.stance.mood in (Mood.SUPPOSED, Mood.CONDITION) and self.formula.display
+        long = all(len(walk(member)) > 4 for member in self.members[step : step + 2])
+        return supposed and step > 0 and long and all(link.sign == "=" for link in self.links)
 
     def where(self) -> str:
         return described(locate(self.formula, self.span))

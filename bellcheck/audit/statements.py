@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 
 from bellcheck import codes, notation
 from bellcheck.audit import (
-    arithmetic,
     equations,
+    known_forms,
     results,
     uninterpreted,
     updates,
     wellformed,
     wording,
+    worked,
 )
 from bellcheck.audit.equations import DEFINING, Equation, is_argmax
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.steps import Judge
+from bellcheck.audit.worked.quantities import has_decimals
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
 from bellcheck.latex.syntax import Unparsed
@@ -56,8 +58,10 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         and statement.links[0].sign in ("=", "∝", "∈", *DEFINING)
     ):
         found[0], learnt = _equation(Equation(glossary, statement, head, work), judge)
-        steps = steps[1:]
-        if found[0].verdict is Verdict.DEFINITION:
+        steps, defines = steps[1:], found[0].verdict is Verdict.DEFINITION
+        if found[0].verdict in (Verdict.DEFINITION, Verdict.UNCHECKED):
+            found[0] = known_forms.judged(glossary, statement, head) or found[0]
+        if defines:
             judge = Judge(learnt, statement, steps, work)
         judge.learnt = results.recorded(learnt, statement.pair(0, 0), {0: found[0]})
     for step in steps:
@@ -75,10 +79,29 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         # A standard symbol keeps its meaning over a malformed equation.
         keeps = found[0].verdict.wrong and glossary.means(head.name, *notation.TABLES)
         learnt = glossary if keeps else equations.doubting(learnt, head, statement.members)
-    learnt = arithmetic.with_values(learnt, statement, list(found.values()))
+    found = {step: _in_example(glossary, statement, step, found[step], work) for step in found}
     learnt = results.recorded(replace(learnt, results=glossary.results), statement, found)
-    believed = statement.stance.mood.is_believed
-    return Judgement([found[step] for step in sorted(found)], learnt if believed else glossary)
+    learnt = learnt if statement.stance.mood.is_believed else glossary
+    return Judgement(
+        [found[step] for step in sorted(found)], worked.recorded(learnt, statement, found)
+    )
+
+
+def _in_example(
+    glossary: Glossary, statement: Statement, step: int, found: Finding, work: Work
+) -> Finding:
+    """A step about named states holds if it does for any; else it is held to its example."""
+    pair = statement.pair(step, step)
+    general = worked.generalised(pair.members) if found.verdict is Verdict.UNCHECKED else None
+    if general is not None and not has_decimals(*general) and not statement.stance.short:
+        pair, head = replace(pair, members=general), head_of(general[0])
+        if pair.links[0].sign == "←" or (head and updates.is_update(glossary, pair, head)):
+            held: Finding | None = updates.judge_update(glossary, pair, head, work)
+        else:
+            held = Judge(glossary, pair, [0], work).as_read(0, firmly=False)
+        if held is not None and held.verdict.passed:
+            return replace(held, reading=(*held.reading, "its named states and actions are any"))
+    return worked.reconsidered(glossary, statement, step, found)
 
 
 def _formed(judge: Judge, step: int, found: Finding) -> Finding:
@@ -165,8 +188,10 @@ def _sorted_steps(
     """The findings that need no reading, and the steps that are left."""
     found, steps = {}, []
     for step, link in enumerate(statement.links):
-        if (computed := arithmetic.judge(glossary, statement, step)) is not None:
+        if (computed := worked.computed(glossary, statement, step)) is not None:
             found[step] = computed
+        elif (data := worked.described(glossary, statement, step)) is not None:
+            found[step] = data
         elif link.sign in _EXACT_SIGNS or (
             link.sign == "∈" and is_argmax(statement.members[step + 1])
         ):

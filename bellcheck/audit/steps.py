@@ -86,7 +86,7 @@ class Judge:
     def passed(self, step: int, *, defining: bool = False) -> Finding | None:
         """The finding of a step that holds under the chain's reading, or whatever it means."""
         return (
-            self._as_read(step, defining=defining)
+            self.as_read(step, defining=defining)
             or uninterpreted.passed(
                 self.learnt, self.statement.pair(step, step), cites=self._is_open(step)
             )
@@ -95,9 +95,7 @@ class Judge:
             or self._by_its_parts(step)
         )
 
-    def _as_read(
-        self, step: int, *, defining: bool = False, firmly: bool = False
-    ) -> Finding | None:
+    def as_read(self, step: int, *, defining: bool = False, firmly: bool = False) -> Finding | None:
         """`firmly`: however the open questions are answered."""
         searched: set[Claim] = set()
         rivals = self._rivals(step)
@@ -126,7 +124,7 @@ class Judge:
             return None
         link = Link(said.sign, (0, 0), None)
         supposed = Hypothesis(Chain(said.sides, (link,), (0, 0)), said.text, said.origin)
-        return self._anew(self.glossary.with_hypothesis(supposed), pair)._as_read(0)
+        return self._anew(self.glossary.with_hypothesis(supposed), pair).as_read(0)
 
     def _is_open(self, step: int) -> bool:
         """Whether it has something arbitrary or unknown, of which an earlier result may speak."""
@@ -153,7 +151,7 @@ class Judge:
         glossary = self.glossary
         for dropped in own:
             glossary = glossary.without_definitions(dropped.head.name)
-        found = self._anew(glossary, self.statement.pair(step, step))._as_read(0)
+        found = self._anew(glossary, self.statement.pair(step, step)).as_read(0)
         if found is None:
             return None
         names = " and ".join(dict.fromkeys(f"${spelled(d.head.name)}$ ({d.where})" for d in own))
@@ -168,7 +166,7 @@ class Judge:
         for parts in islice(differing_parts(*pair.members), _DEEPEST_PART):
             inner = replace(pair, members=parts, sides=(), premises=())
             found = uninterpreted.passed(self.glossary, inner)
-            found = found or self._anew(self.glossary, inner)._as_read(0, firmly=True)
+            found = found or self._anew(self.glossary, inner).as_read(0, firmly=True)
             if found is not None:
                 note = f"its sides differ only in ${inner.text(0)}$ and ${inner.text(1)}$"
                 found = wording.placed(pair, 0, found)

@@ -61,7 +61,8 @@ class Text:
                     self._words.update(
                         (at, word.kind is not Class.UNKNOWN) for at in (section, None)
                     )
-        self.survey = survey(sections)
+        nouns = {word.concept for each in self._sentences for word in each.words if word.concept}
+        self.survey = survey(sections, nouns)
         displays = [at for at in self.parsed if formulas[at].display]
         self._previous = dict(zip(displays[1:], displays, strict=False))
         self._attach_comments()

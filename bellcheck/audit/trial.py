@@ -86,14 +86,14 @@ def _gist(attempt: Attempt) -> tuple[Claim | None, ...] | None:
     return claims if any(claims) else None
 
 
-def with_sides(glossary: Glossary, statement: Statement) -> Glossary:
+def with_sides(glossary: Glossary, statement: Statement, origin: Origin | None = None) -> Glossary:
     """A range beside a formula, as in "for all γ > 0", is that formula's."""
+    origin = origin or Origin(Authority.SENTENCE, "its side", Extent.SENTENCE, glossary.position)
     for side in statement.sides:
         if isinstance(side, Relation):
             chain = Chain(
                 side.members, tuple(Link(sign, side.span, None) for sign in side.signs), side.span
             )
-            origin = Origin(Authority.SENTENCE, "its side", Extent.SENTENCE, glossary.position)
             glossary = with_ranges(glossary, chain, origin) or glossary
     return glossary
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bellcheck import codes, notation
@@ -15,8 +16,19 @@ from bellcheck.glossary import Glossary, Head
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import And, Compare
-from bellcheck.latex.syntax import Name, Node
-from bellcheck.latex.trees import names_in, stem
+from bellcheck.latex.syntax import Mark, Name, Node, Numeral, Operator, Ratio, Sum
+from bellcheck.latex.trees import (
+    factors_of,
+    is_operator,
+    joined,
+    names_in,
+    operators_in,
+    rewritten,
+    spelled,
+    stem,
+    unwrapped,
+)
+from bellcheck.meaning import softmax
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Work
 from bellcheck.meaning.value_functions import OPTIMAL, UNMARKED
@@ -25,6 +37,7 @@ from bellcheck.notation.algorithms import ALGORITHMS
 from bellcheck.refuter import glance
 
 _VANISHES = "its mean update vanishes there"
+_IF_MEANT = "if it is meant, the comment takes it as given"
 _SHOWN = f"{_VANISHES}, and lowers an estimate that is too high by a constant"
 
 
@@ -61,11 +74,77 @@ def _counters(name: Name) -> tuple[Node, ...]:
     return tuple(script for script in name.sub + name.sup if all(map(counts, names_in(script))))
 
 
+def _skips_an_iterate(head: Head, body: Node) -> bool:
+    """As in Q_3 = r + max Q_1."""
+
+    def number(name: Name) -> int | None:
+        counts = [unwrapped(each) for each in _counters(name)]
+        whole = len(counts) == 1 and isinstance(counts[0], Numeral) and counts[0].text.isdigit()
+        return int(spelled(counts[0])) if whole else None
+
+    names = names_in(body)
+    once = sum(mainly(name, Concept.REWARD) for name in names) == 1
+    own = number(head.name)
+    others = (number(name) for name in names if name.text == head.name.text)
+    return once and own is not None and any(n is not None and abs(own - n) > 1 for n in others)
+
+
+def _at_zero_temperature(body: Node) -> Node:
+    """With max for α log Σ exp(· / α), and without the terms α log π and α H."""
+
+    def change(node: Node) -> Node | None:
+        if isinstance(node, Sum) and any(map(_is_a_bonus, node.terms[1:])):
+            kept = [p for p in zip(node.terms, node.signs, strict=True) if not _is_a_bonus(p[0])]
+            terms = tuple(rewritten(term, change) for term, _ in kept)
+            return Sum(terms, tuple(sign for _, sign in kept), span=node.span)
+        match factors_of(node):
+            case (*before, Operator("log"), Operator("sum", over), Name()) | (
+                *before,
+                Operator("log"),
+                Operator("sum", over),
+                Operator("exp"),
+                _,
+            ):
+                return _hard_max(before, over, factors_of(node)[len(before) + 2 :])
+        return None
+
+    return rewritten(body, change)
+
+
+def _hard_max(before: list[Node], over: tuple[Node, ...], weight: Sequence[Node]) -> Node | None:
+    score = softmax.exponent_of(joined(weight))
+    scaled = before[-1] if before and letters.TEMPERATURES.has(before[-1]) else None
+    if scaled is not None and isinstance(score, Ratio) and score.below == scaled:
+        score = score.above
+    elif scaled is not None and score is not None and factors_of(score)[-2:] == (Mark("/"), scaled):
+        score = joined(factors_of(score)[:-2])
+    elif scaled is not None or score is None or any(map(letters.TEMPERATURES.has, names_in(score))):
+        return None
+    return joined([*before[: -1 if scaled else None], Operator("max", over), *factors_of(score)])
+
+
+def _is_a_bonus(term: Node) -> bool:
+    first, *rest = (each for each in factors_of(term) if not isinstance(each, Mark))
+    informs = rest and (is_operator(rest[0], "log") or mainly(rest[0], Concept.ENTROPY))
+    return letters.TEMPERATURES.has(first) and bool(informs) and not operators_in(term, "sum")
+
+
 def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: Work) -> Finding:
     statement = whole.pair(0, 0)
     if head is None or not glossary.means(head.name, *notation.TABLES):
         message = "an update rule, not of a table of values, so its fixed point was not checked"
         return whole.finding(0, Verdict.DEFINITION, codes.UPDATE_RULE, message)
+    cold = _at_zero_temperature(statement.members[1])
+    if cold != statement.members[1]:
+        found = judge_update(
+            glossary, replace(statement, members=(statement.members[0], cold)), head, work
+        )
+        told = f"{found.message}, as its temperature goes to 0"
+        return (
+            replace(found, message=told, fix=None)
+            if found.verdict is not Verdict.UNCHECKED
+            else found
+        )
     trial = Trial(glossary, statement, work, update=True)
     algorithm = ALGORITHMS.get(statement.stance.name)  # type: ignore[arg-type]
     if algorithm is not None and not glossary.means(head.name, *algorithm.updates):
@@ -75,6 +154,10 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
     if sound is not None and _is_idle(sound.claim(0)) and not _is_undiscounted(glossary):
         message = "its mean update vanishes wherever all values are off by one constant"
         return wording.unchecked(whole, 0, codes.OUT_OF_SCOPE, message)
+    if sound is not None and _skips_an_iterate(head, statement.members[1]):
+        message = "its iterates are more than one apart, and it takes one step"
+        found = whole.finding(0, Verdict.SUSPECT, codes.SUSPECT_INDEX, message)
+        return wording.advised(found, _IF_MEANT, Directive(TRUST))
     if sound in named and sound is not None:
         found = wording.with_reading(wording.placed(whole, 0, checked(sound.claim(0))), sound)
         shown = _VANISHES + ", without a discount" if _is_idle(sound.claim(0)) else _SHOWN
@@ -132,7 +215,7 @@ def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
         return replace(found, code=codes.WRONG_UPDATE, message=message)
     message = f"the text calls this {name}, but it does not settle at {aim}"
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
-    return wording.advised(found, "if it is meant, the comment takes it as given", Directive(TRUST))
+    return wording.advised(found, _IF_MEANT, Directive(TRUST))
 
 
 def _is_plain(failure: Failure) -> bool:

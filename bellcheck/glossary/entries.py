@@ -130,6 +130,26 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Given:
+    """A value or an equation of a worked example. `worked` is its right side before rounding."""
+
+    sides: tuple[Node, Node]
+    text: str
+    origin: Origin
+    worked: Node
+
+
+@dataclass(frozen=True)
+class Draw:
+    """x ∼ p. `count` is the n of x_1, …, x_n ∼ p."""
+
+    name: Name
+    law: Node
+    origin: Origin
+    count: Name | None = None
+
+
+@dataclass(frozen=True)
 class Settled:
     """The answer to a question of convention."""
 

@@ -11,8 +11,10 @@ from bellcheck import notation
 from bellcheck.glossary.entries import (
     Authority,
     Definition,
+    Draw,
     Entry,
     Extent,
+    Given,
     Hypothesis,
     Origin,
     Range,
@@ -32,6 +34,7 @@ REWARDS = "rewards"  # The key of the rewards' range.
 _SORTS = {Concept.STATE: STATE, Concept.ACTION: ACTION, Concept.COUNT: INTEGER}
 # Of what one key holds, only the latest few can matter.
 _KEPT = 8
+MOST_EQUATIONS = 32
 
 
 class _Scoped(Protocol):
@@ -51,10 +54,12 @@ class Glossary:
     definitions: Mapping[Stem, tuple[Definition, ...]] = field(default_factory=dict)
     answers: Mapping[str, tuple[Settled, ...]] = field(default_factory=dict)
     ranges: Mapping[str, tuple[Range, ...]] = field(default_factory=dict)
-    values: Mapping[str, tuple[Settled, ...]] = field(default_factory=dict)  # Numbers, as printed.
+    values: Mapping[str, tuple[Given, ...]] = field(default_factory=dict)  # By quantity.
+    equations: tuple[Given, ...] = ()  # Those of worked examples, in their order.
     topics: Mapping[Property, tuple[Topic, ...]] = field(default_factory=dict)
     relations: tuple[Hypothesis, ...] = ()
     results: tuple[Result, ...] = ()  # The latest few, in their order.
+    draws: tuple[Draw, ...] = ()
     habits: Mapping[str, str] = field(default_factory=dict)  # The answers used most lately.
     horizon: str = letters.HORIZON.text
     reward_form: str = "sa"
@@ -102,11 +107,15 @@ class Glossary:
         key = question if isinstance(question, str) else question.question
         return replace(self, answers=self._adding(self.answers, key, Settled(answer, origin)))
 
-    def with_value(self, spelling: str, number: str, origin: Origin) -> Glossary:
-        return replace(self, values=self._adding(self.values, spelling, Settled(number, origin)))
+    def with_value(self, quantity: str, given: Given) -> Glossary:
+        held = self.values.get(quantity, ())[-_KEPT:]
+        return replace(self, values={**self.values, quantity: (*held, given)})
 
-    def value_of(self, spelling: str) -> Settled | None:
-        return next(self._live(self.values.get(spelling, ())), None)
+    def without_value(self, quantity: str) -> Glossary:
+        return replace(self, values={**self.values, quantity: ()})
+
+    def with_equation(self, given: Given) -> Glossary:
+        return replace(self, equations=(*self.equations[1 - MOST_EQUATIONS :], given))
 
     def with_range(self, subject: str, interval: Interval, origin: Origin) -> Glossary:
         return replace(self, ranges=self._adding(self.ranges, subject, Range(interval, origin)))
@@ -115,6 +124,13 @@ class Glossary:
         held = self.topics.get(topic, ())
         others = tuple(each for each in held if each.origin.extent is not origin.extent)
         return replace(self, topics={**self.topics, topic: (*others, Topic(topic, origin))})
+
+    def with_draw(self, draw: Draw) -> Glossary:
+        return replace(self, draws=(*self.drawn[-_KEPT:], draw))
+
+    @property
+    def drawn(self) -> list[Draw]:
+        return [each for each in self.draws if each.origin.holds_at(self.position)]
 
     def with_result(self, result: Result) -> Glossary:
         return replace(self, results=(*self.results[-2 * _KEPT :], result))
@@ -254,6 +270,13 @@ class Glossary:
                 if entry.concept in _SORTS:
                     found[letter.lower()] = _SORTS[entry.concept]
         return found
+
+    @property
+    def sets_up_the_mdp(self) -> bool:
+        """Whether this sentence lists the MDP's parts."""
+        said = (entry for held in self.entries.values() for entry in held)
+        here = (e for e in said if e.origin.position.sentence == self.position.sentence)
+        return any(entry.concept is Concept.STATE_SET for entry in here)
 
     @property
     def section_discounts(self) -> bool:

@@ -3,13 +3,34 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bellcheck import notation
 from bellcheck.language.terms import ACTION, STATE, Sort
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Relation, Sum
-from bellcheck.latex.trees import names_in, operators_in, per_node, spelled, uses_in, walk
+from bellcheck.latex.syntax import (
+    Bracket,
+    Mark,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Ratio,
+    Relation,
+    Sum,
+)
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_operator,
+    joined,
+    names_in,
+    operators_in,
+    per_node,
+    spelled,
+    uses_in,
+    walk,
+)
 from bellcheck.notation import Concept, letters, mainly, written_as
 
 _ACCENTS = ("hat", "tilde", "bar")
@@ -34,14 +55,19 @@ class Survey:
     # The parts of further MDPs, such as (TRANSITION, "hat") for P̂.
     parts: frozenset[tuple[Concept, str]]
     pays_costs: bool  # It has c(s, a), and no reward.
+    minimises: bool  # It takes its minimum over actions, or speaks of costs and of no reward.
     lower_case_rewards: bool  # It has r_t.
     policy_parameters: frozenset[str]
     start_laws: frozenset[str]  # As in d_μ, or s_0 ∼ μ.
+    # 1 for a letter that multiplies entropies and divergences, −1 for one that divides them.
+    weights: Mapping[str, int]
     mentions: Mapping[str, int]  # How many formulas hold each spelling.
 
 
-def survey(sections: Mapping[int, Sequence[Sequence[Node]]]) -> Survey:
-    """`sections` holds the members of each formula."""
+def survey(
+    sections: Mapping[int, Sequence[Sequence[Node]]], nouns: Collection[Concept] = ()
+) -> Survey:
+    """`sections` holds the members of each formula, and `nouns` what the sentences speak of."""
     members = {at: [n for formula in each for n in formula] for at, each in sections.items()}
     nodes = [node for each in members.values() for node in each]
     uses, names = uses_in(*nodes), names_in(*nodes)
@@ -57,9 +83,11 @@ def survey(sections: Mapping[int, Sequence[Sequence[Node]]]) -> Survey:
         parts=frozenset(_parts(names)),
         pays_costs=any(mainly(n, Concept.COST) and n.text.islower() for n in called)
         and not any(mainly(name, Concept.REWARD) for name in called),
+        minimises=_minimises(nodes, nouns),
         lower_case_rewards=any(name.text.islower() and name.sub for name in rewards),
         policy_parameters=frozenset(_policy_parameters(uses)),
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
+        weights=_weights(nodes),
         mentions=Counter(
             spelling
             for each in sections.values()
@@ -67,6 +95,43 @@ def survey(sections: Mapping[int, Sequence[Sequence[Node]]]) -> Survey:
             for spelling in set(map(spelled, names_in(*formula)))
         ),
     )
+
+
+def _minimises(nodes: Sequence[Node], nouns: Collection[Concept]) -> bool:
+    choices = [
+        each.kind.removeprefix("arg")
+        for node in nodes
+        for each in operators_in(node, "max", "min", "argmax", "argmin")
+        if any(written_as(name, Concept.ACTION) for name in bound_names(each))
+    ]
+    lowest, highest = choices.count("min"), choices.count("max")
+    # One formula cannot vouch for itself.
+    by_words = Concept.COST in nouns and Concept.REWARD not in nouns and lowest >= highest
+    return by_words or lowest > 2 * highest + 1
+
+
+def _weights(nodes: Sequence[Node]) -> dict[str, int]:
+    powers: dict[str, set[int]] = {}
+    for node in walk(*nodes):
+        factors = [each for each in factors_of(node) if not isinstance(each, Mark)]
+        for at, first in enumerate(factors[:-2]):
+            inverts = isinstance(first, Ratio) and first.above == Numeral("1")
+            letter = first.below if isinstance(first, Ratio) and inverts else first
+            if letters.TEMPERATURES.has(letter) and _is_a_penalty(factors[at + 1 :]):
+                powers.setdefault(letter.text, set()).add(-1 if inverts else 1)
+    return {letter: seen.pop() for letter, seen in powers.items() if len(seen) == 1}
+
+
+def _is_a_penalty(factors: Sequence[Node]) -> bool:
+    """An entropy, a KL divergence or the log of a policy, or a mean of one."""
+    if is_operator(factors[0], "E", "sum"):
+        inner = factors[1].items[0] if isinstance(factors[1], Bracket) else joined(factors[1:])
+        return len(factors_of(inner)) > 1 and _is_a_penalty(factors_of(inner))
+    if is_operator(factors[0], "log"):
+        return any(mainly(name, Concept.POLICY) for name in names_in(factors[1])[:1])
+    spelling = "".join(name.text for name in names_in(*factors[:2])[:3]).upper()
+    named = any(word in spelling for word in notation.letters_for(Concept.KL))
+    return named or mainly(factors[0], Concept.ENTROPY)
 
 
 def _sorts(uses: Sequence[tuple[Name, Bracket | None]]) -> dict[str, Sort]:

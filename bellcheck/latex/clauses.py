@@ -288,6 +288,8 @@ def _is_reason(fence: Token, *, apart: bool, last: bool) -> bool:
         return last and (worded or simple or len(fence.body) == 1 or has(fence.body, Kind.RELATION))
     if not (last and fence.spaced):
         return False
+    if " " not in first.text and [one.kind for one in fence.body[1:2]] == [Kind.FENCE]:
+        return False  # A function with a word for its name.
     return first.kind in (Kind.WORDS, Kind.LEAD) or (len(fence.body) == 1 and first.text.isdigit())
 
 

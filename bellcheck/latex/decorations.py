@@ -45,6 +45,8 @@ def grouped(tokens: list[Token], span: Span, *, scripted: bool) -> list[Token]:
 
 def accented(tokens: list[Token], accent: str, span: Span) -> list[Token]:
     """Put the accent on a name, which may have scripts and arguments."""
+    if accent == "under" and [token.kind for token in tokens] == [Kind.NUMBER]:
+        return dissolved(tokens, span)  # A result, underlined.
     if len(tokens) > 1 and all(_is_plain_letter(token) for token in tokens):
         word = "".join(token.text for token in tokens)
         return [Token(Kind.WORDS, word, *span, accent=accent)]

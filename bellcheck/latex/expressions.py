@@ -123,7 +123,7 @@ class Reader:
             raise UnreadableError("an expression is missing")
         signs: list[Token] = []
         terms: list[list[Token]] = []
-        wants_operand = False
+        wants_operand, before = False, tokens[0]
         for token in tokens:
             if token.kind is Kind.SIGN and not wants_operand:
                 signs.append(token)
@@ -136,7 +136,8 @@ class Reader:
                 terms.append([token])
             if token.kind not in SCRIPTS:
                 # ℙ may be a kernel, and the others end an operand.
-                ends = token.text in ("Pr", "!", "*")
+                times = token.text == "*" and before.kind is Kind.NUMBER
+                ends, before = token.text in ("Pr", "!", "*") and not times, token
                 wants_operand = token.kind in (Kind.SIGN, Kind.OPERATOR, Kind.MARK) and not ends
         nodes = tuple(map(self._product, terms))
         if len(nodes) == 1 and signs[0].text == "+":

@@ -17,8 +17,13 @@ _OPTION = re.compile(r"\s*\[[^\[\]]{0,80}\]")
 _PLACEMENT = re.compile(r"\[[tcblr]\]")
 _OVERLAY = re.compile(r"<[-+0-9,.|() ]{1,20}>")
 _DIGITS = r"[0-9](?: ?[0-9])*"
-_NUMBER = re.compile(rf"{_DIGITS}(?:(?:\.| \. |\{{[,.]\}}){_DIGITS})?|(?<![\w.)}}\]])\.[0-9]+")
+_BARE_POINT = r"(?:(?<![\w.)}\]])|(?<=matrix\}))"
+_GROUPED = re.compile(
+    r"[1-9][0-9]{0,2}(?:\{,\}[0-9]{3})+(?:\.[0-9]+|(?<=000))(?![0-9])"
+)  # 51{,}000
+_NUMBER = re.compile(rf"{_DIGITS}(?:(?:\.| \. |\{{[,.]\}}){_DIGITS})?|{_BARE_POINT}\.[0-9]+")
 _ABBREVIATION = re.compile(r"s\.t\.?(?!\w)|(?:a\.[se]|i\.e|e\.g|w\.p|o\.w|i\.i\.d)\.")
+_FUNCTION = re.compile(r"(?:Var|Cov)$|^(?:cov|clip|diag|tanh|mean|old|new|ref)$")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _UPRIGHT_WORDS = re.compile(r"(?:[^\W\d_]|[\s~.]|\\[ ,;:!])+")
 _MATH_IN_TEXT = re.compile(r"\s*\\(?!(?:eq)?ref|cite)[A-Za-z]")
@@ -96,6 +101,9 @@ class Scanner(Cursor):
             found = words.phrase(self.text[start : self._end()], "text", start, self._end())
             found[0].spaced = True
             return found
+        if grouped_digits := _GROUPED.match(self.text, start):
+            self._skip_to(grouped_digits.end())
+            return [Token(Kind.NUMBER, grouped_digits[0].replace("{,}", ""), start, self._end())]
         if (number := _NUMBER.match(self.text, start)) and len(number[0]) > 1:
             self._skip_to(number.end())
             digits = re.sub(r"\{.\}", ".", number[0].replace(" ", ""))
@@ -118,6 +126,9 @@ class Scanner(Cursor):
         if place := words.spelled_operator(run[0], self._peek()):
             first, last = place
             found[first:last] = words.phrase(run[0][first:last], "", start + first, start + last)
+        elif function := _FUNCTION.search(run[0]):
+            first = function.start()
+            found[first:] = words.phrase(function[0], "text", start + first, run.end())
         return found
 
     def _next(self) -> list[Token]:

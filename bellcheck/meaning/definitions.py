@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from typing import Any
 
 from bellcheck import notation
-from bellcheck.glossary import Definition, Head
+from bellcheck.glossary import Definition, Head, ranges
 from bellcheck.glossary.heads import Pairs, fit, is_literal, is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import (
@@ -299,9 +298,15 @@ def _first_value(scope: Scope, head: Head) -> Term | None:
     """The number at which the text starts its iterates, as in V_0 = 0."""
     first = rewritten(head.name, lambda node: Numeral("0") if isinstance(node, Sum) else None)
     for written in (first, *[Product((first, call)) for call in filter(None, [head.call])]):
-        if (said := scope.glossary.value_of(spelled(written))) is not None:
-            scope.explain(spelled(first), f"{said.answer}, as at {said.origin.where}")
-            return as_term(Fraction(said.answer))
+        for said in (each for held in scope.glossary.values.values() for each in held[-1:]):
+            here = said.origin.position.sections[-1] in scope.glossary.position.sections
+            if (
+                here
+                and said.sides[0] == written
+                and (at := ranges.number(said.sides[1])) is not None
+            ):
+                scope.explain(spelled(first), f"{at}, as at {said.origin.where}")
+                return as_term(at)
     return None
 
 

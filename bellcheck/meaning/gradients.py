@@ -6,19 +6,21 @@ from collections.abc import Sequence
 
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
-from bellcheck.language.terms import PARAMETER, ZERO, Derivative, Symbol, Term, Var
+from bellcheck.language.terms import ACTION, PARAMETER, STATE, ZERO, Derivative, Symbol, Term, Var
 from bellcheck.language.traversal import free_symbols, fresh, substitute
 from bellcheck.latex.syntax import Bracket, Evaluated, Name, Node, Operator, Product, Relation
 from bellcheck.latex.trees import factors_of, is_operator, joined, names_in, scripts_of, spelled
-from bellcheck.meaning import policies
+from bellcheck.meaning import indices, policies, softmax
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.scope import Scope
-from bellcheck.meaning.tensors import Tensor, Value
-from bellcheck.notation import letters
+from bellcheck.meaning.tensors import Tensor, Value, number
+from bellcheck.notation import Property, letters
 
 
-def gradient(scope: Scope, operator: Operator, operand: Value) -> Tensor:
+def gradient(scope: Scope, operator: Operator, operand: Value) -> Value:
     parameter = operator.sub[0] if operator.sub else _unwritten(scope)
+    if (entry := softmax.entry_of(parameter)) is not None and not operator.sup:
+        return _in_one_entry(scope, operator, entry, number(operand))
     if len(operator.sub) > 1 or operator.sup or not is_parameter(parameter):
         raise Unreadable("only a first derivative in parameters such as θ is read", operator)
     if not isinstance(operand, Term) or operand.sort.finite:
@@ -46,6 +48,19 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Tensor:
         raise Unreadable(f"how this depends on ${spelled(parameter)}$ is not understood", operator)
     scope.explain(r"\nabla", "the gradient, for any differentiable parameterisation")
     return Tensor((coordinate,), (), build.gradient(operand, *moving, coordinate=coordinate))
+
+
+def _in_one_entry(scope: Scope, operator: Operator, entry: Sequence[Node], operand: Term) -> Term:
+    moving = [each for each in free_symbols(operand) if each.role == "policy"]
+    defined = scope.glossary.defining(letters.PI)[:1]
+    said = scope.glossary.raised(Property.NEARLY_GREEDY) and not defined
+    if not (said or any(map(softmax.is_tabular, defined))):
+        raise Unreadable("only the softmax is read as a function of single parameters", operator)
+    if len(moving) != 1 or moving[0].takes != (STATE, ACTION) or moving[0].result.finite:
+        raise Unreadable("how this depends on the parameter is not understood", operator)
+    scope.explain(spelled(operator.sub[0]), "the softmax's parameter of that state and action")
+    found, _ = indices.arguments(scope, entry, (STATE, ACTION))
+    return softmax.partial(operand, moving[0], found[0].term, found[1].term)
 
 
 def _unwritten(scope: Scope) -> Name:

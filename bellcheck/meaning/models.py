@@ -183,6 +183,8 @@ def optimising(scope: Scope, model: MDP) -> MDP:
         options = (
             ["min"] if paid or (written and glossary.raised(Property.MINIMISED)) else ["min", "max"]
         )
+    if glossary.survey.minimises:
+        options = ["min"]
     lowest = scope.reading.choose(conventions.OPTIMUM, options) == "min"
     return replace(model, best="min" if lowest else "max")
 

@@ -21,8 +21,9 @@ from bellcheck.latex.trees import (
     spelled,
     unwrapped,
     uses_in,
+    walk,
 )
-from bellcheck.meaning import indices, models, setting
+from bellcheck.meaning import indices, models, setting, softmax
 from bellcheck.meaning.problems import Ground, Misfit, Unreadable
 from bellcheck.meaning.reading import Need
 from bellcheck.meaning.scope import Scope
@@ -197,6 +198,8 @@ def _entry(scope: Scope, name: Name) -> Entry | None:
 def _particular(scope: Scope, whole: Name, entry: Entry | None, starred: bool) -> Table | None:
     """The policy that a formula or a sentence of the text singles out."""
     key, definition = spelled(whole), _definition(scope, whole)
+    if definition is not None and softmax.is_tabular(definition):
+        return None
     if (
         entry is not None
         and entry.properties & _GREEDY
@@ -225,7 +228,7 @@ def _particular(scope: Scope, whole: Name, entry: Entry | None, starred: bool) -
             )
     assert definition is not None
     try:
-        table = _defined(scope, key, definition)
+        table = _defined(scope, whole, definition)
     except Unreadable:
         scope.reading.task.work.unreadable.add(definition)
         scope.reading.used.pop(definition, None)
@@ -257,6 +260,8 @@ def _arbitrary(scope: Scope, whole: Name, entry: Entry | None, sure: bool) -> Ta
     if entry is not None and (entry.unread or properties & _GREEDY) and not reading.general:
         reason = f"what {entry.origin.where} says of ${key}$ was only partly read"
         scope.doubt(Ground.PARTLY_READ, reason, whole)
+    if _has_a_rate(scope, whole):
+        scope.doubt(Ground.USE_ALONE, f"the iterate ${key}$ is taken to be any policy", whole)
     timed = bool(reading.facts.get((Need.TIMED_POLICY, key)))
     kind = ("time-varying " if timed else "stationary ") + ("deterministic " if sure else "")
     scope.explain(key, f"any {kind}policy")
@@ -267,16 +272,42 @@ def _arbitrary(scope: Scope, whole: Name, entry: Entry | None, sure: bool) -> Ta
     return mdp.policy(key, timed=timed)
 
 
+def _has_a_rate(scope: Scope, whole: Name) -> bool:
+    """Whether the policy's number also stands as a number, as T does in a bound of 1 / T."""
+    nodes = scope.reading.nodes
+    scripts = {id(n) for node in walk(*nodes) for n in names_in(*scripts_of(node))}
+    numbers = {name.text for name in names_in(*nodes) if id(name) not in scripts}
+    counters = (n for n in names_in(*scripts_of(whole)) if mainly(n, *notation.INTEGERS))
+    return any(each.text in numbers for each in counters)
+
+
 def _definition(scope: Scope, whole: Name) -> Definition | None:
     own = (each for each in scope.glossary.defining(whole) if each not in scope.within)
-    return next((each for each in own if _whole(scope, each.head.name) == whole), None)
+    fitting = (each for each in own if _weights(_whole(scope, each.head.name), whole) is not None)
+    return next(fitting, None)
 
 
-def _defined(scope: Scope, key: str, definition: Definition) -> Table:
-    head, body = definition.head, definition.body
+def _weights(defined: Name, used: Name) -> list[tuple[Name, Node]] | None:
+    """π_{α*} is the mixture π_α at α = α*."""
+    pairs = list(zip(scripts_of(defined), scripts_of(used), strict=False))
+    if bare(defined) != bare(used) or len(scripts_of(defined)) != len(scripts_of(used)):
+        return None
+    changed = [(slot, use) for slot, use in pairs if slot != use]
+    fits = [
+        (s, u) for s, u in changed if letters.CONSTANTS.has(s) and s.text == getattr(u, "text", "")
+    ]
+    return fits if len(fits) == len(changed) else None
+
+
+def _defined(scope: Scope, whole: Name, definition: Definition) -> Table:
+    head, body, key = definition.head, definition.body, spelled(whole)
     if body is None:
         raise Unreadable(f"the definition of ${key}$ is not understood")
     inner = scope.entering(definition).but(bound={}, random=False)
+    for slot, use in _weights(_whole(scope, head.name), whole) or ():
+        weight = scope.number(use)
+        inner = inner.binding(("scalar", spelled(slot)), weight)
+        scope.reading.given[weight >= 0] = scope.reading.given[weight <= 1] = None
     params: list[Var] = []
     step = _step_of(scope, head.name)
     if isinstance(step, Name):

@@ -235,6 +235,10 @@ def _ground(scope: Scope, name: Name, spelling: str) -> Ground | None:
     constant = glossary.means(name, *notation.SCALARS)
     if spelling in scope.reading.estimates or (constant and name in names_in(*supposed)):
         return None
+    defined = (d for each in names_in(*scope.reading.nodes) for d in glossary.defining(each)[:1])
+    bodies = [*(d.body for d in (*defined, *scope.within) if d.body is not None)]
+    if constant and glossary.range_of(spelling) is not None and name in names_in(*bodies):
+        return None  # It is the parameter of what the formula is about, and has its range.
     ranged = any(glossary.is_near(each.origin) for each in glossary.ranges.get(spelling, ()))
     explores = name == letters.EPSILON and glossary.raised_nearby(Property.EPSILON_GREEDY)
     return Ground.PARTLY_READ if ranged or explores else Ground.USE_ALONE

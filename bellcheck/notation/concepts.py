@@ -109,6 +109,7 @@ class Property(StrEnum):
     REMAINING = "counting the steps left"
     REGULARISED = "entropy-regularised"
 
+    IID = "independent and identically distributed"
     # What puts a formula outside the one general MDP that claims are about.
     UNREAD_LANGUAGE = "a language that is not read"
     PARTICULAR = "a particular example"

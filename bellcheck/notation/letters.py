@@ -66,12 +66,22 @@ NEVER_INDICES = letters("π θ γ λ α β ε τ φ ψ ω ρ μ ν Φ Ψ Δ * �
 LITERAL_SCRIPTS = letters("V v Q q R r C M τ ∞ ⊤")
 # Constants that are never called.
 CONSTANTS = letters("α β γ λ ε κ ζ σ")
+TEMPERATURES = letters("α β λ η τ")  # What weighs an entropy or a divergence.
+MEAN = letters("mean Mean avg")
+NORMAL = letters("N")
+TANH = letters("tanh \\tanh")
+CLIP = letters("clip clamp")
+DIAGONAL = letters("diag Diag \\diag")
+CURRENCY = letters("\\$ $")
+RESPONSES = letters("y o τ σ")  # What a preference compares.
+ORDERS = letters("p q F L")  # On a norm, these are no weights.
 NORM_ORDERS = {"∞": "∞", "max": "∞", "sup": "∞", "sp": "span", "span": "span"}
 
 PI, BEHAVIOUR, THETA, GAMMA = Name("π"), Name("b"), Name("θ"), Name("γ")
 STATE, ACTION, TRAJECTORY = Name("s"), Name("a"), Name("τ")
 VALUE, ACTION_VALUE, PROBABILITY, HORIZON = Name("V"), Name("Q"), Name("p"), Name("H")
 VARIABLE, TERM_NUMBER = Name("x"), Name("j", primes=3)
+SAMPLE, MU, DEVIATION, PREFERENCE = Name("z"), Name("μ"), Name("σ"), Name("prefer", "text")
 DOT, OPTIMAL, EPSILON = Name("·"), Name("*"), Name("ε")
 
 

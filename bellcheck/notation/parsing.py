@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from bellcheck.latex import parse
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Parsed, Product
-from bellcheck.latex.trees import names_in, rewritten
-from bellcheck.notation.letters import EXPECTATION
+from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Parsed, Product, Relation
+from bellcheck.latex.trees import is_operator, names_in, rewritten, walk
+from bellcheck.notation import Concept, mainly
+from bellcheck.notation.letters import CURRENCY, EXPECTATION, PREFERENCE, RESPONSES
 
 
 @lru_cache(maxsize=2048)
@@ -19,14 +20,31 @@ def parse_formula(text: str) -> Parsed:
 
 
 def _respelled(member: Node) -> Node:
-    return rewritten(member, _in_product) if any(map(EXPECTATION.has, names_in(member))) else member
+    signs = any(isinstance(node, Relation) and node.signs == (">",) for node in walk(member))
+    spells = signs or any(EXPECTATION.has(n) or CURRENCY.has(n) for n in names_in(member))
+    return rewritten(member, _in_product) if spells else member
 
 
 def _in_product(node: Node) -> Node | None:
     if not isinstance(node, Product):
         return None
-    factors = tuple(map(_respelled, node.factors))
-    return replace(node, factors=(*map(_expectation, factors, factors[1:]), factors[-1]))
+    factors = [_respelled(each) for each in node.factors if not CURRENCY.has(each)]
+    if len(factors) < 2:
+        return factors[0] if factors else None
+    for at, following in enumerate(factors[1:]):
+        factors[at : at + 2] = _preference(_expectation(factors[at], following), following)
+    return replace(node, factors=tuple(factors))
+
+
+def _preference(head: Node, call: Node) -> tuple[Node, Node]:
+    """P(y_w ≻ y_l | x) is a function of two responses, which only a model can give."""
+    chance = is_operator(head, "Pr") or mainly(head, Concept.TRANSITION)
+    match call:
+        case Bracket(items=(Relation((Name() as one, Name() as other), (">",)),)) if chance:
+            if RESPONSES.has(one) and one.text == other.text and isinstance(head, Name | Operator):
+                name = replace(PREFERENCE, sub=head.sub, sup=head.sup, span=head.span)
+                return name, replace(call, items=(one, other))
+    return head, call
 
 
 def _expectation(factor: Node, following: Node) -> Node:

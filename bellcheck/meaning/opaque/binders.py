@@ -40,7 +40,9 @@ from bellcheck.latex.trees import (
     mentions,
     names_in,
     scripts_of,
+    slots_of,
     spelled,
+    uses_in,
 )
 from bellcheck.meaning import implied
 from bellcheck.meaning.folds import FOLDS
@@ -155,9 +157,9 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
             raise Unreadable("the expectation of a list is not read")
         given = (*operand.given, *operand.params)
         operand = operand.items[0]
-    operator = implied.with_draws(at.step.glossary, operator, operand)
+    operator = _with_its_draw(at, implied.with_draws(at.step.glossary, operator, operand), operand)
     draws = [item for item in operator.sub if isinstance(item, Relation) and item.signs == ("∼",)]
-    laws = [_density(draw) for draw in draws]
+    laws = [_density(at.step, draw) for draw in draws]
     if draws and len(draws) == len(operator.sub) and None not in laws and not given:
         names = bound_names(operator)
         if all(mentions(operand, name) or mainly(name, Concept.TRAJECTORY) for name in names):
@@ -180,19 +182,28 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
     return entrywise(value, lambda entry: build.sum_over(chance, weight * entry))
 
 
+def _with_its_draw(at: Place, operator: Operator, operand: Node) -> Operator:
+    """E_μ[f(a)] draws a, if that is the only argument that it has."""
+    slots = (slot for _, call in uses_in(operand) for slot in slots_of(call))
+    open_ = {s for s in slots if isinstance(s, Name) and not is_parameter(s)}
+    match operator.sub, list(open_):
+        case (Name() as law,), [name] if law in at.step.usage.laws and not name.sub:
+            if not mainly(name, Concept.STATE) or letters.LAWS.has(law):
+                return replace(operator, sub=(Relation((name, law), ("∼",)),))
+    return operator
+
+
 def _constants(operator: Node, operand: Node) -> frozenset[str]:
-    """Where the random variables are X and Y, the factors a and b are not random."""
-    factors = [f for term in getattr(operand, "terms", (operand,)) for f in factors_of(term)]
-    plain = [f for f in factors if isinstance(f, Name) and not (f.sub or f.sup or f.primes)]
-    if (
-        len(plain) < len(factors)
-        or scripts_of(operator)
-        or not any(n.text.isupper() for n in plain)
-    ):
+    """Where X, Y or μ̂ are the random variables, a, b and μ are not random."""
+    indices = (n for name, call in uses_in(operand) for n in names_in(*name.sub, *slots_of(call)))
+    arguments = {name for name in indices if not name.text.isupper()}
+    loose = [name for name, call in uses_in(operand) if call is None and name not in arguments]
+    random = [name for name in loose if name.text.isupper() or name.accent or name.sub]
+    if not random or scripts_of(operator):
         return frozenset()
-    return frozenset(
-        spelled(n) for n in plain if n.text.islower() and not mainly(n, Concept.REWARD)
-    )
+    plain = (n for n in loose if n not in random and n.text.islower() and not n.primes)
+    drawn = (Concept.REWARD, Concept.RETURN, Concept.TD_ERROR, Concept.RATIO, Concept.TRAJECTORY)
+    return frozenset(spelled(replace(n, sup=())) for n in plain if not mainly(n, *drawn))
 
 
 def _moves_with(step: Step, operator: Operator, given: Sequence[Node]) -> frozenset[str] | None:
@@ -205,9 +216,16 @@ def _moves_with(step: Step, operator: Operator, given: Sequence[Node]) -> frozen
     return frozenset() if data and not moves else None
 
 
-def _density(draw: Relation) -> Node | None:
+def _density(step: Step, draw: Relation) -> Node | None:
     """The law of x ∼ p, x ∼ p(x | y) or x ∼ p(· | y), as p(x) or p(x | y)."""
     name, law = draw.members
+    if isinstance(law, Name) and isinstance(name, Name):
+        calls = [call for each, call in uses_in(*step.nodes) if each == law and call is not None]
+        if len({call.given for call in calls}) == 1 and len(calls[0].items) == 1:
+            return Product((law, replace(calls[0], items=(name,), sup=())))
+        states = (n for n in names_in(*step.nodes) if written_as(n, Concept.STATE))
+        if not calls and not any(n != name and not n.text.isupper() for n in states):
+            return Product((law, Bracket("(", (name,))))
     match factors_of(law):
         case (Name() as head,) if (
             isinstance(name, Name) and not written_as(name, Concept.ACTION) and not name.primes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bellcheck.glossary import Glossary, Result
@@ -22,6 +23,7 @@ from bellcheck.language.terms import (
     Power,
     Symbol,
     Term,
+    Var,
     add,
     multiply,
 )
@@ -31,7 +33,15 @@ from bellcheck.latex.syntax import Dots, Node, Unparsed
 from bellcheck.latex.trees import has_norm, is_operator, names_in, walk
 from bellcheck.meaning import tensors
 from bellcheck.meaning.conditions import SIGNS
-from bellcheck.meaning.opaque import events, random_variables, standard, terms, vectors
+from bellcheck.meaning.opaque import (
+    draws,
+    events,
+    functions,
+    random_variables,
+    standard,
+    terms,
+    vectors,
+)
 from bellcheck.meaning.opaque.binders import ENDLESS
 from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.opaque.usage import limits, usage
@@ -39,7 +49,7 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Restart
 from bellcheck.notation import conventions, letters
 
-_MOST_PASSES = 12
+_MOST_PASSES = 32
 
 
 @dataclass(frozen=True)
@@ -58,10 +68,37 @@ def opaque_claims(
         return
     signs = [sign, *([] if given is None else [given.sign])]
     halved = glossary.answer(conventions.TOTAL_VARIATION) != "whole"
-    for sides in dict.fromkeys([nodes, standard.written_out(nodes, halved=halved)]):
+    nodes = tuple(map(functions.with_the_number_pi, nodes))
+    written = standard.written_out(nodes, halved=halved)
+    variants = [nodes, written]
+    with suppress(Unreadable):
+        variants.append(draws.with_named_laws(glossary, written))
+    for sides in dict.fromkeys(variants):
         for step in _steps(glossary, standard.with_arguments(*sides)):
             if (relations := _relations(step, signs)) is not None:
                 yield from _claims(step, *relations)
+    with suppress(Unreadable):
+        yield from () if given else _of_samples(glossary, written, sign)
+
+
+def _of_samples(glossary: Glossary, nodes: Sequence[Node], sign: str) -> Iterator[Opaque]:
+    """One claim for a few sample sizes, by cases."""
+    size, cases = Var("n", INTEGER), []
+    for sides in draws.at_sample_sizes(glossary, nodes):
+        relations = _relations(next(_steps(glossary, sides)), [sign])
+        if relations is None:
+            return
+        cases.append(relations[0])
+    if cases:
+        left, right = cases[0].left, cases[0].right
+        for count, case in zip(draws.SAMPLE_SIZES[1:], cases[1:], strict=True):
+            left = build.choose(size >= count, case.left, left)
+            right = build.choose(size >= count, case.right, right)
+        fewest, most = min(draws.SAMPLE_SIZES), max(draws.SAMPLE_SIZES)
+        only = f"{fewest} to {most} independent samples"
+        yield Opaque(
+            Claim(Compare(cases[0].sign, left, right), [size >= fewest, size <= most], only=only)
+        )
 
 
 def _steps(glossary: Glossary, nodes: tuple[Node, ...]) -> Iterator[Step]:
@@ -81,6 +118,8 @@ def _steps(glossary: Glossary, nodes: tuple[Node, ...]) -> Iterator[Step]:
         yield replace(step(), endless=True)
     if vectors.multiplies_matrices(used, nodes) or any(map(has_norm, nodes)):
         yield replace(step(), linear=True)
+    if any(vectors.weight_of(node) is not None for node in walk(*nodes)):
+        yield replace(step(), linear=True, weighted=True)
 
 
 def _relations(step: Step, signs: Sequence[str]) -> list[Compare] | None:

@@ -24,13 +24,18 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning.opaque import vectors
 from bellcheck.meaning.opaque.step import Place, Step
-from bellcheck.meaning.opaque.symbols import kind_of, symbol
+from bellcheck.meaning.opaque.symbols import kind_of, symbol, tie
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.tensors import Tensor, Value, number
 from bellcheck.notation import Concept, letters, mainly
 
 
 def derivative(at: Place, operator: Operator, operand: Value) -> Value:
+    if isinstance(operand, Tensor) and not operand.is_matrix:  # A Jacobian, or a Hessian.
+        row = derivative(at, operator, operand.entry)
+        if isinstance(row, Tensor):
+            return Tensor(operand.axes, row.axes, row.entry)
+        return replace(operand, entry=number(row))
     step, value = at.step, number(operand)
     variable = operator.sub[0] if operator.sub else _unwritten(step)
     head = factors_of(variable)[0]
@@ -41,10 +46,13 @@ def derivative(at: Place, operator: Operator, operand: Value) -> Value:
     own = symbol(replace(at, chances=(), positive=False), variable)
     if step.linear and is_parameter(variable) and not _is_entry(head):
         own = vectors.as_vector(at, own)
+    if isinstance(own, Tensor):
+        tie(step, own.axes, [build.COORDINATE])
     entry = own.entry if isinstance(own, Tensor) else number(own)
     if not isinstance(entry, Apply) or not isinstance(entry.table, Symbol):
         raise Unreadable("a derivative in an integer is not read")
     others = [s for s in free_symbols(value) if s is not entry.table and s in step.moving]
+    others = [each for each in others if not each.result.finite]
     if entry.table in free_symbols(value):  # It is written out, so plain letters are coefficients.
         others = [each for each in others if not _is_plain_letter(step, step.written.get(each))]
     moving = [each for each in others if _moves(step, each, variable, written=bool(operator.sub))]

@@ -20,8 +20,9 @@ from bellcheck.latex.trees import (
     uses_in,
 )
 from bellcheck.meaning.information import divergence_kind
+from bellcheck.meaning.opaque import functions
 from bellcheck.meaning.opaque.random_variables import conditioned
-from bellcheck.notation import Concept, letters, mainly
+from bellcheck.notation import Concept, letters, mainly, written_as
 
 _LOG, _MEAN = Operator("log"), Operator("E")
 
@@ -41,7 +42,9 @@ def written_out(nodes: Sequence[Node], *, halved: bool) -> tuple[Node, ...]:
             if found is None:
                 made.append(factor if isinstance(factor, Name) else rewritten(factor, change))
             else:
-                made[-found[0] :] = [Bracket("(", (found[1],), sup=scripts_of(factor))]
+                made[-found[0] :] = [
+                    Bracket("(", (rewritten(found[1], change),), sup=scripts_of(factor))
+                ]
         return joined(made)
 
     return tuple(rewritten(node, change) for node in _by_values(nodes))
@@ -88,6 +91,8 @@ def _standard(
     before: Sequence[Node], call: Bracket, nodes: Sequence[Node], halved: bool
 ) -> tuple[int, Node] | None:
     """How many factors before the call spell a standard function, and its value there."""
+    if before and (value := functions.written_out(before[-1], call)) is not None:
+        return 1, value
     if not before or not isinstance(name := before[-1], Name) or name.sup or name.accent:
         return None
     sides = [*call.items, *call.versus]
@@ -125,15 +130,22 @@ def _mean(node: Node) -> Product:
     return Product((_MEAN, Bracket("[", (node,))))
 
 
+def _may_be_a_law(name: Name) -> bool:
+    return letters.LAWS.has(name) or written_as(name, Concept.POLICY, Concept.LAW)
+
+
 def _densities(sides: Sequence[Node], nodes: Sequence[Node]) -> tuple[Name, list[Product]] | None:
     """One variable, and each law as a function of it: p, p(x) and p(· | y) all serve."""
     laws: list[tuple[Name, Bracket | None]] = []
     for side in sides:
         match factors_of(side):
-            case (Name() as name,) if letters.LAWS.has(name):
-                laws.append((name, None))
-            case (Name() as name, Bracket(items=(Name(),)) as call):
-                if letters.LAWS.has(name) or (mainly(name, Concept.POLICY) and call.given):
+            case (Name() as name,) if _may_be_a_law(name):
+                # It is called as it is elsewhere in the step.
+                calls = (c for n, c in uses_in(*nodes) if n == name and c and len(c.items) == 1)
+                own = next(calls, None)
+                laws.append((name, own and replace(own, items=(letters.DOT,), sup=())))
+            case (Name() as name, Bracket(items=(Name() as asked,)) as call) if _may_be_a_law(name):
+                if call.given or letters.LAWS.has(name) or not mainly(asked, Concept.STATE):
                     laws.append((name, call))
     if len(laws) < len(sides):
         return None
@@ -144,6 +156,8 @@ def _densities(sides: Sequence[Node], nodes: Sequence[Node]) -> tuple[Name, list
     own = {call.items[0] for _, call in laws if call and not letters.is_placeholder(call.items[0])}
     if not isinstance(variable, Name) or own - {variable}:
         return None
+    if variable == letters.VARIABLE and any(variable in c.given for _, c in laws if c):
+        variable = letters.ACTION
     calls = (replace(call or Bracket("(", ()), items=(variable,)) for _, call in laws)
     return variable, [Product((name, call)) for (name, _), call in zip(laws, calls, strict=True)]
 
@@ -168,6 +182,8 @@ def with_arguments(*nodes: Node) -> tuple[Node, ...]:
             return (
                 Product((node, short[node])) if node in short and isinstance(node, Name) else node
             )
+        if isinstance(node, Bracket) and node.kind in "⟨‖":
+            return node
         if not isinstance(node, Product):
             return None
         made: list[Node] = []

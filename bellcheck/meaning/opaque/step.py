@@ -27,6 +27,7 @@ class Step:
     read: Callable[[Place, Node], Value]
     endless: bool = False
     linear: bool = False
+    weighted: bool = False  # A letter on a norm is its weight.
     events: bool = False
     variables: tuple[Name, ...] | None = None
     distinct: frozenset[Name] = frozenset()
@@ -34,6 +35,7 @@ class Step:
     positive: set[str] = field(default_factory=set)  # They stand under a log or a root.
     rates: set[str] = field(default_factory=set)  # An endless sum has their powers.
     vectors: dict[Hashable, str] = field(default_factory=dict)
+    dimensions: dict[Hashable, Sort] = field(default_factory=dict)  # By kind of symbol and axis.
     constants: set[str] = field(default_factory=set)
     names: dict[tuple[Node, tuple[Sort, ...]], str] = field(default_factory=dict)
     written: dict[Symbol, Node] = field(default_factory=dict)

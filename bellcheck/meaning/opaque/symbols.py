@@ -37,11 +37,13 @@ from bellcheck.latex.trees import (
 from bellcheck.meaning.opaque import random_variables, usage
 from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.reading import Restart
 from bellcheck.meaning.tensors import Tensor, Value
 from bellcheck.meaning.times import tidy
-from bellcheck.notation import Concept, letters, mainly
+from bellcheck.notation import Concept, letters, mainly, written_as
 
 _HOLE = Name("□")
+_AXIS = "dimension "
 _MOST_ARGUMENTS = 6
 _FIRST_TERMS = "0123"  # As a subscript, these are terms of the sequence; others are labels.
 
@@ -169,13 +171,50 @@ def symbol(at: Place, node: Node, *, matrix: bool = False) -> Value:
     if any(spelled(name) in at.bound for name in binders):
         raise Unreadable("an index is bound twice")
     step, (head, *calls) = at.step, factors_of(node)
-    if step.linear and isinstance(head, Name) and len(head.sub) == 1:
-        entry, vector = index(at, head.sub[0]), replace(head, sub=())
-        if entry is not None and entry.sort is PARAMETER:
-            return _table(at, Product((vector, *calls)) if calls else vector, [entry])
-    axes = [at.var("i", PARAMETER) for _ in range(2 if matrix else kind_of(node) in step.vectors)]
+    if step.linear and isinstance(head, Name) and (entry := _entry(at, head, calls)) is not None:
+        return entry
+    count = 2 if matrix else kind_of(node) in step.vectors
+    axes = [at.var("i", dimension(step, kind_of(node), axis)) for axis in range(count)]
     value = _table(at, node, axes)
     return Tensor(tuple(axes[:1]), tuple(axes[1:]), value) if axes else value
+
+
+def dimension(step: Step, kind: Hashable, axis: int) -> Sort:
+    """Each axis has a size of its own, until a product or a sum ties it to another."""
+    return step.dimensions.setdefault((kind, axis), Sort(f"{_AXIS}{len(step.dimensions) + 1}"))
+
+
+def tie(step: Step, ours: Sequence[Term], theirs: Sequence[Term]) -> None:
+    for one, other in zip(ours, theirs, strict=False):
+        kept, given_up = sorted((one.sort, other.sort), key=lambda s: s.name.startswith(_AXIS))
+        if kept is not given_up:
+            if not given_up.name.startswith(_AXIS) or not kept.finite:
+                raise Unreadable("the shapes do not fit")
+            step.dimensions |= {k: kept for k, sort in step.dimensions.items() if sort is given_up}
+            raise Restart
+
+
+def _entry(at: Place, head: Name, calls: Sequence[Node]) -> Term | None:
+    """x_i, v(s) or P(s, s'), where the step also has the whole vector or matrix."""
+    step = at.step
+    if (
+        len(head.sub) == 1
+        and (place := index(at, head.sub[0])) is not None
+        and place.sort is PARAMETER
+    ):
+        vector = replace(head, sub=())
+        whole = Product((vector, *calls)) if calls else vector
+        if kind_of(whole) in step.vectors:
+            tie(step, [place], [Var("i", dimension(step, kind_of(whole), 0))])
+        return _table(at, whole, [place])
+    slots = (*calls[0].given, *calls[0].items) if calls and isinstance(calls[0], Bracket) else ()
+    places = [each for slot in slots if (each := index(at, slot)) is not None and each.sort.finite]
+    kind = kind_of(head)
+    axes = [Var("i", step.dimensions[kind, n]) for n in range(2) if (kind, n) in step.dimensions]
+    if not axes or len(slots) != len(places) or len(places) != len(axes):
+        return None
+    tie(step, places, axes)
+    return _table(at, head, places)
 
 
 def _table(at: Place, node: Node, axes: Sequence[Term]) -> Term:
@@ -192,6 +231,8 @@ def _table(at: Place, node: Node, axes: Sequence[Term]) -> Term:
     if at.positive:
         step.positive.add(label)
     drawn = _drawn(at, node, indices)
+    if isinstance(node, Name) and node in step.usage.laws and len(axes) == 1:
+        drawn, axes = axes[0], ()
     domain: Interval | Distribution = _range(step, node, label)
     if drawn is not None and arguments.count(drawn) == 1 and not axes:
         arguments = [each for each in arguments if each is not drawn] + [drawn]
@@ -226,6 +267,12 @@ def _drawn(at: Place, node: Node, indices: dict[Node, Term]) -> Term | None:
     """The index over which the symbol is a law, if it is written as one."""
     match factors_of(node):
         case (Name() as name, Bracket(items=(asked,))) if letters.LAWS.has(name):
+            pass
+        case (Name() as name, Bracket(items=(asked,))) if name in at.step.usage.laws and not (
+            mainly(name, Concept.POLICY)
+            and written_as(asked, Concept.STATE)
+            and letters.FIRM_INDICES.has(asked)
+        ):
             pass
         case (Name() as name, Bracket(items=(*_, asked)) as call) if at.step.glossary.means(
             name, Concept.POLICY

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from bellcheck import notation
 from bellcheck.language import build
-from bellcheck.language.terms import ONE, Term, as_term
+from bellcheck.language.terms import ONE, And, Compare, Condition, Term, as_term
 from bellcheck.latex.syntax import (
     Bracket,
     Cases,
@@ -42,8 +42,9 @@ from bellcheck.latex.trees import (
     walk,
 )
 from bellcheck.meaning import ellipses, implied, tensors
+from bellcheck.meaning.conditions import SIGNS
 from bellcheck.meaning.folds import FOLDS, is_differential
-from bellcheck.meaning.opaque import binders, events, random_variables, usage, vectors
+from bellcheck.meaning.opaque import binders, events, functions, random_variables, usage, vectors
 from bellcheck.meaning.opaque.derivatives import derivative
 from bellcheck.meaning.opaque.step import Place
 from bellcheck.meaning.opaque.symbols import integer, is_constant, kind_of, sameness, symbol
@@ -157,7 +158,9 @@ def _product(at: Place, factors: Sequence[Node]) -> Value:
 def _may_act(at: Place, factors: Sequence[Node]) -> bool:
     """Whether the first factor may be an operator or a matrix, and is not read as one."""
     first, step = factors[0], at.step
-    if step.linear and vectors.multiplies_matrices(step.usage, step.nodes):
+    if first == functions.CIRCLE or letters.DIAGONAL.has(first):
+        return False
+    if step.linear and (step.weighted or vectors.multiplies_matrices(step.usage, step.nodes)):
         acts = isinstance(first, Name) and (first.font == "cal" or letters.TRANSPOSE.has(first))
         return (
             (acts or is_word(first)) and not _is_called(factors) and first not in step.usage.counts
@@ -223,6 +226,10 @@ def _factor(at: Place, factors: Sequence[Node]) -> Taken:
 def _standard(at: Place, name: Name, call: Bracket | None, rest: Sequence[Node]) -> Taken | None:
     """The exponential, the logistic function, an indicator and Kronecker's δ."""
     signed = replace(at, positive=False)
+    if name == functions.CIRCLE:
+        return symbol(replace(at, positive=True, chances=()), name), rest
+    if letters.DIAGONAL.has(name) and call is not None and at.step.linear:
+        return vectors.diagonal(at, replace(at, positive=True).read(call)), rest[1:]
     if letters.EULER.has(name) and len(name.sup) == 1 and not name.sub:
         if id(name) not in at.step.usage.transposes:
             return build.exp(signed.number(name.sup[0])), rest
@@ -238,8 +245,16 @@ def _standard(at: Place, name: Name, call: Bracket | None, rest: Sequence[Node])
         tests = (Relation(tuple(pair), ("=",)),)
     elif not mainly(name, Concept.INDICATOR):
         return None
-    holds = sameness(at, unwrapped(tests[0])) if len(tests) == 1 and not name.sup else None
+    holds = _test(at, unwrapped(tests[0])) if len(tests) == 1 and not name.sup else None
     return None if holds is None else (build.indicator(holds), rest[0 if name.sub else 1 :])
+
+
+def _test(at: Place, node: Node) -> Condition | None:
+    """That two indices are the same, or that some numbers are in order."""
+    if not isinstance(node, Relation) or not set(node.signs) <= functions.ORDERS or node.when:
+        return sameness(at, node)
+    numbers = [replace(at, positive=False).number(member) for member in node.members]
+    return And(tuple(map(Compare, map(SIGNS.__getitem__, node.signs), numbers, numbers[1:])))
 
 
 def _name(at: Place, factors: Sequence[Node], following: Bracket | None) -> Taken:
@@ -262,6 +277,10 @@ def _name(at: Place, factors: Sequence[Node], following: Bracket | None) -> Take
             return _called(at, name, following), rest[1:]
     if vectors.is_identity(at, name):
         return Identity(), rest
+    if matrix and vectors.is_weight(at, name):
+        entries = symbol(replace(at, positive=True), replace(name, text=name.text.lower()))
+        at.step.provisos[f"a diagonal ${spelled(name)}$"] = None
+        return vectors.diagonal(at, entries), rest
     if at.step.linear and transposed:
         plain = replace(name, sup=name.sup[:-1])
         if following is not None and _is_called(factors) and not matrix and len(rest) > 1:
@@ -292,15 +311,16 @@ def _raised(at: Place, value: Value, scripted: Name | Bracket) -> Value:
         return tensors.transposed(vectors.as_vector(at, value))
     if len(scripted.sup) > 1:
         raise Unreadable("this superscript is not understood")
-    return tensors.raised(value, _exponent(at, scripted.sup[0])) if scripted.sup else value
+    return vectors.raised(at, value, _exponent(at, scripted.sup[0])) if scripted.sup else value
 
 
 def _bracket(at: Place, bracket: Bracket) -> Value:
     step, items = at.step, bracket.items
     if step.linear and bracket.kind == "⟨" and len(items) == 2 and not bracket.sub:
-        return tensors.inner(*(vectors.as_vector(at, read(at, item)) for item in items))
+        return vectors.inner(at, *(read(at, item) for item in items))
     if step.linear and bracket.kind == "‖" and len(slots_of(bracket)) == 1:
-        return _raised(at, vectors.norm(at, bracket), bracket)
+        square = vectors.squared_norm(at, bracket) if bracket.sup == (Numeral("2"),) else None
+        return _raised(at, vectors.norm(at, bracket), bracket) if square is None else square
     groups = bracket.kind in "([{|" and len(slots_of(bracket)) == 1
     if not groups or bracket.sub or bracket.primes or bracket.closer or not _has_power(at, bracket):
         return _atom(at, bracket)
@@ -308,9 +328,6 @@ def _bracket(at: Place, bracket: Bracket) -> Value:
         return _raised(at, symbol(at, replace(bracket, sup=())), bracket)
     inner = replace(at, positive=at.positive and bracket.kind != "|" and not bracket.sup)
     value = read(inner, items[0])
-    inverts = bracket.sup and id(bracket) not in step.usage.transposes
-    if isinstance(value, Tensor) and inverts and not isinstance(items[0], Sum):
-        return symbol(at, bracket, matrix=True)  # Its factors need not be square.
     return _raised(at, entrywise(value, abs) if bracket.kind == "|" else value, bracket)
 
 
@@ -352,6 +369,9 @@ def _operator(at: Place, operator: Operator, rest: Sequence[Node]) -> Taken:
     if kind in ("log", "exp") and not operator.sub and not operator.sup:
         value, left = _factor(replace(at, positive=kind == "log"), rest)
         return (build.log if kind == "log" else build.exp)(number(value)), left
+    if kind == "grad" and len(operator.sub) < 2 and operator.sup == (Numeral("2"),):
+        once = replace(operator, sup=())
+        return _operator(at, once, [Bracket("(", (joined([once, *rest]),))])
     if kind == "grad" and len(operator.sub) < 2 and not operator.sup:
         value, left = _factor(at, rest)
         while left and (isinstance(value, Tensor) or vectors.is_scalar(at.step, value)):

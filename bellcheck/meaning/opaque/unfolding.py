@@ -11,19 +11,24 @@ from bellcheck.latex.syntax import Bracket, Dots, Name, Node, Numeral, Operator,
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
+    is_operator,
     joined,
     names_in,
+    operators_in,
     rewritten,
     scripts_of,
     slots_of,
+    stem,
     uses_in,
     walk,
 )
 from bellcheck.meaning.opaque.standard import with_policy_means
-from bellcheck.notation import Concept, mainly
+from bellcheck.notation import Concept, letters, mainly, written_as
 
-_MOST_DEFINITIONS = 3
-_DEEPEST = 2
+_MOST_ALONE, _MOST_AT_ONCE = 3, 6
+_DEEPEST = 4
+_LARGEST = 900  # Nodes.
+_INDICES = (Concept.STATE, Concept.ACTION)
 _UNUSED = 3  # So many primes make a letter that no author has.
 
 
@@ -33,7 +38,7 @@ def unfoldings(
     """The nodes as they are, then with each definition written out, then with all of them."""
     nodes = with_policy_means(nodes)
     yield tuple(nodes), ()
-    found = _applicable(glossary, nodes)
+    found = _applicable(glossary, nodes)[:_MOST_ALONE]
     for definition in found if len(found) > 1 else ():
         yield tuple(_unfolded(node, definition) for node in nodes), (definition,)
     for definition in found:
@@ -44,20 +49,41 @@ def unfoldings(
             yield (_unfolded(nodes[0], definition), *nodes[1:]), (definition,)
     used: tuple[Definition, ...] = ()
     for _ in range(_DEEPEST):
-        fresh = [each for each in _applicable(glossary, nodes) if each not in used]
-        for definition in fresh:
-            nodes, used = [_unfolded(node, definition) for node in nodes], (*used, definition)
-        if fresh:
-            yield tuple(nodes), used
+        # One that has its own symbol in it is written out once.
+        fresh = [d for d in _applicable(glossary, nodes) if d not in used or not _recurs(d)]
+        for definition in fresh[:_MOST_AT_ONCE]:
+            nodes = [_unfolded(node, definition) for node in nodes]
+            used = tuple(dict.fromkeys((*used, definition)))
+        if not fresh or len(walk(*nodes)) > _LARGEST:
+            return
+        yield tuple(nodes), used
+
+
+def _recurs(definition: Definition) -> bool:
+    own = stem(definition.head.name)
+    return definition.body is None or any(stem(name) == own for name in names_in(definition.body))
 
 
 def _applicable(glossary: Glossary, nodes: Sequence[Node]) -> list[Definition]:
     found: dict[Definition, None] = {}
+    variables = [s for node in nodes for o in operators_in(node, "grad") for s in o.sub]
     for name, call in uses_in(*nodes):
-        fits = (each for each in glossary.defining(name) if _instance(each, name, call) is not None)
+        if any(factors_of(each)[0] == name for each in variables):
+            continue
+        fits = (each for each in glossary.defining(name) if _fitted(each, name, call) is not None)
         if (latest := next(fits, None)) is not None:
             found[latest] = None
-    return list(found)[:_MOST_DEFINITIONS]
+    return list(found)
+
+
+def _fitted(definition: Definition, name: Name, call: Bracket | None) -> Node | None:
+    """Also under a power or a transpose, as in δ_t²."""
+    if (found := _instance(definition, name, call)) is not None or not name.sup:
+        return found
+    top = name.sup[-1]
+    powers = letters.TRANSPOSE.has(top) or top in (Numeral("2"), Sum((Numeral("1"),), ("-",)))
+    base = _instance(definition, replace(name, sup=name.sup[:-1]), call) if powers else None
+    return None if base is None else Bracket("(", (base,), sup=(top,))
 
 
 def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node | None:
@@ -69,8 +95,13 @@ def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node 
         return None
     call = call if head.call is not None else None
     pairs = fit(head, name, call, lenient=False)
-    if pairs is None or len(slots_of(call)) != len(slots_of(head.call)):
+    # L stands for L(π, λ), where the definition shows what it is a function of.
+    bare_use = call is None and not any(written_as(s, *_INDICES) for s in slots_of(head.call))
+    if pairs is None or (len(slots_of(call)) != len(slots_of(head.call)) and not bare_use):
         return None
+    pairs = [
+        (slot, use) for slot, use in pairs if use is not None or slot not in slots_of(head.call)
+    ]
     changed = dict(_solved(slot, use) for slot, use in pairs if slot != use)
     clocks = names_in(*(script for slot in changed for script in scripts_of(slot)))
     if set(clocks) & set(names_in(rewritten(body, lambda n: Dots() if n in changed else None))):
@@ -81,10 +112,20 @@ def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node 
     bound = set(binders)
     moved = names_in(*(use for use in changed.values() if use is not None))
     renamed = {name: replace(name, primes=name.primes + _UNUSED) for name in bound if name in moved}
-    if bound & set(changed) or not set(changed) <= set(walk(body)):
+    if bound & set(changed) or not set(changed) <= {
+        *walk(body),
+        *(replace(n, sup=()) for n in names_in(body)),
+    }:
         return None
     changed.update(renamed.items())
-    return Bracket("(", (rewritten(body, changed.get),), silent=True)
+
+    def change(node: Node) -> Node | None:
+        raised = isinstance(node, Name) and node.sup and node not in changed
+        if raised and isinstance(node, Name) and (new := changed.get(replace(node, sup=()))):
+            return Bracket("(", (new,), sup=tuple(rewritten(top, change) for top in node.sup))
+        return changed.get(node)
+
+    return Bracket("(", (rewritten(body, change),), silent=True)
 
 
 def _normalised(head: Head, weight: Node) -> Node | None:
@@ -125,10 +166,12 @@ def _unfolded(node: Node, definition: Definition) -> Node:
                 and (first.accent, first.primes)
                 == (definition.head.name.accent, definition.head.name.primes)
             )
-            body = _instance(definition, first, call) if own and isinstance(first, Name) else None
+            body = _fitted(definition, first, call) if own and isinstance(first, Name) else None
             if isinstance(body, Bracket) and definition.head.call is not None and call is not None:
-                body = replace(body, sup=factors.pop(0).sup)  # type: ignore[attr-defined]
-            made.append(body or (first if isinstance(first, Name) else rewritten(first, change)))
+                body = replace(body, sup=body.sup + call.sup)
+                factors.pop(0)
+            kept = isinstance(first, Name) or is_operator(first, "grad")
+            made.append(body or (first if kept else rewritten(first, change)))
         return joined(made)
 
     return rewritten(node, change)

@@ -29,6 +29,7 @@ from bellcheck.latex.trees import (
     factors_of,
     is_operator,
     names_in,
+    operators_in,
     scripts_of,
     slots_of,
     spelled,
@@ -46,6 +47,7 @@ class Usage:
     counts: frozenset[Node]  # The limits of sums, and the letters that a subscript shifts.
     numbers: frozenset[Node]  # The names that stand somewhere as a term, with no bracket after.
     sets: Mapping[str, Sort]  # By lower-case letter, where all its sums have one range.
+    laws: frozenset[Node]  # The names that are drawn from, or that the text calls distributions.
     transposes: frozenset[int]  # The names and brackets, by identity, that are transposed.
 
     def set_of(self, node: Node) -> Sort | None:
@@ -59,7 +61,20 @@ def usage(glossary: Glossary, nodes: Sequence[Node]) -> Usage:
     for family in _families(nodes):
         if (sort := _shared_set(glossary, nodes, family, flipped)) is not None:
             sets |= dict.fromkeys(family, sort)
-    return Usage(counts, frozenset(_numbers(nodes)), sets, frozenset(map(id, flipped)))
+    laws = frozenset(_laws(glossary, nodes))
+    return Usage(counts, frozenset(_numbers(nodes)), sets, laws, frozenset(map(id, flipped)))
+
+
+def _laws(glossary: Glossary, nodes: Sequence[Node]) -> Iterator[Node]:
+    for operator in (each for node in nodes for each in operators_in(node, "E", "Var")):
+        for script in operator.sub:
+            law = factors_of(script.members[-1] if isinstance(script, Relation) else script)[0]
+            if letters.LAWS.has(law) or written_as(law, Concept.POLICY):
+                yield law
+    for name, call in uses_in(*nodes):
+        chooses = call is not None and all(written_as(each, Concept.ACTION) for each in call.items)
+        if glossary.means(name, Concept.POLICY) or (chooses and written_as(name, Concept.POLICY)):
+            yield name
 
 
 def is_constant(glossary: Glossary, name: Node) -> bool:

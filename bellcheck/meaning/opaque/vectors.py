@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bellcheck import notation
 from bellcheck.glossary.heads import is_parameter
+from bellcheck.language import build
 from bellcheck.language.terms import (
     PARAMETER,
     ZERO,
@@ -17,13 +18,14 @@ from bellcheck.language.terms import (
     Series,
     Symbol,
     Term,
+    Var,
 )
 from bellcheck.language.traversal import free_symbols
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral
-from bellcheck.latex.trees import factors_of, names_in, spelled, walk
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
+from bellcheck.latex.trees import factors_of, is_word, names_in, spelled, walk
 from bellcheck.meaning import tensors
 from bellcheck.meaning.opaque.step import Place, Step
-from bellcheck.meaning.opaque.symbols import is_constant, kind_of
+from bellcheck.meaning.opaque.symbols import dimension, is_constant, kind_of, tie
 from bellcheck.meaning.opaque.usage import Usage
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Restart
@@ -34,7 +36,10 @@ from bellcheck.notation import Concept, letters, mainly
 def multiplies_matrices(usage: Usage, nodes: Sequence[Node]) -> bool:
     inner = any(isinstance(n, Bracket) and n.kind == "⟨" for n in walk(*nodes))
     bold = any(name.font == "bold" and name.text.isupper() for name in names_in(*nodes))
-    return bool(usage.transposes) or inner or bold
+    inverts = any(
+        n.text.isupper() and n.sup == (Sum((Numeral("1"),), ("-",)),) for n in names_in(*nodes)
+    )
+    return bool(usage.transposes) or inner or bold or inverts
 
 
 def is_matrix(at: Place, name: Node) -> bool:
@@ -45,7 +50,7 @@ def is_matrix(at: Place, name: Node) -> bool:
     if name.font == "cal" or name in step.usage.counts or letters.TRANSPOSE.has(name):
         return False
     vector = mainly(name, *notation.TABLES) or (mainly(name, *notation.SAMPLED) and bool(name.sub))
-    return not vector and multiplies_matrices(step.usage, step.nodes)
+    return not vector and (step.weighted or multiplies_matrices(step.usage, step.nodes))
 
 
 def is_scalar(step: Step, value: Value) -> bool:
@@ -57,7 +62,7 @@ def as_vector(at: Place, value: Value) -> Tensor:
     if isinstance(value, Tensor):
         return value
     if value is ZERO:
-        return Tensor((at.var("i", PARAMETER),), (), ZERO)
+        return Tensor((at.var("i", dimension(at.step, ZERO, 0)),), (), ZERO)
     found = _carrier(at.step, value) if isinstance(value, Term) else None
     if found is None or kind_of(found) in at.step.vectors:
         raise Unreadable("a number stands where a vector is needed")
@@ -75,9 +80,13 @@ def _carrier(step: Step, term: Term) -> Node | None:
         case Multiply(factors):
             found = [each for factor in factors if (each := _carrier(step, factor)) is not None]
             return next(filter(_looks_like_a_vector, found[::-1]), found[-1] if found else None)
-        case Reduce("sum", var, body) | Series("sum", var, _, _, body) if var.over is not PARAMETER:
+        case Reduce("sum", var, body) | Series("sum", var, _, _, body) if not _is_axis(step, var):
             return _carrier(step, body)
     return None
+
+
+def _is_axis(step: Step, var: Var) -> bool:
+    return var.over is PARAMETER or var.over in step.dimensions.values()
 
 
 def _looks_like_a_vector(node: Node) -> bool:
@@ -88,9 +97,32 @@ def _looks_like_a_vector(node: Node) -> bool:
 def alike(at: Place, values: Sequence[Value]) -> list[Value]:
     """Summands, or the sides of a relation, which must have one shape."""
     shaped = [value for value in values if isinstance(value, Tensor)]
+    for other in shaped[1:]:
+        tie(at.step, shaped[0].axes, other.axes)
+    if shaped and len(shaped) < len(values):  # The identity is square.
+        tie(at.step, shaped[0].rows, shaped[0].columns)
     if not shaped or shaped[0].is_matrix:
         return list(values)
-    return [as_vector(at, value) for value in values]
+    vectors = [as_vector(at, value) for value in values]
+    for other in vectors:
+        tie(at.step, shaped[0].axes, other.axes)
+    return list(vectors)
+
+
+def inner(at: Place, left: Value, right: Value) -> Term:
+    return tensors.inner(*alike(at, [as_vector(at, left), as_vector(at, right)]))
+
+
+def raised(at: Place, base: Value, exponent: Term) -> Value:
+    if isinstance(base, Tensor):
+        tie(at.step, base.rows, base.columns)
+    return tensors.raised(base, exponent)
+
+
+def diagonal(at: Place, entries: Value) -> Tensor:
+    vector = as_vector(at, entries)
+    other = at.var("j", vector.axes[0].over)
+    return Tensor(vector.axes, (other,), vector.entry * build.delta(vector.axes[0], other))
 
 
 def product(at: Place, left: Value, right: Value, *, dotted: bool) -> Value:
@@ -99,13 +131,42 @@ def product(at: Place, left: Value, right: Value, *, dotted: bool) -> Value:
     if isinstance(left, Tensor) and isinstance(right, Tensor) and not left.columns and right.rows:
         if not dotted or right.columns:
             raise Unreadable("the shapes of a product do not fit")
-        return tensors.inner(left, right)
+        return inner(at, left, right)
+    if isinstance(left, Tensor) and isinstance(right, Tensor):
+        tie(at.step, left.columns, right.rows)
     return tensors.times(left, right)
+
+
+def weight_of(node: Node) -> Node | None:
+    """The D of ‖v‖_D, or the μ of ‖v‖_{2,μ}."""
+    scripts = node.sub if isinstance(node, Bracket) and node.kind == "‖" else ()
+    others = [each for each in scripts if each != Numeral("2")]
+    weighs = len(others) == 1 and isinstance(others[0], Name | Bracket)
+    named = weighs and getattr(others[0], "text", "") in letters.NORM_ORDERS.keys() | letters.ORDERS
+    return others[0] if weighs and not named and not is_word(others[0]) else None
+
+
+def squared_norm(at: Place, bracket: Bracket) -> Term | None:
+    """xᵀ W x. A weight that is a vector, or a matrix that the text does not give, is diagonal."""
+    written = weight_of(bracket)
+    if written is None or not at.step.weighted:
+        return None
+    x = as_vector(at, replace(at, positive=False).read(bracket.items[0]))
+    weight = replace(at, positive=True).read(written)
+    if not (isinstance(weight, Tensor) and weight.is_matrix):
+        weight = diagonal(at, weight)
+    return inner(at, x, product(at, weight, x, dotted=False))
+
+
+def is_weight(at: Place, name: Name) -> bool:
+    return at.step.weighted and any(weight_of(node) == name for node in walk(*at.step.nodes))
 
 
 def norm(at: Place, bracket: Bracket) -> Term:
     """Every norm is the sup norm of some embedding, so that one stands for an unknown norm."""
     step = at.step
+    if (square := squared_norm(at, bracket)) is not None:
+        return build.sqrt(square)
     norms = [n for n in walk(*step.nodes) if isinstance(n, Bracket) and n.kind == "‖"]
     order = "".join(map(spelled, bracket.sub))
     if order not in ("1", "2"):

@@ -1,0 +1,198 @@
+"""What a statement adds to its example: a value, or an equation among its unknowns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from bellcheck import notation
+from bellcheck.audit.statement import Statement, tidy_latex
+from bellcheck.audit.worked import linear
+from bellcheck.audit.worked.comparing import printed
+from bellcheck.audit.worked.example import Example
+from bellcheck.audit.worked.quantities import (
+    has_decimals,
+    is_closed,
+    is_named,
+    key_of,
+    names_an_entry,
+    parts_of,
+)
+from bellcheck.audit.worked.rounding import NotArithmetic
+from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import Authority, Extent, Given, Glossary
+from bellcheck.latex.syntax import Bracket, Matrix, Node, Numeral, Operator, Sum
+from bellcheck.latex.trees import joined, names_in, operators_in, slots_of, unwrapped, uses_in, walk
+from bellcheck.notation import letters, mainly
+from bellcheck.prose import Mood
+
+_GIVING = ("=", ":=", "≡", "←", "≈")
+
+
+def _is_particular(glossary: Glossary, node: Node) -> bool:
+    """Whether all its symbols are constants, or entries of one example."""
+    inside = {id(n) for _, call in uses_in(node) if call for n in names_in(*slots_of(call))}
+    inside -= {
+        id(n)
+        for name, call in uses_in(node)
+        if call and not is_named(name, call)
+        for n in names_in(call)
+    }
+    inside |= {id(n) for name in names_in(node) for n in names_in(*name.sub, *name.sup)}
+    binds = any(
+        isinstance(n, Operator) and n.kind not in ("max", "min", "log", "exp") for n in walk(node)
+    )
+    return not binds and all(
+        is_named(name, call)
+        or letters.CONSTANTS.has(name)
+        or name.text == glossary.discount
+        or (call is None and not name.sub)
+        for name, call in uses_in(node)
+        if id(name) not in inside
+    )
+
+
+def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
+    """Whether the step puts an example's numbers or named states where symbols stood.
+
+    A bare number is a result, and no working.
+    """
+    left, right = statement.members[step : step + 2]
+    if statement.links[step].sign not in _GIVING or is_closed(left):
+        return False
+    if printed(right) or is_closed(right):
+        solves = step == 0 and parts_of(left) is None and names_an_entry(left)
+        numerals = sum(isinstance(node, Numeral) for node in walk(right))
+        if printed(right) or numerals < (2 if has_decimals(right) or isinstance(right, Sum) else 3):
+            return solves and _is_particular(glossary, left)
+        return True
+    head = parts_of(left)
+    particular = (
+        has_decimals(right)
+        or names_an_entry(right)
+        or (head is not None and head[1] is not None and is_named(*head))
+    )
+    opens = step == 0 or not _is_particular(glossary, left)
+    return particular and opens and _is_particular(glossary, right)
+
+
+def describes_one_mdp(glossary: Glossary, statement: Statement) -> bool:
+    """Whether it equates a value with γ, numbers and the values of named states alone."""
+    head, body = parts_of(statement.members[0]), statement.members[1]
+    if head is None or statement.links[0].sign != "=" or statement.borrowed is not None:
+        return False
+    if not glossary.means(head[0], *notation.TABLES) or not names_in(body) or is_closed(body):
+        return False
+    if parts_of(body) is not None and not names_an_entry(body):
+        return False
+    hidden = {
+        id(n)
+        for name, call in uses_in(body)
+        if is_named(name, call)
+        for n in names_in(name, *slots_of(call))
+    }
+    others = [name for name in names_in(body) if id(name) not in hidden]
+    constant = all(
+        name.text == glossary.discount
+        or letters.INFINITY.has(name)
+        or mainly(name, *notation.INTEGERS)
+        for name in others
+    )
+    values = (glossary.means(n, *notation.TABLES) for n, call in uses_in(body) if is_named(n, call))
+    return constant and all(values) and not operators_in(body, "E")
+
+
+def _entries(node: Node) -> Sequence[Node]:
+    match unwrapped(node):
+        case Matrix(rows):
+            return [entry for row in rows for entry in row]
+        case Bracket("(" | "[", items) if len(items) > 1:
+            return items
+    return ()
+
+
+def _values(statement: Statement) -> Iterator[tuple[Node, Node, Node]]:
+    """Each quantity that the chain gives a number, that number, and its working."""
+    members = statement.members
+    closed = [member for member in members if is_closed(member)]
+    if not closed or not is_closed(members[-1]):
+        return
+    # In Q(A) ← Q(A) + …, or V(A) = V(B) = 0, only what stands alone gets the value.
+    for member in members:
+        if parts_of(member) is not None:
+            yield member, closed[-1], closed[0]
+        elif len(_entries(member)) == len(_entries(closed[-1])) and not is_closed(member):
+            pairs = zip(_entries(member), _entries(closed[-1]), strict=True)
+            yield from ((each, value, value) for each, value in pairs if parts_of(each))
+
+
+def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Finding]) -> Glossary:
+    mood = statement.stance.mood
+    if mood is Mood.DENIED or any(link.sign not in _GIVING for link in statement.links):
+        return glossary
+    origin = glossary.origin(Authority.FORMULA, statement.where(), Extent.DOCUMENT)
+    wrong = any(each.verdict.wrong or each.verdict is Verdict.SUSPECT for each in found.values())
+    values = list(_values(statement))
+    for quantity, value, working in values:
+        latex = statement.formula.latex
+        texts = [latex[slice(*quantity.span)], latex[slice(*value.span)]]
+        if quantity is statement.members[0]:
+            texts[0] = statement.text(0)
+        given = Given((quantity, value), tidy_latex(" = ".join(texts)), origin, working)
+        glossary = _with_value(glossary, given, agrees=0 in found and found[0].verdict.passed)
+        if wrong:  # Later steps may go on from the slip, or from the right number.
+            glossary = glossary.without_value(key_of(quantity))
+    if (
+        values
+        or wrong
+        or (0 in found and found[0].verdict.passed and names_an_entry(statement.members[0]))
+    ):
+        return glossary
+    last = len(statement.links) - 1
+    sides = statement.members[0], statement.members[-1]
+    given = Given(sides, statement.relation(last, 0), origin, sides[1])
+    return _with_equation(glossary, given) if statement.links[0].sign != "←" else glossary
+
+
+def _with_value(glossary: Glossary, given: Given, *, agrees: bool) -> Glossary:
+    """A new value for a quantity ends the equations that it was the solution of."""
+    key, head = key_of(given.sides[0]), parts_of(given.sides[0])
+    earlier = glossary.values.get(key, ())
+    if earlier and earlier[-1].sides[1] != given.sides[1] and not agrees and head is not None:
+        if is_named(*head):
+            kept = (e for e in glossary.equations if key not in _keys(e))
+            glossary = replace(glossary, equations=tuple(kept))
+        elif head[0].text == glossary.discount:  # What was solved for the old one is stale.
+            for solved in {k for e in glossary.equations for k in _keys(e) if k != key}:
+                glossary = glossary.without_value(solved)
+    return glossary.with_value(key, given)
+
+
+def _keys(equation: Given) -> set[str]:
+    uses = (use for use in uses_in(*equation.sides) if is_named(*use))
+    return {key_of(joined(filter(None, use))) for use in uses}
+
+
+def _with_equation(glossary: Glossary, given: Given) -> Glossary:
+    """It takes the place of the one for the same quantity, and of the values that it ties."""
+    nodes = given.sides
+    matrices = any(isinstance(n, Matrix) for n in walk(*nodes)) or any(
+        isinstance(unwrapped(held[-1].sides[1]), Matrix)
+        for name in names_in(*nodes)
+        if (held := glossary.values.get(key_of(name)))
+    )
+    if not (matrices or has_decimals(*nodes) or names_an_entry(*nodes)):
+        return glossary
+    if not all(_is_particular(glossary, node) for node in nodes):
+        return glossary
+    try:
+        example = Example(glossary, nodes, without=key_of(nodes[0]))
+        open_ = any(map(linear.unknowns, example.residuals(nodes)))
+    except NotArithmetic:
+        return glossary
+    head = key_of(nodes[0]) if parts_of(nodes[0]) else None
+    if head is not None and Example(glossary, nodes).stated(head) is not None:
+        for key in {head} | (_keys(given) & {key_of(e.sides[0]) for e in glossary.equations}):
+            glossary = glossary.without_value(key)
+    kept = tuple(each for each in glossary.equations if key_of(each.sides[0]) != head)
+    return replace(glossary, equations=kept).with_equation(given) if open_ else glossary

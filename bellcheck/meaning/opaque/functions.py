@@ -1,0 +1,91 @@
+"""Named functions of numbers, and probabilities of inequalities, written out in simpler terms."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bellcheck.latex.syntax import (
+    Bracket,
+    Dots,
+    Mark,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Ratio,
+    Relation,
+    Root,
+    Sum,
+)
+from bellcheck.latex.trees import is_operator, rewritten
+from bellcheck.meaning.opaque.draws import deviation
+from bellcheck.notation import Concept, letters, mainly
+
+_ONE, _TWO = Numeral("1"), Numeral("2")
+CIRCLE = Name("pi", "text")  # The number, where it would be taken for a policy.
+ORDERS = frozenset("<≤>≥")
+
+
+def _round(*items: Node) -> Bracket:
+    return Bracket("(", items)
+
+
+def written_out(name: Node, call: Bracket) -> Node | None:
+    """tanh(u), clip(x, low, high), mean(r_1, …, r_n), N(a | m, v), or P(X ≥ t) as a mean."""
+    items = call.items
+    if is_operator(name, "Pr") or mainly(name, Concept.TRANSITION):
+        compares = (isinstance(each, Relation) and set(each.signs) <= ORDERS for each in items)
+        if all(compares) and not (call.given or call.params) and isinstance(name, Name | Operator):
+            holds = [f for each in items for f in (Name("1"), Bracket("{", (each,)))]
+            return Product((Operator("E", name.sub), Bracket("[", (Product(tuple(holds)),))))
+    if not isinstance(name, Name) or name.sub:
+        return None
+    if letters.TANH.has(name) and len(items) == 1:
+        grown = Product((Operator("exp"), _round(Product((_TWO, _round(items[0]))))))
+        value = Ratio(Sum((grown, _ONE), ("+", "-")), Sum((grown, _ONE), ("+", "+")))
+        return replace(_round(value), sup=name.sup)
+    if letters.CLIP.has(name) and len(items) == 3:
+        raised = Product((Operator("max"), _round(*items[:2])))
+        return Product((Operator("min"), _round(raised, items[2])))
+    if letters.MEAN.has(name):
+        return _mean(items)
+    if letters.NORMAL.has(name) and len(items) == 1 and len(call.given + call.params) == 2:
+        return _gaussian(items[0], *call.given, *call.params)
+    return None
+
+
+def _mean(items: Sequence[Node]) -> Node | None:
+    if len(items) == 1 and isinstance(inner := items[0], Bracket):
+        items = inner.items
+    match items:
+        case (Name(sub=(Numeral("1"),)) as first, *_, Dots(), Name(sub=(count,)) as last):
+            if replace(last, sub=first.sub) == first:
+                index = letters.TERM_NUMBER
+                total = Operator("sum", (Relation((index, _ONE), ("=",)),), (count,))
+                return Product((Ratio(_ONE, count), total, replace(first, sub=(index,))))
+    return None
+
+
+def _gaussian(x: Node, mean: Node, variance: Node) -> Node:
+    gap = Bracket("(", (Sum((x, _round(mean)), ("+", "-")),), sup=(_TWO,))
+    exponent = Sum((Ratio(gap, Product((_TWO, _round(variance)))),), ("-",))
+    scale = Product((_round(deviation(variance)), Root(Product((_TWO, CIRCLE)))))
+    return Ratio(Product((Operator("exp"), _round(exponent))), scale)
+
+
+def with_the_number_pi(node: Node) -> Node:
+    """2π, with no argument, is no policy."""
+
+    def change(part: Node) -> Node | None:
+        if not isinstance(part, Product) or letters.PI not in part.factors:
+            return None
+        factors = [each for each in part.factors if each != Mark("·")]
+        at = factors.index(letters.PI)
+        called = at + 1 < len(factors) and isinstance(factors[at + 1], Bracket)
+        if called or not at or factors[at - 1] != _TWO:
+            return None
+        return replace(part, factors=tuple(CIRCLE if f == letters.PI else f for f in part.factors))
+
+    return rewritten(node, change)
