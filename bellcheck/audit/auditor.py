@@ -150,12 +150,12 @@ def judge_formula(
     if (first := first_time(*members)) is not None and stance.mood.is_believed:
         origin = glossary.origin(Authority.FORMULA, described(locate(formula)), Extent.SECTION)
         glossary = glossary.with_answer(conventions.FIRST_TIME, first, origin)
+    for chain in parsed.chains if stance.mood.is_believed else ():
+        origin = glossary.origin(Authority.SENTENCE, described(locate(formula)), Extent.CHAPTER)
+        glossary = with_draws(glossary, chain, origin)
     found: list[Finding] = []
     work = Work()
     for chain, made in logic.statements(formula, parsed, before, stance):
-        if isinstance(made, Statement) and stance.mood.is_believed:
-            origin = glossary.origin(Authority.SENTENCE, made.where(), Extent.CHAPTER)
-            glossary = with_draws(glossary, chain, origin)
         if isinstance(made, Finding):
             found.append(made)
         elif formula.display or logic.is_judged(glossary, chain):

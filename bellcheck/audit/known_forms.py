@@ -33,6 +33,7 @@ from bellcheck.latex.trees import (
     joined,
     names_in,
     operators_in,
+    scripts_of,
     spelled,
     unwrapped,
     uses_in,
@@ -66,10 +67,8 @@ def _powers(node: Node, sign: int = 1) -> Iterator[tuple[Node, int]]:
         yield from (*_powers(node.above, sign), *_powers(node.below, -sign))
     elif isinstance(node, Product):
         for before, factor in zip((None, *node.factors), node.factors, strict=False):
-            called = isinstance(before, Name) and isinstance(factor, Bracket)
-            if not isinstance(factor, Mark) and not (
-                called and not letters.TEMPERATURES.has(before)
-            ):
+            named = isinstance(before, Name | Operator) and not letters.TEMPERATURES.has(before)
+            if not isinstance(factor, Mark) and not (named and isinstance(factor, Bracket)):
                 yield from _powers(factor, -sign if before == Mark("/") else sign)
     elif isinstance(node, Name) and node.sup == (Sum((_ONE,), ("-",)),):
         yield replace(node, sup=()), -sign
@@ -83,23 +82,23 @@ def _tempered(glossary: Glossary, node: Node) -> tuple[Name, int] | None:
     for each in walk(node):
         pairs = zip(factors_of(each), factors_of(each)[1:], strict=False)
         exponents |= {after for first, after in pairs if is_operator(first, "exp")}
-    found = set()
+    found: set[tuple[Name, int]] = set()
     for exponent in exponents:
         parts = list(_powers(exponent))
-        constants = [(n, k) for n, k in parts if letters.TEMPERATURES.has(n) and n == Name(n.text)]
+        constants = [(n, k) for n, k in parts if letters.TEMPERATURES.has(n) and not scripts_of(n)]
         scores = [n for n, k in parts if k > 0 and (n, k) not in constants]
-        leads = (
-            scores[0].terms[0]
-            if scores and isinstance(scores[0], Sum)
-            else scores[:1] and scores[0]
-        )
-        negated = scores and isinstance(scores[0], Sum) and scores[0].signs[0] == "-"
-        if len(constants) != 1 or len(parts) != 2 or not leads or negated:
-            return None
-        if not glossary.means(factors_of(leads)[0], *_SCORES):  # type: ignore[arg-type]
+        scored = len(parts) == 2 and len(scores) == 1 and _is_score(glossary, scores[0])
+        if len(constants) != 1 or not scored:
             return None
         found.add(constants[0])
-    return found.pop() if len(found) == 1 else None  # type: ignore[return-value]
+    return found.pop() if len(found) == 1 else None
+
+
+def _is_score(glossary: Glossary, node: Node) -> bool:
+    """Q, r or A, perhaps less a baseline."""
+    if isinstance(node, Sum):
+        return node.signs[0] == "+" and _is_score(glossary, node.terms[0])
+    return glossary.means(factors_of(node)[0], *_SCORES)
 
 
 def _temperature(name: Name) -> Term:

@@ -9,7 +9,7 @@ from bellcheck.audit.statement import Statement
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Result, head_of
 from bellcheck.glossary.entries import Standing
-from bellcheck.latex.syntax import Node
+from bellcheck.latex.syntax import Node, Operator
 from bellcheck.latex.trees import Stem, names_in, stem, walk
 from bellcheck.meaning.opaque import differing_parts
 from bellcheck.notation import Concept, mainly
@@ -55,7 +55,8 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
 def _names_something(statement: Statement) -> bool:
     """As "let m = E[X]" does, and as "for n = 1" and "s_0 = s" do not."""
     head, body = head_of(statement.members[0]), statement.members[-1]
-    counts = head is None or mainly(head.name, *notation.INTEGERS)
+    binds = any(isinstance(node, Operator) for node in walk(body))
+    counts = head is None or (mainly(head.name, *notation.INTEGERS) and not binds)
     return (
         not counts
         and statement.stance.mood is not Mood.CONDITION

@@ -19,6 +19,7 @@ from bellcheck.audit.sites import (
     summands_in,
     sums_in,
 )
+from bellcheck.glossary.heads import is_parameter
 from bellcheck.language.terms import Sort
 from bellcheck.latex.syntax import (
     Bracket,
@@ -41,6 +42,8 @@ from bellcheck.latex.trees import (
     scripts_of,
     slots_of,
     spelled,
+    unwrapped,
+    uses_in,
     walk,
 )
 from bellcheck.meaning.indices import INTEGER_LETTERS
@@ -514,6 +517,62 @@ def _weights(site: Site) -> Iterator[Change]:
             yield from (site.prefix(term, each, is_typo=False) for each in operators)
 
 
+def _coefficients(site: Site) -> Iterator[Change]:
+    """A 2, a square or a constant that was lost or gained."""
+    scripts = {id(n) for node in walk(site.member) for n in walk(*scripts_of(node))}
+    nodes = [node for node in walk(site.member) if id(node) not in scripts]
+    names = names_in(*site.vocabulary)
+    weights = dict.fromkeys(
+        spelled(n) for n in names if letters.TEMPERATURES.has(n) and not scripts_of(n)
+    )
+    terms = [*summands_in(site), *(node.below for node in nodes if isinstance(node, Ratio))]
+    for term in terms:
+        yield from (site.prefix(term, each, is_typo=False) for each in ("2", *weights))
+    for node in nodes:
+        first, *rest = factors_of(node)
+        if rest and (first == Numeral("2") or letters.TEMPERATURES.has(first)):
+            yield site.swap(first, "", is_typo=False)
+        if isinstance(node, Name | Bracket) and node.sup == (Numeral("2"),):
+            yield site.swap(node.sup[0], "1", is_typo=False)
+        if isinstance(node, Ratio) and all(map(_is_counter, names_in(node.below))):
+            shifts = (_shifted(node.below, step) for step in (1, -1))
+            yield from (site.swap(node.below, f"{{{new}}}", is_typo=False) for new in shifts if new)
+        if isinstance(node, Ratio) and isinstance(node.below, Name) and not node.below.sup:
+            yield site.swap(node.below, f"{site.source(node.below)}^2", is_typo=False)
+
+
+def _labels(site: Site) -> Iterator[Change]:
+    """Two arguments the other way round, or one argument for another of the same function."""
+    uses = [(n, call) for n, call in uses_in(site.member, *site.vocabulary[:1]) if call is not None]
+    for _, call in uses_in(site.member):
+        if call is not None and len(call.items) == 2 and all(map(letters.LAWS.has, call.items)):
+            one, other = call.items
+            patches = (one.span, site.source(other)), (other.span, site.source(one))
+            yield Change(patches, f"${site.source(one)}$ and ${site.source(other)}$ exchanged")
+        if call is None:
+            continue
+        for at, slot in enumerate(call.items):
+            alike = (c.items[at] for _, c in uses if len(c.items) == len(call.items))
+            others = dict.fromkeys(spelled(each) for each in alike if isinstance(each, Name))
+            if isinstance(slot, Name):
+                yield from (site.swap(slot, o, is_typo=False) for o in others if o != spelled(slot))
+
+
+def _scores(site: Site) -> Iterator[Change]:
+    """The score that is lost when a gradient moves into a mean whose law has the parameter."""
+    for mean, operand in operands_in(site, "E"):
+        inside = factors_of(unwrapped(operand))
+        moved = is_operator(inside[0], "grad") and inside[1:]
+        match mean.sub:
+            case (Relation((Name() as drawn, Name() as law), ("∼",)),) if moved:
+                end = inside[-1].span[1]
+                score = rf"{site.source(inside[0])} \log {spelled(law)}({spelled(drawn)})"
+                term = f"{site.text[inside[1].span[0] : end]} {score}"
+                if any(map(is_parameter, law.sub)):
+                    told = f"the term ${one_line(term)}$"
+                    yield Change((((end, end), f" + {term}"),), told, is_typo=False)
+
+
 Kind = Callable[[Site], Iterator[Change]]
 KINDS: tuple[Kind, ...] = (
     discounts,
@@ -549,8 +608,15 @@ BOUND_KINDS = (
     _inner_signs,
 )
 # Where nothing is known of the symbols, an edit of a condition or a name shows nothing.
-UNINTERPRETED_KINDS = tuple(
-    each for each in KINDS if each not in (_conditions, _actions, _namesakes)
+UNINTERPRETED_KINDS = (
+    *(
+        each
+        for each in KINDS
+        if each not in (_conditions, _actions, _namesakes, _scales, _terms, _weights)
+    ),
+    _coefficients,
+    _labels,
+    _scores,
 )
 # What is defined is never negated or scaled, but it can have a wrong index.
 DEFINED_KINDS = (_shifts, _member_swaps, _namesakes)

@@ -19,7 +19,6 @@ from bellcheck.audit.equations import DEFINING, Equation, is_argmax
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.steps import Judge
-from bellcheck.audit.worked.quantities import has_decimals
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
 from bellcheck.latex.syntax import Unparsed
@@ -93,7 +92,7 @@ def _in_example(
     """A step about named states holds if it does for any; else it is held to its example."""
     pair = statement.pair(step, step)
     general = worked.generalised(pair.members) if found.verdict is Verdict.UNCHECKED else None
-    if general is not None and not has_decimals(*general) and not statement.stance.short:
+    if general is not None and not worked.has_decimals(*general) and not statement.stance.short:
         pair, head = replace(pair, members=general), head_of(general[0])
         if pair.links[0].sign == "←" or (head and updates.is_update(glossary, pair, head)):
             held: Finding | None = updates.judge_update(glossary, pair, head, work)

@@ -285,7 +285,7 @@ class Judge:
         failure = failure or self.failure(step)
         found = self._unread(step) if failure is None else failure.finding()
         if failure is not None and found.verdict is Verdict.UNCHECKED and not failure.contested:
-            if self.statement.stance.is_asserted and failure.misread and not failure.not_asserted:
+            if failure.stance.is_asserted and failure.misread and not failure.not_asserted:
                 found = uninterpreted.failed(failure.trial) or found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
@@ -302,6 +302,7 @@ class Judge:
     def _unread(self, step: int) -> Finding:
         """A step with no claim, or none with a value, is at fault only if a slip explains it."""
         trial, statement = self.alone(step), self.statement
+        stance = trial.statement.stance
         attempts = [each for each in trial if not each.reading.general] or list(trial)
         posed = [each for each in attempts if isinstance(each.steps[0], Claim)]
         if posed and any(map(passes, trial)):
@@ -318,15 +319,11 @@ class Judge:
             if found.verdict.wrong and not statement.stance.claimed:
                 found = replace(found, verdict=Verdict.UNCHECKED, code=codes.NO_INSTANCE)
         guessed = any(each.doubtful for each in statement.misprints)
-        if (
-            guessed
-            or not statement.stance.is_asserted
-            or self.glossary.raised_nearby(Property.ALTERED)
-        ):
+        if guessed or not stance.is_asserted:
             return found
-        if isinstance(problem, Misfit) or (
-            posed and found.code == codes.NO_INSTANCE and _has_no_value(posed[0])
-        ):
+        valueless = bool(posed) and found.code == codes.NO_INSTANCE and _has_no_value(posed[0])
+        altered = self.glossary.raised_nearby(Property.ALTERED)
+        if (isinstance(problem, Misfit) or valueless) and not altered:
             slip = Search(trial, (posed or attempts)[:1], blame_left=True).slip
             if slip is not None:
                 return replace(

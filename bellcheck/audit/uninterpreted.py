@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain, pairwise
+from typing import TypeVar
 
-from bellcheck import codes
+from bellcheck import codes, notation
 from bellcheck.audit import results, wording
 from bellcheck.audit.checking import checked
 from bellcheck.audit.fixes import Search
@@ -24,12 +25,22 @@ from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Symbol
 from bellcheck.language.traversal import free
 from bellcheck.latex.syntax import Name
-from bellcheck.latex.trees import factors_of, has_norm, is_operator, operators_in, stem, walk
+from bellcheck.latex.trees import (
+    Stem,
+    factors_of,
+    has_norm,
+    is_operator,
+    mentions,
+    operators_in,
+    stem,
+    walk,
+)
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.opaque import Opaque, opaque_claims, unfoldings
-from bellcheck.notation import Concept, mainly
+from bellcheck.notation import Concept, Property, letters, mainly
 from bellcheck.refuter import glance
 
+T = TypeVar("T")
 _MEANING = "whatever its symbols mean"
 _MOST_NEW_SYMBOLS = 2  # That one slip can put on one side alone.
 _LARGEST = 160  # Nodes of a step in which a slip is sought.
@@ -43,11 +54,15 @@ class _Posed:
 
 
 def _by_definitions(glossary: Glossary, pair: Statement, *, each: bool = True) -> Iterator[_Posed]:
-    """`each`: with every choice of definitions, and not only with all of them."""
+    """`each`: with every choice of definitions, and not only with none and with all."""
     found = unfoldings(glossary, pair.members)
-    for (left, right), used in found if each else list(found)[-1:]:
+    for (left, right), used in found if each else _ends(list(found)):
         for opaque in opaque_claims(glossary, left, pair.links[0].sign, right):
             yield _Posed(opaque, used)
+
+
+def _ends(stages: list[T]) -> list[T]:
+    return stages[:1] + stages[1:][-1:]
 
 
 def _by_results(glossary: Glossary, pair: Statement) -> Iterator[_Posed]:
@@ -125,12 +140,18 @@ def _is_algebra(pair: Statement, claim: Claim) -> bool:
     if not isinstance(relation, Compare) or relation.sign != "=" or not pair.formula.display:
         return False
     left, right = (set(free(side)) for side in (relation.left, relation.right))
-    return left == right and sum(isinstance(each, Symbol) for each in left) > 1
+    # An equation in one symbol may be one to solve, unless a chain leads through it.
+    leads = (pair.links[0].step or 0) > 1 and len(walk(*pair.members)) > 6
+    return left == right and (
+        sum(isinstance(each, Symbol) for each in left) > 1 or (leads and bool(left))
+    )
 
 
-def _may_rest_on_its_law(pair: Statement) -> bool:
+def _may_rest_on_its_law(glossary: Glossary, pair: Statement) -> bool:
     """Independence and the Markov property make true what fails for an arbitrary law."""
-    return any(
+    unnamed = any(not each.sub for member in pair.members for each in operators_in(member, "E"))
+    drawn = any(mentions(member, draw.name) for draw in glossary.drawn for member in pair.members)
+    return (unnamed and (drawn or Property.IID in glossary.topics)) or any(
         is_operator(head, "Var") or (is_operator(head, "E", "Pr") and getattr(call, "given", ()))
         for node in walk(*pair.members)
         for head, call in pairwise(factors_of(node))
@@ -138,56 +159,69 @@ def _may_rest_on_its_law(pair: Statement) -> bool:
 
 
 def failed(trial: Trial) -> Finding | None:
-    """A failure shows nothing, unless one slip stands between the step and an identity."""
+    """A failure shows nothing, unless one edit stands between the step and an identity."""
     glossary, pair = trial.glossary, trial.statement
-    if (
-        pair.premises
-        or pair.sides
-        or _may_rest_on_its_law(pair)
-        or len(walk(*pair.members)) > _LARGEST
-    ):
+    if pair.premises or pair.sides or len(walk(*pair.members)) > _LARGEST:
         return None
-    posed = list(_by_definitions(glossary, pair))
-    if not posed or any(glance(each.opaque.claim) is not False for each in posed):
+    posed = [e for e in _by_definitions(glossary, pair) if glance(e.opaque.claim) is not None]
+    if not posed or _holding(posed):
         return None
     plain, unfolded = posed[0].opaque.claim, bool(posed[-1].definitions)
     head = None if pair.borrowed is not None else head_of(pair.members[0])
     if head is not None and not unfolded and not _is_probability(pair):
         return None
-    bodies = [each.body for each in posed[-1].definitions if each.body is not None]
     left, right = (results.stems(member) for member in pair.members)
-    strangers = (left ^ right) - results.stems(*bodies)
-    if len(strangers) > _MOST_NEW_SYMBOLS + len(bodies) or any(len(s[0]) > 1 for s in strangers):
+    defined = {stem(each.head.name) for each in posed[-1].definitions}
+    unknown = any(len(s[0]) > 1 and not _is_function(s) for s in (left ^ right) - defined)
+    if unknown or min(_one_sided(each.opaque.claim) for each in posed) > _MOST_NEW_SYMBOLS:
         return None
-
-    is_bound = pair.links[0].sign in "≤<≥>"
-
-    def verdict(mended: Statement) -> Verdict | None:
-        # Many edits make a bound on unknown things true. Between norms, few do.
-        if is_bound and mended.members != pair.members and not all(map(has_norm, pair.members)):
-            return None
-        held = _holding(_by_definitions(glossary, mended, each=False))
-        equal = replace(mended, links=(replace(mended.links[0], sign="="),))
-        if held is None or (
-            mended.links != equal.links and _holding(_by_definitions(glossary, equal))
-        ):
-            return None
-        return checked(held.opaque.claim).verdict
-
-    slip = Search(trial, (), blame_left=True, judge=verdict).slip
+    search = Search(trial, (), blame_left=True, judge=partial(_mended, glossary, pair))
+    is_bound = pair.links[0].sign != "="
+    edit = search.slip or (None if is_bound else search.best)
+    lawless = not _may_rest_on_its_law(glossary, pair)
     means = any(operators_in(member, "E", "int") for member in pair.members)
-    if slip is None and ((means and not pair.stance.claimed) or not _is_algebra(pair, plain)):
+    rearranges = lawless and (not means or pair.stance.claimed) and _is_algebra(pair, plain)
+    if edit is None and not rearranges:
         return None
     found = wording.placed(pair, 0, checked(posed[-1].opaque.claim))
     if found.verdict is not Verdict.REFUTED:
         return None
-    if slip is None:
+    if edit is None:
         message = "both sides have the same symbols, and differ for arbitrary ones"
         found = replace(found, message=message)
     else:
         message = f"fails for arbitrary symbols, and one edit makes it true {_MEANING}"
-        found = replace(found, message=message, fix=slip.fix, focus=slip.focus)
-    if pair.stance.claimed or (slip is not None and (not unfolded or _is_algebra(pair, plain))):
+        found = replace(found, message=message, fix=edit.fix, focus=edit.focus)
+    algebra = any(_is_algebra(pair, each.opaque.claim) for each in (posed[0], posed[-1]))
+    evident = (search.slip is not None and not unfolded) or (edit is not None and algebra)
+    if pair.stance.claimed or (
+        evident and lawless and not glossary.raised_nearby(Property.ALTERED)
+    ):
         return found
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
     return wording.advised(found, "if it is right, the comment takes it as given", Directive(TRUST))
+
+
+def _one_sided(claim: Claim) -> int:
+    """How many symbols stand on one side alone."""
+    assert isinstance(claim.statement, Compare)
+    left, right = (set(free(side)) for side in (claim.statement.left, claim.statement.right))
+    return len(left ^ right)
+
+
+def _is_function(name: Stem) -> bool:
+    known = letters.COVARIANCE | letters.TANH | letters.CLIP | notation.letters_for(Concept.KL)
+    return name[0] in known
+
+
+def _mended(glossary: Glossary, pair: Statement, mended: Statement) -> Verdict | None:
+    """The verdict on an edited step, if that is no mere weakening."""
+    # Many edits make a bound on unknown things true. Between norms, few do.
+    is_bound = pair.links[0].sign in "≤<≥>"
+    if is_bound and mended.members != pair.members and not all(map(has_norm, pair.members)):
+        return None
+    held = _holding(_by_definitions(glossary, mended, each=False))
+    equal = replace(mended, links=(replace(mended.links[0], sign="="),))
+    if held is None or (mended.links != equal.links and _holding(_by_definitions(glossary, equal))):
+        return None
+    return checked(held.opaque.claim).verdict

@@ -6,19 +6,15 @@ from dataclasses import replace
 
 from bellcheck.glossary.entries import Draw, Origin
 from bellcheck.glossary.glossary import Glossary
-from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Numeral
+from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Relation
 
 
 def with_draws(glossary: Glossary, chain: Chain, origin: Origin) -> Glossary:
-    if [link.sign for link in chain.links] != ["∼"] or chain.continues:
-        return glossary
-    match chain.members:
-        case (Name(sub=()) as name, law):
+    signs = [link.sign for link in chain.links]
+    match chain.members, chain.sides:
+        case (Name(sub=()) as name, law), _ if signs == ["∼"]:
             return glossary.with_draw(Draw(name, law, origin))
-        case (
-            Bracket(items=(Name(sub=(Numeral("1"),)), *_, Dots(), Name(sub=(count,)) as last)),
-            law,
-        ):
-            if isinstance(count, Name):
+        case (Bracket(items=(*_, Dots())),), (Relation((Name() as last, law), ("∼",)),):
+            if len(last.sub) == 1 and isinstance(count := last.sub[0], Name):
                 return glossary.with_draw(Draw(replace(last, sub=()), law, origin, count))
     return glossary

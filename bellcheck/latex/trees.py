@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from functools import cache, wraps
-from itertools import pairwise
+from itertools import zip_longest
 from operator import is_
 from typing import Any, TypeAlias, TypeGuard, TypeVar
 
@@ -135,14 +135,19 @@ def slots_of(call: Bracket | None) -> tuple[Node, ...]:
 
 def uses_in(*nodes: Node) -> list[tuple[Name, Bracket | None]]:
     """Each name, with the round or square bracket that follows it."""
-    calls = {
-        id(name): after
-        for node in walk(*nodes)
-        if isinstance(node, Product)
-        for name, after in pairwise(node.factors)
-        if isinstance(after, Bracket) and after.kind in "([" and not after.silent
-    }
-    return [(name, calls.get(id(name))) for name in names_in(*nodes)]
+    return [use for node in nodes for use in _uses(node)]
+
+
+@per_node
+def _uses(node: Node) -> list[tuple[Name, Bracket | None]]:
+    found: list[tuple[Name, Bracket | None]] = [(node, None)] if isinstance(node, Name) else []
+    for part, after in zip_longest(parts(node), parts(node)[1:]):
+        inside = _uses(part)
+        if isinstance(node, Product) and isinstance(part, Name) and isinstance(after, Bracket):
+            called = after.kind in "([" and not after.silent
+            inside = [(part, after if called else None), *inside[1:]]
+        found += inside
+    return found
 
 
 def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:

@@ -195,7 +195,8 @@ def scalar(scope: Scope, name: Name) -> Term:
         scope.explain(spelling, "the discount")
         return models.discount_in_use(scope)
     if name.text.isupper() and not glossary.means(name, *notation.SCALARS):
-        if any(map(_is_transposed, walk(*scope.reading.nodes))):
+        bodies = (each.body for each in scope.within if each.body is not None)
+        if any(map(_is_transposed, walk(*scope.reading.nodes, *bodies))):
             raise Unreadable(f"${spelling}$ is not defined, and may be a matrix", name)
     if name == letters.EPSILON and scope.reading.exploration is not None:
         return scope.reading.exploration

@@ -6,17 +6,52 @@ from dataclasses import replace
 from functools import lru_cache
 
 from bellcheck.latex import parse
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Parsed, Product, Relation
+from bellcheck.latex.syntax import (
+    Bracket,
+    Chain,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Parsed,
+    Product,
+    Relation,
+)
 from bellcheck.latex.trees import is_operator, names_in, rewritten, walk
 from bellcheck.notation import Concept, mainly
-from bellcheck.notation.letters import CURRENCY, EXPECTATION, PREFERENCE, RESPONSES
+from bellcheck.notation.letters import (
+    CURRENCY,
+    EXPECTATION,
+    POSITIVE,
+    PREFERENCE,
+    REALS,
+    RESPONSES,
+    WHOLE_NUMBERS,
+)
 
 
 @lru_cache(maxsize=2048)
 def parse_formula(text: str) -> Parsed:
     parsed = parse(text)
     chains = (replace(c, members=tuple(map(_respelled, c.members))) for c in parsed.chains)
-    return replace(parsed, chains=tuple(chains))
+    return replace(parsed, chains=tuple(map(_with_its_sign, chains)))
+
+
+def _with_its_sign(chain: Chain) -> Chain:
+    """n ∈ ℤ_{>0} and n ∈ ℕ^+ say that n > 0."""
+    if [link.sign for link in chain.links] != ["∈"] or not isinstance(chain.members[0], Name):
+        return chain
+    match chain.members[-1]:
+        case Name(sub=(Relation((_, Numeral() as least), (">" | "≥" as sign,)),), sup=()) as within:
+            pass
+        case Name(sub=(mark,), sup=()) | Name(sub=(), sup=(mark,)) as within if POSITIVE.has(mark):
+            least, sign = Numeral("0"), "≥" if REALS.has(within) else ">"
+        case _:
+            return chain
+    if not (WHOLE_NUMBERS.has(within) or REALS.has(within)) or within.font not in ("bb", "bold"):
+        return chain
+    members = chain.members[0], replace(least, span=within.span)
+    return replace(chain, members=members, links=(replace(chain.links[0], sign=sign),))
 
 
 def _respelled(member: Node) -> Node:

@@ -172,7 +172,7 @@ def _moods(words: Sequence[Word], forms: Mapping[int, Form]) -> list[Mood]:
         if word.kind is Class.COMMA and _ends_clause(words, at, forms, mood):
             if not _is_aside(words, at):
                 mood, said = Mood.ASSERTED, False
-    return _overruled(words, moods)
+    return _overruled(words, forms, moods)
 
 
 def _opened(words: Sequence[Word], at: int, mood: Mood) -> Mood | None:
@@ -226,14 +226,21 @@ def _ends_clause(words: Sequence[Word], at: int, forms: Mapping[int, Form], mood
     )
 
 
-def _overruled(words: Sequence[Word], moods: list[Mood]) -> list[Mood]:
+def _overruled(words: Sequence[Word], forms: Mapping[int, Form], moods: list[Mood]) -> list[Mood]:
     """A denial or a question covers its whole sentence, up to a "but" that corrects it."""
     for kind, mood in ((Class.DENY, Mood.DENIED), (Class.ASK, Mood.ASKED)):
         for at in (at for at, word in enumerate(words) if word.kind is kind):
             turns = (Class.BUT, Class.STOP)
             end = next((x for x in range(at, len(words)) if words[x].kind in turns), len(words))
-            moods = [mood if x < end else each for x, each in enumerate(moods)]
+            # Remarks after a display that has no full stop are not about it.
+            shown = (x for x in range(at) if forms.get(words[x].formula) is Form.DISPLAY)
+            start = next((x + 1 for x in reversed([*shown]) if _moves_on(words[x + 1 : at])), 0)
+            moods = [mood if start <= x < end else each for x, each in enumerate(moods)]
     return moods
+
+
+def _moves_on(words: Sequence[Word]) -> bool:
+    return len(words) > _FEW_WORDS and words[0].kind in (Class.WHERE, Class.UNKNOWN, Class.NOUN)
 
 
 def _introductions(

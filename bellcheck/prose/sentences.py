@@ -153,6 +153,10 @@ def _split(pieces: Sequence[_Piece]) -> Iterator[tuple[list[Word], bool]]:
         word, at = _word_at(pieces, at)
         if word.kind is Class.UNKNOWN and not word.text.isalnum():
             continue
+        if word.kind is Class.SO:
+            follows = after_display or (bool(words) and words[-1].kind is Class.COMMA)
+            chooses = any(each.kind in (Class.LET, Class.DEMAND) for each in words)
+            word = replace(word, kind=Class.HENCE if follows and not chooses else Class.SUCH)
         introduced = bool(words) and words[-1].kind is Class.COLON
         parted = broken and not (piece.display or after_display or introduced)
         starts = ended or parted or (after_display and piece.capital)

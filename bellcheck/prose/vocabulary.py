@@ -29,6 +29,7 @@ class Class(StrEnum):
     IF = auto()
     FOR = auto()
     SUCH = auto()
+    SO = auto()  # A consequence after a comma, and else a condition.
     DEMAND = auto()
     THEN = auto()
     HENCE = auto()

@@ -1,11 +1,11 @@
 """Worked examples: numbers, named states, matrices, and the equations that tie them.
 
-What the text has given is kept as values and linear equations. A step is held to them at its printed
-precision. The step that brings an example's numbers in is its data, and is taken as given.
+What the text has given is kept as values and linear equations. A step is held to them at its
+printed precision. The step that brings an example's numbers in is its data, and is taken as given.
 """
 
-from bellcheck.audit.worked.quantities import generalised
+from bellcheck.audit.worked.quantities import generalised, has_decimals
 from bellcheck.audit.worked.record import recorded
 from bellcheck.audit.worked.verdicts import computed, described, reconsidered
 
-__all__ = ["computed", "described", "generalised", "reconsidered", "recorded"]
+__all__ = ["computed", "described", "generalised", "has_decimals", "reconsidered", "recorded"]

@@ -53,7 +53,7 @@ class Evaluator:
     quantity: Callable[[Node], Grid] = _no_quantity
     is_base: Callable[[Name], bool] = lambda _: False
     members: Callable[[Name, Node], Sequence[Node]] = lambda *_: ()
-    discount: Rounded | None = None
+    discount: Name | None = None
     logarithm: int | None = None  # Its base, where that is not e.
     mixed: bool = False  # 2½ is two and a half.
     guessed: bool = False
@@ -103,7 +103,7 @@ class Evaluator:
         if gap < len(terms):
             self.guessed = True
             return of(series.bridged(numbers[:gap], numbers[gap:]))
-        total, certain = series.endless(numbers, self.discount)
+        total, certain = series.endless(numbers, self.discount and self.number(self.discount))
         self.guessed |= not certain
         return of(total)
 

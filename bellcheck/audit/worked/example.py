@@ -1,4 +1,4 @@
-"""What the text has given of an example so far: its values, and the equations that it must solve."""
+"""What the text has given of an example so far: its values, and the equations among them."""
 
 from __future__ import annotations
 
@@ -20,45 +20,47 @@ from bellcheck.latex.trees import bare, names_in, rewritten, slots_of, spelled, 
 from bellcheck.notation import Concept, letters, mainly
 
 
+@dataclass(frozen=True)
+class Variant:
+    """One way to take what was given."""
+
+    near: bool = True  # Only what this part of the text gave.
+    until: int | None = None  # Only what came before this sentence, as the sweep before did.
+    unrounded: bool = False  # Values as they were worked, and not as printed.
+    without: str = ""  # A quantity whose stated value is left out.
+    logarithm: int | None = None
+    mixed: bool = False
+    sample: int = 0  # Which numbers stand for constants, such as γ, that have none.
+    free: bool = False  # Unknowns are sampled too, in case they cancel.
+
+
 @dataclass
 class Example:
-    """One way to take what was given. `nodes` are the sides of the step at hand.
-
-    `near`: only what this part of the text gave. `until`: only what came before that sentence, as
-    a sweep uses the values of the sweep before. `unrounded`: values as worked, and not as printed.
-    `sample`: which numbers stand for constants, such as γ, that have none.
-    """
+    """`nodes` are the sides of the step at hand. `used` and `sampled` record what they needed."""
 
     glossary: Glossary
     nodes: Sequence[Node]
-    near: bool = True
-    until: int | None = None
-    unrounded: bool = False
-    sample: int = 0
-    logarithm: int | None = None
-    mixed: bool = False
-    without: str = ""  # A quantity whose stated value is left out.
-    used: dict[Given, None] = field(default_factory=dict)
-    sampled: dict[str, None] = field(default_factory=dict)
-    _open: set[str] = field(default_factory=set)
+    variant: Variant = field(default_factory=Variant)
+    used: dict[Given, None] = field(default_factory=dict, init=False)
+    sampled: dict[str, None] = field(default_factory=dict, init=False)
+    _open: set[str] = field(default_factory=set, init=False)
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        made = Evaluator(
-            self._quantity, self._is_base, self._members, logarithm=self.logarithm, mixed=self.mixed
-        )
-        if any(Name(self.glossary.discount) == bare(name) for name in names_in(*self.nodes)):
-            made.discount = made.number(Name(self.glossary.discount))
+        made = Evaluator(self._quantity, self._is_base, self._members)
+        made.logarithm, made.mixed = self.variant.logarithm, self.variant.mixed
+        discount = Name(self.glossary.discount)
+        made.discount = discount if discount in map(bare, names_in(*self.nodes)) else None
         return made
 
     def holds_here(self, given: Given) -> bool:
         then, now = given.origin.position, self.glossary.position
-        if self.until is not None and then.sentence >= self.until:
+        if self.variant.until is not None and then.sentence >= self.variant.until:
             return False
-        return not self.near or then.sections[-1] in now.sections
+        return not self.variant.near or then.sections[-1] in now.sections
 
     def stated(self, key: str) -> Given | None:
-        if key == self.without or key in self._open:
+        if key == self.variant.without or key in self._open:
             return None
         return next(filter(self.holds_here, reversed(self.glossary.values.get(key, ()))), None)
 
@@ -104,16 +106,16 @@ class Example:
             return linear.identity(self._size)
         if isinstance(node, Name) and self._is_vector(node):
             return [[{f"{key}[{at}]": UNIT}] for at in range(self._size)]
-        if isinstance(node, Name) and self._is_constant(node):
+        if self.variant.free or (isinstance(node, Name) and self._is_constant(node)):
             self.sampled[spelled(node)] = None
-            return linear.of(_sample(node, self.sample))
+            return linear.of(_sample(node, self.variant.sample))
         return [[{key: UNIT}]]
 
     def _value(self, key: str, given: Given) -> Grid:
         self.used[given] = None
         self._open.add(key)
         try:
-            return self.evaluator.value(given.worked if self.unrounded else given.sides[1])
+            return self.evaluator.value(given.worked if self.variant.unrounded else given.sides[1])
         finally:
             self._open.discard(key)
 
@@ -142,11 +144,12 @@ class Example:
         heads = (parts_of(each[-1].sides[0]) for each in self.glossary.values.values() if each)
         labels = {spelled(s): s for h in heads if h for s in slots_of(h[1]) if is_label(s)}
         uses = [Product((n, c)) for n, c in uses_in(body) if c and letter in slots_of(c)]
-        return [
-            label
-            for label in labels.values()
-            if any(self.stated(key_of(rewritten(use, {letter: label}.get))) for use in uses)  # type: ignore[arg-type]
-        ]
+        found = []
+        for label in labels.values():
+            members: dict[Node, Node] = {letter: label}
+            if any(self.stated(key_of(rewritten(use, members.get))) for use in uses):
+                found.append(label)
+        return found
 
     def residuals(self, sides: Sequence[Node]) -> list[Form]:
         pairs = linear.paired(*map(self.evaluator.value, sides))
@@ -160,7 +163,7 @@ class Example:
             return list(pairs)
         system, parts = System(), {}
         for number, equation in reversed(list(enumerate(self.equations))):
-            parts[number] = part = replace(self, used={}, sampled={}, _open=set())
+            parts[number] = part = replace(self)
             try:
                 for residual in part.residuals(equation.sides):
                     system.add(residual, number)
@@ -173,9 +176,9 @@ class Example:
         return [(system.reduced(left), system.reduced(right)) for left, right in pairs]
 
 
-def _sample(constant: Name, number: int) -> Rounded:
+def _sample(constant: Node, number: int) -> Rounded:
     """A number that no two constants share, and at which no formula holds by chance."""
-    mixed = zlib.crc32(f"{constant.text}{number}".encode())
+    mixed = zlib.crc32(f"{spelled(constant)}{number}".encode())
     if mainly(constant, *notation.INTEGERS):
         return Rounded(Fraction(3 + mixed % 17))
     return Rounded(Fraction(100 + mixed % 800, 1009))

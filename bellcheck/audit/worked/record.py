@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from bellcheck import notation
 from bellcheck.audit.statement import Statement, tidy_latex
 from bellcheck.audit.worked import linear
-from bellcheck.audit.worked.comparing import printed
-from bellcheck.audit.worked.example import Example
+from bellcheck.audit.worked.data import GIVING, is_particular
+from bellcheck.audit.worked.example import Example, Variant
 from bellcheck.audit.worked.quantities import (
     has_decimals,
     is_closed,
@@ -21,85 +20,9 @@ from bellcheck.audit.worked.quantities import (
 from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Given, Glossary
-from bellcheck.latex.syntax import Bracket, Matrix, Node, Numeral, Operator, Sum
-from bellcheck.latex.trees import joined, names_in, operators_in, slots_of, unwrapped, uses_in, walk
-from bellcheck.notation import letters, mainly
+from bellcheck.latex.syntax import Bracket, Matrix, Node
+from bellcheck.latex.trees import joined, names_in, unwrapped, uses_in, walk
 from bellcheck.prose import Mood
-
-_GIVING = ("=", ":=", "≡", "←", "≈")
-
-
-def _is_particular(glossary: Glossary, node: Node) -> bool:
-    """Whether all its symbols are constants, or entries of one example."""
-    inside = {id(n) for _, call in uses_in(node) if call for n in names_in(*slots_of(call))}
-    inside -= {
-        id(n)
-        for name, call in uses_in(node)
-        if call and not is_named(name, call)
-        for n in names_in(call)
-    }
-    inside |= {id(n) for name in names_in(node) for n in names_in(*name.sub, *name.sup)}
-    binds = any(
-        isinstance(n, Operator) and n.kind not in ("max", "min", "log", "exp") for n in walk(node)
-    )
-    return not binds and all(
-        is_named(name, call)
-        or letters.CONSTANTS.has(name)
-        or name.text == glossary.discount
-        or (call is None and not name.sub)
-        for name, call in uses_in(node)
-        if id(name) not in inside
-    )
-
-
-def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
-    """Whether the step puts an example's numbers or named states where symbols stood.
-
-    A bare number is a result, and no working.
-    """
-    left, right = statement.members[step : step + 2]
-    if statement.links[step].sign not in _GIVING or is_closed(left):
-        return False
-    if printed(right) or is_closed(right):
-        solves = step == 0 and parts_of(left) is None and names_an_entry(left)
-        numerals = sum(isinstance(node, Numeral) for node in walk(right))
-        if printed(right) or numerals < (2 if has_decimals(right) or isinstance(right, Sum) else 3):
-            return solves and _is_particular(glossary, left)
-        return True
-    head = parts_of(left)
-    particular = (
-        has_decimals(right)
-        or names_an_entry(right)
-        or (head is not None and head[1] is not None and is_named(*head))
-    )
-    opens = step == 0 or not _is_particular(glossary, left)
-    return particular and opens and _is_particular(glossary, right)
-
-
-def describes_one_mdp(glossary: Glossary, statement: Statement) -> bool:
-    """Whether it equates a value with γ, numbers and the values of named states alone."""
-    head, body = parts_of(statement.members[0]), statement.members[1]
-    if head is None or statement.links[0].sign != "=" or statement.borrowed is not None:
-        return False
-    if not glossary.means(head[0], *notation.TABLES) or not names_in(body) or is_closed(body):
-        return False
-    if parts_of(body) is not None and not names_an_entry(body):
-        return False
-    hidden = {
-        id(n)
-        for name, call in uses_in(body)
-        if is_named(name, call)
-        for n in names_in(name, *slots_of(call))
-    }
-    others = [name for name in names_in(body) if id(name) not in hidden]
-    constant = all(
-        name.text == glossary.discount
-        or letters.INFINITY.has(name)
-        or mainly(name, *notation.INTEGERS)
-        for name in others
-    )
-    values = (glossary.means(n, *notation.TABLES) for n, call in uses_in(body) if is_named(n, call))
-    return constant and all(values) and not operators_in(body, "E")
 
 
 def _entries(node: Node) -> Sequence[Node]:
@@ -128,7 +51,7 @@ def _values(statement: Statement) -> Iterator[tuple[Node, Node, Node]]:
 
 def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Finding]) -> Glossary:
     mood = statement.stance.mood
-    if mood is Mood.DENIED or any(link.sign not in _GIVING for link in statement.links):
+    if mood is Mood.DENIED or any(link.sign not in GIVING for link in statement.links):
         return glossary
     origin = glossary.origin(Authority.FORMULA, statement.where(), Extent.DOCUMENT)
     wrong = any(each.verdict.wrong or each.verdict is Verdict.SUSPECT for each in found.values())
@@ -183,10 +106,10 @@ def _with_equation(glossary: Glossary, given: Given) -> Glossary:
     )
     if not (matrices or has_decimals(*nodes) or names_an_entry(*nodes)):
         return glossary
-    if not all(_is_particular(glossary, node) for node in nodes):
+    if not all(is_particular(glossary, node) for node in nodes):
         return glossary
     try:
-        example = Example(glossary, nodes, without=key_of(nodes[0]))
+        example = Example(glossary, nodes, Variant(without=key_of(nodes[0])))
         open_ = any(map(linear.unknowns, example.residuals(nodes)))
     except NotArithmetic:
         return glossary

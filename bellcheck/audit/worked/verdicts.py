@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import cached_property
 
 from bellcheck import codes
 from bellcheck.audit import wording
 from bellcheck.audit.statement import Statement, locate
-from bellcheck.audit.worked import comparing, linear
+from bellcheck.audit.worked import comparing
+from bellcheck.audit.worked.attempts import SAMPLES, Step
 from bellcheck.audit.worked.comparing import EQUAL, Comparison, Outcome, printed
-from bellcheck.audit.worked.evaluation import Evaluator, arguments_of_extremum, has_mixed_number
+from bellcheck.audit.worked.data import describes_one_mdp, is_data
+from bellcheck.audit.worked.evaluation import Evaluator, arguments_of_extremum
 from bellcheck.audit.worked.example import Example
 from bellcheck.audit.worked.quantities import (
     has_decimals,
@@ -23,105 +22,27 @@ from bellcheck.audit.worked.quantities import (
     names_an_entry,
     parts_of,
 )
-from bellcheck.audit.worked.record import describes_one_mdp, is_data
 from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Given, Glossary
 from bellcheck.glossary.comments import TRUST, Directive
-from bellcheck.latex.syntax import Node
-from bellcheck.latex.trees import operators_in, spelled
+from bellcheck.latex.syntax import Dots, Node
+from bellcheck.latex.trees import operators_in, spelled, walk
 
 _SIGNS = (*EQUAL, "<", "≤", ">", "≥", "≠")
-_SAMPLES = 3
 _TAKEN = "brings in an example's numbers, which are taken as given: its model was not read"
 _WITHIN_SIGHT = 4  # Sentences from a system of equations to its solution.
 
 
-@dataclass(frozen=True)
-class _Tried:
-    example: Example
-    comparison: Comparison
-
-
 @dataclass
-class _Step:
-    glossary: Glossary
-    statement: Statement
-    step: int
-
-    def __post_init__(self) -> None:
-        self.sides = self.statement.members[self.step : self.step + 2]
-        self.sign = self.statement.links[self.step].sign
-        self.is_literal = all(map(is_closed, self.sides))
-        self.head = parts_of(self.sides[0]) if self.step == 0 else None
-
-    def _examples(self) -> Iterator[Example]:
-        """The likeliest first."""
-        glossary = self.glossary
-        # To say a value again shows nothing, so a bare one is held to the equations alone.
-        repeats = self.head is not None and bool(printed(self.sides[1]))
-        first = Example(glossary, self.sides, without=key_of(self.sides[0]) * repeats)
-        logs = any(not o.sub for side in self.sides for o in operators_in(side, "log"))
-        changes: list[dict[str, object]] = [{}, *({"logarithm": b} for b in (2, 10) if logs)]
-        changes += [{"mixed": True}] * any(map(has_mixed_number, self.sides))
-        if not self.is_literal:
-            changes += [{"unrounded": True}, {"near": False}]
-            changes += [{"until": sentence} for sentence in self._sweeps()]
-        for change in changes:
-            yield replace(first, used={}, sampled={}, _open=set(), **change)  # type: ignore[arg-type]
-
-    def _sweeps(self) -> list[int]:
-        """Where this sweep may have begun: in this sentence, or at this paragraph's first value."""
-        given = (each.origin for held in self.glossary.values.values() for each in held)
-        starts = [o.position.sentence for o in given if self.glossary.is_near(o)]
-        return sorted({max(starts), min(starts)}, reverse=True) if starts else []
-
-    def _tried(self, example: Example) -> _Tried | None:
-        try:
-            evaluator = (
-                Evaluator(logarithm=example.logarithm, mixed=example.mixed)
-                if self.is_literal
-                else None
-            )
-            example.evaluator = evaluator or example.evaluator
-            pairs = example.solved(linear.paired(*map(example.evaluator.value, self.sides)))
-        except NotArithmetic:
-            return None
-        result = self.sides[1]
-        stated = example.stated(key_of(self.sides[0])) if self.head else None
-        if stated is not None and not printed(result) and self.sign in EQUAL:
-            pairs, result = [(y, x) for x, y in pairs], stated.sides[1]
-        elif printed(self.sides[0]) and not printed(result) and self.sign in EQUAL:
-            pairs, result = [(y, x) for x, y in pairs], self.sides[0]
-        rounds = self.sign == "≈" or has_decimals(*self.sides, result)
-        unit = comparing.precision(result) if rounds else Fraction(0)
-        comparison = comparing.compared(pairs, self.sign, unit)
-        # Nobody writes 7.5 = 8, or 0.44 = 0.4, unless the terms were rounded too.
-        if comparison.outcome is Outcome.CLOSE and self.sign == "=" and _is_coarse(result):
-            comparison = comparing.compared(pairs, self.sign, unit / 10)
-        return _Tried(example, comparison)
-
-    @cached_property
-    def tried(self) -> list[_Tried]:
-        """Up to the first under which the step holds, at each sample of its constants."""
-        found = []
-        for tried in filter(None, map(self._tried, self._examples())):
-            example = tried.example
-            for sample in range(1, _SAMPLES) if example.sampled else ():
-                if tried.comparison.outcome.holds:
-                    again = replace(example, sample=sample, used={}, sampled={}, _open=set())
-                    tried = self._tried(again) or _Tried(example, Comparison(Outcome.OPEN))
-            found.append(tried)
-            if tried.comparison.outcome.holds:
-                break
-        return found
-
+class _Verdicts(Step):
     def passed(self) -> Finding | None:
         if not self.tried or not self.tried[-1].comparison.outcome.holds:
             return None
         example, comparison = self.tried[-1].example, self.tried[-1].comparison
         # A few values of γ settle an identity between ratios of polynomials, and no order.
-        chooses = any(operators_in(side, "max", "min") for side in self._all_sides(example))
+        sides = (*self.sides, *(side for each in example.used for side in each.sides))
+        chooses = any(operators_in(side, "max", "min") for side in sides)
         if example.sampled and (self.sign not in EQUAL or chooses):
             return None
         found = self._finding(example, comparison)
@@ -131,20 +52,19 @@ class _Step:
         message = f"the arithmetic {'is exact' if exact else 'holds to its printed precision'}"
         if example.sampled:
             constants = " and ".join(f"${each}$" for each in example.sampled)
-            message = f"it holds at {_SAMPLES} values of {constants}"
+            message = f"it holds at {SAMPLES} values of {constants}"
             found = replace(found, verdict=Verdict.TESTED, code=codes.TESTED, proof=None)
         message += f", given {_lines(example)}" * bool(example.used)
         if self.step and is_closed(self.sides[0]) and not is_closed(self.statement.members[0]):
             found = replace(found, reading=(*found.reading, "its numbers are taken as they stand"))
         return replace(found, message=message)
 
-    def _all_sides(self, example: Example) -> list:  # type: ignore[type-arg]
-        return [*self.sides, *(side for each in example.used for side in each.sides)]
-
     def _finding(self, example: Example, comparison: Comparison) -> Finding:
         found = wording.placed(self.statement, self.step, comparing.confirmed(comparison))
         reading = [f"${each.text}$ ({each.origin.where})" for each in example.used]
-        reading += [f"logarithms are to base {example.logarithm}"] * bool(example.logarithm)
+        reading += [f"logarithms are to base {example.variant.logarithm}"] * bool(
+            example.variant.logarithm
+        )
         return replace(found, reading=tuple(reading))
 
     def _unchecked(self, message: str) -> Finding:
@@ -155,16 +75,21 @@ class _Step:
         outcomes = [each.comparison.outcome for each in self.tried]
         if not outcomes or outcomes[0] is Outcome.OPEN or outcomes[-1].holds:
             return None
-        example, comparison, stance = *vars(self.tried[0]).values(), self.statement.stance
-        if not (self.is_literal or example.used) or self._gives_a_new_value(example):
+        example, comparison = self.tried[0].example, self.tried[0].comparison
+        stance = self.statement.stance
+        if not (self.is_literal or example.used or example.variant.free) or self._gives_a_new_value(
+            example
+        ):
             return None
         if Outcome.UNCLEAR in outcomes or (self.sign == "≈" and not _prints_digits(self.sides[1])):
             return self._unchecked("the two sides differ by no more than rounding could explain")
         stated = stance.mood.is_believed and (self.is_literal or not stance.obstacles)
+        stated = stated or (self.is_literal and self.step > 0)
         if not (stated if self.is_literal or self.step else stance.is_asserted):
             return self._unchecked("the two sides differ, and the text may mean them to")
         swept = any(
-            t.example.until is not None and t.comparison.outcome is Outcome.OPEN for t in self.tried
+            t.example.variant.until is not None and t.comparison.outcome is Outcome.OPEN
+            for t in self.tried
         )
         if swept and any(map(_is_estimate, example.used)):
             return None
@@ -195,7 +120,7 @@ class _Step:
         solves = not any(map(example.holds_here, held)) and any(
             each in example.equations for each in example.used
         )
-        return not (solves and is_closed(self.sides[1]))
+        return not solves or names_an_entry(self.sides[1])
 
     def _was_changed(self, given: Given) -> bool:
         """Whether an estimate has had several values, so that an unread one may have followed."""
@@ -218,7 +143,7 @@ def _is_estimate(given: Given) -> bool:
 
 def _lines(example: Example) -> str:
     places = list(dict.fromkeys(each.origin.where for each in example.used))
-    return f"what is stated at {', '.join(places)}"
+    return f"what is stated at {', '.join(places)}" if places else "what its symbols cancel to"
 
 
 def _prints_digits(result: Node) -> bool:
@@ -227,17 +152,12 @@ def _prints_digits(result: Node) -> bool:
     return any("." in text and len(text.replace(".", "").lstrip("-0")) > 1 for text in texts)
 
 
-def _is_coarse(result: Node) -> bool:
-    digits = [len(spelled(each).replace(".", "").lstrip("-0")) for each in printed(result)]
-    return len(digits) == 1 and digits[0] < (2 if has_decimals(result) else 3)
-
-
 def _has_decimal_comma(latex: str) -> bool:
     listed = re.sub(r"\\(max|min)\W*[(\[{][^)\]}]*", "", latex)
     return re.search(r"\d,\d", listed) is not None and re.search(r"\d\.\d", latex) is None
 
 
-def _listed_alike(at: _Step) -> Finding | None:
+def _listed_alike(at: _Verdicts) -> Finding | None:
     """max(a, b) = max(c, d) can hold although b is not d."""
     lists = [arguments_of_extremum(side) for side in at.sides]
     if at.sign not in EQUAL or not lists[0] or len(lists[0]) != len(lists[1]):
@@ -250,7 +170,7 @@ def _listed_alike(at: _Step) -> Finding | None:
             return None
     for members in zip(*ordered, strict=True):
         entry = replace(at.statement.pair(at.step, at.step), members=members, borrowed=None)
-        found = _Step(at.glossary, entry, 0).failed()
+        found = _Verdicts(at.glossary, entry, 0).failed()
         if found is not None and found.verdict is Verdict.REFUTED:
             message = (
                 "the two sides agree, but the arithmetic of an entry that is not chosen is off"
@@ -268,7 +188,7 @@ def _listed_alike(at: _Step) -> Finding | None:
 
 def computed(glossary: Glossary, statement: Statement, step: int) -> Finding | None:
     """The verdict on a step between numbers, or on one whose numbers agree with what was given."""
-    at = _Step(glossary, statement, step)
+    at = _Verdicts(glossary, statement, step)
     if at.sign not in _SIGNS or (at.sign == "=" and all(map(comparing.is_number, at.sides))):
         return None
     if at.is_literal and _has_decimal_comma(statement.formula.latex):
@@ -290,9 +210,9 @@ def described(glossary: Glossary, statement: Statement, step: int) -> Finding | 
 
 def reconsidered(glossary: Glossary, statement: Statement, step: int, found: Finding) -> Finding:
     """What a step that is no claim about every MDP comes to within its example."""
-    at = _Step(glossary, statement, step)
+    at = _Verdicts(glossary, statement, step)
     is_open = found.verdict in (Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.SUSPECT)
-    numbers = any(map(is_closed, at.sides)) or has_decimals(*at.sides)
+    numbers = any(map(is_closed, at.sides)) or has_decimals(*at.sides) or Dots() in walk(*at.sides)
     if not is_open or at.is_literal or not (numbers or names_an_entry(*at.sides)):
         return found
     own = (at.passed() or at.failed()) if at.sign in _SIGNS else None

@@ -32,6 +32,7 @@ from bellcheck.latex.syntax import (
     Operator,
     Product,
     Relation,
+    Sum,
 )
 from bellcheck.latex.trees import (
     bound_names,
@@ -195,9 +196,13 @@ def _with_its_draw(at: Place, operator: Operator, operand: Node) -> Operator:
 
 def _constants(operator: Node, operand: Node) -> frozenset[str]:
     """Where X, Y or μ̂ are the random variables, a, b and μ are not random."""
-    indices = (n for name, call in uses_in(operand) for n in names_in(*name.sub, *slots_of(call)))
+    uses = [
+        (n, None if c is None or any(isinstance(x, Sum) for x in c.items) else c)
+        for n, c in uses_in(operand)
+    ]
+    indices = (n for name, call in uses for n in names_in(*name.sub, *slots_of(call)))
     arguments = {name for name in indices if not name.text.isupper()}
-    loose = [name for name, call in uses_in(operand) if call is None and name not in arguments]
+    loose = [name for name, call in uses if call is None and name not in arguments]
     random = [name for name in loose if name.text.isupper() or name.accent or name.sub]
     if not random or scripts_of(operator):
         return frozenset()

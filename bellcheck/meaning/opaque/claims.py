@@ -47,7 +47,7 @@ from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.opaque.usage import limits, usage
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Restart
-from bellcheck.notation import conventions, letters
+from bellcheck.notation import letters
 
 _MOST_PASSES = 32
 
@@ -67,9 +67,8 @@ def opaque_claims(
     if sign not in SIGNS or any(isinstance(node, Unparsed) for node in walk(*nodes)):
         return
     signs = [sign, *([] if given is None else [given.sign])]
-    halved = glossary.answer(conventions.TOTAL_VARIATION) != "whole"
     nodes = tuple(map(functions.with_the_number_pi, nodes))
-    written = standard.written_out(nodes, halved=halved)
+    written = standard.written_out(glossary, nodes)
     variants = [nodes, written]
     with suppress(Unreadable):
         variants.append(draws.with_named_laws(glossary, written))

@@ -24,7 +24,7 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning.opaque import vectors
 from bellcheck.meaning.opaque.step import Place, Step
-from bellcheck.meaning.opaque.symbols import kind_of, symbol, tie
+from bellcheck.meaning.opaque.symbols import kind_of, moves_a_policy, symbol, tie
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.tensors import Tensor, Value, number
 from bellcheck.notation import Concept, letters, mainly
@@ -55,6 +55,8 @@ def derivative(at: Place, operator: Operator, operand: Value) -> Value:
     others = [each for each in others if not each.result.finite]
     if entry.table in free_symbols(value):  # It is written out, so plain letters are coefficients.
         others = [each for each in others if not _is_plain_letter(step, step.written.get(each))]
+        if not is_parameter(head) and not mainly(head, Concept.POLICY):
+            others = [each for each in others if _may_follow(step, step.written.get(each), head)]
     moving = [each for each in others if _moves(step, each, variable, written=bool(operator.sub))]
     result = _explicit(value, entry) + _implicit(step, value, moving, entry, own)
     return replace(own, entry=result) if isinstance(own, Tensor) else result
@@ -79,7 +81,13 @@ def _is_plain_letter(step: Step, node: Node | None) -> bool:
         or step.glossary.defining(node)
     ):
         return False
-    return node.text.isascii() and node.text.islower() and not mainly(node, *notation.TABLES)
+    follows = mainly(node, *notation.TABLES) and moves_a_policy(step)
+    return node.text.isascii() and node.text.islower() and not follows
+
+
+def _may_follow(step: Step, node: Node | None, variable: Name) -> bool:
+    names = [] if node is None else names_in(node)
+    return any(name.text == variable.text or step.glossary.defining(name) for name in names)
 
 
 def _is_entry(name: Name) -> bool:

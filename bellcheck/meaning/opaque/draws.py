@@ -5,8 +5,10 @@ Each is written out as finite sums, so that independence and moments need no rul
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TypeAlias, TypeGuard
 
 from bellcheck.glossary import Glossary
 from bellcheck.latex.syntax import (
@@ -38,6 +40,9 @@ from bellcheck.meaning.opaque.usage import limits
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.notation import Concept, Property, letters, mainly
 
+# The mean of a body under an operator, written out; None to leave it as it is.
+_Write: TypeAlias = Callable[[Operator, Node], Node | None]
+
 SAMPLE_SIZES = (2, 3, 4)
 _ONE, _TWO = Numeral("1"), Numeral("2")
 # A law on −2, …, 2 with the standard Gaussian's moments up to the fifth, in twelfths.
@@ -53,7 +58,7 @@ def _added(terms: Sequence[Node]) -> Sum:
     return Sum(tuple(terms), ("+",) * len(terms))
 
 
-def _means(node: Node, write: _Writer) -> Node:
+def _means(node: Node, write: _Write) -> Node:
     """With each E[…] and Var[…] that `write` can write out, the inner ones first."""
 
     def change(part: Node) -> Node | None:
@@ -65,11 +70,9 @@ def _means(node: Node, write: _Writer) -> Node:
             applied = isinstance(factor, Bracket) and len(slots_of(factor)) == 1
             if applied and isinstance(factor, Bracket) and is_operator(head, "E", "Var"):
                 if (mean := write(head, factor.items[0])) is not None:
-                    square = write(head, _grouped(factor.items[0], (_TWO,)))
-                    if head.kind == "Var" and square is not None:
+                    if head.kind == "Var":
+                        square = write(head, _grouped(factor.items[0], (_TWO,))) or mean
                         mean = Sum((square, _grouped(mean, (_TWO,))), ("+", "-"))
-                    elif head.kind == "Var":
-                        raise Unreadable("this variance is not understood")
                     made[-1] = _grouped(mean, factor.sup)
                     continue
             made.append(factor)
@@ -78,29 +81,20 @@ def _means(node: Node, write: _Writer) -> Node:
     return rewritten(node, change)
 
 
-class _Writer:
-    def __init__(self, glossary: Glossary) -> None:
-        self.said = {draw.name: draw.law for draw in glossary.drawn}
-
-    def __call__(self, operator: Operator, body: Node) -> Node | None:
-        own = {
-            each.members[0]: each.members[1]
-            for each in operator.sub
-            if isinstance(each, Relation) and each.signs == ("∼",)
-        }
-        laws = (
-            own if operator.sub else {n: law for n, law in self.said.items() if mentions(body, n)}
-        )
-        if len(laws) != 1 or len(operator.sub) > len(own):
-            return None
-        ((name, law),) = laws.items()
-        if (gaussian := gaussian_of(law)) is not None and isinstance(name, Name):
-            return _over_gaussian(name, *gaussian, body)
-        draw = Operator("E", (Relation((name, law), ("∼",)),))
-        return None if own else Product((draw, Bracket("[", (body,))))
+def _under_its_law(said: Mapping[Name, Node], operator: Operator, body: Node) -> Node | None:
+    draws = (each for each in operator.sub if isinstance(each, Relation) and each.signs == ("∼",))
+    own = {each.members[0]: each.members[1] for each in draws}
+    laws = own if operator.sub else {n: law for n, law in said.items() if mentions(body, n)}
+    if len(laws) != 1 or len(operator.sub) > len(own):
+        return None
+    ((name, law),) = laws.items()
+    if (gaussian := _gaussian_of(law)) is not None and isinstance(name, Name):
+        return _over_gaussian(name, *gaussian, body)
+    draw = Operator("E", (Relation((name, law), ("∼",)),))
+    return None if own else Product((draw, Bracket("[", (body,))))
 
 
-def gaussian_of(law: Node) -> tuple[Node, Node] | None:
+def _gaussian_of(law: Node) -> tuple[Node, Node] | None:
     """The mean and the standard deviation of N(m, v)."""
     match factors_of(law):
         case (name, Bracket("(", (mean, variance), (), ())) if letters.NORMAL.has(name):
@@ -109,10 +103,9 @@ def gaussian_of(law: Node) -> tuple[Node, Node] | None:
 
 
 def deviation(variance: Node) -> Node:
-    squared = isinstance(variance, Name) and variance.sup == (_TWO,)
-    return (
-        replace(variance, sup=()) if squared else variance if variance == _ONE else Root(variance)
-    )  # type: ignore[call-arg]
+    if isinstance(variance, Name) and variance.sup == (_TWO,):
+        return replace(variance, sup=())
+    return variance if variance == _ONE else Root(variance)
 
 
 def _over_gaussian(name: Name, mean: Node, spread: Node, body: Node) -> Node:
@@ -122,13 +115,13 @@ def _over_gaussian(name: Name, mean: Node, spread: Node, body: Node) -> Node:
     def at(step: int) -> Node:
         shift = Product((Numeral(str(abs(step))), Mark("·"), _grouped(spread)))
         point = Sum((_grouped(mean), shift), ("+", "-" if step < 0 else "+"))
-        return rewritten(body, lambda n: _grouped(point, n.sup) if _is(n, name) else None)  # type: ignore[attr-defined]
+        return rewritten(body, lambda n: _grouped(point, n.sup) if _is(n, name) else None)
 
     weights = ((Ratio(Numeral(str(w)), Numeral("12")), _grouped(at(k))) for k, w in _GAUSSIAN)
     return _added([Product(each) for each in weights])
 
 
-def _is(node: Node, name: Name) -> bool:
+def _is(node: Node, name: Name) -> TypeGuard[Name]:
     return isinstance(node, Name) and replace(node, sup=()) == name
 
 
@@ -162,8 +155,8 @@ def _degree(node: Node, name: Name) -> float:
 
 
 def with_named_laws(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
-    writer = _Writer(glossary)
-    return tuple(_means(node, writer) for node in nodes)
+    said = {draw.name: draw.law for draw in glossary.drawn if draw.count is None}
+    return tuple(_means(node, partial(_under_its_law, said)) for node in nodes)
 
 
 def _count_of(nodes: Sequence[Node]) -> Name | None:
@@ -171,12 +164,12 @@ def _count_of(nodes: Sequence[Node]) -> Name | None:
     ends = [limits(each) for node in nodes for each in operators_in(node, "sum")]
     counts = {e[1] for e in ends if e and e[0] == _ONE and isinstance(e[1], Name)}
     counts = {each for each in counts if not letters.INFINITY.has(each)}
-    return counts.pop() if len(counts) == 1 else None  # type: ignore[return-value]
+    return counts.pop() if len(counts) == 1 else None
 
 
 def at_sample_sizes(glossary: Glossary, nodes: Sequence[Node]) -> Iterator[tuple[Node, ...]]:
     """The nodes at each of a few sizes, if the text speaks of i.i.d. samples and they have some."""
-    if not glossary.raised(Property.IID) or not any(operators_in(n, "E", "Var") for n in nodes):
+    if Property.IID not in glossary.topics or not any(operators_in(n, "E", "Var") for n in nodes):
         return
     count = _count_of(nodes) or next((d.count for d in reversed(glossary.drawn) if d.count), None)
     counters = {
@@ -205,7 +198,7 @@ class _Samples:
     def written(self) -> tuple[Node, ...]:
         free = {n: _ONE for n in names_in(*self.nodes) if self._numbers(n)}
         unrolled = (self._unrolled(self._with_moments(node), free) for node in self.nodes)
-        return tuple(_means(node, self._mean) for node in unrolled)  # type: ignore[arg-type]
+        return tuple(_means(node, self._mean) for node in unrolled)
 
     def _with_moments(self, node: Node) -> Node:
         """μ and σ² are the mean and the variance of the one kind of sample."""

@@ -6,28 +6,44 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from bellcheck.glossary import Glossary
 from bellcheck.glossary.heads import is_parameter
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Product, Ratio, Sum
+from bellcheck.latex.syntax import (
+    Bracket,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Ratio,
+    Relation,
+    Sum,
+)
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
+    is_operator,
     joined,
     names_in,
     operators_in,
     rewritten,
     scripts_of,
     slots_of,
+    unwrapped,
     uses_in,
 )
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.opaque import functions
 from bellcheck.meaning.opaque.random_variables import conditioned
-from bellcheck.notation import Concept, letters, mainly, written_as
+from bellcheck.meaning.opaque.usage import limits
+from bellcheck.notation import Concept, conventions, letters, mainly, written_as
 
 _LOG, _MEAN = Operator("log"), Operator("E")
 
 
-def written_out(nodes: Sequence[Node], *, halved: bool) -> tuple[Node, ...]:
+def written_out(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
+    halved = glossary.answer(conventions.TOTAL_VARIATION) != "whole"
+
     def change(node: Node) -> Node | None:
         if not isinstance(node, Product):
             return None
@@ -43,11 +59,28 @@ def written_out(nodes: Sequence[Node], *, halved: bool) -> tuple[Node, ...]:
                 made.append(factor if isinstance(factor, Name) else rewritten(factor, change))
             else:
                 made[-found[0] :] = [
-                    Bracket("(", (rewritten(found[1], change),), sup=scripts_of(factor))
+                    Bracket(
+                        "(", (rewritten(found[1], change),), sup=scripts_of(factor), silent=True
+                    )
                 ]
         return joined(made)
 
-    return tuple(rewritten(node, change) for node in _by_values(nodes))
+    return tuple(rewritten(node, change) for node in _by_values(_with_limits(nodes)))
+
+
+def _with_limits(nodes: Sequence[Node]) -> Sequence[Node]:
+    """Σ_{j ≠ i} runs over what Σ_{j=1}^n does."""
+    sums = [each for node in nodes for each in operators_in(node, "sum")]
+    ranges = {ends for each in sums if (ends := limits(each))}
+
+    def change(node: Node) -> Node | None:
+        match node:
+            case Operator("sum", (Relation((index, _), ("≠",)) as test,), ()):
+                ((first, last),) = ranges
+                return Operator("sum", (Relation((index, first), ("=",)), test), (last,))
+        return None
+
+    return [rewritten(node, change) for node in nodes] if len(ranges) == 1 else nodes
 
 
 def _by_values(nodes: Sequence[Node]) -> Sequence[Node]:
@@ -55,7 +88,12 @@ def _by_values(nodes: Sequence[Node]) -> Sequence[Node]:
     sums = [n for node in nodes for n in operators_in(node, "sum") if len(bound_names(n)) == 1]
     counters = {bound_names(each)[0] for each in sums}
     numbered = [name for name in names_in(*nodes) if name.sub and set(name.sub) & counters]
-    asked = (slot for _, call in conditioned(*nodes) for slot in slots_of(call))
+    asked = (
+        slot
+        for head, call in conditioned(*nodes)
+        for slot in slots_of(call)
+        if slot in call.given or not is_operator(head, "E", "Var")
+    )
     inside = {id(name) for name in names_in(*numbered, *sums)}
     stray = any(name in counters and id(name) not in inside for name in names_in(*nodes))
     if len({name.text for name in numbered}) != 1 or stray or not set(numbered) & set(asked):
@@ -141,11 +179,11 @@ def _densities(sides: Sequence[Node], nodes: Sequence[Node]) -> tuple[Name, list
         match factors_of(side):
             case (Name() as name,) if _may_be_a_law(name):
                 # It is called as it is elsewhere in the step.
-                calls = (c for n, c in uses_in(*nodes) if n == name and c and len(c.items) == 1)
-                own = next(calls, None)
-                laws.append((name, own and replace(own, items=(letters.DOT,), sup=())))
-            case (Name() as name, Bracket(items=(Name() as asked,)) as call) if _may_be_a_law(name):
-                if call.given or letters.LAWS.has(name) or not mainly(asked, Concept.STATE):
+                seen = (c for n, c in uses_in(*nodes) if n == name and c and len(c.items) == 1)
+                like = next(seen, None)
+                laws.append((name, like and replace(like, items=(letters.DOT,), sup=())))
+            case (Name() as name, Bracket(items=(Name() as item,)) as call) if _may_be_a_law(name):
+                if call.given or letters.LAWS.has(name) or not mainly(item, Concept.STATE):
                     laws.append((name, call))
     if len(laws) < len(sides):
         return None
@@ -189,9 +227,10 @@ def with_arguments(*nodes: Node) -> tuple[Node, ...]:
         made: list[Node] = []
         for factor, after in zip_longest(node.factors, node.factors[1:]):
             called = isinstance(factor, Name) and isinstance(after, Bracket)
+            argument = made and isinstance(made[-1], Name) and unwrapped(factor) in short
             made += (
                 [factor]
-                if called
+                if called or (argument and isinstance(factor, Bracket))
                 else factors_of(rewritten(factor, change))
                 if isinstance(factor, Name)
                 else [rewritten(factor, change)]

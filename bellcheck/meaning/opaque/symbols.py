@@ -30,8 +30,10 @@ from bellcheck.latex.trees import (
     is_word,
     names_in,
     rewritten,
+    scripts_of,
     slots_of,
     spelled,
+    uses_in,
     walk,
 )
 from bellcheck.meaning.opaque import random_variables, usage
@@ -61,6 +63,8 @@ def integer(at: Place, node: Node) -> Term | None:
         case Name() if spelled(node) in at.bound:
             return at.bound[spelled(node)] if at.bound[spelled(node)].sort is INTEGER else None
         case Name() if known.set_of(node) is not None:
+            return None
+        case Name() if node in known.variables:
             return None
         case Name(font="", accent="", sub=(), sup=()) if mainly(node, *notation.INTEGERS):
             return Var(spelled(node), INTEGER)
@@ -210,7 +214,8 @@ def _entry(at: Place, head: Name, calls: Sequence[Node]) -> Term | None:
     slots = (*calls[0].given, *calls[0].items) if calls and isinstance(calls[0], Bracket) else ()
     places = [each for slot in slots if (each := index(at, slot)) is not None and each.sort.finite]
     kind = kind_of(head)
-    axes = [Var("i", step.dimensions[kind, n]) for n in range(2) if (kind, n) in step.dimensions]
+    count = 2 if (kind, 1) in step.dimensions else kind in step.vectors
+    axes = [Var("i", dimension(step, kind, axis)) for axis in range(count)]
     if not axes or len(slots) != len(places) or len(places) != len(axes):
         return None
     tie(step, places, axes)
@@ -308,11 +313,27 @@ def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None
         mainly(head, Concept.REWARD) and not any(mainly(n, Concept.POLICY) for n in names_in(node))
     ):
         return named
+    if _is_a_reference(step, node):
+        return named
     if moves_a_policy(step):
         behind = any(mainly(n, Concept.POLICY) for n in names_in(node))
         return named if named and not behind else None
     given = step.linear and isinstance(head, Name) and not mainly(head, *notation.TABLES)
     return named if named or calls or given or mainly(head, Concept.RETURN) else None
+
+
+def _is_a_reference(step: Step, node: Node) -> bool:
+    """π_ref(y | x) beside π_θ(y | x), or p(x) beside q_θ(x): a law that has no parameter."""
+    head, *calls = factors_of(node)
+    if not isinstance(head, Name) or not (head in step.usage.laws or letters.LAWS.has(head)):
+        return False
+    labelled = any(map(is_word, names_in(*scripts_of(head))))
+    twins = (
+        any(map(is_parameter, name.sub)) and name.text != head.text
+        for name, call in uses_in(*step.nodes)
+        if [call] == calls and (name in step.usage.laws or letters.LAWS.has(name))
+    )
+    return labelled or any(twins)
 
 
 def _vectors(parameter: Name) -> set[str]:

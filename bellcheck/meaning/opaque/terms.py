@@ -56,6 +56,7 @@ from bellcheck.notation import Concept, letters, mainly, written_as
 # A value, and the factors that are left after it.
 Taken: TypeAlias = tuple[Value, Sequence[Node]]
 _LONGEST_NUMERAL = 40
+_MINUS_ONE = Sum((Numeral("1"),), ("-",))
 
 
 def read(at: Place, node: Node) -> Value:
@@ -196,7 +197,13 @@ def _is_called(factors: Sequence[Node]) -> bool:
     if len(factors) < 2 or not isinstance(factors[0], Name) or not isinstance(factors[1], Bracket):
         return False
     slots = slots_of(factors[1])
-    return factors[1].kind in "([" and (len(slots) > 1 or not isinstance(slots[0], Sum | Ratio))
+    if factors[1].kind not in "([" or factors[1].silent or len(slots) > 1:
+        return factors[1].kind in "([" and not factors[1].silent
+    capitals = [f for f in factors_of(slots[0]) if isinstance(f, Name) and f.text.isupper()]
+    multiplies = len(capitals) > 1 or (
+        factors[1].sup == (_MINUS_ONE,) and factors[0].text.isupper()
+    )
+    return not (multiplies or isinstance(slots[0], Sum | Ratio))
 
 
 def _factor(at: Place, factors: Sequence[Node]) -> Taken:
@@ -273,7 +280,7 @@ def _name(at: Place, factors: Sequence[Node], following: Bracket | None) -> Take
             (bool(name.sub) or vector) and not _is_called(factors) and not is_word(name)
         )
         calls = _is_called(factors) and not letters.CONSTANTS.has(name)
-        if not weighs or len(slots_of(following)) > 1 or (calls and names_in(following)):
+        if not weighs or len(slots_of(following)) > 1 or (calls and names_in(*following.items)):
             return _called(at, name, following), rest[1:]
     if vectors.is_identity(at, name):
         return Identity(), rest

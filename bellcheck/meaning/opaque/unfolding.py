@@ -22,7 +22,7 @@ from bellcheck.latex.trees import (
     uses_in,
     walk,
 )
-from bellcheck.meaning.opaque.standard import with_policy_means
+from bellcheck.meaning.opaque.standard import with_policy_means, written_out
 from bellcheck.notation import Concept, letters, mainly, written_as
 
 _MOST_ALONE, _MOST_AT_ONCE = 3, 6
@@ -38,6 +38,7 @@ def unfoldings(
     """The nodes as they are, then with each definition written out, then with all of them."""
     nodes = with_policy_means(nodes)
     yield tuple(nodes), ()
+    nodes = written_out(glossary, nodes)  # Before a law in a divergence loses its name.
     found = _applicable(glossary, nodes)[:_MOST_ALONE]
     for definition in found if len(found) > 1 else ():
         yield tuple(_unfolded(node, definition) for node in nodes), (definition,)
@@ -52,7 +53,7 @@ def unfoldings(
         # One that has its own symbol in it is written out once.
         fresh = [d for d in _applicable(glossary, nodes) if d not in used or not _recurs(d)]
         for definition in fresh[:_MOST_AT_ONCE]:
-            nodes = [_unfolded(node, definition) for node in nodes]
+            nodes = written_out(glossary, [_unfolded(node, definition) for node in nodes])
             used = tuple(dict.fromkeys((*used, definition)))
         if not fresh or len(walk(*nodes)) > _LARGEST:
             return
@@ -86,9 +87,16 @@ def _fitted(definition: Definition, name: Name, call: Bracket | None) -> Node | 
     return None if base is None else Bracket("(", (base,), sup=(top,))
 
 
+def _as_a_call(head: Head) -> Head:
+    """Ω(q), which may be an operator at work, is a function all the same."""
+    if head.operand is None or head.call is not None:
+        return head
+    return replace(head, call=Bracket("(", (head.operand,)), operand=None)
+
+
 def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node | None:
     """The body with the use's arguments. A binder that would capture one is renamed."""
-    head, body = definition.head, definition.body
+    head, body = _as_a_call(definition.head), definition.body
     if body is None or head.operand or head.prefix:
         return None
     if definition.up_to_scale and (body := _normalised(head, body)) is None:
@@ -96,7 +104,11 @@ def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node 
     call = call if head.call is not None else None
     pairs = fit(head, name, call, lenient=False)
     # L stands for L(π, λ), where the definition shows what it is a function of.
-    bare_use = call is None and not any(written_as(s, *_INDICES) for s in slots_of(head.call))
+    bare_use = (
+        call is None
+        and definition.head.operand is None
+        and not any(written_as(s, *_INDICES) for s in slots_of(head.call))
+    )
     if pairs is None or (len(slots_of(call)) != len(slots_of(head.call)) and not bare_use):
         return None
     pairs = [
@@ -159,6 +171,7 @@ def _unfolded(node: Node, definition: Definition) -> Node:
         while factors:
             first = factors.pop(0)
             call = factors[0] if factors and isinstance(factors[0], Bracket) else None
+            call = None if call is None or call.silent else call
             own = isinstance(first, Name) and first.text == definition.head.name.text
             own = (
                 own
@@ -167,7 +180,7 @@ def _unfolded(node: Node, definition: Definition) -> Node:
                 == (definition.head.name.accent, definition.head.name.primes)
             )
             body = _fitted(definition, first, call) if own and isinstance(first, Name) else None
-            if isinstance(body, Bracket) and definition.head.call is not None and call is not None:
+            if isinstance(body, Bracket) and _as_a_call(definition.head).call and call is not None:
                 body = replace(body, sup=body.sup + call.sup)
                 factors.pop(0)
             kept = isinstance(first, Name) or is_operator(first, "grad")

@@ -6,7 +6,7 @@ Letters that fill the same place of the same symbol, as in f(a) and Σ_b f(b), s
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from bellcheck import notation
@@ -18,6 +18,7 @@ from bellcheck.latex.syntax import (
     Mark,
     Name,
     Node,
+    Numeral,
     Operator,
     Product,
     Ratio,
@@ -48,6 +49,7 @@ class Usage:
     numbers: frozenset[Node]  # The names that stand somewhere as a term, with no bracket after.
     sets: Mapping[str, Sort]  # By lower-case letter, where all its sums have one range.
     laws: frozenset[Node]  # The names that are drawn from, or that the text calls distributions.
+    variables: frozenset[Node]  # What derivatives are taken in.
     transposes: frozenset[int]  # The names and brackets, by identity, that are transposed.
 
     def set_of(self, node: Node) -> Sort | None:
@@ -62,7 +64,15 @@ def usage(glossary: Glossary, nodes: Sequence[Node]) -> Usage:
         if (sort := _shared_set(glossary, nodes, family, flipped)) is not None:
             sets |= dict.fromkeys(family, sort)
     laws = frozenset(_laws(glossary, nodes))
-    return Usage(counts, frozenset(_numbers(nodes)), sets, laws, frozenset(map(id, flipped)))
+    variables = frozenset(s for node in nodes for o in operators_in(node, "grad") for s in o.sub)
+    return Usage(
+        counts,
+        frozenset(map(_unraised, _numbers(nodes))),
+        sets,
+        laws,
+        variables,
+        frozenset(map(id, flipped)),
+    )
 
 
 def _laws(glossary: Glossary, nodes: Sequence[Node]) -> Iterator[Node]:
@@ -111,6 +121,11 @@ def _counts(nodes: Sequence[Node]) -> Iterator[Node]:
             yield from (atom for end in limits(node) or () for atom in _atoms(end))
         elif isinstance(node, Name):
             yield from (atom for s in node.sub if isinstance(s, Sum) for atom in _atoms(s))
+
+
+def _unraised(node: Node) -> Node:
+    powers = isinstance(node, Name) and all(isinstance(top, Numeral) for top in node.sup)
+    return replace(node, sup=()) if powers and isinstance(node, Name) else node
 
 
 def _numbers(nodes: Sequence[Node]) -> Iterator[Node]:

@@ -9,6 +9,7 @@ from bellcheck import notation
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import (
+    ONE,
     PARAMETER,
     ZERO,
     Add,
@@ -19,8 +20,9 @@ from bellcheck.language.terms import (
     Symbol,
     Term,
     Var,
+    multiply,
 )
-from bellcheck.language.traversal import free_symbols
+from bellcheck.language.traversal import free_symbols, free_vars
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
 from bellcheck.latex.trees import factors_of, is_word, names_in, spelled, walk
 from bellcheck.meaning import tensors
@@ -94,9 +96,18 @@ def _looks_like_a_vector(node: Node) -> bool:
     return is_parameter(head) or (isinstance(head, Name) and head.font == "bold")
 
 
+def _widen(at: Place, narrow: Tensor) -> None:
+    """u vᵀ beside a matrix shows that u is a vector."""
+    factors = narrow.entry.factors if isinstance(narrow.entry, Multiply) else ()
+    numbers = (each for each in factors if not set(free_vars(each)) & set(narrow.axes))
+    as_vector(at, multiply(ONE, *numbers))
+
+
 def alike(at: Place, values: Sequence[Value]) -> list[Value]:
     """Summands, or the sides of a relation, which must have one shape."""
     shaped = [value for value in values if isinstance(value, Tensor)]
+    if len({each.is_matrix for each in shaped}) > 1:
+        _widen(at, next(each for each in shaped if not each.is_matrix))
     for other in shaped[1:]:
         tie(at.step, shaped[0].axes, other.axes)
     if shaped and len(shaped) < len(values):  # The identity is square.

@@ -1,0 +1,114 @@
+"""One step of an example, compared under each way to take what was given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+from bellcheck.audit.statement import Statement
+from bellcheck.audit.worked import comparing, linear
+from bellcheck.audit.worked.comparing import EQUAL, Comparison, Outcome, printed
+from bellcheck.audit.worked.evaluation import has_mixed_number
+from bellcheck.audit.worked.example import Example, Variant
+from bellcheck.audit.worked.quantities import has_decimals, is_closed, key_of, parts_of
+from bellcheck.audit.worked.rounding import NotArithmetic
+from bellcheck.glossary import Glossary
+from bellcheck.latex.syntax import Node
+from bellcheck.latex.trees import operators_in, spelled
+
+SAMPLES = 3
+_OPEN = Comparison(Outcome.OPEN)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    example: Example
+    comparison: Comparison
+
+
+@dataclass
+class Step:
+    glossary: Glossary
+    statement: Statement
+    step: int
+
+    def __post_init__(self) -> None:
+        members, links = self.statement.members[self.step :], self.statement.links[self.step :]
+        self.sides, self.sign = members[:2], links[0].sign
+        # In 2 < Q(B) = 3, it is the 3 that is compared.
+        goes_on = [link.sign for link in links[1:2]] == ["="] and is_closed(members[2])
+        if self.sign not in EQUAL and goes_on and not is_closed(members[1]):
+            self.sides = members[0], members[2]
+        self.is_literal = all(map(is_closed, self.sides))
+        self.head = parts_of(self.sides[0]) if self.step == 0 else None
+
+    @cached_property
+    def tried(self) -> list[Attempt]:
+        """Up to the first under which the step holds."""
+        found = []
+        for attempt in filter(None, map(self._at_each_sample, self._variants())):
+            found.append(attempt)
+            if attempt.comparison.outcome.holds:
+                break
+        cancels = None if found or self.is_literal else self._at_each_sample(Variant(free=True))
+        return found if cancels is None else [cancels]
+
+    def _variants(self) -> Iterator[Variant]:
+        """The likeliest first."""
+        # To say a value again shows nothing, so a bare one is held to the equations alone.
+        repeats = self.head is not None and bool(printed(self.sides[1]))
+        yield (first := Variant(without=key_of(self.sides[0]) * repeats))
+        if any(not log.sub for side in self.sides for log in operators_in(side, "log")):
+            yield from (replace(first, logarithm=base) for base in (2, 10))
+        if any(map(has_mixed_number, self.sides)):
+            yield replace(first, mixed=True)
+        if not self.is_literal:
+            yield from (replace(first, unrounded=True), replace(first, near=False))
+            yield from (replace(first, until=sentence) for sentence in self._sweeps())
+
+    def _sweeps(self) -> list[int]:
+        """Where this sweep may have begun: at this paragraph's last value, or at its first."""
+        given = (each.origin for held in self.glossary.values.values() for each in held)
+        starts = [origin.position.sentence for origin in given if self.glossary.is_near(origin)]
+        return sorted({max(starts), min(starts)}, reverse=True) if starts else []
+
+    def _at_each_sample(self, variant: Variant) -> Attempt | None:
+        first = self._attempt(variant)
+        if first is None or not first.example.sampled:
+            return first
+        others = [self._attempt(replace(variant, sample=n)) for n in range(1, SAMPLES)]
+        compared = [_OPEN if each is None else each.comparison for each in (first, *others)]
+        # A failure that depends on an unknown shows nothing.
+        if variant.free and len({each.relation for each in compared}) > 1:
+            if not all(each.outcome.holds for each in compared):
+                return None
+        worst = next((each for each in compared if not each.outcome.holds), first.comparison)
+        return Attempt(first.example, worst)
+
+    def _attempt(self, variant: Variant) -> Attempt | None:
+        example = Example(self.glossary, self.sides, variant)
+        try:
+            pairs = example.solved(linear.paired(*map(example.evaluator.value, self.sides)))
+        except NotArithmetic:
+            return None
+        left, result = self.sides
+        stated = example.stated(key_of(left)) if self.head else None
+        if self.sign in EQUAL and not printed(result) and (stated or printed(left)):
+            pairs, result = [(y, x) for x, y in pairs], stated.sides[1] if stated else left
+        rounds = self.sign == "≈" or has_decimals(*self.sides, result)
+        unit = comparing.precision(result) if rounds else Fraction(0)
+        if self.sign != "=" or not _is_coarse(result):
+            return Attempt(example, comparing.compared(pairs, self.sign, unit))
+        # 7.5 = 8 and 0.44 = 0.4 may be rounded or may be slips.
+        comparison = comparing.compared(pairs, self.sign, unit / 10)
+        if comparison.outcome is Outcome.WRONG:
+            comparison = comparing.compared(pairs, self.sign, unit / 2)
+            comparison = Comparison(Outcome.UNCLEAR) if comparison.outcome.holds else comparison
+        return Attempt(example, comparison)
+
+
+def _is_coarse(result: Node) -> bool:
+    digits = [len(spelled(each).replace(".", "").lstrip("-0")) for each in printed(result)]
+    return bool(digits) and max(digits) < (2 if has_decimals(result) else 3)
