@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from bellcheck import codes, notation
 from bellcheck.audit.auditor import audit
+from bellcheck.audit.chapters import audit_in_context
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
+from bellcheck.documents.runs import auditing
 from bellcheck.findings import Finding, Place, Verdict
 from bellcheck.glossary import head_of
 from bellcheck.glossary.comments import BadComment, Directive, project_settings
@@ -21,7 +23,8 @@ _DEFINE_IT = "give the symbol's definition with --given"
 def audit_file(path: str) -> list[Finding]:
     """The findings of one file. One that cannot be read gives a single finding that says why."""
     try:
-        return audit(read(path), project_settings(path))
+        with auditing(path):
+            return audit_in_context(read(path), project_settings(path))
     except (DocumentError, BadComment) as problem:
         limited = isinstance(problem, DocumentError) and problem.past_limit
         code = codes.PAST_LIMIT if limited else codes.UNREADABLE_FILE

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from bellcheck.documents import limits
 from bellcheck.documents.blocks import END_OF_PROOF
 from bellcheck.documents.expansion import Expansion
+from bellcheck.documents.interpreter import Interpreter
 from bellcheck.documents.macros import Table
 from bellcheck.documents.model import (
     Block,
@@ -25,9 +26,11 @@ from bellcheck.documents.model import (
 )
 from bellcheck.documents.pages import Page
 from bellcheck.documents.tokens import Budget, Stream, Token, Unreadable, is_word, spell
+from bellcheck.latex import lexicon
 
 _RUN_IN = " run-in"  # No environment or directive has this name.
 _SHOWN_OF_A_PROBLEM = 1000
+_RELATIONS = {text for text, (_, sign) in lexicon.SYMBOLS.items() if sign in lexicon.STEP_SIGNS}
 
 
 class _Offsets(array):  # type: ignore[type-arg]
@@ -70,15 +73,17 @@ class Collector:
             self.items.append(Prose(text))
         if item:
             self.items.append(item)
-        if isinstance(item, Skipped) or (isinstance(item, Formula) and item.problem):
-            self._unreadable += 1
-            if self._unreadable > limits.UNREADABLE_PARTS:
-                first = self._first_unreadable()
-                raise DocumentError(
-                    f"{item.source.file}: more than the limit of {limits.UNREADABLE_PARTS:,} parts "
-                    f"cannot be read; the first: {first}",
-                    past_limit=True,
-                )
+        if isinstance(item, Skipped):
+            self._count_unreadable(item)
+
+    def _count_unreadable(self, item: Skipped | Formula) -> None:
+        self._unreadable += 1
+        if self._unreadable > limits.UNREADABLE_PARTS:
+            raise DocumentError(
+                f"{item.source.file}: more than the limit of {limits.UNREADABLE_PARTS:,} parts "
+                f"cannot be read; the first: {self._first_unreadable()}",
+                past_limit=True,
+            )
 
     def _first_unreadable(self) -> str:
         parts = (item for item in self.items if isinstance(item, Skipped | Formula))
@@ -133,13 +138,19 @@ class Collector:
             self._add(Comment(text.strip(), page.source, page.origin(start), page.origin(end)))
 
     def expand(self, stream: Stream, *, escaped: bool = False) -> Expansion:
-        expansion = Expansion(stream, self.table, escaped=escaped)
+        tex = Interpreter(self.table)
+        expansion = Expansion(stream, tex, escaped=escaped)
         while token := stream.next():
             expansion.feed(token)
+        tex.conditionals.close_to(0)
+        if tex.doubts:
+            raise Unreadable(depends_on(tex.doubts[0]))
         return expansion
 
-    def formula(self, extent: Extent, tokens: Sequence[Token], comments: Sequence[Token]) -> bool:
-        """Add a formula, unless nothing of it shows."""
+    def formula(
+        self, extent: Extent, tokens: Sequence[Token], comments: Sequence[Token], doubt: str = ""
+    ) -> bool:
+        """Add a formula, unless nothing of it shows. `doubt` is a test that it depends on."""
         page = extent.page
         for comment in comments:
             self.comment(page, comment.start, comment.end, comment.text[1:])
@@ -160,6 +171,8 @@ class Collector:
                 starts.extend([start] * len(text))
                 ends.extend([end] * len(text))
         formula = _formula(extent, "".join(parts[1:]), starts, ends)
+        if doubt and (extent.display or any(token.text in _RELATIONS for token in tokens)):
+            formula = replace(formula, problem=depends_on(doubt))
         self._add(formula)
         if END_OF_PROOF.search(formula.latex[-20:]) and self._open[-1:] == [(_RUN_IN, "proof")]:
             self.close(_RUN_IN)
@@ -171,12 +184,17 @@ class Collector:
         starts, ends = _Offsets("i", range(start, end)), _Offsets("i", range(start + 1, end + 1))
         formula = _formula(extent, extent.page.text[start:end], starts, ends)
         self._add(replace(formula, problem=str(error), past_limit=error.past_limit))
+        self._count_unreadable(formula)
 
     def finish(self) -> tuple[Item, ...]:
         while self._open:
             self.close(self._open[-1][0])
         self._add(None)
         return tuple(self.items)
+
+
+def depends_on(doubt: str) -> str:
+    return f"it depends on {doubt}, whose outcome the source does not settle"
 
 
 def _formula(extent: Extent, latex: str, starts: _Offsets, ends: _Offsets) -> Formula:

@@ -6,16 +6,9 @@ import re
 from dataclasses import dataclass
 
 from bellcheck.documents import limits
-from bellcheck.documents.conditionals import decide
-from bellcheck.documents.macros import (
-    DEFINERS,
-    Macro,
-    Table,
-    call,
-    define,
-    read_definition,
-)
-from bellcheck.documents.tokens import Stream, Token, Unreadable, lex, spell
+from bellcheck.documents.interpreter import END_OF_GROUP, Interpreter
+from bellcheck.documents.macros import Macro, call
+from bellcheck.documents.tokens import Stream, Token, Unreadable, lex, made, spell
 
 DISPLAY_ENVIRONMENT = (
     r"(?:equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath"
@@ -23,8 +16,9 @@ DISPLAY_ENVIRONMENT = (
 )
 OVERLAYS = frozenset(lex(r"\onslide\uncover\visible\only\alert\action\structure"))
 _INVISIBLE = frozenset(
-    lex(r"\nonumber\notag\xspace\protect\relax\qedhere\allowbreak\makeatletter\makeatother\global")
-    + lex(r"\expandafter\begingroup\endgroup")
+    lex(
+        r"\nonumber\notag\xspace\protect\relax\qedhere\allowbreak\makeatletter\makeatother\noexpand"
+    )
 )
 _INVISIBLE_WITH_ARGUMENT = frozenset(lex(r"\label\index\vspace\require\noalign"))
 _TEXT = frozenset(lex(r"\text\textrm\textit\textbf\textsf\texttt\textnormal\mbox\hbox\intertext"))
@@ -33,7 +27,8 @@ _TEXT |= frozenset(lex(r"\tikz\makebox\framebox"))
 _ARITY = {"\\frac": 2, "\\dfrac": 2, "\\tfrac": 2, "\\binom": 2, "\\sqrt": 1}
 _LOOKAHEAD = 200
 _SHORT_SYMBOL = 40
-_END_OF_MATH = "\\end of math"  # No command has this name.
+_ONE_CELL = re.compile(r"(?:equation|displaymath|dmath)\*?|formula|\{|group|left")
+_END_OF_MATH = "\\end math"  # No command has this name.
 
 
 def overlay(stream: Stream) -> str:
@@ -53,11 +48,13 @@ class _Only:
 class Expansion:
     """Feed it a formula's tokens, one at a time; it reads a macro's arguments itself."""
 
-    def __init__(self, stream: Stream, table: Table, *, escaped: bool = False) -> None:
+    def __init__(self, stream: Stream, tex: Interpreter, *, escaped: bool = False) -> None:
         self.comments: list[Token] = []
         self.spare_closers = 0  # Overlays that were opened before the formula.
         self._stream = stream
-        self._table = table
+        self._tex = tex
+        self._table = tex.table
+        self._math_in_text = False
         self._escaped = escaped
         self._tokens: list[Token] = []
         self._groups: list[str | _Only] = []
@@ -66,6 +63,10 @@ class Expansion:
     @property
     def in_text(self) -> bool:
         return "text" in self._groups
+
+    @property
+    def _in_math(self) -> bool:
+        return self._math_in_text or not self.in_text
 
     @property
     def open_overlays(self) -> int:
@@ -85,11 +86,16 @@ class Expansion:
 
     def feed(self, token: Token) -> None:
         text = token.text
+        if text in ("&", "\\\\") and not _ONE_CELL.fullmatch(self._tex.scopes.innermost):
+            self._tex.scopes.next_cell()
+        elif text in ("$", "\\(", "\\)", _END_OF_MATH) and self.in_text:
+            self._math_in_text = not self._math_in_text
         if text[0] == "\\":
             self._command(token)
         elif text == "{":
             before = [last.text for last in self._tokens[-2:] if last.text not in ("*", " ")]
             self._open("text" if before and before[-1] in _TEXT else "plain")
+            self._tex.open("{")
             self._tokens.append(token)
         elif text == "}":
             self._close(token)
@@ -113,12 +119,15 @@ class Expansion:
         if not self._groups and self.spare_closers:
             self.spare_closers -= 1
             return
-        group = self._groups.pop() if self._groups else "plain"
+        group = self._groups.pop() if self._groups else "stray"
+        if group in ("text", "plain"):
+            self._tex.scopes.close("{")
         if isinstance(group, _Only):
             group.end = len(self._tokens)
         elif group != "overlay":
             self._tokens.append(token)
             if group == "text":
+                self._math_in_text = self.in_text
                 self._unbox()
 
     def _unbox(self) -> None:
@@ -139,17 +148,22 @@ class Expansion:
                 return
 
     def _command(self, token: Token) -> None:
-        stream, text = self._stream, token.text
-        macro = self._table.get(text)
-        if isinstance(macro, Macro) and macro.primitive:
-            self._tokens.extend(call(macro, token, stream))
-        elif isinstance(macro, Macro):
-            stream.push(call(macro, token, stream))
-        elif text in DEFINERS:
-            define(self._table, read_definition(text, stream))
-        elif text in ("\\begin", "\\end"):
+        stream, tex = self._stream, self._tex
+        tex.math = self._in_math
+        is_empty_set = token.text == "\\empty" and not tex.latex and "\\empty" not in self._table
+        if not is_empty_set and tex.run(token, stream):
+            return
+        text = tex.primitive(token.text) or token.text
+        if text != token.text:
+            token = token._replace(text=text, depth=token.depth + 1)
+        if text in ("\\right", "\\middle"):
+            tex.scopes.close("left")
+        if text in ("\\left", "\\middle"):
+            tex.open("left")
+        if text in ("\\begin", "\\end"):
             self._environment(token)
-        elif text == "\\ensuremath" and self.in_text:
+        elif text == "\\ensuremath" and not self._in_math:
+            self._math_in_text = True
             dollar = token._replace(text="$", depth=token.depth + 1)
             self._tokens.append(dollar)
             stream.push([*stream.argument(), dollar._replace(text=_END_OF_MATH)])
@@ -169,7 +183,7 @@ class Expansion:
             stream.argument()
         elif text in ("\\_", "\\*") and self._escaped and not self.in_text:
             self._tokens.append(token._replace(text=text[1]))
-        elif text not in _INVISIBLE and not decide(token, stream, self._table, math=True):
+        elif text not in _INVISIBLE:
             self._tokens.append(token)
             if text in ("\\color", "\\textcolor"):
                 overlay(stream)
@@ -178,11 +192,18 @@ class Expansion:
 
     def _environment(self, token: Token) -> None:
         name = environment_name(self._stream)
-        macro = self._table.get(f"{token.text}{{{name}}}")
-        if isinstance(macro, Macro) and not re.fullmatch(DISPLAY_ENVIRONMENT, name):
-            self._stream.argument()
-            self._stream.push(call(macro, token, self._stream))
+        tex, stream = self._tex, self._stream
+        is_own = not re.fullmatch(DISPLAY_ENVIRONMENT, name)
+        macro = tex.lookup(f"{token.text}{{{name}}}") if is_own else None
+        if token.text == "\\begin":
+            tex.open(name)
+        if isinstance(macro, Macro):
+            stream.argument()
+            stream.push(made([END_OF_GROUP + name] * (token.text == "\\end"), token, stream))
+            stream.push(call(macro, token, stream))
         else:
+            if token.text == "\\end":
+                tex.scopes.close(name)
             self._tokens.append(token)
             while name and self._stream.pending[-1].text.isspace():
                 self._stream.next()

@@ -6,26 +6,20 @@ import re
 import unicodedata
 
 from bellcheck.documents.blocks import kind_of_name, kind_of_title, run_in_label
-from bellcheck.documents.collector import Collector
-from bellcheck.documents.conditionals import decide, false_branch_end
+from bellcheck.documents.collector import Collector, depends_on
+from bellcheck.documents.conditionals import Unended, opens_branches
 from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT, OVERLAYS, environment_name, overlay
-from bellcheck.documents.inputs import INPUTS, Input, OpenFiles, read_inputs
+from bellcheck.documents.inputs import OpenFiles
+from bellcheck.documents.interpreter import END_OF_GROUP, Interpreter
 from bellcheck.documents.latex_math import MathReader
-from bellcheck.documents.macros import (
-    DEFINERS,
-    Definition,
-    Environment,
-    Macro,
-    Table,
-    call,
-    define,
-    read_definition,
-)
-from bellcheck.documents.model import BlockKind, DocumentError
-from bellcheck.documents.outline import VERBATIM, definitions
+from bellcheck.documents.loading import LOADING, Job, Loader
+from bellcheck.documents.macros import Environment, Macro, call, texts_of
+from bellcheck.documents.model import BlockKind
+from bellcheck.documents.names import is_standard
 from bellcheck.documents.pages import Page
-from bellcheck.documents.tokens import Stream, Token, Unreadable, lex, spell
+from bellcheck.documents.tokens import Stream, Token, Unreadable, is_word, lex, made, spell
 
+VERBATIM = r"(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|tcblisting)\*?"
 _HEADINGS = {
     "\\part": 1,
     "\\chapter": 1,
@@ -41,136 +35,183 @@ _SILENT = dict.fromkeys(
     lex(
         r"\label\index\includegraphics\vspace\hspace\color\textcolor\colorbox\bibliography"
         r"\bibliographystyle\pagestyle\thispagestyle\usetheme\usetikzlibrary\tikzset\hypersetup"
-        r"\lstset\includeonly\theoremstyle\graphicspath\lstinputlisting\newcounter\newif\geometry"
+        r"\lstset\theoremstyle\graphicspath\lstinputlisting\geometry\pdfstringdefDisableCommands"
         r"\cite\citep\citet\ref\eqref\cref\Cref\autoref\pageref"
     ),
     1,
-) | dict.fromkeys(lex(r"\setlength\addtolength\setcounter\addtocounter\numberwithin\rule"), 2)
+) | dict.fromkeys(lex(r"\setlength\addtolength\numberwithin\rule"), 2)
+_BOXES = lex(r"\resizebox\scalebox\rotatebox\adjustbox\subfloat\subfigure\tikz\frame\note")
 _SIZED = ("minipage", "tabular", "longtable", "column", "multicols", "subfigure")
 _TITLED_BOXES = ("block", "alertblock", "exampleblock")
 _EMPHASIS = ("\\textbf", "\\textit", "\\emph", "\\textsc", "\\underline", "\\bf", "\\it", "\\em")
 _ACCENTS = {"\\'": "\u0301", "\\`": "\u0300", "\\^": "\u0302", '\\"': "\u0308", "\\~": "\u0303"}
 _SPACING = {"\\par": "\n\n", "\\item": "\n\n", "\\\\": "\n", "\\-": "", "\\qed": "∎"}
-_UNENDED = "the rest of the file was not read: this \\iffalse lacks its \\fi"
-_BODY = re.compile(r"\\begin\{document\}")
+_UNENDED = "the rest of the file was not read: this {} lacks its \\fi"
+_AT_BEGIN_DOCUMENT = "\\@begindocumenthook"
+# After these a bracket is text.
+_WITHOUT_OPTIONS = re.compile(
+    r"center|flushleft|flushright|quote|quotation|verse|abstract|titlepage|sloppypar|subequations"
+    r"|samepage|appendices|tiny|scriptsize|footnotesize|small|normalsize|[lL]arge|[hH]uge"
+)
+_TABLES = re.compile(r"(?:tabular[xy]?|longtable)\*?")
+_BETWEEN_ARGUMENTS = re.compile(r"[ \t*]*(?:\[[^\]]*\]|<[^>]*>)?[ \t]*\n?[ \t]*")
 _DISPLAY = re.compile(rf"\$\$|(?<!\\)\\\[|\\begin\{{{DISPLAY_ENVIRONMENT}\}}")
 
 
 class LatexScanner:
-    def __init__(self, page: Page, out: Collector, inputs: OpenFiles | None = None) -> None:
-        self._page = page
-        self._out = out
-        self._inputs = inputs
-        self._stream = Stream(page.text, out.budget)
-        self._math = MathReader(page, self._stream, out)
-        self._groups: list[bool] = []  # Whether each open brace is an overlay's.
-        self._scopes: list[tuple[str, Table]] = []  # Each with the meanings that it hides.
-        self._in_preamble = False
+    """Of a `package` only the definitions count: its formulas and words are not reported."""
 
-    def scan(self) -> None:
-        stream = self._stream
-        self._out.budget.grant(len(self._page.text))
-        while True:
+    def __init__(
+        self,
+        page: Page,
+        out: Collector,
+        inputs: OpenFiles | None = None,
+        *,
+        package: bool = False,
+        job: Job | None = None,
+    ) -> None:
+        self.job = job or Job.starting(page, Interpreter(out.table, latex=True), inputs)
+        self._page = page
+        self._package = package
+        self._out = Collector() if package else out
+        self._tex = self.job.tex
+        self._stream = Stream(page.text, out.budget)
+        self._math = MathReader(page, self._stream, out, self._tex)
+        self._loader = Loader(page, self._stream, out, self.job, package)
+        self._braces: list[str | None] = []  # Each one's command, if unknown. None: an overlay's.
+        self._unknown = ""  # The command, not a standard one, whose arguments may come next.
+
+    def scan(self, doubt: str = "") -> None:
+        """`doubt` is a test on which it depends whether the file is read at all."""
+        stream, conditionals = self._stream, self._tex.conditionals
+        stream.doubt = doubt
+        stream.budget.grant(len(self._page.text))
+        self._tex.names.texts.append(self._page.text)
+        outer = settled = conditionals.depth
+        while not self.job.ended:
             self._prose(stream.words())
             if not stream.pending:
                 stream.budget.renew()
+                conditionals.close_within(stream)
+                settled = conditionals.depth
             if not (token := stream.next()):
-                return
+                break
             try:
                 self._token(token)
             except Unreadable as error:
-                # Go on from the word after the command that failed, as it stands in the file.
-                stream.jump(token.start)
-                stream.next()
-                end = max(stream.position, token.start)
-                command = self._page.text[token.start : end]
-                self._out.skipped(self._page, token.start, end, f"{command} was not read: {error}")
+                conditionals.close_to(settled)
+                self._recover(token, error)
+        conditionals.close_to(outer)
+
+    def _recover(self, token: Token, error: Unreadable) -> None:
+        """Go on from the word after the command that failed, as it stands in the file."""
+        stream = self._stream
+        stream.jump(token.start)
+        stream.next()
+        end = max(stream.position, token.start)
+        command = self._page.text[token.start : end]
+        reason = f"{command} was not read: {error}"
+        if isinstance(error, Unended):
+            reason = _UNENDED.format(command)
+            stream.jump(stream.end)
+        if not self._package:
+            self._out.skipped(self._page, token.start, end, reason)
 
     def _prose(self, text: str) -> None:
-        if text and not self._in_preamble:
+        if self._unknown and not _BETWEEN_ARGUMENTS.fullmatch(text[:200]):
+            self._unknown = ""
+        if text and not self.job.in_preamble:
             self._out.prose(text)
 
     def _token(self, token: Token) -> None:
+        scopes = self._tex.scopes
+        if token.text in ("&", "\\\\") and _TABLES.fullmatch(scopes.innermost):
+            scopes.next_cell()
         match token.text:
             case "$":
                 self._formula(token, "$$" if self._stream.accept("$", spaces=False) else "$")
             case "\\[" | "\\(":
                 self._formula(token, "\\]" if token.text == "\\[" else "\\)")
             case "{":
-                self._groups.append(False)
+                # An unknown command may carry out its argument in a group, outside one, or never.
+                scopes.open("{", self._unknown)
+                self._braces.append(self._unknown)
+                self._unknown = ""
             case "}":
-                if self._groups and self._groups.pop():
+                command = self._braces.pop() if self._braces else ""
+                if command is None:
                     self._math.overlays = max(0, self._math.overlays - 1)
+                else:
+                    scopes.close("{")
+                self._unknown = command or ""
             case "~" | "&":
                 self._prose(" ")
             case text if text[0] == "%":
-                self._out.comment(self._page, token.start, token.end, text[1:])
+                self._loader.out.comment(self._page, token.start, token.end, text[1:])
             case text if text[0] == "\\":
+                self._unknown = ""
                 self._command(token)
             case text:
                 self._prose(text)
 
     def _formula(self, opener: Token, closer: str) -> None:
+        self._unknown = ""
+        if self._package:
+            return
         before = self._math.overlays
         self._math.read(opener, closer)
         change = self._math.overlays - before
-        self._groups += [True] * change
-        del self._groups[max(0, len(self._groups) + min(change, 0)) :]
+        self._braces += [None] * change
+        del self._braces[max(0, len(self._braces) + min(change, 0)) :]
 
     def _command(self, token: Token) -> None:
-        stream, out, text = self._stream, self._out, token.text
-        macro = out.table.get(text)
+        stream, tex, text = self._stream, self._tex, token.text
+        tex.math = False
+        tex.come_to(token, stream)
+        # An author who redefines a heading or an input changes only its looks.
+        if text not in _HEADINGS and text not in LOADING:
+            if tex.run(token, stream):
+                return
+            text = tex.primitive(text) or text
+            token = token._replace(text=text)
         if text in ("\\begin", "\\end"):
             if name := environment_name(stream):
                 (self._begin if text == "\\begin" else self._end)(token, name)
-        elif text in DEFINERS:
-            self._define(read_definition(text, stream), lasting=text in ("\\gdef", "\\xdef"))
-        elif text == "\\begingroup":
-            self._scopes.append((text, {}))
-        elif text == "\\endgroup":
-            self._leave_scope("\\begingroup")
         elif text in _HEADINGS:
             stream.accept("*")
             overlay(stream)
             stream.optional()
             self._heading(self._plain(stream.argument()), _HEADINGS[text])
-        elif text in INPUTS:
-            if text == "\\documentclass" and self._page.find(_BODY, token.end):
-                self._in_preamble = True
-            for named in read_inputs(text, stream):
-                self._input(token, named)
-        elif isinstance(macro, Macro) and not macro.primitive:
-            stream.push(call(macro, token, stream))
-        elif text == "\\ensuremath":
+        elif text in LOADING:
+            self._loader.run(token, self._scan_input)
+        elif text == "\\AtBeginDocument":
+            self._defer(stream.argument())
+        elif text == "\\ensuremath" and not self._package:
             self._math.inline(token, stream.argument())
         elif text in OVERLAYS:
             overlay(stream)
             if stream.accept("{"):
-                self._groups.append(True)
+                self._braces.append(None)
                 self._math.overlays += 1
-        elif text == "\\iffalse" and not stream.pending:
-            self._skip_false_branch(token)
-        elif text == "\\endinput":
-            stream.jump(stream.end)
+        elif text == "\\else":  # Of a conditional that had not the look of one.
+            if opens_branches(stream):
+                tex.conditionals.enter_undecided(stream, "a conditional that was not recognised")
         elif text in ("\\verb", "\\lstinline", "\\mintinline", "\\url", "\\href", "\\path"):
             self._skip_inline_code(text)
-        elif text == "\\iftrue" or not decide(token, stream, out.table, math=False):
+        else:
             self._markup(token)
 
-    def _define(self, made: list[Definition], *, lasting: bool) -> None:
-        table = self._out.table
-        for definition in made:
-            if self._scopes and definition.name in table and not lasting:
-                self._scopes[-1][1].setdefault(definition.name, table[definition.name])
-        define(table, made)
+    def _scan_input(self, page: Page, package: bool, doubt: str) -> None:
+        out = self._loader.out
+        LatexScanner(page, out, package=package, job=self.job).scan(doubt)
 
-    def _leave_scope(self, name: str) -> None:
-        """A macro that one example redefines has its old meaning after it."""
-        if any(opened == name for opened, _ in self._scopes[-4:]):  # Wrappers end out of order.
-            opened = None
-            while opened != name:
-                opened, hidden = self._scopes.pop()
-                self._out.table.update(hidden)
+    def _defer(self, code: list[Token]) -> None:
+        """A doubt on one piece of the hook must not fall on the rest, so each is a macro."""
+        if self.job.documents:
+            self._stream.push(code)
+        else:
+            self.job.hooks.append(f"{_AT_BEGIN_DOCUMENT} {len(self.job.hooks)}")
+            self._tex.assign(self.job.hooks[-1], Macro(texts_of(code)), lasting=True)
 
     def _markup(self, token: Token) -> None:
         stream, text = self._stream, token.text
@@ -196,6 +237,8 @@ class LatexScanner:
                 stream.until("]")
         else:
             self._prose(text[1:] if text[1:] in ("%", "$", "&", "#", "_") else " ")
+            if is_word(text) and not is_standard(text) and text not in _BOXES:
+                self._unknown = text
 
     def _label(self, token: Token) -> tuple[BlockKind, str] | None:
         """An emphasised "Proof." or "Lemma 2" at the start of a line."""
@@ -210,48 +253,82 @@ class LatexScanner:
     def _heading(self, title: str, level: int) -> None:
         if level == 5 and (label := run_in_label(title, 0)):
             self._out.run_in(*label[:2])
-        elif not self._in_preamble:
+        elif not self.job.in_preamble:
             self._out.heading(title, level)
 
     def _begin(self, token: Token, name: str) -> None:
-        stream, out = self._stream, self._out
+        stream, out, table = self._stream, self._out, self._tex.table
         if re.fullmatch(DISPLAY_ENVIRONMENT, name):
             self._formula(token, name)
             return
         stream.argument()
         if name not in ("document", "math"):
-            self._scopes.append((name, {}))
-        declared, macro = out.table.get(name), out.table.get(f"\\begin{{{name}}}")
+            self._tex.open(name)
+        declared, macro = table.get(name), table.get(f"\\begin{{{name}}}")
         kind = declared.kind if isinstance(declared, Environment) else kind_of_name(name)
-        if re.fullmatch(VERBATIM, name) or declared == Environment(None):
-            if not stream.pending:
-                closer = re.compile(re.escape(f"\\end{{{name}}}"))
-                if not self._page.find(closer, stream.position):
-                    raise Unreadable(f"\\end{{{name}}} is missing")
-                stream.jump(self._page.next(closer, stream.position))
+        if isinstance(declared, Environment) and not declared.kind:
+            self._skip_body(token, name, declared.doubt)
+        elif re.fullmatch(VERBATIM, name) and not (name == "comment" and declared):
+            self._skip_body(token, name, "")
         elif isinstance(macro, Macro):
             if kind:
                 out.open(name, kind)
-            stream.push(call(macro, token, stream))
+            self._tex.push(stream, call(macro, token, stream), macro.doubt)
         elif name == "math":
             self._formula(token, name)
         elif name == "document":
-            self._in_preamble = False
+            self._loader.begin_document()
+            hooks, self.job.hooks = self.job.hooks, []
+            stream.push(made(hooks, token, stream))
         else:
             overlay(stream)
-            options = stream.optional() or []
+            options = [] if _WITHOUT_OPTIONS.fullmatch(name) else self._options(token)
             if name == "frame" and stream.accept("{"):
                 self._frame_title(stream.until("}"))
             elif name in _TITLED_BOXES:
                 title = self._plain(stream.argument())
                 out.open(name, kind_of_title(title) or "other", title)
-            elif declared == Environment(kind, braced_title=True) and kind:
+            elif isinstance(declared, Environment) and declared.braced_title and kind:
                 out.open(name, kind, self._plain(stream.argument()))
                 stream.optional("{", "}")
             elif kind:
                 out.open(name, kind, "" if name.startswith("algorithm") else self._plain(options))
             elif name in _SIZED:
                 stream.optional("{", "}")
+
+    def _skip_body(self, token: Token, name: str, doubt: str) -> None:
+        stream, closer = self._stream, re.compile(re.escape(f"\\end{{{name}}}"))
+        if stream.pending:
+            return
+        if not (found := self._page.find(closer, stream.position)):
+            raise Unreadable(f"\\end{{{name}}} is missing")
+        stream.jump(found.start())
+        if doubt:
+            reason = f"this {name} environment was not read: {depends_on(doubt)}"
+            self._out.skipped(self._page, token.start, found.end(), reason)
+
+    def _options(self, begin: Token) -> list[Token]:
+        """An environment's options, unless the bracket opens its text, as [0,1) may."""
+        stream = self._stream
+        if not stream.accept("["):
+            return []
+        seen: list[Token] = []
+        depth = 0
+        while depth >= 0 and (token := stream.next()):
+            stream.budget.spend(1)
+            if token.text == "]" and not depth:
+                if not _DISPLAY.search(written := spell(seen)) and written.count("$") % 2 == 0:
+                    return seen
+                depth = -1
+            seen.append(token)
+            depth += (token.text == "{") - (token.text == "}")
+            if token.text == "\\end" and not depth:
+                break
+        if begin.depth or stream.pending or not seen:
+            stream.push(seen)
+        else:  # Verbatim text is only skipped in the file itself.
+            stream.jump(seen[0].start)
+        return []
 
     def _frame_title(self, group: list[Token]) -> None:
         if _DISPLAY.search(spell(group)):  # It was the slide's first group, not its title.
@@ -262,13 +339,15 @@ class LatexScanner:
     def _end(self, token: Token, name: str) -> None:
         stream, out = self._stream, self._out
         stream.argument()
-        macro = out.table.get(f"\\end{{{name}}}")
+        macro = self._tex.table.get(f"\\end{{{name}}}")
         if isinstance(macro, Macro):
-            stream.push(call(macro, token, stream))
+            stream.push(made([END_OF_GROUP + name], token, stream))
+            self._tex.push(stream, call(macro, token, stream), macro.doubt)
+        else:
+            self._tex.scopes.close(name)
         out.close(name)
-        self._leave_scope(name)
         if name == "document":
-            stream.jump(stream.end)
+            self._loader.end_document(token)
         elif name in ("frame", "itemize", "enumerate"):
             self._prose("\n\n")
 
@@ -277,12 +356,6 @@ class LatexScanner:
         parts = re.sub(r"\\label\{[^{}]*\}", "", spell(tokens)).split("$")
         parts[::2] = [re.sub(r"\\[a-zA-Z]+|[{}\\]", "", part) for part in parts[::2]]
         return "".join(parts).replace("~", " ")
-
-    def _skip_false_branch(self, token: Token) -> None:
-        end = false_branch_end(self._page.text, self._stream.position)
-        if end is None:
-            self._out.skipped(self._page, token.start, token.end, _UNENDED)
-        self._stream.jump(end or self._stream.end)
 
     def _skip_inline_code(self, command: str) -> None:
         stream = self._stream
@@ -293,26 +366,3 @@ class LatexScanner:
         )
         if not stream.pending and (found := code.match(stream.text, stream.position)):
             stream.jump(found.end())
-
-    def _input(self, token: Token, named: Input) -> None:
-        inputs, out = self._inputs, self._out
-        if "\\" in named.name:
-            name = spell(out.expand(Stream(named.name, out.budget)).tokens())
-            named = Input(name, named.role)
-        if named.role == "text":
-            end = max(token.end, self._stream.reached)
-            try:
-                self._scan_input(named)
-            except DocumentError as error:
-                out.skipped(self._page, token.start, end, f"an input was not read: {error}")
-        elif named.role != "root" and inputs and (path := inputs.locate(named)):
-            define(out.table, definitions(path, inputs.project))
-
-    def _scan_input(self, named: Input) -> None:
-        if not self._inputs:
-            raise DocumentError(f"{named.name}: text that is not in a file has no project")
-        scanner = LatexScanner(self._inputs.enter(named), self._out, self._inputs)
-        scanner._in_preamble = self._in_preamble
-        scanner.scan()
-        self._inputs.leave()
-        self._in_preamble &= scanner._in_preamble

@@ -6,6 +6,7 @@ import re
 
 from bellcheck.documents.collector import Collector, Extent
 from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT, Expansion, environment_name
+from bellcheck.documents.interpreter import Interpreter
 from bellcheck.documents.pages import Page
 from bellcheck.documents.tokens import Stream, Token, Unreadable, is_paragraph
 
@@ -19,20 +20,24 @@ _SYMBOLS = ("$", "$$", "\\]", "\\)")
 class MathReader:
     """`closer` is a closing delimiter, or the name of an environment."""
 
-    def __init__(self, page: Page, stream: Stream, out: Collector) -> None:
+    def __init__(self, page: Page, stream: Stream, out: Collector, tex: Interpreter) -> None:
         self.overlays = 0  # Open in the text around the formula, which may close them.
         self._latest = -1
         self._page = page
         self._stream = stream
         self._out = out
+        self._tex = tex
 
     def read(self, opener: Token, closer: str) -> None:
-        stream = self._stream
+        stream, tex = self._stream, self._tex
         display = closer not in ("$", "\\)", "math")
         if opener.start > self._latest:  # A loop of macros that repeats a formula earns nothing.
             self._latest = opener.start
             stream.budget.renew()
-        expansion = Expansion(stream, self._out.table)
+        doubt, doubts = tex.doubt_on(opener, stream), len(tex.doubts)
+        groups, conditionals = tex.scopes.depth, tex.conditionals.depth
+        tex.open("formula")
+        expansion = Expansion(stream, tex)
         expansion.spare_closers = self.overlays
         try:
             if _DISPLAY.fullmatch(closer):
@@ -40,28 +45,35 @@ class MathReader:
             closed = self._gather(closer, expansion)
             problem = None if closed else Unreadable(f"its closing {_written(closer)} is missing")
         except Unreadable as error:
+            tex.conditionals.close_to(conditionals)
             stream.jump(opener.start)
             for _ in range(2 if closer == "$$" else 1):
                 stream.next()
             self._gather(closer, None)
             problem = error
+        tex.scopes.close_to(groups)
         extent = Extent(self._page, opener.start, max(opener.end, stream.reached), display)
         if problem:
             self._out.problem(extent, problem)
         else:
-            self._out.formula(extent, expansion.tokens(), expansion.comments)
+            doubt = doubt or tex.doubt_since(doubts)
+            self._out.formula(extent, expansion.tokens(), expansion.comments, doubt)
             self.overlays = expansion.spare_closers + expansion.open_overlays
 
     def inline(self, command: Token, body: list[Token]) -> None:
         """The argument of \\ensuremath."""
         end = max(command.end, self._stream.reached)
-        stream = Stream("", self._stream.budget)
-        stream.push(body)
-        expansion = Expansion(stream, self._out.table)
+        stream, tex = self._stream.over(body), self._tex
+        doubt, doubts = tex.doubt_on(command, self._stream), len(tex.doubts)
+        groups = tex.scopes.depth
+        tex.open("formula")
+        expansion = Expansion(stream, tex)
         while token := stream.next():
             expansion.feed(token)
         extent = Extent(self._page, command.start, end, display=False)
-        self._out.formula(extent, expansion.tokens(), expansion.comments)
+        tex.scopes.close_to(groups)
+        doubt = doubt or tex.doubt_since(doubts)
+        self._out.formula(extent, expansion.tokens(), expansion.comments, doubt)
 
     def _gather(self, closer: str, expansion: Expansion | None) -> bool:
         """Read up to the closer, or to where it should have been. Say whether it was there."""

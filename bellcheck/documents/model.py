@@ -31,7 +31,8 @@ class Formula:
     Character i of `latex` comes from source.text[starts[i]:ends[i]]; what a macro's body made
     points at the whole call, and a macro's argument at itself. `start` and `end` take in the
     delimiters. An environment such as align keeps its \\begin and \\end in `latex`.
-    `problem` says why the formula could not be expanded or closed; it is reported, not read.
+    `problem` says why the formula could not be expanded or closed, or what it depends on that is
+    not known; it is reported, not read.
     """
 
     latex: str

@@ -1,33 +1,26 @@
-"""A quick look at a LaTeX file: what it defines and inputs, and whether it says anything else."""
+"""A quick look at a LaTeX file: whether it is a root, only defines macros, or says something."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from bellcheck.documents import limits
-from bellcheck.documents.conditionals import decide, false_branch_end
+from bellcheck.documents import glossaries, limits
 from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT
 from bellcheck.documents.files import load
-from bellcheck.documents.inputs import INPUTS, Input, read_inputs
-from bellcheck.documents.macros import (
-    DEFINERS,
-    Definition,
-    Macro,
-    Table,
-    call,
-    define,
-    read_definition,
-)
+from bellcheck.documents.inputs import INPUTS, TEXT_INPUTS, Input, read_inputs
+from bellcheck.documents.interpreter import Interpreter
+from bellcheck.documents.latex import VERBATIM
+from bellcheck.documents.macros import DEFINERS, Definition, read_definition
 from bellcheck.documents.model import DocumentError
 from bellcheck.documents.pages import with_plain_line_ends
 from bellcheck.documents.project import Project
+from bellcheck.documents.roots import read_package, read_root
+from bellcheck.documents.runs import stamp
 from bellcheck.documents.tokens import Budget, Stream, Token, Unreadable
 
-VERBATIM = r"(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|pycode|tcblisting)\*?"
 _COMMAND = re.compile(
     rf"%[^\n]*|\\begin\{{(?P<verbatim>{VERBATIM})\}}|\\(?:begin|end)\{{document\}}"
     r"|\\(?:[a-zA-Z@]+|.)"
@@ -37,100 +30,79 @@ _CONTENT = re.compile(
     r"\$|\\\(|\\(?:begin|chapter|part|frame|(?:sub)*section)\b"
     r"|(?<![\w\\])(?:[^\W\d]{1,30},? ){5}|[\u3040-\ud7af]{8}"
 )
+_TEXT_INPUT = re.compile(rf"(?:{'|'.join(map(re.escape, TEXT_INPUTS))})(?![a-zA-Z])")
 
 
 @dataclass(frozen=True)
 class Outline:
-    events: tuple[Definition | Input, ...] = ()
+    """`root` is the main file that a subfile names."""
+
+    root: Input | None = None
+    defines: bool = False
+    has_inputs: bool = False
     has_class: bool = False
     has_body: bool = False
     has_content: bool = False
 
-    def inputs(self, role: str) -> list[Input]:
-        return [event for event in self.events if isinstance(event, Input) and event.role == role]
-
     @property
     def only_macros(self) -> bool:
-        defines = any(isinstance(event, Definition) for event in self.events)
-        return (defines or self.has_class) and not (self.has_body or self.has_content)
+        return (self.defines or self.has_class) and not (self.has_body or self.has_content)
 
 
 def outline(path: Path) -> Outline:
     try:
-        status = path.stat()
-        return _outline(path, status.st_mtime_ns, status.st_size)
-    except (OSError, DocumentError):
+        return _outline(path, stamp(path))
+    except DocumentError:
         return Outline(has_content=True)
 
 
 @lru_cache(maxsize=2 * limits.ROOT_CANDIDATES)
-def _outline(path: Path, modified: int, size: int) -> Outline:
+def _outline(path: Path, stamp: object) -> Outline:
+    """Of conditionals it decides only \\iffalse, and takes all other branches for live."""
     text = with_plain_line_ends(load(path))
-    reader = _Reader(text)
-    stream = reader.stream
+    stream, tex = Stream(text, Budget()), Interpreter({})
     rest: list[str] = []
+    inputs: list[Input] = []
+    defines = conditional = False
     while found := _COMMAND.search(text, stream.position):
         command = found[0]
         rest.append(text[stream.position : found.start()])
         stream.jump(found.end())
-        if found["verbatim"]:
-            end = text.find(f"\\end{{{found['verbatim']}}}", found.end())
-            stream.jump(len(text) if end < 0 else end)
-        elif command == "\\iffalse":
-            stream.jump(false_branch_end(text, found.end()) or len(text))
-        elif command in ("\\end{document}", "\\endinput"):
-            stream.jump(len(text))
-        elif command in DEFINERS or command in INPUTS or command in reader.defining:
-            reader.run(Token(command, *found.span()))
-        elif command[0] != "%":
-            rest.append(command)
-    remainder = "".join(rest) + text[stream.position :]
-    events = tuple(reader.events)
-    has_class = any(isinstance(event, Input) and event.role == "class" for event in events)
-    # A preamble has words too, but only as arguments: a title, a template.
-    said = _outside_braces(remainder) if reader.table or has_class else remainder
-    has_content = bool(_DISPLAY.search(remainder) or _CONTENT.search(said))
-    return Outline(events, has_class, "\\begin{document}" in rest, has_content)
-
-
-class _Reader:
-    """Carries out definitions, and the macros that make them, such as a loop over the alphabet."""
-
-    def __init__(self, text: str) -> None:
-        self.stream = Stream(text, Budget())
-        self.table: Table = {}
-        self.events: list[Definition | Input] = []
-        self.defining = {"\\ifx"}
-
-    def run(self, command: Token) -> None:
-        stream = self.stream
         stream.budget.renew()
-        stream.push([command])
         try:
-            while stream.pending and (token := stream.next()):
-                self._token(token)
+            if found["verbatim"]:
+                end = text.find(f"\\end{{{found['verbatim']}}}", found.end())
+                stream.jump(len(text) if end < 0 else end)
+            elif command == "\\iffalse":
+                tex.expand(Token(command, *found.span()), stream)
+            elif command in ("\\end{document}", "\\endinput") and not conditional:
+                stream.jump(len(text))
+            elif command in DEFINERS or command in glossaries.ENTRIES:
+                (read_definition if command in DEFINERS else glossaries.read_entry)(command, stream)
+                defines = True
+            elif command in INPUTS:
+                inputs += read_inputs(command, stream, tex)
+            elif command[0] != "%":
+                conditional |= command.lower().startswith(("\\if", "\\@if", "\\not"))
+                rest.append(command)
         except Unreadable:
-            stream.jump(command.end)
-
-    def _token(self, token: Token) -> None:
-        macro = self.table.get(token.text)
-        if token.text in DEFINERS:
-            definitions = read_definition(token.text, self.stream)
-            define(self.table, definitions)
-            self.events += definitions
-            for name in (definition.name for definition in definitions):
-                made = self.table.get(name)
-                body = made.body if isinstance(made, Macro) else ()
-                if any(
-                    text in DEFINERS or text in INPUTS or text in self.defining for text in body
-                ):
-                    self.defining.add(name)
-        elif token.text in INPUTS:
-            self.events += read_inputs(token.text, self.stream)
-        elif isinstance(macro, Macro) and token.text in self.defining:
-            self.stream.push(call(macro, token, self.stream))
-        else:
-            decide(token, self.stream, self.table, math=False)
+            if command == "\\iffalse":
+                rest.append(text[found.end() :])
+            else:
+                stream.jump(found.end())
+        stream.jump(stream.position)
+    remainder = "".join(rest) + text[stream.position :]
+    has_class = any(each.role == "class" for each in inputs)
+    # A preamble has words too, but only as arguments: a title, a template.
+    said = _outside_braces(remainder) if defines or has_class else remainder
+    return Outline(
+        root=next((each for each in inputs if each.role == "root"), None),
+        defines=defines,
+        has_inputs=bool(_TEXT_INPUT.search(re.sub(r"(?<!\\)%.*", "", text))),
+        has_class=has_class,
+        has_body="\\begin{document}" in rest,
+        has_content=bool(_DISPLAY.search(remainder) or _CONTENT.search(said)),
+    )
 
 
 def _outside_braces(text: str) -> str:
@@ -142,23 +114,11 @@ def _outside_braces(text: str) -> str:
     return "".join(kept)
 
 
-def walk(root: Path, project: Project) -> Iterator[Definition | Path]:
-    """The definitions of a root and the files that it inputs, in the order TeX meets them."""
-    seen = {root}
-
-    def visit(file: Path, depth: int) -> Iterator[Definition | Path]:
-        for event in outline(file).events:
-            if isinstance(event, Definition):
-                yield event
-            elif depth < limits.INPUT_DEPTH and event.role != "root":
-                path = event.locate(root, file, project)
-                if path and path not in seen:
-                    seen.add(path)
-                    yield path
-                    yield from visit(path, depth + 1)
-
-    return visit(root, 0)
+def walk(root: Path, project: Project) -> list[Path]:
+    """The files whose text a root inputs, in the order in which TeX meets them."""
+    return list(read_root(root, project).chapters) if outline(root).has_inputs else []
 
 
-def definitions(root: Path, project: Project) -> Iterator[Definition]:
-    return (event for event in walk(root, project) if isinstance(event, Definition))
+def definitions(file: Path, project: Project) -> list[Definition]:
+    """The meanings that a file of macros leaves."""
+    return [Definition(name, meaning) for name, meaning in read_package(file, project).items()]

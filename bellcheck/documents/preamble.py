@@ -6,15 +6,19 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from bellcheck.documents import limits
 from bellcheck.documents.files import load
-from bellcheck.documents.macros import Definition, Table, define
+from bellcheck.documents.inputs import importing
+from bellcheck.documents.macros import Table
 from bellcheck.documents.model import DocumentError
-from bellcheck.documents.outline import definitions, outline, walk
+from bellcheck.documents.outline import Outline, outline
 from bellcheck.documents.project import Project, entries, is_skipped_folder, real
+from bellcheck.documents.roots import read_package, read_root
+from bellcheck.documents.runs import shared
 from bellcheck.documents.web_macros import configured_macros
 
 _INCLUDED = re.compile(
@@ -37,27 +41,64 @@ _MACRO_FOLDER = re.compile(r"macros?|preambles?|styles?|sty|includes?|common|hea
 def inherited(file: Path, project: Project) -> tuple[Path, Table]:
     """A LaTeX file's root, and the macros in force where the file starts."""
     own = outline(file)
-    named = [path for root in own.inputs("root") if (path := root.locate(file, file, project))]
-    if own.has_class or (own.has_body and own.inputs("text") and not named):
-        return file, {}
-    roots = named or (
-        path
-        for path in islice(_tex_files(file, project), limits.ROOT_CANDIDATES)
-        if path != file and (outline(path).has_class or outline(path).has_body)
+    if not (root := root_of(file, project)):
+        return file, {} if _is_root(own) else unnamed_macros(file, project)
+    read = read_root(root, project)
+    if chapter := read.chapters.get(real(file)):
+        return root, dict(chapter.table)
+    # A subfile that is typeset on its own looks for its inputs beside itself first.
+    return root, read.table | (importing(read.table, f"{file.parent}/") if own.root else {})
+
+
+def _is_root(own: Outline) -> bool:
+    return own.has_class or (own.has_body and own.has_inputs and not own.root)
+
+
+def root_of(file: Path, project: Project) -> Path | None:
+    """The root that a chapter names or that inputs it, or else that inputs those beside it."""
+    own = outline(file)
+    if _is_root(own):
+        return None
+    if own.root and (named := own.root.locate(file, file, project)):
+        return named
+    neighbour, target = None, real(file)
+    for root in _roots(file, project):
+        read = read_root(root, project)
+        if target in read.chapters:
+            return root
+        beside = (path for path in read.chapters if path.parent == file.parent)
+        if not neighbour and any(outline(path).has_content for path in beside):
+            neighbour = root  # This chapter is commented out there, or new.
+    return neighbour
+
+
+def _roots(file: Path, project: Project) -> list[Path]:
+    """Those that input any text, in a folder above the file or else in one beside those."""
+
+    def find() -> tuple[list[Path], list[Path]]:
+        folders: list[Path] = []
+        paths = islice(_tex_files(file, project, folders), limits.ROOT_CANDIDATES)
+        outlines = {path: outline(path) for path in paths}
+        roots = [p for p, o in outlines.items() if o.has_inputs and (o.has_class or o.has_body)]
+        # A subfile has a body too, but the root that inputs it knows more.
+        return sorted(roots, key=lambda root: bool(outlines[root].root)), folders
+
+    return [root for root in shared(("roots", file.parent, project), find) if root != file]
+
+
+def _tex_files(file: Path, project: Project, searched: list[Path]) -> Iterator[Path]:
+    above = project.folders_above(file)
+    beside = (
+        inner
+        for folder in above
+        if folder.is_relative_to(project.home)
+        for inner in entries(folder)[: limits.ROOT_CANDIDATES]
+        if inner not in above and os.path.isdir(inner)
+        if project.holds(inner) and not is_skipped_folder(inner)
     )
-    neighbour = named[0] if named else None
-    for root in roots:
-        table: Table = {}
-        for event in walk(root, project):
-            if isinstance(event, Definition):
-                define(table, [event])
-            elif event == real(file):
-                return root, table
-            elif event.parent == file.parent and outline(event).has_content:
-                neighbour = neighbour or root
-    if neighbour:  # It inputs the chapters beside this one, which is commented out or new.
-        return neighbour, _definitions(neighbour, project)
-    return file, unnamed_macros(file, project)
+    for folder in chain(above, beside):
+        searched.append(folder)
+        yield from _files(folder, project, (".tex",))
 
 
 def unnamed_macros(file: Path, project: Project) -> Table:
@@ -65,40 +106,28 @@ def unnamed_macros(file: Path, project: Project) -> Table:
     for folder in project.folders_above(file):
         if not folder.is_relative_to(project.home):
             break
-        inner = [f for f in entries(folder) if _MACRO_FOLDER.fullmatch(f.name.strip("_").lower())]
-        tables = [
-            _definitions(path, project)
-            for place in (folder, *inner)
-            for path in _files(place, project, (".tex", ".sty"))
-            if path != file and (path.suffix == ".sty" or outline(path).only_macros)
-        ]
+        found = shared(("macros", folder, project), partial(_files_of_macros, folder, project))
+        tables = [table for path, table in found.items() if path != file]
         merged = {name: meaning for table in tables for name, meaning in table.items()}
         if merged:
             return {n: m for n, m in merged.items() if all(t.get(n, m) == m for t in tables)}
     return {}
 
 
-def _definitions(root: Path, project: Project) -> Table:
-    table: Table = {}
-    define(table, definitions(root, project))
-    return table
+def _files_of_macros(folder: Path, project: Project) -> tuple[dict[Path, Table], list[Path]]:
+    inner = [f for f in entries(folder) if _MACRO_FOLDER.fullmatch(f.name.strip("_").lower())]
+    tables = {
+        path: read_package(path, project)
+        for place in (folder, *inner)
+        for path in _files(place, project, (".tex", ".sty"))
+        if path.suffix == ".sty" or outline(path).only_macros
+    }
+    return tables, [folder, *inner, *tables]
 
 
 def _files(folder: Path, project: Project, suffixes: tuple[str, ...]) -> list[Path]:
     named = (path for path in entries(folder) if path.suffix.lower() in suffixes)
     return [path for path in named if project.holds(path) and os.path.isfile(path)]
-
-
-def _tex_files(file: Path, project: Project) -> Iterator[Path]:
-    """Where a root may be: in a folder above the file, else in one beside those."""
-    above = project.folders_above(file)
-    for folder in above:
-        yield from _files(folder, project, (".tex",))
-    for folder in above:
-        if folder.is_relative_to(project.home):
-            for inner in entries(folder)[: limits.ROOT_CANDIDATES]:
-                if inner not in above and project.holds(inner) and not is_skipped_folder(inner):
-                    yield from _files(inner, project, (".tex",))
 
 
 def site_macros(file: Path, text: str, project: Project) -> Table:
@@ -113,5 +142,5 @@ def site_macros(file: Path, text: str, project: Project) -> Table:
         if path and path != file:
             with suppress(DocumentError):
                 is_tex = path.suffix in (".tex", ".sty")
-                table |= _definitions(path, project) if is_tex else configured_macros(load(path))
+                table |= read_package(path, project) if is_tex else configured_macros(load(path))
     return table

@@ -6,9 +6,11 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from bellcheck.documents import limits
+from bellcheck.documents.runs import stamp
 
 _MARKERS = (".git", "bellcheck.toml", "pyproject.toml")
 _LICENCES = ("license", "licence", "copying")
@@ -79,4 +81,9 @@ def project_of(file: Path, root: Path | None = None) -> Project:
 
 
 def _nearest_with(folders: list[Path], stems: tuple[str, ...]) -> Path | None:
-    return next((f for f in folders if any(e.stem.lower() in stems for e in entries(f))), None)
+    return next((f for f in folders if _has_any(f, stems, stamp(f))), None)
+
+
+@lru_cache(maxsize=256)
+def _has_any(folder: Path, stems: tuple[str, ...], stamp: object) -> bool:
+    return any(entry.stem.lower() in stems for entry in entries(folder))

@@ -70,8 +70,19 @@ def markup_lexer(quotes: int = 0) -> re.Pattern[str]:
     )
 
 
+class _Doubted(NamedTuple):
+    """Pending tokens that lie above `beneath` others, and stand before `end` in the text."""
+
+    doubt: str
+    beneath: int
+    end: int
+
+
 class Stream:
-    """The tokens of text[position:end]. Of comments, only those meant for bellcheck remain."""
+    """The tokens of text[position:end]. Of comments, only those meant for bellcheck remain.
+
+    A doubt is a test whose outcome is not known, and on which it depends whether TeX reads a token.
+    """
 
     def __init__(
         self,
@@ -87,7 +98,9 @@ class Stream:
         self.end = len(text) if end is None else end
         self.pending: list[Token] = []
         self.reached = position  # The end of the token read last.
+        self.doubt = ""  # On all that is still to come.
         self._lexer = lexer
+        self._doubted: _Doubted | None = None
 
     def next(self) -> Token | None:
         token = self.pending.pop() if self.pending else self._lex()
@@ -130,6 +143,30 @@ class Stream:
     def push(self, tokens: Sequence[Token]) -> None:
         self.pending.extend(reversed(tokens))
 
+    def push_doubted(self, tokens: Sequence[Token], doubt: str) -> None:
+        """Push tokens that TeX may never read. What macros make of them is in doubt too."""
+        beneath, end = len(self.pending), max((token.end for token in tokens), default=0)
+        if outer := self._doubted:
+            doubt, beneath, end = outer.doubt, min(beneath, outer.beneath), max(end, outer.end)
+        self._doubted = _Doubted(doubt, beneath, end)
+        self.push(tokens)
+
+    def doubt_on(self, token: Token) -> str:
+        """For the token that was read last."""
+        return self.doubt_on_pending(token) or self.doubt
+
+    def doubt_on_pending(self, token: Token) -> str:
+        doubted = self._doubted
+        if doubted and (token.start >= doubted.end or len(self.pending) < doubted.beneath):
+            doubted = self._doubted = None
+        return doubted.doubt if doubted else ""
+
+    def over(self, tokens: Sequence[Token]) -> Stream:
+        """A stream of just these tokens, on the same budget."""
+        stream = Stream("", self.budget)
+        stream.push(tokens)
+        return stream
+
     def jump(self, position: int) -> None:
         self.pending.clear()
         self.position = self.reached = position
@@ -151,6 +188,26 @@ class Stream:
         self.reached = reached
         return False
 
+    def peek(self) -> str:
+        """The next token, which is left unread."""
+        position, reached, was_pending = self.position, self.reached, bool(self.pending)
+        token = self.next()
+        if token and was_pending:
+            self.pending.append(token)
+        self.position, self.reached = position, reached
+        return token.text if token else ""
+
+    def single(self) -> Token:
+        """The next token that is not a space, even if it is a brace."""
+        while token := self.next():
+            if not token.text.isspace() and token.text[0] != "%":
+                return token
+        raise Unreadable("a command lacks an argument")
+
+    def skip_spaces(self) -> None:
+        while (text := self.peek()).isspace() and text.count("\n") < 2:
+            self.next()
+
     def argument(self) -> list[Token]:
         """One token, or a group without its braces."""
         while token := self.next():
@@ -165,6 +222,19 @@ class Stream:
 
     def optional(self, opener: str = "[", closer: str = "]") -> list[Token] | None:
         return self.until(closer) if self.accept(opener) else None
+
+    def balanced(self, opener: str, closer: str) -> list[Token] | None:
+        """Like `optional`, but brackets may nest inside, as in xparse."""
+        tokens = self.optional(opener, closer)
+        if tokens is None or opener in (closer, "{"):
+            return tokens
+        unclosed = _count_unbraced(tokens, opener)
+        while unclosed:
+            tokens.append(Token(closer, max(0, self.reached - 1), self.reached, 1))
+            more = self.until(closer)
+            tokens += more
+            unclosed += _count_unbraced(more, opener) - 1
+        return tokens
 
     def until(self, *closer: str) -> list[Token]:
         """The tokens before `closer`, which is read too. One inside braces does not count."""
@@ -184,6 +254,22 @@ class Stream:
         return spell(self.argument()).strip()
 
 
+def _count_unbraced(tokens: Iterable[Token], text: str) -> int:
+    depth = count = 0
+    for token in tokens:
+        depth += (token.text == "{") - (token.text == "}")
+        count += depth == 0 and token.text == text
+    return count
+
+
+def made(texts: Iterable[str], command: Token, stream: Stream) -> list[Token]:
+    """Tokens that stand for a command and the arguments that it has read."""
+    end = max(command.end, stream.reached)
+    tokens = [Token(text, command.start, end, command.depth + 1) for text in texts]
+    stream.budget.spend(len(tokens))
+    return tokens
+
+
 def is_paragraph(token: Token) -> bool:
     return token.text.count("\n") > 1
 
@@ -201,6 +287,16 @@ def spell(tokens: Iterable[Token]) -> str:
         if token.text[0] != "%":
             parts.append(token.text)
     return "".join(parts[1:])
+
+
+def significant(texts: Iterable[str]) -> tuple[str, ...]:
+    """The tokens as TeX has them: with no space after a command's name, and none in a run."""
+    kept, last = [], "{"
+    for text in texts:
+        if text[0] != "%" and not (text.isspace() and (is_word(last) or last.isspace())):
+            kept.append(" " if text.isspace() else text)
+        last = text
+    return tuple(kept)
 
 
 def lex(text: str) -> tuple[str, ...]:

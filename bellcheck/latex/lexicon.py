@@ -169,12 +169,24 @@ BY_NAME = (
 )
 FONTS = _by_command(
     {
-        "bold": "mathbf boldsymbol bm pmb bold mathbfit symbf",
-        "cal": "mathcal mathscr mathfrak mathpzc",
-        "bb": "mathbb mathds mathbbm Bbb bbold",
-        "text": "mathrm mathsf mathtt mathup operatorname operatornamewithlimits",
-        "italic": "mathit mathnormal",
+        "bold": "mathbf boldsymbol bm pmb bold mathbold mathbfit mathbfup mathbfsf mathsfbf "
+        "mathbfsfit mathsfbfit mathbfsfup symbf symbfit symbfup symbfsf symbfsfit symbfsfup",
+        "cal": "mathcal mathscr mathfrak mathpzc mathbfcal mathbfscr mathbffrak EuScript EuFrak "
+        "symcal symscr symfrak symbfcal symbfscr symbffrak",
+        "bb": "mathbb mathds mathbbm mathbbmss mathbbmtt mathbbit varmathbb vmathbb Bbb bbold "
+        "symbb symbbit",
+        "text": "mathrm mathsf mathsfup mathtt mathup symrm symsf symsfup symtt symup "
+        "operatorname operatornamewithlimits",
+        "italic": "mathit mathsfit mathnormal symit symsfit symnormal",
     }
+)
+# A declared font, as "encoding family series shape" or by its name, and the command most like it.
+ALPHABETS = (
+    (r"(?i)bb|dsrom|dsss|\bmsb\b|AMSb|-ds\b", r"\mathbb"),
+    (r"(?i)cal|scr|frak|\b(pzc|rsfso?|eu[sf]|cmsy|lmsy|OMS|symbols)\b", r"\mathcal"),
+    (r" (b|bx|sb|\\bfdefault) \S+$|bold", r"\mathbf"),
+    (r" (it|sl|\\itdefault|\\sldefault)$|^letters$", r"\mathit"),
+    ("", r"\mathrm"),
 )
 FONT_SWITCHES = _by_command({"bold": "bf", "cal": "cal", "text": "rm sf tt", "italic": "it"})
 TEXT_FONTS = _by_command(
