@@ -37,6 +37,7 @@ class Conditionals:
     """
 
     def __init__(self, scopes: Scopes, role: Callable[[str], str]) -> None:
+        self.in_formula = False
         self._scopes = scopes
         self._role = role
         self._open: list[_Open] = []
@@ -106,7 +107,7 @@ class Conditionals:
 
     def _skip(self, stream: Stream, endings: tuple[str, ...]) -> str:
         depth, last = 0, ""
-        while token := _next_command(stream):
+        while token := _next_command(stream, self.in_formula):
             role = self._role(token.text)
             if depth == 0 and role in endings:
                 return role
@@ -118,11 +119,11 @@ class Conditionals:
         raise Unended("a conditional lacks its \\fi")
 
 
-def _next_command(stream: Stream) -> Token | None:
-    """Whole chapters are switched off, so the file's text is searched, not cut into tokens."""
-    while stream.pending:
+def _next_command(stream: Stream, in_formula: bool) -> Token | None:
+    """Whole chapters are switched off, so outside formulas the text is searched, at no cost."""
+    while (stream.pending or in_formula) and (token := stream.next()):
         stream.budget.spend(1)
-        if (token := stream.next()) and token.text[0] == "\\":
+        if token.text[0] == "\\":
             return token
     while found := _COMMAND.search(stream.text, stream.position, stream.end):
         stream.jump(found.end())

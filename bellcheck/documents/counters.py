@@ -141,8 +141,8 @@ def _braced(tokens: list[Token], command: Token) -> list[Token]:
     return [opener, *tokens, closer]
 
 
-def assign(tex: Interpreter, token: Token, stream: Stream, *, lasting: bool) -> None:
-    """Carry out one of ASSIGNMENTS, or an assignment that starts with a register."""
+def assign(tex: Interpreter, token: Token, stream: Stream, *, lasting: bool) -> bool:
+    """Carry out one of ASSIGNMENTS, or an assignment that starts with a register, if it is one."""
     command, count = tex.primitive(token.text), len(tex.doubts)
     if "counter" in command:
         stream.accept("*")
@@ -150,26 +150,29 @@ def assign(tex: Interpreter, token: Token, stream: Stream, *, lasting: bool) -> 
         if command == "\\newcounter":
             # One that a section resets is not followed.
             tex.assign(name, _NOT_FOLLOWED if stream.optional() else Register(), lasting=True)
-            return
+            return True
         operand = argument(tex, stream) if command in ("\\setcounter", "\\addtocounter") else 1
     else:
-        name = stream.single().text if command else token.text
-        if not isinstance(tex.table.get(name), Register):
-            return
         stream.skip_spaces()
-        if not command and not re.match(r"[-=\d\\]", stream.peek()):
-            return
+        name = stream.peek() if command else token.text
+        if not isinstance(tex.table.get(name), Register):
+            return False
+        if command:
+            stream.next()
+        elif not re.match(r"[-=\d\\]", stream.peek()):
+            return False
         if accept(tex, stream, ("b",) if command else ("=",)) == "b":
             stream.accept("y")
         operand = number(tex, stream)
     old = tex.table.get(name)
     if not isinstance(old, Register):
-        return
+        return True
     sets = command in ("", "\\setcounter")
     value = None if operand is None else operand if sets else _changed(command, old.value, operand)
     doubt = tex.doubt_since(count) or ("" if sets else old.doubt) or token.text * (value is None)
     followed = command not in ("\\usecounter", "\\counterwithin")
     tex.assign(name, Register(value or 0, doubt) if followed else _NOT_FOLLOWED, lasting=lasting)
+    return True
 
 
 def _changed(command: str, value: int, operand: int) -> int | None:

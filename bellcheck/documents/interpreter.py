@@ -43,14 +43,16 @@ class Interpreter:
     """With `latex` false it stands for MathJax, where a definition outlasts its formula."""
 
     def __init__(self, table: Table, *, latex: bool = False) -> None:
-        self.table = table
+        self.table: Table = table
         self.latex = latex
         self.scopes = Scopes(table)
         self.conditionals = Conditionals(self.scopes, self._role)
-        self.names = Names(self)
+        self.names: Names = Names(self)
         self.math = not latex
         self.doubts: list[str] = []  # Each that was met, for callers to see what they depend on.
         self.doubt = ""  # On the rest of the document.
+        self.in_package = False
+        self.packaged: set[str] = set()  # The names that a package was the last to define.
         self.deciding = 0  # How many conditionals were open when the latest test began.
         self._assigning = ""  # The doubt on the command that is being run.
         self._nesting = 0
@@ -138,6 +140,7 @@ class Interpreter:
             self._nesting -= 1
 
     def _expand_primitive(self, name: str, token: Token, stream: Stream, doubt: str) -> bool:
+        self.conditionals.in_formula = self.math
         if name in predicates.CONDITIONALS:
             self._conditional(name, token, stream, doubt)
         elif name in ENDINGS and self.conditionals.depth:
@@ -167,7 +170,7 @@ class Interpreter:
         elif name in counters.PRINTERS:
             return counters.print_value(self, token._replace(text=name), stream)
         elif _LIKE_A_TEST.fullmatch(name):
-            self._foreign_test(token, stream)
+            return self._foreign_test(token, stream)
         else:
             return False
         return True
@@ -193,18 +196,21 @@ class Interpreter:
         else:
             self.conditionals.enter(stream, bool(outcome) != negated)
 
-    def _foreign_test(self, token: Token, stream: Stream) -> None:
+    def _foreign_test(self, token: Token, stream: Stream) -> bool:
         """A test of a package that is not read. All that is known of it is its name."""
-        self.doubts.append(token.text)
         if self._role(token.text) == "\\if?" and opens_branches(stream):
+            self.doubts.append(token.text)
             self.conditionals.enter_undecided(stream, token.text)
-            return
+            return True
+        if self.math:  # It stays in the formula, as any command that is not known does.
+            return False
         if token.text.startswith("\\ifdef") and token.text in _NOT_CONDITIONALS:
             stream.argument()  # A command, which need not be in braces.
         arguments: list[Token] = []
         while (argument := stream.optional("{", "}")) is not None:
             arguments += argument
-        stream.push_doubted(arguments, token.text)
+        self.push(stream, arguments, token.text)
+        return True
 
     def expanded(self, stream: Stream) -> Token | None:
         """The next token that does not expand."""
@@ -257,6 +263,7 @@ class Interpreter:
     def assign(
         self, name: str, meaning: Meaning, *, lasting: bool = False, doubt: str = ""
     ) -> None:
+        (self.packaged.add if self.in_package else self.packaged.discard)(name)
         self.scopes.assign(name, meaning, lasting=lasting, doubt=doubt or self._assigning)
 
     def define(
@@ -280,11 +287,10 @@ class Interpreter:
         elif name in glossaries.ENTRIES:
             self.define(glossaries.read_entry(name, stream), lasting=True)
         elif name in counters.ASSIGNMENTS or isinstance(self.table.get(token.text), Register):
-            counters.assign(self, token, stream, lasting=lasting)
-        elif prefixes:
-            stream.push([token])
+            return counters.assign(self, token, stream, lasting=lasting)
         else:
-            return False
+            stream.push([token] if prefixes else [])
+            return lasting
         return True
 
     def _define(self, token: Token, stream: Stream, prefixes: tuple[str, ...]) -> None:

@@ -14,7 +14,7 @@ from bellcheck.documents.interpreter import END_OF_GROUP, Interpreter
 from bellcheck.documents.latex_math import MathReader
 from bellcheck.documents.loading import LOADING, Job, Loader
 from bellcheck.documents.macros import Environment, Macro, call, texts_of
-from bellcheck.documents.model import BlockKind
+from bellcheck.documents.model import BlockKind, Source
 from bellcheck.documents.names import is_standard
 from bellcheck.documents.pages import Page
 from bellcheck.documents.tokens import Stream, Token, Unreadable, is_word, lex, made, spell
@@ -41,6 +41,8 @@ _SILENT = dict.fromkeys(
     1,
 ) | dict.fromkeys(lex(r"\setlength\addtolength\numberwithin\rule"), 2)
 _BOXES = lex(r"\resizebox\scalebox\rotatebox\adjustbox\subfloat\subfigure\tikz\frame\note")
+_INLINE_CODE = lex(r"\verb\lstinline\mintinline\url\href\path")
+_DEFERRING = lex(r"\AtBeginDocument\AtEndPreamble\AfterPreamble\AfterEndPreamble")
 _SIZED = ("minipage", "tabular", "longtable", "column", "multicols", "subfigure")
 _TITLED_BOXES = ("block", "alertblock", "exampleblock")
 _EMPHASIS = ("\\textbf", "\\textit", "\\emph", "\\textsc", "\\underline", "\\bf", "\\it", "\\em")
@@ -75,7 +77,7 @@ class LatexScanner:
         self._package = package
         self._out = Collector() if package else out
         self._tex = self.job.tex
-        self._stream = Stream(page.text, out.budget)
+        self._stream = Stream(page.text, self.job.package_budget if package else out.budget)
         self._math = MathReader(page, self._stream, out, self._tex)
         self._loader = Loader(page, self._stream, out, self.job, package)
         self._braces: list[str | None] = []  # Each one's command, if unknown. None: an overlay's.
@@ -110,12 +112,30 @@ class LatexScanner:
         stream.next()
         end = max(stream.position, token.start)
         command = self._page.text[token.start : end]
+        if self._forget_redefinition(command):
+            stream.jump(token.start)
+            return
         reason = f"{command} was not read: {error}"
         if isinstance(error, Unended):
             reason = _UNENDED.format(command)
             stream.jump(stream.end)
         if not self._package:
             self._out.skipped(self._page, token.start, end, reason)
+
+    def _forget_redefinition(self, command: str) -> bool:
+        """A local copy of natbib, say, has a \\cite that cannot be followed. LaTeX's will do."""
+        names = [command]
+        if command in ("\\begin", "\\end"):
+            name = environment_name(self._stream)
+            command, names = f"\\{name}", [f"\\begin{{{name}}}", f"\\end{{{name}}}"]
+        is_known = is_standard(command) or command in _SILENT or command in _INLINE_CODE
+        if not (is_known or kind_of_name(command[1:])):
+            return False
+        redefined = [name for name in names if name in self._tex.packaged]
+        for name in redefined:
+            self._tex.packaged.remove(name)
+            self._tex.scopes.put(name, None)
+        return bool(redefined)
 
     def _prose(self, text: str) -> None:
         if self._unknown and not _BETWEEN_ARGUMENTS.fullmatch(text[:200]):
@@ -166,7 +186,7 @@ class LatexScanner:
 
     def _command(self, token: Token) -> None:
         stream, tex, text = self._stream, self._tex, token.text
-        tex.math = False
+        tex.math, tex.in_package = False, self._package
         tex.come_to(token, stream)
         # An author who redefines a heading or an input changes only its looks.
         if text not in _HEADINGS and text not in LOADING:
@@ -184,7 +204,7 @@ class LatexScanner:
             self._heading(self._plain(stream.argument()), _HEADINGS[text])
         elif text in LOADING:
             self._loader.run(token, self._scan_input)
-        elif text == "\\AtBeginDocument":
+        elif text in _DEFERRING:
             self._defer(stream.argument())
         elif text == "\\ensuremath" and not self._package:
             self._math.inline(token, stream.argument())
@@ -196,22 +216,30 @@ class LatexScanner:
         elif text == "\\else":  # Of a conditional that had not the look of one.
             if opens_branches(stream):
                 tex.conditionals.enter_undecided(stream, "a conditional that was not recognised")
-        elif text in ("\\verb", "\\lstinline", "\\mintinline", "\\url", "\\href", "\\path"):
+        elif text in _INLINE_CODE:
             self._skip_inline_code(text)
         else:
             self._markup(token)
 
-    def _scan_input(self, page: Page, package: bool, doubt: str) -> None:
-        out = self._loader.out
-        LatexScanner(page, out, package=package, job=self.job).scan(doubt)
+    def _scan_input(self, page: Page, package: bool, doubt: str, hook: str = "") -> None:
+        scanner = LatexScanner(page, self._loader.out, package=package, job=self.job)
+        scanner._stream.push([Token(hook, 0, 0, 1)] if hook else [])
+        scanner.scan(doubt)
 
     def _defer(self, code: list[Token]) -> None:
         """A doubt on one piece of the hook must not fall on the rest, so each is a macro."""
         if self.job.documents:
             self._stream.push(code)
         else:
-            self.job.hooks.append(f"{_AT_BEGIN_DOCUMENT} {len(self.job.hooks)}")
-            self._tex.assign(self.job.hooks[-1], Macro(texts_of(code)), lasting=True)
+            name = f"{_AT_BEGIN_DOCUMENT} {len(self.job.hooks)}"
+            self.job.hooks[name] = self._package
+            self._tex.assign(name, Macro(texts_of(code)), lasting=True)
+
+    def _run_hooks(self, begin: Token) -> None:
+        hooks, self.job.hooks = self.job.hooks, {}
+        for name in (name for name, of_a_package in hooks.items() if of_a_package):
+            self._scan_input(Page(Source(self._page.source.file, "")), True, "", name)
+        self._stream.push(made((name for name in hooks if not hooks[name]), begin, self._stream))
 
     def _markup(self, token: Token) -> None:
         stream, text = self._stream, token.text
@@ -237,7 +265,8 @@ class LatexScanner:
                 stream.until("]")
         else:
             self._prose(text[1:] if text[1:] in ("%", "$", "&", "#", "_") else " ")
-            if is_word(text) and not is_standard(text) and text not in _BOXES:
+            groups = (is_standard(text) and "Hook" not in text) or text in _BOXES
+            if is_word(text) and not groups:
                 self._unknown = text
 
     def _label(self, token: Token) -> tuple[BlockKind, str] | None:
@@ -278,8 +307,7 @@ class LatexScanner:
             self._formula(token, name)
         elif name == "document":
             self._loader.begin_document()
-            hooks, self.job.hooks = self.job.hooks, []
-            stream.push(made(hooks, token, stream))
+            self._run_hooks(token)
         else:
             overlay(stream)
             options = [] if _WITHOUT_OPTIONS.fullmatch(name) else self._options(token)

@@ -26,7 +26,7 @@ from bellcheck.documents.names import ALL_KNOWN
 from bellcheck.documents.packages import macros_of
 from bellcheck.documents.pages import Page
 from bellcheck.documents.standard_names import DEFINED_BY
-from bellcheck.documents.tokens import Stream, Token, made
+from bellcheck.documents.tokens import Budget, Stream, Token, made
 
 LOADING = frozenset(
     {*INPUTS, *options.OPTION_COMMANDS, "\\IfFileExists", "\\includeonly", "\\endinput"}
@@ -50,7 +50,10 @@ class Job:
     preamble_items: int = 0
     documents: int = 0  # Open ones. A subfile's is the second.
     ended: bool = False
-    hooks: list[str] = field(default_factory=list)  # Macros to call at \begin{document}.
+    # A package that cannot be followed must not use up the formulas' budget.
+    package_budget: Budget = field(default_factory=Budget)
+    # Macros to call at \begin{document}, each with whether it is a package's.
+    hooks: dict[str, bool] = field(default_factory=dict)
 
     @staticmethod
     def starting(page: Page, tex: Interpreter, inputs: OpenFiles | None) -> Job:

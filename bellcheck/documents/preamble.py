@@ -18,7 +18,7 @@ from bellcheck.documents.model import DocumentError
 from bellcheck.documents.outline import Outline, outline
 from bellcheck.documents.project import Project, entries, is_skipped_folder, real
 from bellcheck.documents.roots import read_package, read_root
-from bellcheck.documents.runs import shared
+from bellcheck.documents.runs import shared, sharing
 from bellcheck.documents.web_macros import configured_macros
 
 _INCLUDED = re.compile(
@@ -38,6 +38,7 @@ _SITE_SETTINGS = (
 _MACRO_FOLDER = re.compile(r"macros?|preambles?|styles?|sty|includes?|common|headers?|latex|tex")
 
 
+@sharing()
 def inherited(file: Path, project: Project) -> tuple[Path, Table]:
     """A LaTeX file's root, and the macros in force where the file starts."""
     own = outline(file)

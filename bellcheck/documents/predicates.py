@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, TypeAlias
 from bellcheck.documents import counters, limits
 from bellcheck.documents.macros import NO_VALUE, TRUE, Macro, Register, Unset
 from bellcheck.documents.names import is_fixed
-from bellcheck.documents.tokens import Stream, Token, is_word, significant, spell
+from bellcheck.documents.tokens import Stream, Token, is_word, lex, significant, spell
 
 if TYPE_CHECKING:
     from bellcheck.documents.interpreter import Interpreter
 
 Test: TypeAlias = Callable[["Interpreter", Stream], bool | None]
 _RELATIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+_OF_THE_PAGE = lex(r"\ifdim\ifvmode\ifhmode\ifinner\ifvoid\ifhbox\ifvbox\ifeof\iffontchar")
 _RELAX, _UNDEFINED = Unset(relax=True), Unset()
 
 
@@ -127,9 +128,7 @@ CONDITIONALS: dict[str, Callable[[Interpreter, Stream], int | None]] = {
     "\\ifcase": counters.number,
     "\\ifdefined": _ifdefined,
     "\\ifcsname": lambda tex, stream: tex.names.is_defined(tex.command_name(stream)),
-} | {
-    f"\\if{name}": lambda tex, stream: None
-    for name in ("dim", "vmode", "hmode", "inner", "void", "hbox", "vbox", "eof", "fontchar")
+    **dict.fromkeys(_OF_THE_PAGE, lambda tex, stream: None),
 }
 
 

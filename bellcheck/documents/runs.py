@@ -1,7 +1,7 @@
 """What the files of one run share, so that n files of a folder cost one look at it, not n.
 
 A run audits each file once. So what was found is kept until a file comes a second time, or one of
-the paths that it rests on changes. Outside `auditing` nothing is kept.
+the paths that it rests on changes. Outside `auditing` and `sharing` nothing is kept.
 """
 
 from __future__ import annotations
@@ -53,6 +53,19 @@ def auditing(file: str) -> Iterator[None]:
         yield
     finally:
         _run.active = False
+
+
+@contextmanager
+def sharing() -> Iterator[None]:
+    """Outside a run, share what is found until the end of this block only."""
+    if _run.active:
+        yield
+        return
+    outer, _run.found, _run.active = _run.found, {}, True
+    try:
+        yield
+    finally:
+        _run.found, _run.active = outer, False
 
 
 def forget() -> None:

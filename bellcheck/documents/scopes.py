@@ -136,4 +136,8 @@ def _either(name: str, meanings: list[Meaning | None], doubt: str) -> Meaning:
         return sum(text[0] == "#" for text in body), len(body)
 
     known = [meaning for meaning in meanings if meaning and not isinstance(meaning, Unset)]
-    return replace(max(known, key=shown, default=Macro((name,), primitive=True)), doubt=doubt)
+    chosen = max(known, key=shown, default=Macro((name,), primitive=True))
+    if isinstance(chosen, Macro) and None in meanings and not chosen.body:
+        # It hides its arguments, which a package's command of this name may show.
+        chosen = replace(chosen, body=tuple(f"#{n + 1}" for n in range(len(chosen.parameters))))
+    return replace(chosen, doubt=doubt)

@@ -10,6 +10,9 @@ FRAGMENTS = r"""$ $$ $$ \[ \] \( \) { } { } [ ] \\ \ % # #1 & ` ``` ~~~ ::: > < 
 \newenvironment{e}{\[}{\]} \def\b{$} \def\b#1#2{#2$#1} \NewDocumentCommand \newtheorem \text{
 \mbox{$
 \onslide<2->{ \only<1>{ \iffalse \ifx \else \fi \frac \label \ensuremath \input \section \verb \'
+\if \ifnum \ifcase \or \ifpdf \unless \newif\ifa \ifa \atrue \csname \endcsname \expandafter \edef\a
+\global \begingroup \endgroup \ifthenelse \iftoggle \numexpr \the \newcount\b \advance \endinput
+\usepackage{physics} \qty \dv ( ) | \gls \newglossaryentry \AtBeginDocument \begin{document}
 ```math ```{math} {math}` :math:` :label: :: .. Proof. bellcheck: &lt; --- {.theorem} <pre>"""
 PIECES = [*FRAGMENTS.split(), "\n", "\n", "\n\n", " ", "    ", ".. math::", "% bellcheck: a\n"]
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)

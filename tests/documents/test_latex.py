@@ -162,3 +162,86 @@ def test_a_redefinition_ends_with_its_environment():
 def test_a_column_s_dollars_and_a_space_before_a_name():
     text = r"\newcolumntype{C}{>{$}c<{$}} \begin {align}a\end {align}"
     assert latex(text) == [r"\begin{align}a\end{align}"]
+
+
+def doubts(text):
+    """Each formula, or the test that it depends on."""
+    return [
+        formula.problem.removeprefix("it depends on ").partition(", whose")[0] or formula.latex
+        for formula in items(text, Formula)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"\ifpdf \[a\] \else \[b\] \fi \[c\]", [r"\ifpdf", r"\ifpdf", "c"]),
+        (r"\ifpdf $a$ is $b=c$ \fi", ["a", r"\ifpdf"]),
+        (r"\ifnum\value{page}>1 \[a\]\fi", [r"\ifnum\value{page}>1"]),
+        (r"\def\g{a}\ifpdf\def\g{b}\fi \[\g\] \def\g{c}\[\g\]", [r"\ifpdf", "c"]),
+        (r"\ifpdf\def\g{a}\else\def\g{a}\fi \[\g\]", ["a"]),
+        (r"\def\g{a}{\ifpdf\def\g{b}\fi}\[\g\]", ["a"]),
+        (r"\ifpdf\def\g{a}\fi \edef\h{\g}\let\k\g \[\h\]\[\k\]", [r"\ifpdf"] * 2),
+        (r"\newif\ifa \ifpdf\atrue\fi \ifa\[a\]\fi", [r"\ifpdf"]),
+        (r"\ifpdf\def\s#1{}\else\def\s#1{#1}\fi \s{\[a\]}\[b\]", [r"\ifpdf", "b"]),
+        (r"\ifpdf\renewcommand\todo[1]{}\fi \todo{\[a\]}", [r"\ifpdf"]),
+        (r"\iftoggle{t}{\[a\]}{\def\g{b}}\[\g\]\[c\]", [r"\iftoggle{t}"] * 2 + ["c"]),
+        (r"\IfStrEq{x}{y}{\[a\]}{} \ifdraft{\[b\]}{} \[c\]", [r"\IfStrEq", r"\ifdraft", "c"]),
+        (r"\iffalse \ifdraft{}{} \[a\] \ifpdf \fi \[b\] \fi \[c\]", ["c"]),
+        ("\\[a\\]\\ifpdf\\endinput\\fi\n\\[b\\]", ["a", r"\ifpdf"]),
+        (r"\[a\]\ifpdf\end{document}\fi\[b\]", ["a", r"\ifpdf"]),
+        (r"\def\g{a}\hook{\def\g{b}}\[\g\]", [r"\hook"]),
+        (r"\documentclass{article}\ifdefined\href\[a\]\fi", []),
+        (r"\documentclass{own}\ifdefined\href\[a\]\fi", [r"\ifdefined\href"]),
+        (r"\documentclass{own}\ifdefined\once\[a\]\fi\def\once{}", []),
+        (r"\documentclass{article}\ifx\pdfoutput\undefined\[a\]\fi", [r"\ifx\pdfoutput\undefined"]),
+        (r"\solutionstrue \ifsolutions\[a\]\else\[b\]\fi", ["a"]),
+    ],
+)
+def test_what_depends_on_an_unknown_branch_is_not_read(text, expected):
+    assert doubts(text) == expected
+
+
+def test_a_switch_may_hide_an_environment():
+    text = r"\newif\ifa %s\excludecomment{key}\else\includecomment{key}\fi"
+    text += r"\begin{key}\[a\]\end{key}"
+    assert latex(text % r"\ifa") == ["a"]
+    assert items(text % r"\unless\ifa", Formula | Skipped) == []
+    (skipped,) = items(text % r"\ifpdf", Formula | Skipped)
+    assert r"depends on \ifpdf" in skipped.reason
+
+
+@pytest.mark.parametrize("name", ["center", "proof", "itemize", "own"])
+@pytest.mark.parametrize("rest", [r"and (0,1]", ""])
+def test_a_bracket_after_begin_hides_no_display(name, rest):
+    assert latex(rf"\begin{{{name}}} [0,1) \[a\] {rest}\end{{{name}}}") == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "usual"),
+    [
+        (r"\DeclareMathAlphabet{\f}{OT1}{pzc}{m}{it}", r"\mathcal"),
+        (r"\DeclareMathAlphabet\f{U}{bbold}{m}{n}", r"\mathbb"),
+        (r"\DeclareMathAlphabet{\f}{OML}{cmm}{b}{it}", r"\mathbf"),
+        (r"\DeclareMathAlphabet{\f}{\encodingdefault}{\sfdefault}{m}{sl}", r"\mathit"),
+        (r"\DeclareMathAlphabet{\f}{T1}{phv}{m}{n}", r"\mathrm"),
+        (r"\DeclareSymbolFontAlphabet{\f}{AMSb}", r"\mathbb"),
+    ],
+)
+def test_a_declared_alphabet_is_the_font_most_like_it(declaration, usual):
+    assert latex(declaration + r"$\f{S}$") == [usual + "{S}"]
+
+
+def test_physics_is_there_only_if_it_is_loaded_and_yields_to_the_author():
+    assert latex(r"$\abs{x}$") == [r"\abs{x}"]
+    assert latex(r"\usepackage{physics}\renewcommand\norm{N}$\abs{x}\norm$") == [r"\left|x\right|N"]
+
+
+def test_an_acronym_is_spelled_out_once_and_an_unknown_entry_stays():
+    text = r"\newacronym{m}{MDP}{Markov decision process}An \gls{m}, \glspl{m}, \gls{m}. $\gls{x}$"
+    assert items(text, Prose)[0].text == "An Markov decision process (MDP), MDPs, MDP. "
+    assert latex(text) == [r"\gls{x}"]
+
+
+def test_an_undefined_command_with_a_primitive_s_name_stays_in_the_formula():
+    assert latex(r"$a\divide b + \outer{a} + \ifft{x}$") == [r"a\divide b + \outer{a} + \ifft{x}"]

@@ -64,3 +64,20 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
 def test_a_file_of_nothing_but_faults_is_refused():
     with pytest.raises(DocumentError, match="the first: its closing"):
         read_text("\\[a\n\n" * (limits.UNREADABLE_PARTS + 1), format="latex")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"\csname" * 500, r"\ifnum" * 500, r"\expandafter" * 500, r"\number" * 500 + "1"],
+    ids=lambda text: text[1:6],
+)
+def test_commands_nested_past_the_limit_are_refused(text):
+    first, second = (i for i in read_text(f"$${text}$$ $$a$$", format="latex").items)
+    assert "nested deeper" in first.problem
+    assert (second.latex, second.problem) == ("a", "")
+
+
+def test_formulas_in_doubt_do_not_count_as_unreadable(monkeypatch):
+    monkeypatch.setattr(limits, "UNREADABLE_PARTS", 2)
+    items = read_text(r"\ifpdf" + "$$a$$" * 5 + r"\fi", format="latex").items
+    assert [r"\ifpdf" in item.problem for item in items] == [True] * 5

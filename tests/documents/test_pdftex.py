@@ -99,7 +99,8 @@ CONDITIONALS = r"""
 \ifnum\numexpr2+3*(4-1)\relax=11 $a$\fi $\the\numexpr7/2\relax+\number\numexpr9/4\relax$
 \newif\ifon \ifnum0\ifon1\fi\iftrue1\fi>0 $a$\fi \ifnum\ifon1\else2\fi=2 $b$\else $c$\fi
 \newcount\n \n=2 {\advance\n by 3 $\the\n$} $\the\n$ {\global\multiply\n 4 } \ifnum\n=8 $a$\fi
-\newcounter{k}\setcounter{k}{2}{\stepcounter{k}}\addtocounter{k}{-1}\ifnum\value{k}=2 $\arabic{k}$\fi
+\newcounter{k}\setcounter{k}{2}{\stepcounter{k}}\ifnum\value{k}=3 $\arabic{k}$\fi
+\addtocounter{k}{-1}$\the\value{k}$
 \ifcase0 $a$\or $b$\fi \ifcase2 $c$\or $d$\or $e$\else $f$\fi \ifcase5 $g$\or $h$\else $i$\fi
 \ifcase-1 $a$\or $b$\fi \ifcase1 \ifcase0 $c$\or $d$\fi\or $e$\or $f$\fi
 \def\m{\ifmmode a\else$b$\fi}\m $\m\text{\m}\text{$\m$}$
@@ -157,7 +158,8 @@ def test_conditionals_and_groups(tmp_path):
 
 
 def subfile(text):
-    return f"\\documentclass[../main]{{subfiles}}\\def\\x{{p}}\n\\begin{{document}}{text}\n\\end{{document}}\n$z$"
+    preamble = r"\documentclass[../main]{subfiles}\def\x{p}"
+    return f"{preamble}\n\\begin{{document}}{text}\n\\end{{document}}\n$z$"
 
 
 def test_inputs_and_imports(tmp_path):
@@ -174,7 +176,8 @@ def test_inputs_and_imports(tmp_path):
         "c/part.tex": r"\input{eq}",
         "c/file.tex": subfile(r"\input{eq}"),
         "guard.tex": "\\ifdefined\\once\\endinput\\fi\n\\def\\once{}\n$g$",
-        "late.tex": "\\ifx\\twice\\undefined\\else\n\\expandafter\\endinput\n\\fi\n\\def\\twice{}$l$",
+        "late.tex": "\\ifx\\twice\\undefined\\else\n\\expandafter\\endinput\n\\fi\n"
+        r"\def\twice{}$l$",
         "stop.tex": "$a$\\endinput $b$\n$c$",
         "last.tex": "$e$\\end{document}\n$f$",
         "own.sty": r"\newif\ifa\newif\ifb\DeclareOption{a}{\atrue}\DeclareOption{b}{\btrue}"

@@ -178,3 +178,43 @@ def test_an_unreadable_file_is_named_with_its_cause(tmp_path, name, data, messag
         (tmp_path / name).write_bytes(data)
     with pytest.raises(DocumentError, match=f"{name}: .*{message}"):
         read(tmp_path / name)
+
+
+def test_a_chapter_alone_keeps_the_folder_that_it_is_imported_from(write):
+    top = write(
+        {
+            "p/LICENSE": "",
+            "p/main.tex": BODY % ("", r"\import{ch/}{one}"),
+            "p/eq.tex": "$top$",
+            "p/ch/one.tex": r"\input{eq}",
+            "p/ch/eq.tex": "$own$",
+        }
+    )
+    assert latex(top / "p/ch/one.tex") == ["own"]
+
+
+def test_a_chapter_that_is_switched_off_is_a_document_of_its_folder(write):
+    body = r"\newif\ifall \ifall\input{a}\fi \include{b}\include{c}"
+    chapters = dict.fromkeys(("p/a.tex", "p/b.tex", "p/c.tex"), "$x$")
+    top = write({"p/main.tex": BODY % (r"\includeonly{c}", body), **chapters})
+    assert discover([top / "p"]) == [
+        str(top / "p" / name) for name in ("a.tex", "b.tex", "main.tex")
+    ]
+    assert reasons(top / "p/main.tex") == [r"b was not read: \includeonly leaves it out"]
+
+
+def test_a_guarded_chapter_is_not_taken_for_a_file_of_macros(write):
+    top = write({"p/a.tex": "\\def\\V{v}\\ifdefined\\once\\endinput\\fi\n\\[a\\]"})
+    assert discover([top / "p"]) == [str(top / "p/a.tex")]
+
+
+def test_a_class_s_options_set_its_switches(write):
+    own = r"\newif\ifd\DeclareOption{d}{\dtrue}\ProcessOptions*\ifd\def\g{d}\else\def\g{n}\fi"
+    top = write({"p/own.cls": own, "p/a.tex": r"\documentclass[11pt, d]{own}$\g$"})
+    assert latex(top / "p/a.tex") == ["d"]
+
+
+def test_a_package_s_redefinition_that_cannot_be_followed_hides_nothing(write):
+    own = r"\def\cite{\cite}\AtBeginDocument{words $x$\def\g{\g}\g\def\h{h}}"
+    top = write({"p/own.sty": own, "p/a.tex": BODY % (r"\usepackage{own}", r"\cite{k}$a$")})
+    assert [item.latex for item in read(top / "p/a.tex").items] == ["a"]
