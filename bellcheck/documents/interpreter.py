@@ -48,7 +48,7 @@ class Interpreter:
         self.scopes = Scopes(table)
         self.conditionals = Conditionals(self.scopes, self._role)
         self.names: Names = Names(self)
-        self.math = not latex
+        self.math: bool = not latex
         self.doubts: list[str] = []  # Each that was met, for callers to see what they depend on.
         self.doubt = ""  # On the rest of the document.
         self.in_package = False
