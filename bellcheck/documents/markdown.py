@@ -1,37 +1,42 @@
-"""Reads Markdown as GitHub, Jekyll, MyST, Quarto, R Markdown and Jupyter write it."""
+"""Reads Markdown as GitHub, Jekyll, Hugo, MyST, Quarto, Obsidian and Jupyter write it."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import replace
 
+from markdown_it.token import Token
+
 from bellcheck.documents.blocks import kind_of_name, kind_of_title, run_in_label
 from bellcheck.documents.collector import Collector
-from bellcheck.documents.markup import DISPLAY_ON_A_LINE, EVENTS, PARAGRAPH, MarkupScanner, plain
-from bellcheck.documents.model import BlockKind, Formula
-from bellcheck.documents.pages import Page
-from bellcheck.documents.web_macros import configured_macros
+from bellcheck.documents.fences import block_of, fence_name, is_code, is_prose
+from bellcheck.documents.macros import DEFINER_PATTERN
+from bellcheck.documents.markdown_blocks import parse
+from bellcheck.documents.markup import (
+    DEEPEST_BLOCK,
+    DISPLAY_ON_A_LINE,
+    DISPLAY_OPENER,
+    EVENTS,
+    TOO_DEEP,
+    MarkupScanner,
+    holds_mathematics,
+    plain,
+)
+from bellcheck.documents.model import Formula
+from bellcheck.documents.pages import Excerpt, Page
+from bellcheck.documents.rst import RstScanner
+from bellcheck.documents.web_macros import configured_macros, is_settings
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#-]+:|#)(.*?)\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
-_PREFIX = re.compile(
-    r"(?P<quotes>(?:[ \t]*> ?)*)(?P<indent>[ \t]*)(?P<item>(?:[-*+]|\d{1,9}[.)]) +)?"
-)
-_FENCE = re.compile(r"(?P<marks>`{3,}(?=[^`]*$)|~{3,}|:{3,})[ \t]*(?P<info>.*)")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)|<h([1-6])\b[^<>]*>(.*)</h\d>")
-_UNDERLINE = re.compile(r"\n(?:(={3,})|-{3,})[ \t]*$", re.M)
-_OPTIONS = re.compile(r"(?:\n[ \t>]*---\n(?:.*\n){0,20}?[ \t>]*---)?(?:\n[ \t>]*:[\w-]+:.*)*")
+_HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.*)</h\d>")
+_IN_A_HEADING = re.compile(r"\$|\\begin|\\[\[(]|\{math\}|<!--")
+_OPTIONS = re.compile(r"(?:---\n(?:.*\n){0,20}?---\n)?(?:[ \t]*:[\w-]+:.*\n)*")
+_OBSIDIAN_OPTIONS = re.compile(r"(?:title:(.*)\n|(?:collapse|icon|color):.*\n)*")
 _LINK_COMMENT = re.compile(r"\[[^\]]*\]: (?:#|<>) [(\"'](.*)[)\"']")
-_CALLOUT = re.compile(r"(?:!!! |\?\?\?\+? |\[!)(\w+)\]?[+-]?(.*)")  # MkDocs and Obsidian.
-_CONTAINER = re.compile(r"<|!!!|\?\?\?|=== |: |\[\^|:::")
-_DISPLAY_OPENER = re.compile(r"\$\$|\\\[|\\begin\{")
-_BARE_TILDES = re.compile(r"^~~~[ \t]*$", re.M)
-_MATH_LANGUAGES = ("math", "katex")
-_PROSE_DIRECTIVES = frozenset(
-    """admonition attention caution danger error hint important note seealso tip warning margin
-    sidebar dropdown toggle card grid grid-item grid-item-card tab-set tab-item tabbed topic
-    epigraph div container figure table list-table only exercise-start solution-start
-    =latex =tex =html block block2""".split()  # noqa: SIM905
-)
+_CALLOUT = re.compile(r"(?:!!! +|\?\?\?\+? +|\[!)([\w-]+)\]?[+-]?(.*)")  # MkDocs and Obsidian.
+# A tag or shortcode, an admonition, a tab, a definition, a footnote.
+_INDENTS_ITS_TEXT = re.compile(r"^[ \t]*(?:</?[a-zA-Z]|\{[{%]|=== |: |\[\^)", re.M)
+_DELIMITED = re.compile(r"\s*(?:\$|\\[\[(])")
+_NEVER_CLOSED = "the text after this line was not read: its code block is never closed"
 
 
 class MarkdownScanner(MarkupScanner):
@@ -39,6 +44,7 @@ class MarkdownScanner(MarkupScanner):
         r"(?P<role>\{math\}`(?P<body>[^`]{1,5000})`|\$`(?P<quoted>[^`]{1,5000})`\$)|(?P<code>`+)"
         r"|(?P<raw><(?P<tag>pre|code|script|style)\b[^<>]{0,200}>)"
         r"|(?P<liquid>\{%-? *(?P<name>highlight|comment)\b[^{}]{0,100}%\})"
+        r"|(?P<shortcode>\{(?:\{[<%]|%) *(?P<engine>katex|math)\b[^{}]{0,100}[>%]\}\}?)"
         r"|(?P<picture>https?://[^\s?]{1,100}(?:latex\?|\?(?:tex|latex|math)=)[^\s\"'<>]*)"
         r"|(?P<address>https?://[^\s<>()$\u3000-\uffff]{1,300}[?&/]\$[^\s<>()]*)"
         r"|(?P<include>\{\{< *include +(?P<file>[^<>{}\s]{1,200}) *>\}\})|" + EVENTS
@@ -46,20 +52,19 @@ class MarkdownScanner(MarkupScanner):
 
     def __init__(self, page: Page, out: Collector) -> None:
         super().__init__(page, out)
-        self._fences: list[str] = []
-        self._after_blank = True
+        self._starts = [0, *(end.end() for end in re.finditer("\n", self.text))]
+        self._position = 0  # All before it has been read.
+        self._block_end = 0
+        self._depth = 0
+        self._divs = 0
+        self._tildes = True
         self._label_quoted = False  # A theorem in a block quote ends with it.
-        self._in_container = False  # Under a list item or tag, indented lines are not code.
-        self._in_indented_display = False
-        self._tildes_pause = _tildes_pause(self.text)
 
     def read(self) -> None:
-        front = _FRONT_MATTER.match(self.text) if self.page.source.cell in (None, 1) else None
         first = len(self.out.items)
-        if front:
-            self.out.table.update(configured_macros(front[1]))
-        self.scan(front.end() if front else 0)
-        jekyll = bool(front and re.search(r"^(?:layout|permalink):", front[1], re.M))
+        front, body = self._front_matter()
+        self.scan(body)
+        jekyll = bool(re.search(r"^(?:layout|permalink):", front, re.M))
         jekyll = jekyll or "_posts" in re.split(r"[/\\]", self.page.source.file)
         formulas = [item for item in self.out.items[first:] if isinstance(item, Formula)]
         # An author with no other way to write a symbol in a sentence is using kramdown's.
@@ -70,113 +75,262 @@ class MarkdownScanner(MarkupScanner):
                 if not formula.problem and not re.search(r"\\begin\{(?:ali|eq)", formula.latex):
                     self.out.items[index] = replace(formula, display=False)
 
+    def _front_matter(self) -> tuple[str, int]:
+        """Its text, and where the page starts. Two rules with a section between them are none."""
+        start = len(self.text) - len(self.text.lstrip("\n "))
+        if self.page.source.cell not in (None, 1) or not self.text.startswith("---", start):
+            return "", 0
+        token = parse(self.text[start:], front_matter=True)[0]
+        if token.type != "front_matter":
+            return "", 0
+        front = token.content
+        if re.search(r"^[\w-]+:", front, re.M):
+            self.out.table.update(configured_macros(front))
+        if not is_settings(front):
+            return front, 0
+        if DISPLAY_OPENER.search(front) and not re.search(f"{DEFINER_PATTERN}|[mM]ath", front):
+            reason = "a formula in the front matter is not read"
+            self.out.skipped(self.page, start, self.page.line_end(start), reason)
+        return front, self._end(self.text.count("\n", 0, start) + _lines(token)[-1])
+
+    def scan(self, position: int = 0) -> None:
+        self.out.budget.grant(len(self.text))
+        self._position = position
+        text = self.text[position:]
+        tokens = parse(text)
+        if _tildes_pause(tokens):
+            self._tildes = False
+            tokens = parse(text, tildes=False)
+        self._blocks(tokens, self.text.count("\n", 0, position), len(self.text))
+
+    def _blocks(self, tokens: list[Token], first: int, limit: int) -> None:
+        """Read the blocks of a text that starts on line `first` and ends at `limit`."""
+        # A stray $$ must not pair with one in or beyond the next fence.
+        fences = [first + _lines(t)[0] for t in tokens if t.markup.startswith("`")]
+        limits = [limit, *(self._starts[line] for line in reversed(fences))]
+        indents_its_text = False
+        for index, token in enumerate(tokens):
+            lines = _lines(token, first)
+            if token.markup.startswith("`"):
+                limits.pop()
+            self.limit = limits[-1]
+            match token.type:
+                case "blockquote_open":
+                    self.quotes += 1
+                case "blockquote_close":
+                    self._end_quote()
+                case "list_item_open" if self._starts[lines[0]] >= self._position:
+                    self.out.prose("\n")
+                case "admonition_open":
+                    self._paragraph(token.markup + token.info, lines[:1])
+                case "admonition_close":
+                    indents_its_text = True  # Two blank lines end it too early.
+                case "inline" if tokens[index - 1].type == "admonition_title_open":
+                    pass
+                case "inline" | "html_block":
+                    opener = tokens[index - 1] if token.type == "inline" else token
+                    if opener.type == "heading_open" and _is_heading(opener, token):
+                        self._heading_line(token.content, int(opener.tag[1]), lines[0])
+                    else:
+                        self._paragraph(token.content, lines)
+                    indents_its_text = bool(_INDENTS_ITS_TEXT.search(token.content))
+                case "code_block":
+                    self._indented(token.content, lines, prose=indents_its_text)
+                case "div":
+                    self._div(token, lines[0])
+                case "fence":
+                    self._fence(token, lines)
+                    indents_its_text = False
+
+    def _nested(self, text: str, first: int, limit: int) -> None:
+        """Read a block's content as Markdown, without any lines that have been read."""
+        lines = text.split("\n")
+        read = 0
+        while read < len(lines) - 1 and self._starts[first + read] < self._position:
+            read += 1
+        text, first = "\n".join(lines[read:]), first + read
+        if not text.strip():
+            return
+        if self._depth >= DEEPEST_BLOCK:
+            self.not_read(self._starts[first], self._end(first), text, TOO_DEEP)
+            return
+        self._depth += 1
+        self._blocks(parse(text, tildes=self._tildes), first, limit)
+        self._depth -= 1
+
+    def _end(self, line: int) -> int:
+        return self._starts[line + 1] - 1 if line + 1 < len(self._starts) else len(self.text)
+
+    def _enter(self, content: str, line: int) -> int | None:
+        """Go to where `content` stands on a line, unless a formula or comment has run over it."""
+        end = self._end(line)
+        start = self.text.rfind(content.strip(), self._starts[line], end)
+        if start < self._position or not content.strip():
+            return None
+        self.out.prose("\n" * min(2, self.text.count("\n", self._position, start)))
+        self._position = end
+        return start
+
+    def _paragraph(self, content: str, lines: range) -> None:
+        self._block_end = self._end(lines[-1])
+        # markdown-it trims a first line of nothing but a form feed.
+        for line, words in zip(lines, content.split("\n"), strict=False):
+            if (start := self._enter(words, line)) is not None:
+                self._position = self.words(self.line(start))
+
     def line(self, start: int) -> int:
-        prefix = _PREFIX.match(self.text, start)
-        assert prefix  # Every part of it is optional.
-        quoted, self.quotes = self.quotes, prefix["quotes"].count(">")
-        start, end = prefix.end(), self.page.line_end(start)
+        end = self.page.line_end(start)
         line = self.text[start:end].rstrip()
-        after_blank, self._after_blank = self._after_blank, not line
-        if not line:
-            if self._label_quoted and quoted and not self.quotes:
-                self.out.end_run_in()
-                self._label_quoted = False
-            return end
-        indented = len(prefix["indent"].expandtabs(4)) >= 4
-        if indented and after_blank and not (self._in_container or self._fences or prefix["item"]):
-            return self._indented_code(start, end, line)
-        self._in_indented_display = False
-        if prefix["item"] or _CONTAINER.match(line):
-            self._in_container = True
-        elif after_blank and not prefix["indent"]:
-            self._in_container = False
-        if prefix["item"]:
-            self.out.prose("\n")
-        if fence := _FENCE.fullmatch(line):
-            return self._fence(fence["marks"], fence["info"], start, end)
-        if (callout := _CALLOUT.fullmatch(line)) and (kind := _callout_kind(*callout.groups())):
-            self.out.run_in(kind, callout[2].strip(' "'))
-            self._label_quoted = bool(self.quotes)
-            return start + callout.start(2)
+        if callout := _CALLOUT.fullmatch(line):
+            if kind := kind_of_title(callout[2]) or kind_of_name(callout[1]):
+                self.out.run_in(kind, callout[2].strip(' "'))
+                self._label_quoted = bool(self.quotes)
+                return start + callout.start(2)
         if comment := _LINK_COMMENT.fullmatch(line):
             self.directive(start, comment[1], end)
             return end
         if (comment_end := self.tex_comment(start)) is not None:
             return comment_end
-        heading_end = self._heading(
-            line, start, end, after_blank and not (prefix["item"] or "$$" in line)
-        )
-        if heading_end is not None:
-            return heading_end
+        if heading := _HTML_HEADING.fullmatch(line):
+            return self._heading(heading[2], int(heading[1]), start + heading.start(2))
+        if not self._tildes and line.startswith("~~~") and not line.strip("~ "):
+            return end
         if (words := self.label(start)) > start:
             self._label_quoted = bool(self.quotes)
         return words
 
-    def _indented_code(self, start: int, end: int, line: str) -> int:
-        self._after_blank = True
-        closes = self._in_indented_display
-        self._in_indented_display ^= line.count("$$") == 1
-        if _DISPLAY_OPENER.match(line) and not closes:
-            reason = "this formula is indented, which makes it code; unindent it to get it checked"
-            self.out.skipped(self.page, start, end, reason)
-        return end
+    def _end_quote(self) -> None:
+        self.quotes -= 1
+        if self._label_quoted and not self.quotes:
+            self.out.end_run_in()
+            self._label_quoted = False
 
-    def _heading(self, line: str, start: int, end: int, starts_paragraph: bool) -> int | None:
-        if found := _HEADING.fullmatch(line):
-            title, level = found[2] or found[4] or "", int(found[3] or len(found[1]))
-        elif starts_paragraph and (underline := _UNDERLINE.match(self.text, end)):
-            title, level = line, 1 if underline[1] else 2
-        else:
-            return None
+    def _heading_line(self, title: str, level: int, line: int) -> None:
+        if (start := self._enter(title, line)) is not None:
+            self._block_end = self._end(line)
+            self._position = self.words(self._heading(title, level, start))
+
+    def _heading(self, title: str, level: int, start: int) -> int:
+        """Add a heading. One with a formula is also read as a sentence, which says what it is."""
         shown = plain(re.sub(r"<!--.*", "", title)).rstrip("# ")
         self.out.heading(re.sub(r"\$+", "", shown), level)
         if label := run_in_label(shown, 0):
             self.out.run_in(*label[:2])
-        self._after_blank = True
-        # What is displayed or said to bellcheck on a heading's line is still read.
-        if more := re.search(r"\$\$|<!--|\\begin|\\\[", line):
-            return start + more.start()
-        return end if found or not underline else underline.end()
+        if not (more := _IN_A_HEADING.search(title)):
+            return self.page.line_end(start)
+        return start + more.start() if more[0] == "<!--" else start
 
-    def _fence(self, marks: str, info: str, start: int, end: int) -> int:
-        self._after_blank = True
-        if marks[0] == "~" and self._tildes_pause and not info.strip("~ "):
-            return end
-        if not info and self._fences and marks.startswith(self._fences[-1]):
-            self.out.close(f"{len(self._fences)}{self._fences.pop()}")
-            return end
-        words = re.findall(r"[=\w][\w:-]*", info)
-        name = words[0].lower() if words else ""
-        options = _OPTIONS.match(self.text, end) if info.startswith("{") else None
-        body = options.end() if options else end
-        directive = info.startswith("{") and (name in _PROSE_DIRECTIVES or bool(kind_of_name(name)))
-        if name not in _MATH_LANGUAGES and (
-            marks[0] == ":" or directive or name.startswith("prf:")
-        ):
-            if info:
-                self._fences.append(marks[:3] if marks[0] == ":" else marks)
-                self.out.open(f"{len(self._fences)}{self._fences[-1]}", *_block(info, words))
-            return body
-        closing = re.compile(rf"\n[ \t>]*{marks[0]}{{{min(len(marks), 12)},}}[ \t]*$", re.M)
-        closer = self.page.find(closing, end)
-        if name in _MATH_LANGUAGES:
-            if not closer:
-                return self.unclosed(start, end, marks, len(self.text))
-            if info.startswith("{"):
-                first = end - len(self.text[start:end].partition("}")[2]) if body == end else body
-                self.equations(start, min(first, closer.start()), closer.start())
-                return closer.end()
-            inner = _bare(self.text, end, closer.start())
-            return self.math(start, inner, closer.end(), display=True)
-        if name == "include":
+    def _indented(self, content: str, lines: range, *, prose: bool) -> None:
+        mdx = self.page.source.file.lower().endswith(".mdx")  # It has no indented code.
+        if prose or mdx or self._starts[lines[0]] < self._position:
+            self._nested(re.sub(r"(?m)^[ \t]+", "", content), lines[0], self.limit)
+            return
+        for line, words in zip(lines, content.split("\n"), strict=False):
+            if holds_mathematics(words) and (start := self._enter(words, line)) is not None:
+                reason = (
+                    "this formula is indented, which makes it code; unindent it to get it checked"
+                )
+                self.out.skipped(self.page, start, self._end(lines[-1]), reason)
+                return
+
+    def _div(self, token: Token, line: int) -> None:
+        start = self._enter(token.markup + token.info, line)
+        if start is None:
+            return
+        if info := token.info.strip():
+            self._divs += 1
+            self._open(f"div {self._divs}", info, start)
+            self._skip_options(info, line)
+        elif self._divs:
+            self.out.close(f"div {self._divs}")
+            self._divs -= 1
+
+    def _skip_options(self, info: str, line: int) -> None:
+        while info.startswith("{") and re.match(r"\n[ \t>]*:[\w-]+:", self._after(line)):
+            line += 1
+            self._position = max(self._position, self._end(line))
+
+    def _after(self, line: int) -> str:
+        return self.text[self._end(line) : self._end(line + 1)]
+
+    def _open(self, name: str, info: str, start: int) -> None:
+        """Open the block that a fence's line names, and read any formula in its title."""
+        kind, title = block_of(info)
+        self.out.open(name, kind, title)
+        if holds_mathematics(title):
+            self._block_end = self.page.line_end(start)
+            self._position = self.words(self.text.index(title, start))
+
+    def _fence(self, token: Token, lines: range) -> None:
+        info, content = token.info.strip(), token.content
+        content += "\n" if content and not content.endswith("\n") else ""
+        body = lines[1 : 1 + content.count("\n")]
+        closed = len(body) + 1 < len(lines)
+        start = self._enter(token.markup + token.info, lines[0])
+        if start is None:  # Its marks are part of a formula or comment.
+            self._nested(content, body.start, self.limit)
+            return
+        name, end = fence_name(info), self._end(lines[0])
+        stop = self._end(body[-1]) if body else end
+        if name in ("math", "katex") and (closed or self._depth or token.level):
+            self._math_fence(info, content, start, body)
+        elif is_prose(info):
+            self._directive(info, content, start, body)
+        elif name == "eval-rst" and body:
+            widths = zip(body, map(len, content.split("\n")), strict=False)
+            spans = [(max(self._starts[n], self._end(n) - w), self._end(n)) for n, w in widths]
+            RstScanner(Excerpt(self.page, spans), self.out).scan()
+        elif name == "include":
             self.included(start, end, info.partition("}")[2].strip())
-        if name == "eval-rst" and closer:
-            self.out.skipped(self.page, start, end, "reStructuredText inside Markdown is not read")
-        if not closer and self.page.find(_DISPLAY_OPENER, end):
-            reason = "the rest of the text was not read: this code block is never closed"
-            self.out.skipped(self.page, start, end, reason)
-        self.out.prose("\n\n")
-        return closer.end() if closer else len(self.text)
+        elif name in ("math", "katex"):
+            after = self.unclosed(start, end, token.markup, stop)
+            self.not_read(start, end, self.text[after:stop], _NEVER_CLOSED)
+        elif not closed:
+            self.not_read(start, end, content, _NEVER_CLOSED)
+        elif holds_mathematics(content) and not is_code(info):
+            reason = f"the formulas in this block were not read: {name} may be code or prose"
+            self.out.skipped(self.page, start, stop, reason)
+        self.out.prose("" if name in ("math", "katex") or is_prose(info) else "\n\n")
+        self._position = max(self._position, self._end(lines[-1]))
+
+    def _math_fence(self, info: str, content: str, start: int, body: range) -> None:
+        end = self._end(body.start - 1)
+        stop = self._end(body.stop - 1)
+        if not info.startswith("{"):
+            last = self._end(body.stop) if self._closes(body.stop, start) else stop
+            self.math(start, _bare(self.text, end, stop), last, display=True)
+            return
+        options = _OPTIONS.match(content)
+        skipped = options[0].count("\n") if options else 0
+        if info.partition("}")[2].strip():
+            self.equations(start, self.text.index("}", start) + 1, end if skipped else stop)
+            if not skipped:
+                return
+        self.equations(start, self._end(body.start - 1 + skipped), stop)
+
+    def _closes(self, line: int, opener: int) -> bool:
+        return self._after(line - 1).rstrip().endswith(self.text[opener] * 3)
+
+    def _directive(self, info: str, content: str, start: int, body: range) -> None:
+        name = f"fence {start}"
+        options = (_OBSIDIAN_OPTIONS if info.startswith("ad-") else _OPTIONS).match(content)
+        assert options  # Every part of it is optional.
+        title = options[1].strip() if options.lastindex else ""
+        self._open(name, f"{info} {title}" if title else info, start)
+        first = body.start + options[0].count("\n")
+        self._position = max(self._position, self._end(first - 1))
+        self._nested(content[options.end() :], first, self._end(body.stop - 1))
+        self.out.close(name)
+
+    def hidden(self, start: int, end: int) -> int:
+        if end > max(self._block_end, self.page.line_end(start)):
+            if DISPLAY_OPENER.search(self.text, max(start, self._block_end), end):
+                reason = (
+                    "this comment or tag starts inside a paragraph and runs past it, so the "
+                    "formulas in it may show; start it on a line of its own"
+                )
+                self.out.skipped(self.page, start, self.page.line_end(start), reason)
+        return end
 
     def event(self, found: re.Match[str]) -> int | None:
         start, end = found.span()
@@ -186,7 +340,7 @@ class MarkdownScanner(MarkupScanner):
                 return self.math(start, inner, end, display=False)
             case "code":
                 closer = self.page.find(re.compile(f"(?<!`){found[0][:12]}(?!`)"), end)
-                if not closer or closer.start() > self.page.next(PARAGRAPH, end):
+                if not closer or closer.start() > max(self._block_end, self.page.line_end(end)):
                     return end
                 if DISPLAY_ON_A_LINE.search(self.text, end, closer.start()):
                     return end  # These are TeX's opening quotes.
@@ -199,7 +353,14 @@ class MarkdownScanner(MarkupScanner):
                     return self.math(start, inner, closer.end(), display="display" in found[0])
                 if closer and found["tag"] == "script":
                     self.out.table.update(configured_macros(self.text[end : closer.start()]))
-                return closer.end() if closer else end
+                return self.hidden(start, closer.end()) if closer else end
+            case "shortcode":
+                closing = rf"\{{(?:\{{[<%]|%) *(?:/ *|end){found['engine']} *[>%]\}}\}}?"
+                closer = self.page.find(re.compile(closing), end)
+                if not closer or _DELIMITED.match(self.text, end):
+                    return end
+                display = "display" in found[0] or self.text[end] == "\n"
+                return self.math(start, (end, closer.start()), closer.end(), display=display)
             case "liquid":
                 closer = self.page.find(re.compile(rf"\{{%-? *end{found['name']} *-?%\}}"), end)
                 if closer and found["name"] == "comment":
@@ -225,21 +386,21 @@ def _bare(text: str, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _block(info: str, words: list[str]) -> tuple[BlockKind, str]:
-    """The kind and title in `{.theorem name="T"}`, `{#thm-a}`, `{prf:lemma} T` or `tip T`."""
-    named = re.search(r"""(?:name|title)=["']([^"']*)""", info)
-    title = named[1] if named else info.partition("}" if info[0] == "{" else " ")[2].strip(" :")
-    classes = [*words[:1], *re.findall(r"[.#]([a-zA-Z]+)", info.partition("=")[0])]
-    kinds = (kind_of_name(word) for word in classes)
-    return next(filter(None, kinds), kind_of_title(title) or "other"), title
+def _lines(token: Token, first: int = 0) -> range:
+    start, end = token.map or (0, 0)
+    return range(first + start, first + end)
 
 
-def _callout_kind(name: str, title: str) -> BlockKind | None:
-    return kind_of_title(title) or kind_of_name(name)
+def _is_heading(opener: Token, words: Token) -> bool:
+    """An underline may be a formula's = or -, or the rule after a slide's last paragraph."""
+    if opener.markup.startswith("#"):
+        return True
+    alone = "\n" not in words.content and not DISPLAY_OPENER.search(words.content)
+    return alone and words.content.count("$") % 2 == 0
 
 
-def _tildes_pause(text: str) -> bool:
+def _tildes_pause(tokens: list[Token]) -> bool:
     """Some slide tools reveal a slide in steps at each ~~~. Code seldom holds so many formulas."""
-    fenced = _BARE_TILDES.split(text)[1::2]
+    fenced = [t.content for t in tokens if t.markup == "~~~" and not t.info.strip("~ ")]
     with_formulas = sum(bool(re.search(r"\$\$|\$[^$\s][^$\n]{0,200}\$", part)) for part in fenced)
     return with_formulas >= 2 and 3 * with_formulas >= len(fenced)

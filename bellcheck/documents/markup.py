@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import html
 import re
-from itertools import pairwise
 from typing import ClassVar
 
 from bellcheck.documents.blocks import kind_of_name, run_in_label
 from bellcheck.documents.collector import Collector, Extent
+from bellcheck.documents.escapes import doubles_backslashes, undouble
 from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT
 from bellcheck.documents.macros import DEFINER_PATTERN, define, read_definition
 from bellcheck.documents.model import Formula
 from bellcheck.documents.pages import Page
-from bellcheck.documents.tokens import DIRECTIVE, Stream, Token, Unreadable, markup_lexer
+from bellcheck.documents.tokens import DIRECTIVE, Stream, Unreadable, markup_lexer
 
 _BARE = rf"{DISPLAY_ENVIRONMENT}|aligned|gathered|split"
 EVENTS = (
@@ -38,6 +38,15 @@ _DECORATION = re.compile(
 )
 _CHUNK = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
 _LONGEST_INLINE = 5000
+DEEPEST_BLOCK = 20  # Of directives or tables in one another. Each level reads its text again.
+TOO_DEEP = f"this block is nested deeper than the limit of {DEEPEST_BLOCK}, and was not read"
+DISPLAY_OPENER = re.compile(
+    rf"\$\$|(?<![\\\w])\\\\?\[|\\begin\{{(?:{_BARE})\}}|(?:```|~~~|:::) ?\{{?math\b|\.\. math::"
+)
+_INLINE = re.compile(
+    r"\$(?![\s({])(?=[^$\n]{0,300}?(?:\\[a-zA-Z]{2}|[=≤≥]))[^$\n]{1,300}(?<!\s)\$(?!\w)"
+    r"|\\\(.{1,300}?\\\)|(?:\{math\}|:math:)`"
+)
 
 
 def plain(text: str) -> str:
@@ -47,6 +56,10 @@ def plain(text: str) -> str:
 
 def reads_as_prose(text: str) -> bool:
     return bool(_WORDS.search(_NOT_WORDS.sub("#", text)))
+
+
+def holds_mathematics(text: str) -> bool:
+    return bool(DISPLAY_OPENER.search(text) or _INLINE.search(text))
 
 
 class MarkupScanner:
@@ -61,26 +74,43 @@ class MarkupScanner:
         self.out = out
         self.quotes = 0
         self.line_start = 0  # Where the words of the current line start.
+        self.limit = len(self.text)  # No formula that is open here reaches further.
         self.mid_sentence: dict[int, Formula] = {}  # Each $$..$$ among words, by its index.
+        self._doubled = self.escapes_in_math and doubles_backslashes(self.text)
 
     def scan(self, position: int = 0) -> None:
-        self.out.budget.grant(len(self.text))
-        position = self._start_line(position)
-        while found := self.events.search(self.text, position):
+        if not self.page.depth:
+            self.out.budget.grant(len(self.text))
+        while (position := self.words(self.line(position)) + 1) <= len(self.text):
+            self.out.prose("\n")
+
+    def line(self, start: int) -> int:
+        """Read what marks the line at `start`, and say where its words start."""
+        raise NotImplementedError
+
+    def words(self, position: int) -> int:
+        """Read to the end of the line, or of the line where a formula or comment on it ends."""
+        self.line_start = position
+        while (found := self.events.search(self.text, position)) and found.lastgroup != "newline":
             self.out.prose(plain(self.text[position : found.start()]))
             end = self.event(found)
             if end is None:
                 self.out.prose(found[0])
             position = found.end() if end is None else end
-        self.out.prose(plain(self.text[position:]))
+        end = found.start() if found else len(self.text)
+        self.out.prose(plain(self.text[position:end]))
+        return end
 
-    def line(self, start: int) -> int:
-        """Read what marks the line at `start`, and say where to go on."""
-        raise NotImplementedError
+    def not_read(self, start: int, end: int, text: str, reason: str) -> None:
+        """Report a part that is passed over, if its text holds mathematics."""
+        if holds_mathematics(text):
+            self.out.skipped(self.page, start, end, reason)
 
-    def _start_line(self, start: int) -> int:
-        self.line_start = self.line(start)
-        return self.line_start
+    def paragraph_end(self, start: int) -> int:
+        return min(self.page.next(PARAGRAPH, start), self._limit(start))
+
+    def _limit(self, start: int) -> int:
+        return self.limit if start <= self.limit else len(self.text)
 
     def label(self, start: int) -> int:
         before = self.text[max(0, start - 40) : start].rstrip(" \t>")
@@ -100,9 +130,6 @@ class MarkupScanner:
         """Read what starts at a match. Say where it ends, or None if it is only text."""
         start, end = found.span()
         match found.lastgroup:
-            case "newline":
-                self.out.prose("\n")
-                return self._start_line(end)
             case "comment":
                 return self._comment(start, end)
             case "dollars":
@@ -126,12 +153,15 @@ class MarkupScanner:
         stream = Stream(self.text, self.out.budget, *inner, markup_lexer(min(self.quotes, 9)))
         extent = Extent(self.page, start, end, display)
         self.out.budget.renew()
+        if self.escapes_in_math:
+            doubled = self._doubled or self.text.startswith("\\\\", start)
+            undouble(stream, self.out.table, on_page=doubled)
         try:
             expansion = self.out.expand(stream, escaped=self.escapes_in_math)
         except Unreadable as error:
             self.out.problem(extent, error)
         else:
-            self.out.formula(extent, _undoubled(expansion.tokens()), expansion.comments)
+            self.out.formula(extent, expansion.tokens(), expansion.comments)
         return end
 
     def equations(self, start: int, body: int, end: int, *, whole: bool = False) -> int:
@@ -159,7 +189,7 @@ class MarkupScanner:
 
     def unclosed(self, start: int, after: int, closer: str, limit: int) -> int:
         """Report a display up to the end of its paragraph, or to `limit` if that comes first."""
-        end = max(after, min(self.page.next(PARAGRAPH, after), limit))
+        end = max(after, min(self.paragraph_end(after), limit))
         end = after + len(self.text[after:end].rstrip())
         problem = Unreadable(f"its closing {closer} is missing")
         self.out.problem(Extent(self.page, start, end, display=True), problem)
@@ -184,7 +214,11 @@ class MarkupScanner:
         if not closer:
             return None
         self.directive(start, self.text[after : closer.start()], closer.end())
-        return closer.end()
+        return self.hidden(start, closer.end())
+
+    def hidden(self, start: int, end: int) -> int:
+        """Pass over a comment or an element that shows no formulas."""
+        return end
 
     def _block(self, side: str, name: str, end: int) -> int | None:
         if not (kind := kind_of_name(name)):
@@ -206,7 +240,7 @@ class MarkupScanner:
 
     def _dollars(self, start: int, after: int) -> int | None:
         closer = self.page.find(_DOLLARS, after)
-        if not closer or self._opens_another(after, closer):
+        if not closer or closer.end() > self._limit(after) or self._opens_another(after, closer):
             return self.unclosed(start, after, "$$", closer.start() if closer else len(self.text))
         count = len(self.out.items)
         end = self.math(start, (after, closer.start()), closer.end(), display=True)
@@ -233,7 +267,7 @@ class MarkupScanner:
         return starts_line and whole and (bool(paragraph) or reads_as_prose(inner))
 
     def _dollar(self, start: int, after: int) -> int | None:
-        limit = min(self.page.next(PARAGRAPH, after), after + _LONGEST_INLINE)
+        limit = min(self.paragraph_end(after), after + _LONGEST_INLINE)
         close = self.page.next(_DOLLAR, after)
         for _ in range(4):  # Step over formulas inside \text.
             if close < limit and re.search(r"\\(?:text\w*|mbox)\{[^{}]*$", self.text[after:close]):
@@ -266,7 +300,7 @@ class MarkupScanner:
         again = self.page.next(re.compile(r"(?<!\\)" + re.escape(opener)), after)
         paragraph = self.page.next(PARAGRAPH, after)
         alone = start == self.line_start
-        if close < again:
+        if close < min(again, self._limit(after)):
             inner = self.text[after:close]
             if close <= paragraph or (display and not reads_as_prose(self.text[paragraph:close])):
                 alone = alone and self.text[close + len(written) :][:1] in ("", "\n")
@@ -292,7 +326,7 @@ class MarkupScanner:
                 break
             again = self.page.next(re.compile(re.escape(opener)), again + 1)
             close = self.page.next(re.compile(re.escape(written)), close + 1)
-        if close == len(self.text):
+        if close >= self._limit(after):
             return self.unclosed(start, after, written, len(self.text))
         end = close + len(written)
         return self.math(start, (start, end), end, display=True)
@@ -300,14 +334,3 @@ class MarkupScanner:
 
 def _open_environments(latex: str) -> int:
     return latex.count("\\begin") - latex.count("\\end")
-
-
-def _undoubled(tokens: list[Token]) -> list[Token]:
-    """Markdown eats one backslash of \\\\{ and \\\\}, so authors write two."""
-    pairs = pairwise(tokens)
-    braces = [i for i, (a, b) in enumerate(pairs) if a.text == "\\\\" and b.text in ("{", "}")]
-    if {tokens[index + 1].text for index in braces} != {"{", "}"}:
-        return tokens
-    for index in braces:
-        tokens[index] = tokens[index]._replace(text="\\", depth=1)
-    return tokens

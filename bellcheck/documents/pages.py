@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 from weakref import WeakKeyDictionary
 
 from bellcheck.documents.model import Source
@@ -16,6 +18,8 @@ _line_starts: WeakKeyDictionary[Source, list[int]] = WeakKeyDictionary()
 
 class Page:
     """A source with LF line ends, so that no scanner has to know of any other."""
+
+    depth = 0  # How many excerpts deep it lies.
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -45,6 +49,23 @@ class Page:
 
     def line_end(self, start: int) -> int:
         return self.next(_LINE_END, start)
+
+
+class Excerpt(Page):
+    """Spans of a page as the lines of another, such as those of a table's cell."""
+
+    def __init__(self, page: Page, spans: Sequence[tuple[int, int]]) -> None:
+        self.source = page.source
+        self.text = "\n".join(page.text[start:end] for start, end in spans)
+        self.depth = page.depth + 1
+        self._found = {}
+        self._page = page
+        self._spans = spans
+        self._starts = list(accumulate((end - start + 1 for start, end in spans[:-1]), initial=0))
+
+    def origin(self, offset: int) -> int:
+        line = bisect_right(self._starts, offset) - 1
+        return self._page.origin(self._spans[line][0] + offset - self._starts[line])
 
 
 def with_plain_line_ends(text: str) -> str:

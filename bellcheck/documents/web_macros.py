@@ -6,6 +6,9 @@ The settings are searched as text and never run.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+import yaml
 
 from bellcheck.documents.macros import (
     DEFINER_PATTERN,
@@ -24,6 +27,46 @@ _ENTRY = re.compile(
     r"""(?P<raw>r?)(?P<quote>["'])(?P<body>(?:\\.|[^\\\n])*?)(?P=quote)"""
     r"""(?(list)\s*(?:,\s*(?P<count>[0-9])\s*)?(?:,\s*["'](?P<default>[^"'\n]*)["']\s*)?\])"""
 )
+_DEFINER = re.compile(rf"(?P<comment>^[ \t]*(?:#|%|//).*)|(?<!\\){DEFINER_PATTERN}", re.M)
+# Quarto's, Pandoc's and R Markdown's headers, Quarto's further settings, and MkDocs' scripts.
+_NAMES_FILES = re.compile(
+    r"(?:include-)?(?:in[-_]header|before[-_]body)|metadata-files?|extra_javascript"
+)
+
+
+def is_settings(text: str) -> bool:
+    """Whether the text between two rules is YAML's keys and values, not a section of the page."""
+    return isinstance(_yaml(text), yaml.MappingNode)
+
+
+def named_files(settings: str) -> Iterator[str]:
+    """The files that YAML settings put at the top of each page."""
+    root = _yaml(settings)
+    pending = [(root, False)] if root else []
+    seen = set()  # Aliases may multiply or form a cycle.
+    while pending:
+        node, named = pending.pop()
+        if (id(node), named) in seen:
+            continue
+        seen.add((id(node), named))
+        if isinstance(node, yaml.MappingNode):
+            for key, value in reversed(node.value):
+                name = key.value if isinstance(key, yaml.ScalarNode) else ""
+                names = name in ("file", "path") if named else bool(_NAMES_FILES.fullmatch(name))
+                pending.append((value, names))
+        elif isinstance(node, yaml.SequenceNode):
+            pending += [(value, named) for value in reversed(node.value)]
+        elif named:
+            yield node.value
+
+
+def _yaml(text: str) -> yaml.Node | None:
+    """YAML's tree, of which no object is built, or None if it is not YAML."""
+    try:
+        node: yaml.Node | None = yaml.compose(text.encode(errors="replace"), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError, ValueError):
+        return None
+    return node
 
 
 def configured_macros(settings: str) -> Table:
@@ -34,7 +77,9 @@ def configured_macros(settings: str) -> Table:
             position = entry.end()
             table["\\" + entry["name"]] = _macro(entry)
     stream = Stream(settings, Budget())
-    for command in re.finditer(rf"(?<!\\){DEFINER_PATTERN}", settings):
+    for command in _DEFINER.finditer(settings):
+        if command["comment"]:
+            continue
         stream.jump(command.end())
         try:
             define(table, read_definition(command[0], stream))
