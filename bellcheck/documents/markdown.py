@@ -25,9 +25,9 @@ from bellcheck.documents.markup import (
 from bellcheck.documents.model import Formula
 from bellcheck.documents.pages import Excerpt, Page
 from bellcheck.documents.rst import RstScanner
-from bellcheck.documents.web_macros import configured_macros, is_settings
+from bellcheck.documents.web_macros import configured_macros, front_matter
 
-_HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.*)</h\d>")
+_HTML_HEADING = re.compile(r"(?:<[^<>]*> *){0,3}<h([1-6])\b[^<>]*>(.*)</h\d>(?: *</\w+>){0,3}")
 _IN_A_HEADING = re.compile(r"\$|\\begin|\\[\[(]|\{math\}|<!--")
 _OPTIONS = re.compile(r"(?:---\n(?:.*\n){0,20}?---\n)?(?:[ \t]*:[\w-]+:.*\n)*")
 _OBSIDIAN_OPTIONS = re.compile(r"(?:title:(.*)\n|(?:collapse|icon|color):.*\n)*")
@@ -35,6 +35,7 @@ _LINK_COMMENT = re.compile(r"\[[^\]]*\]: (?:#|<>) [(\"'](.*)[)\"']")
 _CALLOUT = re.compile(r"(?:!!! +|\?\?\?\+? +|\[!)([\w-]+)\]?[+-]?(.*)")  # MkDocs and Obsidian.
 # A tag or shortcode, an admonition, a tab, a definition, a footnote.
 _INDENTS_ITS_TEXT = re.compile(r"^[ \t]*(?:</?[a-zA-Z]|\{[{%]|=== |: |\[\^)", re.M)
+_DISPLAY_IN_YAML = re.compile(r"""\$\$(?!["'])[^$]+\$\$|(?<!\\)\\\[(?!["']).*""")
 _DELIMITED = re.compile(r"\s*(?:\$|\\[\[(])")
 _NEVER_CLOSED = "the text after this line was not read: its code block is never closed"
 
@@ -57,7 +58,7 @@ class MarkdownScanner(MarkupScanner):
         self._block_end = 0
         self._depth = 0
         self._divs = 0
-        self._tildes = True
+        self._pauses = False
         self._label_quoted = False  # A theorem in a block quote ends with it.
 
     def read(self) -> None:
@@ -76,22 +77,13 @@ class MarkdownScanner(MarkupScanner):
                     self.out.items[index] = replace(formula, display=False)
 
     def _front_matter(self) -> tuple[str, int]:
-        """Its text, and where the page starts. Two rules with a section between them are none."""
-        start = len(self.text) - len(self.text.lstrip("\n "))
-        if self.page.source.cell not in (None, 1) or not self.text.startswith("---", start):
-            return "", 0
-        token = parse(self.text[start:], front_matter=True)[0]
-        if token.type != "front_matter":
-            return "", 0
-        front = token.content
+        front, end = front_matter(self.text) if self.page.source.cell in (None, 1) else ("", 0)
         if re.search(r"^[\w-]+:", front, re.M):
             self.out.table.update(configured_macros(front))
-        if not is_settings(front):
-            return front, 0
-        if DISPLAY_OPENER.search(front) and not re.search(f"{DEFINER_PATTERN}|[mM]ath", front):
-            reason = "a formula in the front matter is not read"
-            self.out.skipped(self.page, start, self.page.line_end(start), reason)
-        return front, self._end(self.text.count("\n", 0, start) + _lines(token)[-1])
+        for display in _DISPLAY_IN_YAML.finditer(self.text, 0, end):
+            if not re.search(DEFINER_PATTERN, display[0]):
+                self.out.skipped(self.page, *display.span(), "the front matter is not read")
+        return front, end
 
     def scan(self, position: int = 0) -> None:
         self.out.budget.grant(len(self.text))
@@ -99,8 +91,8 @@ class MarkdownScanner(MarkupScanner):
         text = self.text[position:]
         tokens = parse(text)
         if _tildes_pause(tokens):
-            self._tildes = False
-            tokens = parse(text, tildes=False)
+            self._pauses = True
+            tokens = parse(text, pauses=True)
         self._blocks(tokens, self.text.count("\n", 0, position), len(self.text))
 
     def _blocks(self, tokens: list[Token], first: int, limit: int) -> None:
@@ -139,7 +131,7 @@ class MarkdownScanner(MarkupScanner):
                 case "div":
                     self._div(token, lines[0])
                 case "fence":
-                    self._fence(token, lines)
+                    self._fence(token, lines, _body(token, first))
                     indents_its_text = False
 
     def _nested(self, text: str, first: int, limit: int) -> None:
@@ -155,11 +147,20 @@ class MarkdownScanner(MarkupScanner):
             self.not_read(self._starts[first], self._end(first), text, TOO_DEEP)
             return
         self._depth += 1
-        self._blocks(parse(text, tildes=self._tildes), first, limit)
+        self._blocks(parse(text, pauses=self._pauses), first, limit)
         self._depth -= 1
 
     def _end(self, line: int) -> int:
         return self._starts[line + 1] - 1 if line + 1 < len(self._starts) else len(self.text)
+
+    def _source(self, line: int) -> str:
+        return self.text[self._starts[line] : self._end(line)] if line < len(self._starts) else ""
+
+    def _excerpt(self, content: str, lines: range) -> Excerpt:
+        """A fence's content, without the marks and indents of what holds the fence."""
+        widths = zip(lines, map(len, content.split("\n")), strict=False)
+        spans = [(max(self._starts[n], self._end(n) - w), self._end(n)) for n, w in widths]
+        return Excerpt(self.page, spans)
 
     def _enter(self, content: str, line: int) -> int | None:
         """Go to where `content` stands on a line, unless a formula or comment has run over it."""
@@ -173,9 +174,11 @@ class MarkdownScanner(MarkupScanner):
 
     def _paragraph(self, content: str, lines: range) -> None:
         self._block_end = self._end(lines[-1])
-        # markdown-it trims a first line of nothing but a form feed.
-        for line, words in zip(lines, content.split("\n"), strict=False):
-            if (start := self._enter(words, line)) is not None:
+        remaining = iter(lines)
+        for words in content.split("\n"):
+            # markdown-it trims a first line that holds only a form feed.
+            line = next((n for n in remaining if words.strip() in self._source(n)), None)
+            if line is not None and (start := self._enter(words, line)) is not None:
                 self._position = self.words(self.line(start))
 
     def line(self, start: int) -> int:
@@ -193,8 +196,6 @@ class MarkdownScanner(MarkupScanner):
             return comment_end
         if heading := _HTML_HEADING.fullmatch(line):
             return self._heading(heading[2], int(heading[1]), start + heading.start(2))
-        if not self._tildes and line.startswith("~~~") and not line.strip("~ "):
-            return end
         if (words := self.label(start)) > start:
             self._label_quoted = bool(self.quotes)
         return words
@@ -209,6 +210,7 @@ class MarkdownScanner(MarkupScanner):
         if (start := self._enter(title, line)) is not None:
             self._block_end = self._end(line)
             self._position = self.words(self._heading(title, level, start))
+            self.out.prose("\n" if _IN_A_HEADING.search(title) else "")
 
     def _heading(self, title: str, level: int, start: int) -> int:
         """Add a heading. One with a formula is also read as a sentence, which says what it is."""
@@ -246,12 +248,9 @@ class MarkdownScanner(MarkupScanner):
             self._divs -= 1
 
     def _skip_options(self, info: str, line: int) -> None:
-        while info.startswith("{") and re.match(r"\n[ \t>]*:[\w-]+:", self._after(line)):
+        while info.startswith("{") and re.match(r"[ \t>]*:[\w-]+:", self._source(line + 1)):
             line += 1
             self._position = max(self._position, self._end(line))
-
-    def _after(self, line: int) -> str:
-        return self.text[self._end(line) : self._end(line + 1)]
 
     def _open(self, name: str, info: str, start: int) -> None:
         """Open the block that a fence's line names, and read any formula in its title."""
@@ -261,11 +260,10 @@ class MarkdownScanner(MarkupScanner):
             self._block_end = self.page.line_end(start)
             self._position = self.words(self.text.index(title, start))
 
-    def _fence(self, token: Token, lines: range) -> None:
+    def _fence(self, token: Token, lines: range, body: range) -> None:
         info, content = token.info.strip(), token.content
         content += "\n" if content and not content.endswith("\n") else ""
-        body = lines[1 : 1 + content.count("\n")]
-        closed = len(body) + 1 < len(lines)
+        closed = _is_closed(token)
         start = self._enter(token.markup + token.info, lines[0])
         if start is None:  # Its marks are part of a formula or comment.
             self._nested(content, body.start, self.limit)
@@ -273,13 +271,11 @@ class MarkdownScanner(MarkupScanner):
         name, end = fence_name(info), self._end(lines[0])
         stop = self._end(body[-1]) if body else end
         if name in ("math", "katex") and (closed or self._depth or token.level):
-            self._math_fence(info, content, start, body)
+            self._math_fence(info, content, start, body, self._end(lines[-1]))
         elif is_prose(info):
             self._directive(info, content, start, body)
         elif name == "eval-rst" and body:
-            widths = zip(body, map(len, content.split("\n")), strict=False)
-            spans = [(max(self._starts[n], self._end(n) - w), self._end(n)) for n, w in widths]
-            RstScanner(Excerpt(self.page, spans), self.out).scan()
+            RstScanner(self._excerpt(content, body), self.out).scan()
         elif name == "include":
             self.included(start, end, info.partition("}")[2].strip())
         elif name in ("math", "katex"):
@@ -293,23 +289,23 @@ class MarkdownScanner(MarkupScanner):
         self.out.prose("" if name in ("math", "katex") or is_prose(info) else "\n\n")
         self._position = max(self._position, self._end(lines[-1]))
 
-    def _math_fence(self, info: str, content: str, start: int, body: range) -> None:
-        end = self._end(body.start - 1)
-        stop = self._end(body.stop - 1)
+    def _math_fence(self, info: str, content: str, start: int, body: range, last: int) -> None:
+        end, stop = self._end(body.start - 1), self._end(body.stop - 1)
         if not info.startswith("{"):
-            last = self._end(body.stop) if self._closes(body.stop, start) else stop
             self.math(start, _bare(self.text, end, stop), last, display=True)
             return
         options = _OPTIONS.match(content)
-        skipped = options[0].count("\n") if options else 0
+        assert options  # Every part of it is optional.
+        body = body[options[0].count("\n") :]
         if info.partition("}")[2].strip():
-            self.equations(start, self.text.index("}", start) + 1, end if skipped else stop)
-            if not skipped:
+            self.equations(start, self.text.index("}", start) + 1, end if options[0] else stop)
+            if not options[0]:
                 return
-        self.equations(start, self._end(body.start - 1 + skipped), stop)
-
-    def _closes(self, line: int, opener: int) -> bool:
-        return self._after(line - 1).rstrip().endswith(self.text[opener] * 3)
+        if self.quotes and body:
+            quoted = self._excerpt(content[options.end() :], body)
+            MarkupScanner(quoted, self.out).equations(0, 0, len(quoted.text))
+        elif body:
+            self.equations(start, self._starts[body.start], stop)
 
     def _directive(self, info: str, content: str, start: int, body: range) -> None:
         name = f"fence {start}"
@@ -353,7 +349,9 @@ class MarkdownScanner(MarkupScanner):
                     return self.math(start, inner, closer.end(), display="display" in found[0])
                 if closer and found["tag"] == "script":
                     self.out.table.update(configured_macros(self.text[end : closer.start()]))
-                return self.hidden(start, closer.end()) if closer else end
+                if closer and found["tag"] == "code":
+                    return self.hidden(start, closer.end())
+                return closer.end() if closer else end
             case "shortcode":
                 closing = rf"\{{(?:\{{[<%]|%) *(?:/ *|end){found['engine']} *[>%]\}}\}}?"
                 closer = self.page.find(re.compile(closing), end)
@@ -395,12 +393,23 @@ def _is_heading(opener: Token, words: Token) -> bool:
     """An underline may be a formula's = or -, or the rule after a slide's last paragraph."""
     if opener.markup.startswith("#"):
         return True
-    alone = "\n" not in words.content and not DISPLAY_OPENER.search(words.content)
+    alone = len(_lines(words)) == 1 and not DISPLAY_OPENER.search(words.content)
     return alone and words.content.count("$") % 2 == 0
 
 
 def _tildes_pause(tokens: list[Token]) -> bool:
     """Some slide tools reveal a slide in steps at each ~~~. Code seldom holds so many formulas."""
-    fenced = [t.content for t in tokens if t.markup == "~~~" and not t.info.strip("~ ")]
-    with_formulas = sum(bool(re.search(r"\$\$|\$[^$\s][^$\n]{0,200}\$", part)) for part in fenced)
-    return with_formulas >= 2 and 3 * with_formulas >= len(fenced)
+    bare = [t for t in tokens if t.markup.startswith("~") and not t.info.strip("~ ")]
+    with_formulas = [t for t in bare if re.search(r"\$\$|\$[^$\s][^$\n]{0,200}\$", t.content)]
+    if with_formulas and not _is_closed(with_formulas[-1]) and with_formulas[-1] is tokens[-1]:
+        return True
+    return len(with_formulas) >= 2 and 3 * len(with_formulas) >= len(bare)
+
+
+def _body(fence: Token, first: int = 0) -> range:
+    count = fence.content.count("\n") + (fence.content[-1:] not in ("", "\n"))
+    return _lines(fence, first)[1 : 1 + count]
+
+
+def _is_closed(fence: Token) -> bool:
+    return _body(fence).stop < _lines(fence).stop

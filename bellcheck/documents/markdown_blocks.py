@@ -6,7 +6,6 @@ import re
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.rules_block import StateBlock, blockquote, html_block, paragraph
 from markdown_it.rules_block.fence import make_fence_rule
 from markdown_it.token import Token
@@ -21,29 +20,40 @@ _RAW_HTML = re.compile(r"<(?:!--|(?:script|pre|style|textarea)\b)", re.IGNORECAS
 _LITERAL_DIV = re.compile(r":+[ \t]*\{?(?:math|katex|code(?:-\w+)?|eval-rst|mermaid)(?![\w-])")
 _colon_fence = make_fence_rule(markers=(":",))
 _div_line = make_fence_rule(markers=(":",), token_type="div")
+_pause_line = make_fence_rule(markers=("~",), token_type="pause")
 
 
-def parse(text: str, *, front_matter: bool = False, tildes: bool = True) -> list[Token]:
-    """The block tokens. With `tildes` off, ~~~ opens no code."""
-    parser = _parser(front_matter, tildes)
+def parse(text: str, *, pauses: bool = False) -> list[Token]:
+    """The block tokens. With `pauses`, a line of tildes is a rule and opens no code."""
+    parser = _parser(pauses)
     return parser.block.parse(text, parser, {}, []) or []
 
 
+def leading_rules(text: str) -> Token | None:
+    """The token of what may be front matter."""
+    if not text.startswith("---"):
+        return None
+    parser = _front_matter_parser()
+    state = StateBlock(text, parser, {}, [])
+    parser.block.ruler.getRules("")[0](state, 0, state.lineMax, False)
+    return state.tokens[0] if state.tokens else None
+
+
 @cache
-def _parser(front_matter: bool, tildes: bool) -> MarkdownIt:
+def _front_matter_parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").use(front_matter_plugin)
+
+
+@cache
+def _parser(pauses: bool) -> MarkdownIt:
     # markdown-it drops what lies deeper than maxNesting; _too_deep keeps clear of that.
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING}).use(admon_plugin)
-    if front_matter:
-        parser.use(front_matter_plugin)
     rules = parser.block.ruler
     rules.disable("reference")  # It would swallow a footnote such as "[^1]: $a=b$".
-    replaced: dict[str, RuleFuncBlockType] = {
-        "fence": make_fence_rule(markers=("`", "~") if tildes else ("`",)),
-        "blockquote": _blockquote,
-        "html_block": _html,
-    }
-    for name, rule in replaced.items():
-        rules.at(name, rule, {"alt": _INTERRUPTS})
+    rules.at("blockquote", _blockquote, {"alt": _INTERRUPTS})
+    rules.at("html_block", _html, {"alt": _INTERRUPTS})
+    if pauses:
+        rules.before("fence", "pause", _pause, {"alt": _INTERRUPTS})
     rules.before("fence", "div", _div, {"alt": _INTERRUPTS})
     rules.before("code", "too_deep", _too_deep)
     return parser
@@ -58,6 +68,11 @@ def _div(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     if _LITERAL_DIV.match(state.src, _start(state, line)):
         return _colon_fence(state, line, end, silent)
     return _div_line(state, line, line + 1, silent)
+
+
+def _pause(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    bare = not state.src[_start(state, line) : state.eMarks[line]].strip("~ ")
+    return bare and _pause_line(state, line, line + 1, silent)
 
 
 def _html(state: StateBlock, line: int, end: int, silent: bool) -> bool:

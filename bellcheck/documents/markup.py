@@ -40,12 +40,15 @@ _CHUNK = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
 _LONGEST_INLINE = 5000
 DEEPEST_BLOCK = 20  # Of directives or tables in one another. Each level reads its text again.
 TOO_DEEP = f"this block is nested deeper than the limit of {DEEPEST_BLOCK}, and was not read"
+_TEX_AHEAD = r"(?=[^$\n]{0,300}?(?:\\[a-zA-Z]{2}|[=≤≥]))"
 DISPLAY_OPENER = re.compile(
-    rf"\$\$|(?<![\\\w])\\\\?\[|\\begin\{{(?:{_BARE})\}}|(?:```|~~~|:::) ?\{{?math\b|\.\. math::"
+    rf"^[ \t>]*(?:\$\$|\\\\?\[)|\$\$(?=[^$]+\$\$)|(?<!\\)\\\[{_TEX_AHEAD}|\\begin\{{(?:{_BARE})\}}"
+    r"|(?:```|~~~|:::) ?\{?math\b|\.\. math::",
+    re.M,
 )
 _INLINE = re.compile(
-    r"\$(?![\s({])(?=[^$\n]{0,300}?(?:\\[a-zA-Z]{2}|[=≤≥]))[^$\n]{1,300}(?<!\s)\$(?!\w)"
-    r"|\\\(.{1,300}?\\\)|(?:\{math\}|:math:)`"
+    rf"(?<![a-zA-Z0-9])\$(?![\s({{]){_TEX_AHEAD}[^$\n]{{1,300}}(?<!\s)\$(?![a-zA-Z0-9_({{])"
+    rf"|\\\({_TEX_AHEAD}|(?:\{{math\}}|:math:)`"
 )
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from bellcheck.documents import limits
+from bellcheck.documents.markup import holds_mathematics
 from bellcheck.documents.model import DocumentError, Source
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -16,7 +17,7 @@ _DECODER = json.JSONDecoder()
 
 
 def cells(text: str, file: str) -> list[tuple[str, Source]]:
-    """Each cell's type and source."""
+    """Each cell's type, or for a raw cell with mathematics its format, and its source."""
     try:
         notebook = json.loads(text)
     except json.JSONDecodeError as error:
@@ -44,8 +45,17 @@ def _cell(cell: object, file: str, number: int) -> tuple[str, Source]:
         case {"cell_type": str(kind), "source": str() | list() as lines} if all(
             isinstance(line, str) for line in lines
         ):
-            return kind, Source(file, _SURROGATE.sub("\ufffd", "".join(lines)), number)
+            source = Source(file, _SURROGATE.sub("\ufffd", "".join(lines)), number)
+            return _raw_format(source) if kind == "raw" else kind, source
     raise _broken(file, f"cell {number} lacks a type or a source of text")
+
+
+def _raw_format(cell: Source) -> str:
+    """Exporters typeset raw cells: Quarto's front matter, nbsphinx's rst, nbconvert's LaTeX."""
+    if re.search(r"\.\. math::|:math:`", cell.text):
+        return "rst"
+    front = cell.cell == 1 and cell.text.startswith("---")
+    return "markdown" if front or holds_mathematics(cell.text) else "raw"
 
 
 def _broken(file: str, cause: str) -> DocumentError:

@@ -30,9 +30,12 @@ def cells(page: Page, start: int, end: int) -> list[Excerpt] | None:
     text = page.text
     position = text.rfind("\n", 0, start) + 1
     margin = len(_shape(text[position:start], position)[0])
-    shapes, offsets = [], []
+    shapes: list[str] = []
+    offsets = []
     for line in text[position:end].split("\n"):
         shape, columns = _shape(line.rstrip(), position)
+        if shapes and shape[:margin].strip():
+            return None
         shapes.append(shape[margin:])
         offsets.append(columns[margin:] or columns[-1:])
         position += len(line) + 1

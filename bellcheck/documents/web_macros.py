@@ -18,6 +18,7 @@ from bellcheck.documents.macros import (
     define,
     read_definition,
 )
+from bellcheck.documents.markdown_blocks import leading_rules
 from bellcheck.documents.tokens import Budget, Stream, Unreadable, lex
 
 _SECTION = re.compile(r"""\b(?:[mM]acros|math)["']?[ \t]*[:=]""")
@@ -34,9 +35,19 @@ _NAMES_FILES = re.compile(
 )
 
 
-def is_settings(text: str) -> bool:
-    """Whether the text between two rules is YAML's keys and values, not a section of the page."""
-    return isinstance(_yaml(text), yaml.MappingNode)
+def front_matter(page: str) -> tuple[str, int]:
+    """What stands between a page's opening rules, and the offset at which its text starts.
+
+    That is 0 unless the rules hold YAML's keys and values, for they may hold a section.
+    """
+    start = len(page) - len(page.lstrip("\n "))
+    if not (token := leading_rules(page[start:])):
+        return "", 0
+    if not isinstance(_yaml(token.content), yaml.MappingNode):
+        return token.content, 0
+    closer = page.index("\n", start) + len(token.content) + 2
+    end = page.find("\n", closer)
+    return token.content, len(page) if end < 0 else end
 
 
 def named_files(settings: str) -> Iterator[str]:
