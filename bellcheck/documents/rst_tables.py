@@ -46,7 +46,7 @@ def cells(page: Page, start: int, end: int) -> list[Excerpt] | None:
         _, head, body = (GridTableParser if grid else SimpleTableParser)().parse(_Lines(shapes, ""))
     except (TableMarkupError, AssertionError, IndexError):  # docutils asserts some of its rules.
         return None
-    found = (cell[3] for row in (*head, *body) for cell in row if cell)
+    found: list[object] = [cell[3] for row in (*head, *body) for cell in row if cell]
     return [
         Excerpt(page, [_span(offsets[row], *cell.columns) for row in cell.rows])
         for cell in found
