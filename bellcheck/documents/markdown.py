@@ -25,7 +25,7 @@ from bellcheck.documents.markup import (
 from bellcheck.documents.model import Formula
 from bellcheck.documents.pages import Excerpt, Page
 from bellcheck.documents.rst import RstScanner
-from bellcheck.documents.web_macros import configured_macros, front_matter
+from bellcheck.documents.web_macros import configure, front_matter
 
 _HTML_HEADING = re.compile(r"(?:<[^<>]*> *){0,3}<h([1-6])\b[^<>]*>(.*)</h\d>(?: *</\w+>){0,3}")
 _IN_A_HEADING = re.compile(r"\$|\\begin|\\[\[(]|\{math\}|<!--")
@@ -79,7 +79,7 @@ class MarkdownScanner(MarkupScanner):
     def _front_matter(self) -> tuple[str, int]:
         front, end = front_matter(self.text) if self.page.source.cell in (None, 1) else ("", 0)
         if re.search(r"^[\w-]+:", front, re.M):
-            self.out.table.update(configured_macros(front))
+            configure(self.out.table, front)
         for display in _DISPLAY_IN_YAML.finditer(self.text, 0, end):
             if not re.search(DEFINER_PATTERN, display[0]):
                 self.out.skipped(self.page, *display.span(), "the front matter is not read")
@@ -348,7 +348,7 @@ class MarkdownScanner(MarkupScanner):
                     inner = (end, closer.start())
                     return self.math(start, inner, closer.end(), display="display" in found[0])
                 if closer and found["tag"] == "script":
-                    self.out.table.update(configured_macros(self.text[end : closer.start()]))
+                    configure(self.out.table, self.text[end : closer.start()])
                 if closer and found["tag"] == "code":
                     return self.hidden(start, closer.end())
                 return closer.end() if closer else end

@@ -14,6 +14,7 @@ from bellcheck.documents.macros import DEFINER_PATTERN, define, read_definition
 from bellcheck.documents.model import Formula
 from bellcheck.documents.pages import Page
 from bellcheck.documents.tokens import DIRECTIVE, Stream, Unreadable, markup_lexer
+from bellcheck.documents.web_macros import load_extensions
 
 _BARE = rf"{DISPLAY_ENVIRONMENT}|aligned|gathered|split"
 EVENTS = (
@@ -156,6 +157,7 @@ class MarkupScanner:
         stream = Stream(self.text, self.out.budget, *inner, markup_lexer(min(self.quotes, 9)))
         extent = Extent(self.page, start, end, display)
         self.out.budget.renew()
+        load_extensions(self.out.table, self.text[inner[0] : inner[1]])
         if self.escapes_in_math:
             doubled = self._doubled or self.text.startswith("\\\\", start)
             undouble(stream, self.out.table, on_page=doubled)

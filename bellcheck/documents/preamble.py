@@ -5,36 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 from bellcheck.documents import limits
-from bellcheck.documents.files import load
 from bellcheck.documents.inputs import importing
 from bellcheck.documents.macros import Table
-from bellcheck.documents.model import DocumentError
 from bellcheck.documents.outline import Outline, outline
 from bellcheck.documents.project import Project, entries, is_skipped_folder, real
 from bellcheck.documents.roots import read_package, read_root
 from bellcheck.documents.runs import shared, sharing
-from bellcheck.documents.web_macros import configured_macros
 
-_INCLUDED = re.compile(
-    r"(?:\{\{< *include|\{include\}|\.\. include::|in[-_]header:(?:\s*-)?|\\input)"
-    r"""[ {"']{1,9}([^\s"'{}>]{1,200})"""
-)
-_SITE_SETTINGS = (
-    "conf.py",
-    "_config.yml",
-    "myst.yml",
-    "_quarto.yml",
-    "_macros.qmd",
-    "index.Rmd",
-    "_includes/mathjax.html",
-    "javascripts/mathjax.js",
-)
 _MACRO_FOLDER = re.compile(r"macros?|preambles?|styles?|sty|includes?|common|headers?|latex|tex")
 
 
@@ -129,19 +111,3 @@ def _files_of_macros(folder: Path, project: Project) -> tuple[dict[Path, Table],
 def _files(folder: Path, project: Project, suffixes: tuple[str, ...]) -> list[Path]:
     named = (path for path in entries(folder) if path.suffix.lower() in suffixes)
     return [path for path in named if project.holds(path) and os.path.isfile(path)]
-
-
-def site_macros(file: Path, text: str, project: Project) -> Table:
-    """The macros that a page has from its site's settings, or from a file that it includes."""
-    table = unnamed_macros(file, project) if file.suffix.lower() in (".rmd", ".qmd") else {}
-    folders = [f for f in project.folders_above(file) if f.is_relative_to(project.home)]
-    paths = [project.locate([name], [f]) for f in reversed(folders) for name in _SITE_SETTINGS]
-    for named in islice(_INCLUDED.finditer(text), limits.INPUT_DEPTH):
-        name = named[1].lstrip("/")  # A site's paths start at its top.
-        paths.append(project.locate([name, name + ".tex"], folders))
-    for path in dict.fromkeys(paths):
-        if path and path != file:
-            with suppress(DocumentError):
-                is_tex = path.suffix in (".tex", ".sty")
-                table |= read_package(path, project) if is_tex else configured_macros(load(path))
-    return table

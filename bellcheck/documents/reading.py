@@ -14,9 +14,10 @@ from bellcheck.documents.markdown import MarkdownScanner
 from bellcheck.documents.model import Document, DocumentError, Source
 from bellcheck.documents.pages import BOM, Page
 from bellcheck.documents.plain_text import TextScanner
-from bellcheck.documents.preamble import inherited, site_macros
+from bellcheck.documents.preamble import inherited
 from bellcheck.documents.project import located, project_of, real
 from bellcheck.documents.rst import RstScanner
+from bellcheck.documents.sites import site_macros
 
 FORMATS = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".myst", ".qmd", ".rmd"), "markdown"),
@@ -71,6 +72,8 @@ def _scan(
             for kind, source in notebook.cells(text, file):
                 if kind == "markdown":
                     MarkdownScanner(Page(source), out).read()
+                elif kind == "rst":
+                    RstScanner(Page(source), out).scan()
                 elif kind == "code" and (
                     magic := re.match(r"\s*%%(latex|markdown)\b", source.text)
                 ):

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from bellcheck.documents import limits
 from bellcheck.documents.files import load
-from bellcheck.documents.macros import Table, define
+from bellcheck.documents.macros import Table
 from bellcheck.documents.model import DocumentError
-from bellcheck.documents.outline import definitions
 from bellcheck.documents.pages import with_plain_line_ends
 from bellcheck.documents.preamble import unnamed_macros
 from bellcheck.documents.project import Project, entries
-from bellcheck.documents.web_macros import configured_macros, front_matter, named_files
+from bellcheck.documents.roots import read_package
+from bellcheck.documents.web_macros import configure, front_matter, named_files
 
 _INCLUDED = re.compile(
     r"(?:\{\{< *include|\{include\}|\.\. include::|in[-_]header:(?:\s*-)?|\\input|\bchild ?=)"
@@ -52,9 +52,9 @@ def site_macros(file: Path, text: str, project: Project) -> Table:
         paths.append(project.locate([name, name + ".tex"], folders))
     for path in reversed(dict.fromkeys(reversed(paths))):
         if path and path != file and path.suffix in (".tex", ".sty"):
-            define(table, definitions(path, project))
+            table |= read_package(path, project)
         elif path and path != file:
-            table |= configured_macros(_text(path))
+            configure(table, _text(path))
     return table
 
 

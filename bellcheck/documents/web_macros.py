@@ -19,6 +19,7 @@ from bellcheck.documents.macros import (
     read_definition,
 )
 from bellcheck.documents.markdown_blocks import leading_rules
+from bellcheck.documents.packages import macros_of
 from bellcheck.documents.tokens import Budget, Stream, Unreadable, lex
 
 _SECTION = re.compile(r"""\b(?:[mM]acros|math)["']?[ \t]*[:=]""")
@@ -33,6 +34,25 @@ _DEFINER = re.compile(rf"(?P<comment>^[ \t]*(?:#|%|//).*)|(?<!\\){DEFINER_PATTER
 _NAMES_FILES = re.compile(
     r"(?:include-)?(?:in[-_]header|before[-_]body)|metadata-files?|extra_javascript"
 )
+# As MathJax 3 and 2 load it, or a formula or a header does.
+_PHYSICS = re.compile(
+    r"^(?![ \t]*(?:#|%|//)).*?(?:\[tex\]/physics|\bphysics\.js"
+    r"|\\(?:require|usepackage)\{[\w, ]{0,200}\bphysics\b)"
+    r"|\bpackages\W[^;}]{0,200}?[\s\"'\[]physics\b",
+    re.M,
+)
+
+
+def configure(table: Table, settings: str) -> None:
+    table.update(configured_macros(settings))
+    load_extensions(table, settings)
+
+
+def load_extensions(table: Table, text: str) -> None:
+    """The author's own macros hold over those of an extension."""
+    if "physics" in text and _PHYSICS.search(text):
+        for name, macro in macros_of("physics.sty").items():
+            table.setdefault(name, macro)
 
 
 def front_matter(page: str) -> tuple[str, int]:

@@ -139,9 +139,10 @@ def test_cells_between_rules_and_raw_cells_are_read():
         ("raw", "# no formula"),
         ("raw", "\\[b\\]"),
         ("code", "%%markdown\n> $$c$$"),
+        ("raw", ".. math:: d"),
     ]
     text = json.dumps({"cells": [{"cell_type": kind, "source": text} for kind, text in cells]})
-    assert read(text, format="notebook") == ["a", "b", "c"]
+    assert read(text, format="notebook") == ["a", "b", "c", "d"]
     assert items(text, Heading, "notebook") == [Heading("Values", 1)]
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from bellcheck.documents import Formula, read
 from bellcheck.documents.project import Project
 from bellcheck.documents.sites import site_macros
 
@@ -51,3 +52,22 @@ def test_a_page_s_front_matter_overrides_its_site(tmp_path):
 def test_a_file_that_is_not_named_or_lies_outside_is_not_read(tmp_path, settings):
     (tmp_path / "m.html").write_text(SCRIPT)
     assert macros(tmp_path / "p", {"_quarto.yml": settings, "m.html": SCRIPT}) == {}
+
+
+@pytest.mark.parametrize(
+    ("settings", "opening", "loaded"),
+    [
+        ("loader: {load: ['[tex]/physics']}", "", True),
+        ('tex: {packages: {"[+]": ["ams", "physics"]}}', "", True),
+        ('extensions: ["[Contrib]/physics/physics.js"]', "", True),
+        ("", r"$\require{physics}$", True),
+        ("// load: ['[tex]/physics']", "Notes on physics.", False),
+    ],
+)
+def test_mathjax_s_physics_extension(tmp_path, settings, opening, loaded):
+    (tmp_path / "_quarto.yml").write_text("include-in-header: m.html\nmacros: {norm: 'N'}")
+    (tmp_path / "m.html").write_text(settings)
+    (tmp_path / "a.qmd").write_text(opening + r" $$\norm \qty(x)$$")
+    (formula,) = (item for item in read(tmp_path / "a.qmd").items if isinstance(item, Formula))
+    assert formula.latex.startswith("N")
+    assert (r"\qty" not in formula.latex) == loaded
