@@ -1,7 +1,7 @@
 """Check a claim on one MDP of the user's.
 
-The claim's transition, reward, discount and initial law are pinned to the model's. All else that
-is free in it, such as policies, value functions and the horizon, is searched as usual.
+The claim's transition, reward, discount, initial law and horizon are pinned to the model's. All
+else that is free in it, such as policies and value functions, is searched.
 """
 
 from __future__ import annotations
@@ -15,19 +15,12 @@ from bellcheck.check import blank_finding, refuted_finding
 from bellcheck.findings import Finding, Verdict
 from bellcheck.language.claims import Claim
 from bellcheck.language.saving import dump_claim
-from bellcheck.language.terms import INTEGER, OUTCOME, Not
-from bellcheck.numerics import MDP, ModelError, RandomReward
-from bellcheck.on_model.pinning import instance_of
-from bellcheck.refuter import (
-    DEFAULT,
-    Budget,
-    Counterexample,
-    Evidence,
-    Instance,
-    InstanceError,
-    Untested,
-    refute,
-)
+from bellcheck.language.terms import OUTCOME, Not
+from bellcheck.numerics import MDP, FiniteHorizonMDP, ModelError, RandomReward
+from bellcheck.on_model.action_sets import ALLOWED, as_taken, restricted_claim
+from bellcheck.on_model.outcomes import refute_on
+from bellcheck.on_model.pinning import Pinned, pin_model, untimed
+from bellcheck.refuter import DEFAULT, Budget, Counterexample, Evidence, Untested
 from bellcheck.reporting.jupyter import typeset_findings
 
 __all__ = ["check_on"]
@@ -37,7 +30,7 @@ typeset_findings()
 
 def check_on(
     claim: Claim,
-    mdp: MDP,
+    mdp: MDP | FiniteHorizonMDP,
     *,
     policy: Any = None,
     pin: Sequence[str] = (),
@@ -51,39 +44,52 @@ def check_on(
     """
     if not isinstance(claim, Claim):
         raise ModelError(f"check_on takes a Claim first, not a {type(claim).__name__}")
-    fixed = instance_of(claim.whole, mdp, policy=policy, pin=pin)
+    pinned = pin_model(claim.whole, mdp, policy=policy, pin=pin)
+    allowed = pinned.stages.allowed
+    meant = claim if allowed is None else restricted_claim(claim)
     # A witness of an existence claim is a counterexample to its denial.
-    searched = Claim(Not(claim.statement), claim.given) if claim.exists else claim
-    try:
-        outcome = refute(searched, budget=budget, seed=seed, fixed=fixed)
-    except InstanceError as error:
-        raise ModelError(f"the model does not fit the claim: {error}") from None
-    notes = _notes(fixed, mdp)
+    searched = Claim(Not(meant.statement), meant.given) if claim.exists else meant
+    outcome, tried = refute_on(searched, pinned, budget, seed)
+    notes = _notes(pinned)
     blank = replace(blank_finding(claim), code=codes.NO_INSTANCE, notes=notes)
     passed = replace(blank, verdict=Verdict.TESTED, code=codes.TESTED)
     match outcome:
         case Untested():
             return replace(blank, message=f"on this model, {outcome.reason}")
         case Evidence() if claim.exists:
-            return replace(blank, message="no witness was found on this model")
+            return replace(blank, message=f"no witness was found on this model{tried}")
         case Evidence():
             held = f"held on this model only, in {outcome.instances:,} instances"
-            message = f"{held}, {outcome.exact_instances:,} of them exact"
+            message = f"{held}, {outcome.exact_instances:,} of them exact{tried}"
             return replace(passed, message=message, evidence=outcome)
-        case Counterexample() if claim.exists:
-            message = "an exact witness exists on this model"
-            return replace(passed, message=message, witness=outcome.model, replay=dump_claim(claim))
-    refuted = refuted_finding(claim, outcome)
-    return replace(refuted, message=f"{refuted.message} on this model", notes=notes)
+    assert isinstance(outcome, Counterexample)
+    model = outcome.model
+    if allowed is not None:
+        meant, model = as_taken(meant, model, allowed)
+    if claim.exists:
+        message = "an exact witness exists on this model"
+        return replace(passed, message=message, witness=model, replay=dump_claim(meant))
+    refuted = refuted_finding(claim, replace(outcome, model=model))
+    message = f"{refuted.message} on this model"
+    return replace(refuted, message=message, notes=notes, replay=dump_claim(meant))
 
 
-def _notes(fixed: Instance, mdp: MDP) -> tuple[str, ...]:
-    notes = [f"taken from the model: {', '.join(table.name for table in fixed.tables)}"]
-    pinned = {table.role: table for table in fixed.tables}
-    if "discount" not in pinned and mdp.discount != 1:
+def _notes(pinned: Pinned) -> tuple[str, ...]:
+    mdp, stages = pinned.stages.initial, pinned.stages
+    taken = [symbol.name for symbol in pinned.tables if symbol is not ALLOWED]
+    notes = [f"taken from the model: {', '.join(taken)}"]
+    if not pinned.symbol("discount") and mdp.discount != 1:
         notes.append("the claim has no discount, so the model's was not used")
-    if (reward := pinned.get("reward")) and OUTCOME.name not in reward.sorts:
-        arguments = len(reward.sorts) - (INTEGER.name in reward.sorts)
-        if isinstance(mdp.reward, RandomReward) or mdp.reward.ndim > max(2, arguments):
+    if (reward := pinned.symbol("reward")) and OUTCOME not in reward.takes:
+        if isinstance(mdp.reward, RandomReward) or mdp.reward.ndim > max(2, len(untimed(reward))):
             notes.append(f"{reward.name} is the mean of the model's reward")
+        if stages.final is not None:
+            notes.append(f"at the last decision, {reward.name} includes the final rewards")
+    if pinned.first and stages.horizon is not None:
+        notes.append("the model's first decision is at time 1")
+    if stages.allowed is not None:
+        notes.append(
+            "actions range over those that their state has; where it lacks one, the tables repeat "
+            "the action that `allowed` gives"
+        )
     return tuple(notes)

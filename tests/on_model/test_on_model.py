@@ -8,13 +8,13 @@ import pytest
 from bellcheck import numerics as N
 from bellcheck.findings import Verdict
 from bellcheck.language import mdp as language
-from bellcheck.language.build import UNIT, distribution, equal, sum_over
+from bellcheck.language.build import UNIT, distribution, equal, max_over, sum_over
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ACTION, STATE, Var
 from bellcheck.numerics import ModelError, examples
 from bellcheck.numerics.random_models import FAMILIES, REWARD_FORMS
 from bellcheck.on_model import check_on
-from bellcheck.on_model.pinning import instance_of
+from bellcheck.on_model.pinning import pin_model
 from bellcheck.refuter import evaluate
 
 s, a = Var("s", STATE), Var("a", ACTION)
@@ -24,7 +24,7 @@ BELLMAN = Claim(equal(Q(s, a), M.lookahead(V, s, a)))
 
 
 def assert_agrees(term, table, mdp, policy=None, **variables):
-    instance = instance_of(term, mdp, policy=policy)
+    instance = pin_model(term, mdp, policy=policy).instance()
     for index in np.ndindex(table.shape):
         at = dict(zip("sa", index, strict=False)) | variables
         assert evaluate(term, replace(instance, variables=at)) == table[index]
@@ -94,7 +94,13 @@ def test_pin_says_which_of_two_models_is_the_users():
     ("claim", "mdp", "message"),
     [
         (BELLMAN, examples.random_walk(), r"\\gamma is out of range"),
-        (BELLMAN, examples.two_states(), "state 1 lacks action 1"),
+        (BELLMAN, N.FiniteHorizonMDP.repeating(examples.forest(), 3), "the claim has none"),
+        (
+            Claim(language.finite_horizon(timed=False).objective(pi) >= 0),
+            N.random_finite_horizon(2, 2, 3, seed=0),
+            "does not depend on the time",
+        ),
+        (Claim(max_over(s, Q(s, a)) <= 0), examples.two_states(), "its range is unclear"),
         (BELLMAN, examples.cycle(), "not on a MarkovChain"),
         (Claim(language.discounted("sa", UNIT).value(pi)(s) >= 0), examples.forest(), r"r\(2, 0\)"),
         (Claim(language.discounted("s").value(pi)(s) >= 0), examples.forest(), "in state 1"),
