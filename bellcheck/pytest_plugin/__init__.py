@@ -76,7 +76,7 @@ def pytest_configure(config: pytest.Config) -> None:
             config.pluginmanager.register(ReportWriter(here / file, [*asked, *configured]))
     except ValueError as error:
         raise pytest.UsageError(f"bellcheck: {error}") from error
-    if config.args_source is not pytest.Config.ArgsSource.ARGS:
+    if not config.getoption("file_or_dir"):
         asked = list(dict.fromkeys([*configured, *asked]))
     # Where pytest is given paths, a configured document runs only if it lies under one of them.
     config.stash[_DOCUMENTS] = asked, [path for path in configured if path not in asked]
@@ -90,15 +90,13 @@ def _discover(paths: Sequence[Path]) -> list[Path]:
     return [Path(os.path.abspath(file)) for file in documents_in(paths)]
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(
-    collector: pytest.Collector,
-) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-    report = yield
-    if isinstance(collector, pytest.Session):
+# The newer kind of wrapper needs pluggy 1.1, which pytest 7 may lack.
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
+    outcome = yield
+    if isinstance(collector, pytest.Session) and outcome.excinfo is None:
         always, _ = collector.config.stash[_DOCUMENTS]
-        report.result += [Document.from_parent(collector, path=path) for path in always]
-    return report
+        outcome.get_result().result += [Document.from_parent(collector, path=p) for p in always]
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Document | None:

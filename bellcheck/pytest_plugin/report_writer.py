@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -25,19 +26,15 @@ class ReportWriter:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.positions = {item: position for position, item in enumerate(session.items)}
 
-    @pytest.hookimpl(wrapper=True)
+    @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(
-        self, item: pytest.Item
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, None]:
+        outcome = yield
         findings = getattr(item, "findings", None)
-        if report.when == "call" and isinstance(findings, Report):
-            vars(report)["bellcheck"] = (
-                self.positions[item],
-                str(item.path),
-                findings.render("json"),
-            )
-        return report
+        if call.when == "call" and isinstance(findings, Report) and outcome.excinfo is None:
+            carried = self.positions[item], str(item.path), findings.render("json")
+            vars(outcome.get_result())["bellcheck"] = carried
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if carried := vars(report).get("bellcheck"):
