@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from bellcheck.numerics.rollouts import Rollout, shown
 from bellcheck.numerics.saving import mdp_from_data, read_versioned, write_versioned
 
 FORMAT, VERSION = "bellcheck-case", 1
+_LONGEST_SHOWN = 24
 
 # Each quantity: the subject that it is computed from, the field that it also needs, and how.
 QUANTITIES: dict[str, tuple[type, str | None, Callable[..., Array]]] = {
@@ -73,6 +75,8 @@ class Case:
     subject: Rollout | MDP
     policy: Any = None
     n: int | None = None
+    # The function gets the rewards as integers, as many environments pay them.
+    integer_rewards: bool = False
 
     def __post_init__(self) -> None:
         if self.quantity not in QUANTITIES:
@@ -84,6 +88,18 @@ class Case:
             count(self.n, "n")
         if needed == "policy" and isinstance(self.subject, MDP):
             vars(self)["policy"] = policy_table(self.subject, self.policy)
+        if self.integer_rewards and not self.pays_integers:
+            raise ModelError("the case's rewards are not all integers")
+
+    @property
+    def _rewards(self) -> Array:
+        return (
+            self.subject.rewards if isinstance(self.subject, Rollout) else self.subject.mean_reward
+        )
+
+    @property
+    def pays_integers(self) -> bool:
+        return all(reward.denominator == 1 for reward in self._rewards.flat)
 
     def answer(self) -> Array:
         """The exact quantity. For an optimal policy, the values that it must reach."""
@@ -92,12 +108,12 @@ class Case:
 
     def arrays(self, dtype: Any = np.float64) -> RolloutArrays | ModelArrays:
         """Fresh copies, which the function is free to overwrite."""
-        it = self.subject
+        it, rewards = self.subject, self._rewards.astype(int if self.integer_rewards else dtype)
         if isinstance(it, Rollout):
-            rewards, now, after = (x.astype(dtype) for x in (it.rewards, it.values, it.next_values))
+            now, after = it.values.astype(dtype), it.next_values.astype(dtype)
             ends = it.terminated.copy(), it.truncated.copy()
             return RolloutArrays(rewards, now, after, *ends, float(it.discount), float(it.lam))
-        tables = it.transition.astype(dtype), it.mean_reward.astype(dtype)
+        tables = it.transition.astype(dtype), rewards
         policy = None if self.policy is None else self.policy.astype(dtype)
         return ModelArrays(*tables, float(it.discount), it.available.copy(), ~it.live, policy)
 
@@ -107,6 +123,7 @@ class Case:
             "rollout" if isinstance(self.subject, Rollout) else "mdp": self.subject.as_lists(),
             "policy": None if self.policy is None else self.policy.tolist(),
             "n": self.n,
+            "integer_rewards": self.integer_rewards,
         }
 
     def __eq__(self, other: object) -> bool:
@@ -118,8 +135,18 @@ class Case:
             given["start"] = None
             given["terminal"] = given["terminal"] or None
             given["available"] = None if self.subject.available.all() else given["available"]
-        lines = (f"  {name} = {shown(value)}" for name, value in given.items() if value is not None)
-        return "\n".join(lines).replace("'", "")
+        return "\n".join(f"  {name} = {brief(x)}" for name, x in given.items() if x is not None)
+
+
+def brief(value: Any) -> str:
+    """A long list by its ends, and a long fraction as a decimal."""
+    if isinstance(value, list | tuple | np.ndarray):
+        if len(value) <= _LONGEST_SHOWN:
+            return f"[{', '.join(map(brief, value))}]"
+        return f"{brief(value[:6])[:-1]}, ..., {brief(value[-3:])[1:]} ({len(value):,} entries)"
+    if isinstance(value, Fraction) and value.denominator > 10**12:
+        return f"about {float(value):.12g}"
+    return shown(value).replace("'", "")
 
 
 def save_case(case: Case, path: str | Path) -> None:
@@ -132,4 +159,5 @@ def load_case(path: str | Path) -> Case:
 
 def _from_data(data: dict[str, Any]) -> Case:
     subject = Rollout(**data["rollout"]) if "rollout" in data else mdp_from_data(data["mdp"])
-    return Case(data["quantity"], subject, data["policy"], data["n"])
+    integers = data.get("integer_rewards", False)
+    return Case(data["quantity"], subject, data["policy"], data["n"], integers)

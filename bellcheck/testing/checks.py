@@ -6,7 +6,9 @@ A function takes one argument: `RolloutArrays` in the checks of returns and adva
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from types import ModuleType
@@ -15,19 +17,25 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 import numpy as np
 
 from bellcheck.numerics.rationals import count
+from bellcheck.testing import structured
 from bellcheck.testing.cases import QUANTITIES, Case, save_case
 from bellcheck.testing.comparing import Function, Mismatch, check_case
+from bellcheck.testing.shrinking import shrink
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 # Hypothesis seldom shrinks a model's sizes all the way, so the smallest are searched first.
 _SMALL_SIZES = ((1, 1), (1, 2), (2, 1), (2, 2))
+# So many of the structured cases, the smallest, are run again with integer rewards.
+_INTEGER_CASES = 8
 
 
 class Options(TypedDict, total=False):
     over: SearchStrategy[Any]  # Rollouts or MDPs to draw from, in place of the default ones.
-    dtype: Any  # Of the arrays that the function gets: float64, or float32.
+    # Of the arrays that the function gets: float64 or float32. If it is left out they are float64,
+    # and rewards also come as integers.
+    dtype: Any
     tolerance: float  # Absolute, on top of rounding: 0 for rollouts, 1e-3 for solvers.
     examples: int
     seed: int
@@ -51,8 +59,7 @@ def check_returns(
 ) -> None:
     """Discounted rewards to go. Pass `bootstrap=False` if there is no critic: values are then 0."""
     __tracebackhide__ = True
-    critic = {} if bootstrap else {"values": _strategies().st.just(0)}
-    _on_rollouts(function, "returns", None, options, time_limits=time_limits, lambdas=[1], **critic)
+    _on_rollouts(function, "returns", None, options, time_limits=time_limits, critic=bootstrap)
 
 
 def check_lambda_returns(
@@ -66,16 +73,7 @@ def check_n_step_returns(
     function: Function, n: int, *, time_limits: bool = True, **options: Unpack[Options]
 ) -> None:
     __tracebackhide__ = True
-    longest = count(n, "n") + 10
-    _on_rollouts(
-        function,
-        "n-step returns",
-        n,
-        options,
-        time_limits=time_limits,
-        lambdas=[1],
-        max_steps=longest,
-    )
+    _on_rollouts(function, "n-step returns", count(n, "n"), options, time_limits=time_limits)
 
 
 def check_policy_evaluation(function: Function, **options: Unpack[Options]) -> None:
@@ -109,36 +107,59 @@ def _strategies() -> ModuleType:
 
 
 def _on_rollouts(
-    function: Function, quantity: str, n: int | None, options: Options, **kinds: Any
+    function: Function,
+    quantity: str,
+    n: int | None,
+    options: Options,
+    *,
+    time_limits: bool,
+    critic: bool = True,
 ) -> None:
     __tracebackhide__ = True
-    subjects = options["over"] if "over" in options else _strategies().rollouts(**kinds)
-    _search(function, [subjects.map(lambda rollout: Case(quantity, rollout, n=n))], options)
+    strategies, traces = _strategies(), quantity in ("advantages", "lambda returns")
+    kinds: dict[str, Any] = {} if traces else {"lambdas": [1]}
+    kinds |= {} if critic else {"values": strategies.st.just(0)}
+    kinds |= {} if n is None else {"max_steps": n + 10}
+    drawn = options.get("over", strategies.rollouts(time_limits=time_limits, **kinds))
+    seed = options.get("seed", 0)
+    long = structured.rollouts(seed, time_limits=time_limits, critic=critic, traces=traces)
+    fixed = (Case(quantity, rollout, n=n) for rollout in long)
+    _search(function, [drawn.map(lambda rollout: Case(quantity, rollout, n=n))], fixed, options)
 
 
 def _on_models(function: Function, quantity: str, options: Options) -> None:
     __tracebackhide__ = True
-    strategies = _strategies()
+    strategies, seed = _strategies(), options.get("seed", 0)
+    has_policy = QUANTITIES[quantity][1] == "policy"
 
     def cases(mdp: Any) -> Any:
-        if QUANTITIES[quantity][1] != "policy":
+        if not has_policy:
             return strategies.st.just(Case(quantity, mdp))
         return strategies.policies(mdp).map(lambda policy: Case(quantity, mdp, policy))
 
     small = [strategies.mdps(max_states=s, max_actions=a) for s, a in _SMALL_SIZES]
     models = [options["over"]] if "over" in options else [*small, strategies.mdps()]
-    _search(function, [each.flatmap(cases) for each in models], options)
+    fixed = (
+        Case(quantity, mdp, policy)
+        for mdp in structured.models(seed)
+        for policy in (structured.policies(mdp, seed) if has_policy else [None])
+    )
+    _search(function, [each.flatmap(cases) for each in models], fixed, options)
 
 
-def _search(function: Function, stages: Sequence[SearchStrategy[Case]], options: Options) -> None:
-    """The last stage gets the whole budget, and each one before it a tenth."""
+def _search(
+    function: Function,
+    stages: Sequence[SearchStrategy[Case]],
+    fixed: Iterable[Case],
+    options: Options,
+) -> None:
+    """Random cases first, then the `fixed` ones, unless the user said what to draw from."""
     __tracebackhide__ = True
-    from hypothesis import Phase, find, settings
-    from hypothesis.errors import Flaky, NoSuchExample
+    from hypothesis.errors import Flaky
 
     for name in sorted(options.keys() - Options.__annotations__.keys()):
         raise TypeError(f"no option {name!r}: choose from {', '.join(Options.__annotations__)}")
-    examples = count(options.get("examples", 200), "examples")
+    # A search ends on its smallest failure, so the last is the one to keep.
     failures: list[Mismatch] = []
 
     def fails(case: Case) -> bool:
@@ -150,20 +171,42 @@ def _search(function: Function, stages: Sequence[SearchStrategy[Case]], options:
             return True
         return False
 
+    try:
+        _draw_until(fails, stages, options)
+    except Flaky:
+        if not failures:
+            raise
+        failures[0].add_note("The function does not always give the same result on this case.")
+    if not failures and "over" not in options:
+        cases = fixed if "dtype" in options else _also_in_integers(list(fixed))
+        if found := next(filter(fails, cases), None):
+            shrink(found, fails)
+    for failure in failures:
+        if "save_to" in options:
+            save_case(failure.case, options["save_to"])
+            failure.add_note(f"The case is saved in {options['save_to']}.")
+        raise failure
+
+
+def _draw_until(
+    fails: Callable[[Case], bool], stages: Sequence[SearchStrategy[Case]], options: Options
+) -> None:
+    """The last stage gets the whole budget, and each one before it a tenth."""
+    from hypothesis import Phase, find, settings
+    from hypothesis.errors import NoSuchExample
+
+    examples = count(options.get("examples", 200), "examples")
     for cases in stages:
         budget = examples if cases is stages[-1] else 1 + examples // 10
         phases = Phase.generate, Phase.shrink
         rules = settings(max_examples=budget, database=None, deadline=None, phases=phases)
-        try:
-            # Hypothesis runs the smallest failure last, so that is the one kept.
+        with suppress(NoSuchExample):
             find(cases, fails, settings=rules, random=Random(options.get("seed", 0)))
-        except NoSuchExample:
-            continue
-        except Flaky:
-            if not failures:
-                raise
-            failures[0].add_note("The function does not always give the same result on this case.")
-        if "save_to" in options:
-            save_case(failures[0].case, options["save_to"])
-            failures[0].add_note(f"The case is saved in {options['save_to']}.")
-        raise failures[0]
+            return
+
+
+def _also_in_integers(cases: list[Case]) -> Iterator[Case]:
+    yield from cases
+    for case in cases[:_INTEGER_CASES]:
+        if case.pays_integers:
+            yield replace(case, integer_rewards=True)

@@ -6,20 +6,24 @@ that went in and came out, so that a correct function in float32 raises no alarm
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from bellcheck.numerics import MDP, policy_chain, solve, values
 from bellcheck.numerics.rationals import Array, ModelError
-from bellcheck.numerics.rollouts import Rollout, shown
-from bellcheck.testing.cases import Case
+from bellcheck.numerics.rollouts import Rollout
+from bellcheck.testing.cases import Case, brief
+from bellcheck.testing.counting import TooManyLines, counted
 
 Function: TypeAlias = Callable[[Any], Any]
 
 # Iterative solvers stop early by design. Faults show as errors far larger than this.
 SOLVER_TOLERANCE = 1e-3
+_INTEGERS = "The rewards were an array of integers. If yours never are, give the check a `dtype`."
 
 
 class Mismatch(AssertionError):
@@ -30,8 +34,13 @@ class Mismatch(AssertionError):
         self.problem, self.case = problem, case
 
     def __str__(self) -> str:
-        exact = shown(self.case.answer()).replace("'", "")
-        return f"{self.case.quantity}: {self.problem}\n{self.case}\n  exact = {exact}"
+        case = self.case
+        text = f"{case.quantity}: {self.problem}\n{case}\n  exact = {brief(case.answer())}"
+        return f"{text}\n{_INTEGERS}" if case.integer_rewards else text
+
+
+class _RefusesIntegers(Exception):
+    """Code may refuse integer rewards, so long as it gives no wrong answer on them."""
 
 
 def check_case(
@@ -49,7 +58,11 @@ def check_case(
         raise ModelError(f"the tolerance must be finite and not negative, not {tolerance}")
     answer, arrays = case.answer(), case.arrays(dtype)
     try:
-        result = function(arrays)
+        result = _on_integers(function, case, dtype) if case.integer_rewards else function(arrays)
+    except TooManyLines:
+        raise Mismatch("the function does not end, as it does on floats", case) from None
+    except _RefusesIntegers:
+        return
     except Exception as error:
         raise Mismatch(f"the function raised {type(error).__name__}: {error}", case) from error
     try:
@@ -68,12 +81,27 @@ def check_case(
         raise Mismatch(problem, case)
 
 
+def _on_integers(function: Function, case: Case, dtype: Any) -> Any:
+    """An iteration that stores its values as integers may never settle."""
+    floats = replace(case, integer_rewards=False).arrays(dtype)
+    with counted(math.inf) as on_floats:
+        function(floats)
+    arrays = case.arrays(dtype)
+    try:
+        with counted(10_000 + 20 * on_floats.lines):
+            return function(arrays)
+    except Exception as error:
+        raise _RefusesIntegers from error
+
+
 def _amplification(case: Case) -> float:
     """How many units of rounding a sound computation can be off by, with room to spare."""
     it = case.subject
     if isinstance(it, Rollout):
-        size = sum(np.abs(x).sum() for x in (it.rewards, it.values, it.next_values))
-        return float((8 + 2 * len(it.rewards)) * size)
+        # An error fades with the discount, so only so many steps bear on one entry.
+        reach = len(it.rewards) if it.discount == 1 else 12 + math.ceil(1 / (1 - it.discount))
+        sizes = np.sort(np.abs(it.rewards) + np.abs(it.values) + np.abs(it.next_values))[-reach:]
+        return float((8 + 2 * len(sizes)) * sizes.sum())
     steps = 1 / (1 - it.discount) if it.discount < 1 else _longest_episode(it, case.policy)
     return float((4 + it.states) * np.abs(it.mean_reward).max() * steps**2)
 
@@ -92,7 +120,7 @@ def _difference(got: Array, answer: Array, allowed: float) -> str:
     for index in map(tuple, np.argwhere(truth != -np.inf).tolist()):
         if not abs(got[index] - truth[index]) <= allowed:
             return (
-                f"entry {list(index)} is {got[index]:.10g}, but should be {answer[index]} "
+                f"entry {list(index)} is {got[index]:.10g}, but should be {brief(answer[index])} "
                 f"(to within {allowed:.1e})"
             )
     return ""
@@ -107,7 +135,7 @@ def _policy_problem(mdp: MDP, policy: Array, best: Array, allowed: float) -> str
         return str(error)
     for state in np.flatnonzero(best - reached > allowed):
         return (
-            f"the policy {policy.tolist()} is worth {reached[state]} in state {state}, but the "
-            f"best is {best[state]}"
+            f"the policy {policy.tolist()} is worth {brief(reached[state])} in state {state}, "
+            f"but the best is {brief(best[state])}"
         )
     return ""

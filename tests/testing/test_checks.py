@@ -26,14 +26,14 @@ def gae(b, bug=None):
         terminated = dones
     if bug == "time limit ends nothing":
         dones = terminated
-    kind = b.rewards.dtype
+    kind = b.values.dtype
     alive, goes_on = (~terminated).astype(kind), (~dones).astype(kind)
     errors = b.rewards + b.discount * alive * after - b.values
     if bug == "bootstrap twice":
         errors += b.discount * after * (b.truncated & ~b.terminated)
     if bug == "bracket masks the baseline":
         errors = b.rewards + alive * (b.discount * after - b.values)
-    result, running = np.zeros_like(b.rewards), 0
+    result, running = np.zeros_like(b.values), 0
     for t in reversed(range(len(result))):
         result[t] = running = errors[t] + b.discount * b.lam * goes_on[t] * running
     if bug == "absolute position":
@@ -42,7 +42,7 @@ def gae(b, bug=None):
 
 
 def n_step(b, n):
-    result = np.zeros_like(b.rewards)
+    result = np.zeros_like(b.values)
     for t in range(len(result)):
         for k in range(t, min(t + n, len(result))):
             result[t] += b.discount ** (k - t) * b.rewards[k]
@@ -102,7 +102,7 @@ def test_an_unconverged_iterate_is_caught_on_one_state(dtype):
     [
         (testing.check_advantages, gae),
         (testing.check_lambda_returns, lambda b: gae(b) + b.values),
-        (testing.check_returns, partial(n_step, n=99)),
+        (testing.check_returns, lambda b: gae(b) + b.values),
         (partial(testing.check_n_step_returns, n=3), partial(n_step, n=3)),
         (testing.check_policy_evaluation, evaluate),
         (testing.check_action_values, lambda m: m.reward + m.discount * m.transition @ evaluate(m)),
@@ -137,7 +137,7 @@ def test_code_without_time_limits_or_a_critic_can_say_so():
 
     def to_go(b):
         b.next_values[:] = 0
-        return n_step(b, 99)
+        return gae(b)
 
     testing.check_returns(to_go, bootstrap=False, examples=30)
 
@@ -200,6 +200,15 @@ def test_every_kind_of_case_survives_saving(tmp_path):
     for case in Case("values", mdp, uniform_policy(mdp)), Case("n-step returns", rollout, n=2):
         save_case(case, tmp_path / "case.json")
         assert load_case(tmp_path / "case.json") == case
+
+
+def test_a_case_saved_without_the_type_of_its_rewards_loads(tmp_path):
+    path, case = tmp_path / "case.json", Case("returns", Rollout([1], [0], [0], [0], [0], 1))
+    save_case(case, path)
+    saved = json.loads(path.read_text())
+    del saved["integer_rewards"]
+    path.write_text(json.dumps(saved))
+    assert load_case(path) == case
 
 
 def test_without_hypothesis_the_message_says_what_to_install():
