@@ -143,7 +143,7 @@ class Candidates:
         It moves towards the donor's table, or away from it; a policy, towards other actions too.
         """
         rng = self.rng
-        symbol = self.symbols[rng.integers(len(self.symbols))]
+        symbol = self.symbols[int(rng.integers(len(self.symbols)))]
         own, target = parent[symbol], donor[symbol]
         states, actions = self._allowed.shape
         if is_policy(symbol) and (kind := rng.random()) < 0.6:
