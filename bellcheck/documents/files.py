@@ -3,32 +3,46 @@
 from __future__ import annotations
 
 import codecs
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from types import MappingProxyType
 
 from bellcheck.documents import limits
 from bellcheck.documents.model import DocumentError
+from bellcheck.documents.unsupported import refusal
 
-_WORD = "convert it to Markdown, for example with `pandoc -o notes.md notes.docx`"
-_PDF = (
-    "this is a PDF; give its LaTeX source, or convert it to Markdown with LaTeX formulas, "
-    "for example with Marker or Mathpix"
+_substitutes: ContextVar[Mapping[str, bytes]] = ContextVar(
+    "substitutes", default=MappingProxyType({})
 )
-_OFFICE_SUFFIXES = (".doc", ".docx", ".odt", ".rtf")
+
+
+@contextmanager
+def substituted(contents: Mapping[str, bytes]) -> Iterator[None]:
+    """Read these files from memory, under whatever name or input they are reached."""
+    own = {os.path.realpath(file): data for file, data in contents.items()}
+    token = _substitutes.set({**_substitutes.get(), **own})
+    try:
+        yield
+    finally:
+        _substitutes.reset(token)
 
 
 def read_bytes(path: str | Path) -> bytes:
-    suffix = Path(path).suffix.lower()
-    limit = limits.NOTEBOOK_BYTES if suffix == ".ipynb" else limits.FILE_BYTES
+    is_notebook = Path(path).suffix.lower() == ".ipynb"
+    limit = limits.NOTEBOOK_BYTES if is_notebook else limits.FILE_BYTES
     try:
-        with open(path, "rb") as file:
-            data = file.read(limit + 1)
+        held = _substitutes.get()
+        data = held.get(os.path.realpath(path)) if held else None
+        if data is None:
+            with open(path, "rb") as file:
+                data = file.read(limit + 1)
     except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise DocumentError(f"{path}: cannot be read: {cause.lower()}") from error
-    if suffix == ".pdf" or data.startswith(b"%PDF-"):
-        raise DocumentError(f"{path}: {_PDF}")
-    if suffix in _OFFICE_SUFFIXES or data.startswith(b"{\\rtf"):
-        raise DocumentError(f"{path}: this is a word processor's file; {_WORD}")
+        raise DocumentError(f"{path}: cannot be read: {cause_of(error)}") from error
+    if refused := refusal(path, data):
+        raise DocumentError(f"{path}: {refused}")
     if len(data) > limit:
         raise DocumentError(
             f"{path}: larger than the limit of {limit // 2**20} MiB; split it", past_limit=True
@@ -36,19 +50,27 @@ def read_bytes(path: str | Path) -> bytes:
     return data
 
 
+def cause_of(error: Exception) -> str:
+    """The system's words for a failure, without its number and file name."""
+    cause = getattr(error, "strerror", None)
+    return cause.lower() if cause else str(error)
+
+
 def decode(data: bytes, path: str | Path) -> str:
-    """The text, with its byte order mark if it has one."""
+    """The text, with its byte order mark if it has one.
+
+    A byte that is not UTF-8, such as an accent in Latin-1, becomes one lone surrogate.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise DocumentError(f"{path}: this is UTF-16, not UTF-8; save it as UTF-8")
     if b"\0" in data:
         raise DocumentError(f"{path}: this is a binary file, not UTF-8 text")
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise DocumentError(
-            f"{path}: not UTF-8 (byte 0x{data[error.start]:02x} on line {line}); save it as UTF-8"
-        ) from error
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    """The very bytes that `decode` took."""
+    return text.encode("utf-8", "surrogateescape")
 
 
 def load(path: str | Path) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from bellcheck.documents import limits, notebook
@@ -11,7 +12,7 @@ from bellcheck.documents.files import load
 from bellcheck.documents.inputs import OpenFiles
 from bellcheck.documents.latex import LatexScanner
 from bellcheck.documents.markdown import MarkdownScanner
-from bellcheck.documents.model import Document, DocumentError, Source
+from bellcheck.documents.model import Document, DocumentError, Heading, Item, Prose, Source
 from bellcheck.documents.pages import BOM, Page
 from bellcheck.documents.plain_text import TextScanner
 from bellcheck.documents.preamble import inherited, site_macros
@@ -25,6 +26,8 @@ FORMATS = {
     ".ipynb": "notebook",
     ".txt": "text",
 }
+# Code pages have their letters from 0xC0 up. Which letters does not matter: the word is unknown.
+_BYTES_AS_LETTERS = {0xDC00 + byte: byte for byte in range(0xC0, 0x100)}
 
 
 def read(path: str | Path, *, root: Path | None = None) -> Document:
@@ -76,4 +79,11 @@ def _scan(
                 ):
                     MarkdownScanner(Page(source), out).scan(magic.end())
                 out.prose("\n\n")
-    return Document(file, out.finish(), format)
+    return Document(file, tuple(map(_with_whole_words, out.finish())), format)
+
+
+def _with_whole_words(item: Item) -> Item:
+    """Bytes that are not UTF-8 would cut words up, and hide that their language is not read."""
+    if isinstance(item, Prose | Heading) and not item.text.isascii():
+        return replace(item, text=item.text.translate(_BYTES_AS_LETTERS))
+    return item

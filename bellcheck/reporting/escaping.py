@@ -7,16 +7,30 @@ import unicodedata
 
 # Controls, format characters (bidi overrides among them), surrogates, line and page separators.
 _UNSEEN = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # GitHub's runner obeys a line that starts with `::`, and `##[` anywhere in a line.
 _COMMAND = re.compile(r"^([^\S\n]*:)(:)|(##)(\[)", re.MULTILINE)
 
 
 def visible(text: str) -> str:
-    """`text` with each unseen character, line ends too, spelled out as <U+001B>."""
+    """`text` with each unseen character, line ends too, spelled out as <U+001B>.
+
+    A byte of a file that is not UTF-8 is spelled out as <0xE9>.
+    """
     if text.isprintable():
         return text
-    return "".join(f"<U+{ord(c):04X}>" if unicodedata.category(c) in _UNSEEN else c for c in text)
+    return "".join(_spelled(c) if unicodedata.category(c) in _UNSEEN else c for c in text)
+
+
+def _spelled(character: str) -> str:
+    code = ord(character)
+    return f"<0x{code - 0xDC00:02X}>" if 0xDC80 <= code <= 0xDCFF else f"<U+{code:04X}>"
+
+
+def as_unicode(text: str) -> str:
+    """With U+FFFD for each byte that was not UTF-8: strict readers of JSON refuse a surrogate."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:

@@ -162,7 +162,6 @@ def test_a_folder_s_documents(write, monkeypatch):
     [
         ("a.md", None, "no such file"),
         ("a.md", b"\x89PNG\0\0", "binary"),
-        ("a.md", "x\né".encode("latin-1"), r"not UTF-8 \(byte 0xe9 on line 2"),
         ("a.md", "x".encode("utf-16"), "UTF-16"),
         ("a.txt", b"%PDF-1.7", "convert it to Markdown"),
         ("a.docx", b"PK\3\4", "pandoc"),
