@@ -10,7 +10,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from bellcheck.findings import Finding
-from bellcheck.reporting.escaping import without_commands
+from bellcheck.reporting.escaping import as_unicode, without_commands
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Command, Report
 
@@ -55,10 +55,12 @@ def finding_to_json(finding: Finding) -> dict[str, Any]:
 def to_data(value: Any) -> Any:
     """Dataclasses and tuples as JSON's objects and arrays."""
     match value:
+        case str():
+            return as_unicode(value)
         case list() | tuple():
             return [to_data(item) for item in value]
         case dict():
-            return {key: to_data(item) for key, item in value.items()}
+            return {to_data(key): to_data(item) for key, item in value.items()}
         case float() if not math.isfinite(value):
             return str(value)  # JSON has no such number.
         case _ if is_dataclass(value):
