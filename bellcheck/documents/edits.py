@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import os
-import re
-import shutil
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
-from pathlib import Path
 from typing import NamedTuple
 
 from bellcheck.documents import notebook
-from bellcheck.documents.files import decode, read_bytes
+from bellcheck.documents.diffs import patch_of
+from bellcheck.documents.files import decode, encode, read_bytes
 from bellcheck.documents.model import DocumentError
 from bellcheck.documents.pages import BOM, line_starts, with_plain_line_ends
 from bellcheck.findings import Edit
@@ -27,44 +24,22 @@ class _Splice(NamedTuple):
 
 def apply_edits(edits: Sequence[Edit]) -> dict[str, bytes]:
     """Each file's new bytes. Nothing is written. Stale or overlapping edits raise DocumentError."""
-    return {file: new.encode() for file, (_, new) in _edited(edits).items()}
+    return {file: encode(new) for file, (_, new) in _edited(edits).items()}
 
 
 def unified_diff(edits: Sequence[Edit]) -> str:
-    """A patch for `git apply` or `patch -p1`, run in the working directory."""
-    patch: list[str] = []
-    for file, texts in _edited(edits).items():
-        real, working = Path(os.path.realpath(file)), Path(os.path.realpath("."))
-        name = real.relative_to(working if real.is_relative_to(working) else real.anchor).as_posix()
-        old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in texts)
-        for line in difflib.unified_diff(old, new, _header(f"a/{name}"), _header(f"b/{name}")):
-            patch.append(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
-    return "".join(patch)
+    """A patch for `git apply` or `patch -p1`, run in the `patch_folder` of the edits' files."""
+    return patch_of(_edited(edits))
 
 
-def _header(name: str) -> str:
-    if re.search(r'["\\\t\n]', name):
-        return json.dumps(name, ensure_ascii=False)
-    return name + "\t" if " " in name else name
-
-
-def write_atomically(path: str | Path, data: bytes) -> None:
-    """Replace a file's bytes all at once, keeping its mode and any link to it."""
-    if os.path.exists(path) and not os.path.isfile(path):  # A pipe or device is not replaced.
-        Path(path).write_bytes(data)
-        return
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".bellcheck-{os.urandom(6).hex()}.tmp")
-    try:
-        with temporary.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, temporary)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, target)
-    finally:
-        temporary.unlink(missing_ok=True)
+def edited_text(text: str, edits: Sequence[Edit]) -> str:
+    """One file's text with its edits made."""
+    in_cells = any(edit.place.cell is not None for edit in edits)
+    parts, position = [], 0
+    for start, end, new in _notebook_splices(text, edits) if in_cells else _splices(text, edits):
+        parts += [text[position:start], new]
+        position = end
+    return "".join(parts) + text[position:]
 
 
 def _edited(edits: Sequence[Edit]) -> dict[str, tuple[str, str]]:
@@ -77,17 +52,11 @@ def _edited(edits: Sequence[Edit]) -> dict[str, tuple[str, str]]:
     texts = {}
     for file, own in by_file.items():
         text = decode(read_bytes(file), file)
-        in_cells = any(edit.place.cell is not None for edit in own)
-        splices = _notebook_splices(text, file, own) if in_cells else _splices(text, own)
-        parts, position = [], 0
-        for start, end, new in splices:
-            parts += [text[position:start], new]
-            position = end
-        texts[file] = (text, "".join(parts) + text[position:])
+        texts[file] = (text, edited_text(text, own))
     return texts
 
 
-def _splices(text: str, edits: list[Edit]) -> list[_Splice]:
+def _splices(text: str, edits: Sequence[Edit]) -> list[_Splice]:
     starts = line_starts(text)
     found: dict[_Splice, Edit] = {}
     for edit in edits:
@@ -112,8 +81,8 @@ def _splices(text: str, edits: list[Edit]) -> list[_Splice]:
     return splices
 
 
-def _notebook_splices(text: str, file: str, edits: list[Edit]) -> list[_Splice]:
-    cells = notebook.cells(text.removeprefix(BOM), file)
+def _notebook_splices(text: str, edits: Sequence[Edit]) -> list[_Splice]:
+    cells = notebook.cells(text.removeprefix(BOM), edits[0].place.file)
     offsets = notebook.source_offsets(text)
     by_cell: dict[int, list[Edit]] = {}
     for edit in edits:

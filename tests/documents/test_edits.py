@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -14,10 +13,10 @@ from bellcheck.documents import (
     Formula,
     Source,
     apply_edits,
+    patch_folder,
     place,
     read,
     unified_diff,
-    write_atomically,
 )
 from bellcheck.findings import Edit, Place
 
@@ -109,23 +108,55 @@ def test_the_patch_applies(tmp_path, monkeypatch, command, text):
     assert path.read_bytes() == text.replace("b", "c").encode()
 
 
-def test_writing_keeps_the_mode_and_the_link(tmp_path):
-    target, link = tmp_path / "a.md", tmp_path / "link.md"
-    target.write_text("old")
-    target.chmod(0o640)
-    link.symlink_to(target)
-    write_atomically(link, b"new")
-    assert link.is_symlink()
-    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o640)
+@pytest.mark.parametrize(
+    "name",
+    ['a"b', "a\\b", "a\tb", "a\nb", "a\rb", "a\x1bb", " a  b ", "-a", "a/b", "é\t", "\udce9"],
+)
+def test_git_takes_any_name_and_any_bytes(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    path = Path(name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(b"\xe9\r\n-- x\n$$\xff = b$$")
+    git_apply(unified_diff([edit(path, "b", "c")]))
+    assert path.read_bytes() == b"\xe9\r\n-- x\n$$\xff = c$$"
 
 
-def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
-    def interrupt(descriptor):
-        raise KeyboardInterrupt
+@pytest.mark.parametrize(
+    ("names", "in_repository", "otherwise"),
+    [
+        (["a.md"], "top/docs", "top/docs"),
+        (["a.md", "docs/a.md"], "top/docs", "top/docs"),
+        (["../a.md"], "top", "top"),
+        (["a.md", "../other/a.md"], "top", "top"),
+        (["../other/a.md"], "top", "top/other"),
+        (["../../a.md"], ".", "."),
+    ],
+)
+@pytest.mark.parametrize("repository", [True, False])
+def test_a_patch_applies_in_its_folder(
+    tmp_path, monkeypatch, names, in_repository, otherwise, repository
+):
+    for folder in ("top/docs/docs", "top/other"):
+        (tmp_path / folder).mkdir(parents=True)
+    if repository:
+        subprocess.run(["git", "init", "-q", tmp_path / "top"], check=True)
+    monkeypatch.chdir(tmp_path / "top/docs")
+    for name in names:
+        Path(name).write_text("$$a = b$$\n")
+    folder = patch_folder(names)
+    assert folder == tmp_path / (in_repository if repository else otherwise)
+    git_apply(unified_diff([edit(name, "b", "c") for name in names]), folder)
+    assert {Path(name).read_text() for name in names} == {"$$a = c$$\n"}
 
-    path = tmp_path / "a.md"
-    path.write_text("old")
-    monkeypatch.setattr(os, "fsync", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        write_atomically(path, b"new")
-    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+def test_git_takes_the_patch_of_a_notebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = json.dumps({"cells": [{"cell_type": "markdown", "source": ["$$x = b$$"]}]}, indent=1)
+    Path("a.ipynb").write_text(text)
+    git_apply(unified_diff([edit("a.ipynb", "b", "\\pi")]))
+    assert Path("a.ipynb").read_text() == text.replace("= b", "= \\\\pi")
+
+
+def git_apply(patch, folder="."):
+    data = patch.encode("utf-8", "surrogateescape")
+    subprocess.run(["git", "apply", "--whitespace=nowarn"], input=data, cwd=folder, check=True)
