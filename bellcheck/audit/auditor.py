@@ -71,7 +71,8 @@ def reading(
             )
     for number, item in enumerate(document.items):
         if isinstance(item, Skipped):
-            yield Read(number, [_notice(item, codes.OUT_OF_SCOPE, item.reason)], glossary)
+            code = codes.UNREADABLE_FILE if item.unreadable else codes.OUT_OF_SCOPE
+            yield Read(number, [_notice(item, code, item.reason)], glossary)
     _, markers, notices = _commented(glossary, text, len(document.items))
     if IGNORE in markers:
         notices.append(_notice(markers[IGNORE], codes.UNUSED_IGNORE, "no formula follows"))

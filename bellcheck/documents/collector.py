@@ -121,8 +121,10 @@ class Collector:
         if self._open and self._open[-1][0] == _RUN_IN:
             self.close(_RUN_IN)
 
-    def skipped(self, page: Page, start: int, end: int, reason: str) -> None:
-        self._add(Skipped(reason, page.source, page.origin(start), page.origin(end)))
+    def skipped(
+        self, page: Page, start: int, end: int, reason: str, *, unreadable: bool = False
+    ) -> None:
+        self._add(Skipped(reason, page.source, page.origin(start), page.origin(end), unreadable))
 
     def comment(self, page: Page, start: int, end: int, text: str) -> None:
         try:

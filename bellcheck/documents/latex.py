@@ -9,7 +9,9 @@ from bellcheck.documents.blocks import kind_of_name, kind_of_title, run_in_label
 from bellcheck.documents.collector import Collector
 from bellcheck.documents.conditionals import decide, false_branch_end
 from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT, OVERLAYS, environment_name, overlay
+from bellcheck.documents.files import load
 from bellcheck.documents.inputs import INPUTS, Input, OpenFiles, read_inputs
+from bellcheck.documents.installed import is_supplied_by_tex
 from bellcheck.documents.latex_math import MathReader
 from bellcheck.documents.macros import (
     DEFINERS,
@@ -299,14 +301,18 @@ class LatexScanner:
         if "\\" in named.name:
             name = spell(out.expand(Stream(named.name, out.budget)).tokens())
             named = Input(name, named.role)
-        if named.role == "text":
-            end = max(token.end, self._stream.reached)
-            try:
+        end = max(token.end, self._stream.reached)
+        try:
+            if named.role == "text":
                 self._scan_input(named)
-            except DocumentError as error:
-                out.skipped(self._page, token.start, end, f"an input was not read: {error}")
-        elif named.role != "root" and inputs and (path := inputs.locate(named)):
-            define(out.table, definitions(path, inputs.project))
+            elif named.role != "root" and inputs and (path := inputs.locate(named)):
+                load(path)  # `definitions` passes over a file that cannot be read.
+                define(out.table, definitions(path, inputs.project))
+        except DocumentError as error:
+            optional = token.text == "\\InputIfFileExists" or is_supplied_by_tex(named.name)
+            lost = not optional or bool(inputs and inputs.locate(named))
+            reason = f"an input was not read: {error}"
+            out.skipped(self._page, token.start, end, reason, unreadable=lost)
 
     def _scan_input(self, named: Input) -> None:
         if not self._inputs:

@@ -89,12 +89,16 @@ class Comment:
 
 @dataclass(frozen=True)
 class Skipped:
-    """Something that was not read, such as an \\input that is missing or outside the project."""
+    """Something that was not read, such as an \\input that is missing or outside the project.
+
+    `unreadable`: it is a file of the author's that could not be read, which fails the run.
+    """
 
     reason: str
     source: Source
     start: int
     end: int
+    unreadable: bool = False
 
 
 Item: TypeAlias = Formula | Prose | Heading | Block | Comment | Skipped
