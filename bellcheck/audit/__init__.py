@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from bellcheck import codes, notation
 from bellcheck.audit.auditor import audit
+from bellcheck.audit.source_edits import with_exact_edits
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
-from bellcheck.findings import Finding, Place, Verdict
+from bellcheck.documents.edits import apply_edits, edited_text
+from bellcheck.documents.files import read_bytes, substituted
+from bellcheck.findings import Edit, Finding, Place, Verdict
 from bellcheck.glossary import head_of
 from bellcheck.glossary.comments import BadComment, Directive, project_settings
 from bellcheck.notation import Concept, mainly
@@ -21,16 +25,26 @@ _DEFINE_IT = "give the symbol's definition with --given"
 def audit_file(path: str) -> list[Finding]:
     """The findings of one file. One that cannot be read gives a single finding that says why."""
     try:
-        return audit(read(path), project_settings(path))
+        with substituted({path: read_bytes(path)}):  # It is read again, and may be a pipe.
+            document = read(path)
+            findings = audit(document, project_settings(path))
+            return with_exact_edits(findings, document, partial(_read_edited, path))
     except (DocumentError, BadComment) as problem:
-        limited = isinstance(problem, DocumentError) and problem.past_limit
-        code = codes.PAST_LIMIT if limited else codes.UNREADABLE_FILE
-        return [Finding(Verdict.UNCHECKED, "", str(problem), code, Place(path, 1, 1, 1, 1))]
+        at = Place(path, 1, 1, 1, 1)
+        return [Finding(Verdict.UNCHECKED, "", str(problem), codes.UNREADABLE_FILE, at)]
+
+
+def _read_edited(path: str, edits: Sequence[Edit]) -> Document:
+    with substituted(apply_edits(edits)):
+        return read(path)
 
 
 def audit_text(text: str, format: str = "markdown") -> list[Finding]:
     """The findings of a document held in a string."""
-    return audit(read_text(text, format=format))
+    document = read_text(text, format=format)
+    return with_exact_edits(
+        audit(document), document, lambda edits: read_text(edited_text(text, edits), format=format)
+    )
 
 
 def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
