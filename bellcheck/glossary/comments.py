@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,6 +44,12 @@ KINDS: dict[str, tuple[Concept | None, Property | None]] = {
     "standard": (None, None),
 }
 _GREEDY = "greedy for"
+# A line that opens or sets tool.bellcheck, in any of TOML's ways to write that.
+_OUR_TABLE = re.compile(
+    rb"""^[^\w#\n]*tool["' \t]*"""
+    rb"""(?:\.["' \t]*|=.*|\].*\n(?:(?![ \t]*\[).*\n)*?["' \t]*)bellcheck(?![\w-])""",
+    re.MULTILINE,
+)
 
 
 class BadComment(ValueError):
@@ -140,12 +147,22 @@ def project_settings(file: str) -> list[Directive]:
 
 
 def _table(path: Path) -> dict[str, object] | None:
+    is_shared = path.name == "pyproject.toml"
+    data = None
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        data = path.read_bytes()
+        table = tomllib.loads(data.decode("utf-8-sig"))
     except (OSError, ValueError) as problem:
-        raise BadComment(f"{path.name} cannot be read: {problem}") from None
-    found: dict[str, object] | None = table
-    return found if path.name == "bellcheck.toml" else table.get("tool", {}).get("bellcheck")
+        # A fault among other tools' settings, as in a project's template, is not ours to report.
+        if is_shared and data is not None and not _OUR_TABLE.search(data):
+            return None
+        raise BadComment(f"{path} cannot be read: {problem}") from None
+    match table if is_shared else {"tool": {"bellcheck": table}}:
+        case {"tool": {"bellcheck": dict(settings)}}:
+            return settings
+        case {"tool": {"bellcheck": _}}:
+            raise BadComment(f"in {path}, `tool.bellcheck` is not a table")
+    return None
 
 
 def _directives(path: Path, table: dict[str, object]) -> list[Directive]:
