@@ -1,4 +1,4 @@
-"""The Python API: `audit`, `check` and `verify`, on one core, on several or on a cluster."""
+"""The Python API: `audit`, `fix`, `check` and `verify`, on one core, on several or a cluster."""
 
 from __future__ import annotations
 
@@ -13,15 +13,19 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from bellcheck import codes
 from bellcheck.findings import Finding, Place, Verdict
+from bellcheck.reporting.patches import Repair
+from bellcheck.reporting.recognition import is_report
 from bellcheck.reporting.report import Report
 
 if TYPE_CHECKING:
     from bellcheck.audit.symbols import Meaning
     from bellcheck.language.claims import Claim
+    from bellcheck.repair import Repairer
 
-__all__ = ["Report", "audit", "check", "symbols", "verify"]
+__all__ = ["Repair", "Report", "audit", "check", "diff", "fix", "symbols", "verify"]
 
 Progress: TypeAlias = Callable[[int, int], None]
+Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
@@ -40,6 +44,52 @@ def audit(
     files = documents_in(paths)
     results = _spread(partial(_audit_file, os.getcwd()), files, jobs, scheduler, progress)
     return Report(tuple(once_each(files, results)), "audit", strict)
+
+
+def diff(
+    *paths: str | os.PathLike[str],
+    jobs: int = 1,
+    strict: bool = False,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Repair:
+    """Audit, and make a patch of the fixes that hold once the documents are read again."""
+    return _repairer(paths, jobs, strict, scheduler, progress).diff()
+
+
+def fix(
+    *paths: str | os.PathLike[str],
+    jobs: int = 1,
+    strict: bool = False,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    on_mended: Callable[[Finding], None] = lambda fault: None,
+) -> Repair:
+    """Audit, and write each sole smallest fix that holds once the documents are read again.
+
+    `on_mended` is told of each fault as soon as its file is written. A file that cannot be
+    written is an error in the report.
+    """
+    return _repairer(paths, jobs, strict, scheduler, progress).fix(on_mended)
+
+
+def _repairer(
+    paths: Sequence[str | os.PathLike[str]],
+    jobs: int,
+    strict: bool,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> Repairer:
+    from bellcheck.repair import Repairer
+
+    files, work = documents_in(paths), partial(_audit_file, os.getcwd())
+    results = _spread(work, files, jobs, scheduler, progress)
+    return Repairer(
+        dict(zip(files, results, strict=True)),
+        work,
+        partial(_spread, jobs=jobs, scheduler=scheduler, progress=None),
+        lambda found: Report(tuple(once_each(files, found)), "audit", strict),
+    )
 
 
 def check(claim: str | Claim, given: str | Sequence[str] = ()) -> Report:
@@ -87,7 +137,7 @@ def documents_in(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
 
     if not paths:
         raise ValueError("name a document, or a folder of them")
-    files = [str(file) for file in discover([os.fspath(path) for path in paths])]
+    files = discover([os.fspath(path) for path in paths], ignore=is_report)
     if not files:
         raise ValueError(f"no documents in {', '.join(map(str, paths))}")
     return files
@@ -143,8 +193,8 @@ def once_each(files: Sequence[str], results: Sequence[Sequence[Finding]]) -> Ite
 
 
 def _spread(
-    work: Callable[[str], Result],
-    tasks: Sequence[str],
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
     jobs: int,
     scheduler: str | None,
     progress: Progress | None,
@@ -168,7 +218,7 @@ def _spread(
 
 
 def _in_parallel(
-    work: Callable[[str], Result], tasks: Sequence[str], jobs: int
+    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
 ) -> Iterator[Result]:
     from joblib import Parallel, delayed
 
@@ -192,7 +242,7 @@ def _interrupts_ignored() -> Iterator[None]:
 
 
 def _on_cluster(
-    work: Callable[[str], Result], tasks: Sequence[str], scheduler: str
+    work: Callable[[Task], Result], tasks: Sequence[Task], scheduler: str
 ) -> Iterator[Result]:
     from joblib import Parallel, delayed, parallel_config
 

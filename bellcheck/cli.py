@@ -3,8 +3,10 @@
 import atexit
 import gc
 import os
+import shlex
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -13,10 +15,14 @@ from typer import Argument, Option
 
 from bellcheck.reporting.destination import Destination
 from bellcheck.reporting.options import Format, View
-from bellcheck.reporting.terminal import progress_bar, show, show_patch, tell
+from bellcheck.reporting.terminal import progress_bar, show, tell
 
 if TYPE_CHECKING:
+    from bellcheck.findings import Finding
+    from bellcheck.reporting.patches import Repair
     from bellcheck.reporting.report import Report
+
+_MOST_NAMED = 5
 
 app = typer.Typer(
     add_completion=False,
@@ -25,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 if nothing is wrong, 1 if something is refuted or malformed, "
-    "2 for bad usage, an unreadable file or an internal error.",
+    "2 for bad usage, a file that cannot be read or written, or an internal error.",
 )
 
 FormatOption = Annotated[
@@ -84,22 +90,16 @@ def audit(
             f"--diff prints a patch, so it cannot go with --{'fix' if fix else 'format'}"
         )
     destination = Destination(output, format, View(everything, explain, proofs))
+    paths = destination.others(paths)
+    _tell_of_other_formats(paths)
     if output:
         destination.spare(batch.documents_in(paths))
-
-    def run() -> "Report":
-        with progress_bar("auditing") as progress:
-            report = batch.audit(
-                *paths, jobs=jobs, strict=strict, scheduler=scheduler, progress=progress
-            )
-        destination.spare(report.files)
-        return report
-
-    report = run()
-    if diff:
-        _print_patch(report, destination)
-        raise typer.Exit(report.exit_status)
-    _finish(run() if fix and _apply_fixes(report) else report, destination)
+    run = batch.diff if diff else partial(batch.fix, on_mended=_tell_fixed) if fix else batch.audit
+    with progress_bar("auditing") as progress:
+        done = run(*paths, jobs=jobs, strict=strict, scheduler=scheduler, progress=progress)
+    if isinstance(done, batch.Report):
+        _finish(done, destination)
+    (_finish_diff if diff else _finish_fix)(done, destination)
 
 
 @app.command()
@@ -129,9 +129,11 @@ def symbols(
     from dataclasses import asdict
 
     from bellcheck import batch
+    from bellcheck.reporting.json import to_data
     from bellcheck.reporting.symbols import as_json, as_text
 
-    show((as_json if json else as_text)([asdict(each) for each in batch.symbols(file)]))
+    rows = [asdict(each) for each in batch.symbols(file)]
+    show(as_json(to_data(rows)) if json else as_text(rows))
 
 
 @app.command()
@@ -205,37 +207,50 @@ def _rules_text(only: set[str] | None = None) -> str:
     return "".join(f"{name}\n    {' '.join(RULES[name].split())}\n" for name in chosen)
 
 
-def _print_patch(report: "Report", destination: Destination) -> None:
-    from bellcheck.documents import unified_diff
-    from bellcheck.reporting.patches import plan_repair
-    from bellcheck.reporting.wording import label, location
+def _tell_of_other_formats(paths: list[str]) -> None:
+    from bellcheck.documents.discovery import passed_over
+    from bellcheck.reporting.recognition import is_report
 
-    repair = plan_repair(report, only_sole=False)
-    (destination.write if destination.file else show_patch)(unified_diff(repair.edits))
-    for finding, reason in repair.left:
-        tell(f"left {location(finding)}: {reason}")
-    for finding in report:
-        if label(finding) == "error":
-            tell(f"error: {finding.message}")
-    tell(f"the patch mends {len(repair.mended)}; found {report.summary}")
+    if files := [file for file in passed_over(paths) if not is_report(file)]:
+        more = f" and {len(files) - _MOST_NAMED:,} more" * (len(files) > _MOST_NAMED)
+        tell(f"not read, for their formats: {', '.join(files[:_MOST_NAMED])}{more}")
 
 
-def _apply_fixes(report: "Report") -> bool:
-    """Say what was mended and what was left. Return whether any file changed."""
-    from bellcheck.documents import apply_edits, write_atomically
-    from bellcheck.reporting.patches import plan_repair
+def _tell_fixed(fault: "Finding") -> None:
     from bellcheck.reporting.wording import location
 
-    repair = plan_repair(report, only_sole=True)
-    for file, content in apply_edits(repair.edits).items():
-        write_atomically(file, content)
-    for finding in repair.mended:
-        assert finding.fix is not None
-        tell(f"fixed {location(finding)}: {finding.fix.description} ({finding.fix.verdict})")
-    for finding, reason in repair.left:
-        tell(f"left {location(finding)}: {reason}")
+    assert fault.fix is not None
+    tell(f"fixed {location(fault)}: {fault.fix.description} ({fault.fix.verdict})")
+
+
+def _tell_left(repair: "Repair") -> None:
+    from bellcheck.reporting.wording import location
+
+    for fault, reason in repair.left:
+        tell(f"left {location(fault)}: {reason}")
+
+
+def _finish_fix(repair: "Repair", destination: Destination) -> NoReturn:
+    _tell_left(repair)
     tell(f"{len(repair.mended)} fixed, {len(repair.left)} left")
-    return bool(repair.edits)
+    if repair.report.exit_status == 2:
+        tell(f"files changed: {', '.join(repair.changed) or 'none'}")
+    _finish(repair.report, destination)
+
+
+def _finish_diff(repair: "Repair", destination: Destination) -> NoReturn:
+    from bellcheck.reporting.wording import label
+
+    destination.deliver_patch(repair.patch)
+    _tell_left(repair)
+    for finding in repair.report:
+        if label(finding) == "error":
+            tell(f"error: {finding.message}")
+    if (folder := os.path.relpath(repair.folder)) != os.curdir:
+        command = f"git -C {shlex.quote(folder)} apply"
+        tell(f"no patch can reach outside the folder where it is applied: give it to `{command}`")
+    tell(f"the patch mends {len(repair.mended)}; found {repair.report.summary}")
+    raise typer.Exit(repair.report.exit_status)
 
 
 def main() -> None:

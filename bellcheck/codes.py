@@ -28,9 +28,10 @@ UNUSED_IGNORE = "BC401"
 BAD_COMMENT = "BC402"
 UNREADABLE_FILE = "BC501"
 INTERNAL_ERROR = "BC502"
+UNWRITABLE_FILE = "BC503"
 
 # Findings with these codes make the command exit with status 2.
-FATAL = frozenset({UNREADABLE_FILE, INTERNAL_ERROR})
+FATAL = frozenset({UNREADABLE_FILE, INTERNAL_ERROR, UNWRITABLE_FILE})
 
 CODES = {
     PROVED: "Proved for every finite MDP",
@@ -59,6 +60,7 @@ CODES = {
     NOT_CONVERGED: "A simulation ended too far from the exact answer",
     UNUSED_IGNORE: "An ignore comment hides nothing",
     BAD_COMMENT: "A bellcheck comment was not understood",
-    UNREADABLE_FILE: "The file cannot be read",
+    UNREADABLE_FILE: "A file, folder or input cannot be read",
     INTERNAL_ERROR: "A fault in bellcheck itself",
+    UNWRITABLE_FILE: "A file cannot be mended",
 }

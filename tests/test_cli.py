@@ -70,8 +70,11 @@ def test_an_unreadable_file_is_status_2_and_the_rest_is_reported(cli):
         (["audit"], "Missing argument"),
         (["audit", "true.md", "--format", "pdf"], "pdf"),
         (["audit", "true.md", "--diff", "--fix"], "cannot go with --fix"),
-        (["audit", "true.md", "-o", "./true.md"], "which is an input"),
-        (["audit", ".", "-o", "true.md"], "which is an input"),
+        (["audit", "true.md", "-o", "./true.md"], "would overwrite true.md"),
+        (["audit", ".", "-o", "true.md"], "would overwrite true.md"),
+        (["audit", "-o", "true.md", "false.md"], "not one of bellcheck's reports"),
+        (["audit", "--diff", "-o", "true.md", "false.md"], "not one of bellcheck's reports"),
+        (["check", TRUE, "-o", "true.md"], "not one of bellcheck's reports"),
         (["audit", "true.md", "-o", "nowhere/a.html"], "there is no folder nowhere"),
         (["audit", "true.md", "-o", "."], "it is a folder"),
         (["verify", "no-such-theorem"], "no-such-theorem"),
@@ -93,6 +96,30 @@ def test_a_report_does_not_overwrite_a_file_that_was_only_input(cli):
     assert Path("part.tex").read_text() == "Only words.\n"
 
 
+@pytest.mark.parametrize(
+    "options",
+    [["-o", "out.md"], ["-o", "out.txt"], ["-o", "out.html"], ["--diff", "-o", "out.txt"]],
+)
+def test_a_report_replaces_the_last_one_and_is_not_audited(cli, options):
+    first = cli("audit", ".", *options)
+    written = Path(options[-1]).read_bytes()
+    assert first.status == 1
+    assert cli("audit", ".", *options) == first
+    assert cli("audit", *sorted(os.listdir()), *options) == first
+    assert Path(options[-1]).read_bytes() == written
+
+
+def test_an_empty_file_takes_a_report_unless_it_is_an_input(cli):
+    Path("new.md").touch()
+    assert "which is an input" in cli("audit", ".", "-o", "new.md").err
+    assert cli("audit", "true.md", "-o", "new.md").status == 0
+
+
+def test_a_folder_s_files_in_other_formats_are_named(cli):
+    Path("slides.pdf").write_bytes(b"%PDF-1.7")
+    assert cli("audit", ".").err == "not read, for their formats: slides.pdf\n"
+
+
 def test_a_saved_report_renders_as_the_run_did(cli):
     saved = cli("audit", "false.md", "--output", "report.json")
     assert (saved.status, saved.out) == (1, "")
@@ -104,11 +131,11 @@ def test_an_interrupted_write_keeps_the_old_report(cli, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    Path("report.html").write_text("old")
-    before = sorted(os.listdir())
+    cli("audit", "false.md", "-o", "report.html")
+    old, before = Path("report.html").read_text(), sorted(os.listdir())
     monkeypatch.setattr(os, "replace", interrupt)
     assert cli("audit", "true.md", "-o", "report.html").status == 130
-    assert (Path("report.html").read_text(), sorted(os.listdir())) == ("old", before)
+    assert (Path("report.html").read_text(), sorted(os.listdir())) == (old, before)
 
 
 def test_diff_prints_a_patch_that_git_applies(cli):
@@ -117,6 +144,34 @@ def test_diff_prints_a_patch_that_git_applies(cli):
     assert FALSE in Path("false.md").read_text()
     subprocess.run(["git", "apply", "--whitespace=nowarn"], input=result.out.encode(), check=True)
     assert Path("false.md").read_bytes() == Path("true.md").read_bytes()
+
+
+def test_a_patch_for_a_file_above_says_where_it_applies(cli, monkeypatch):
+    Path("below").mkdir()
+    monkeypatch.chdir("below")
+    assert "`git -C .. apply`" in cli("audit", "../false.md", "--diff", "-o", "saved").err
+    subprocess.run(["git", "-C", "..", "apply", "--whitespace=nowarn", "below/saved"], check=True)
+    assert Path("../false.md").read_bytes() == Path("../true.md").read_bytes()
+
+
+@posix
+def test_after_a_failed_write_fix_says_which_files_it_changed():
+    import resource
+
+    large = Path("false.md").read_bytes() + b"\n" * 20_000
+    Path("large.md").write_bytes(large)
+    run = subprocess.run(
+        [*COMMAND, "audit", "false.md", "large.md", "--fix"],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)),
+    )
+    assert run.returncode == 2
+    assert "left large.md:4: cannot be written: file too large\n" in run.stderr
+    assert "files changed: false.md\n" in run.stderr
+    assert Path("false.md").read_bytes() == Path("true.md").read_bytes()
+    assert (Path("large.md").read_bytes(), len(os.listdir())) == (large, 4)
 
 
 def test_fix_mends_the_file_and_reports_on_the_mended_one(cli):

@@ -1,20 +1,19 @@
-"""Where a report goes: to standard output, or whole into a file that is none of the inputs."""
+"""Where a report goes: to standard output, or whole into a file that holds nothing else."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bellcheck.reporting.options import Format, View, format_for
-from bellcheck.reporting.terminal import show, tell, wants_colour
+from bellcheck.reporting.recognition import PATCH_TITLE, is_report
+from bellcheck.reporting.terminal import show, show_patch, tell, wants_colour
 
 if TYPE_CHECKING:
     from bellcheck.reporting.report import Report
-
-# No report is named so, and a document may read such a file without a finding to show for it.
-_SOURCES = (".tex", ".ltx", ".sty", ".cls", ".rst", ".qmd", ".rmd", ".ipynb", ".toml", ".py")
 
 
 @dataclass(frozen=True)
@@ -30,24 +29,52 @@ class Destination:
             return
         if self.file.is_dir():
             raise ValueError(f"cannot write {self.file}: it is a folder")
-        if self.file.suffix.lower() in _SOURCES and self.file.exists():
-            raise ValueError(f"the report would overwrite {self.file}, which is a source file")
         if not self.file.parent.is_dir():
             raise ValueError(f"cannot write {self.file}: there is no folder {self.file.parent}")
+        self._refuse_to_replace(self.file)
+
+    @staticmethod
+    def _refuse_to_replace(file: Path) -> None:
+        from bellcheck.documents.writing import is_read_only
+
+        if file.is_file() and file.stat().st_size and not is_report(file):
+            raise ValueError(
+                f"the report would overwrite {file}, which is not one of bellcheck's reports; "
+                "name another file, or remove that one"
+            )
+        if is_read_only(file):
+            raise ValueError(f"cannot write {file}: it is read-only")
+
+    def others(self, paths: list[str]) -> list[str]:
+        """Without the report of an earlier run, which a pattern such as *.md takes in."""
+        if self.file is None or not is_report(self.file):
+            return paths
+        return [path for path in paths if os.path.realpath(path) != os.path.realpath(self.file)]
 
     def spare(self, inputs: Iterable[str | Path]) -> None:
         """Refuse to go on if the file is one of `inputs`, under whatever name."""
         existing = self.file if self.file is not None and self.file.exists() else None
-        if existing and any(Path(name).exists() and existing.samefile(name) for name in inputs):
+        if existing and any(os.path.exists(name) and existing.samefile(name) for name in inputs):
             raise ValueError(f"the report would overwrite {existing}, which is an input")
 
     def write(self, output: str) -> None:
         if self.file is None:
             show(output)
         else:
-            from bellcheck.documents import write_atomically
+            from bellcheck.documents import DocumentError, write_atomically
 
-            write_atomically(str(self.file), output.encode("utf-8", "surrogateescape"))
+            self._refuse_to_replace(self.file)  # It may have been made during the run.
+            try:
+                write_atomically(self.file, output.encode("utf-8", "surrogateescape"))
+            except DocumentError as error:
+                raise OSError(str(error)) from error
+
+    def deliver_patch(self, patch: bytes) -> None:
+        text = patch.decode("utf-8", "surrogateescape")
+        if self.file is None:
+            show_patch(text)
+        else:
+            self.write(text and PATCH_TITLE + text)
 
     def deliver(self, report: Report) -> None:
         self.spare(report.files)

@@ -1,16 +1,34 @@
-"""Which verified fixes go into a patch, or into the files."""
+"""Which fixes go into a patch or into the files, and what came of them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os.path import realpath
+from pathlib import Path
 
 from bellcheck.findings import Edit, Finding, Place, Verdict
+from bellcheck.reporting.report import Report
 
 
 @dataclass(frozen=True)
 class Repair:
+    """What `batch.fix` did, or what the patch of `batch.diff` does.
+
+    `report` is on the files as they now stand. `left` has each other fault, with the reason.
+    `patch` applies in `folder`.
+    """
+
+    report: Report
+    mended: tuple[Finding, ...]
+    left: tuple[tuple[Finding, str], ...]
+    changed: tuple[str, ...] = ()
+    patch: bytes = b""
+    folder: Path = Path()
+
+
+@dataclass(frozen=True)
+class Plan:
     """Each fault is either in `mended`, by `edits`, or in `left` with the reason.
 
     A suspect's fix is always left: the formula may be right as it stands.
@@ -21,7 +39,7 @@ class Repair:
     left: tuple[tuple[Finding, str], ...]
 
 
-def plan_repair(findings: Iterable[Finding], *, only_sole: bool) -> Repair:
+def plan_repair(findings: Iterable[Finding], *, only_sole: bool) -> Plan:
     edits: list[Edit] = []
     mended: list[Finding] = []
     left: list[tuple[Finding, str]] = []
@@ -43,7 +61,7 @@ def plan_repair(findings: Iterable[Finding], *, only_sole: bool) -> Repair:
         else:
             edits += new
             mended.append(finding)
-    return Repair(tuple(edits), tuple(mended), tuple(left))
+    return Plan(tuple(edits), tuple(mended), tuple(left))
 
 
 def _touch(one: Place, other: Place) -> bool:
