@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
+from collections import Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -10,23 +12,32 @@ from urllib.parse import quote
 from bellcheck import codes
 from bellcheck.findings import Finding, Fix, Place, Verdict
 from bellcheck.reporting.escaping import one_line
-from bellcheck.reporting.json import dumps
+from bellcheck.reporting.json import dumps, to_data
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
+from bellcheck.reporting.rules import sarif_rule
 from bellcheck.reporting.text import remarks
 from bellcheck.reporting.version import installed_version
-from bellcheck.reporting.wording import is_minor, is_notice, is_suspect, location, suspects_last
+from bellcheck.reporting.wording import (
+    is_minor,
+    is_notice,
+    is_suspect,
+    location,
+    section,
+    suspects_last,
+)
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 
-# In a message, square brackets make a link and braces a placeholder (sections 3.11.5 and 3.11.6).
-_LINKS = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+# In a message, braces make a placeholder (section 3.11.5).
+_PLACEHOLDERS = str.maketrans({"{": "{{", "}": "}}"})
 
 
 def render(report: Report, view: View) -> str:
-    rules = [{"id": code, "shortDescription": {"text": text}} for code, text in codes.CODES.items()]
+    rules = list(map(sarif_rule, codes.CODES))
+    seen: Counter[str] = Counter()
     shown = [
         finding
         for finding in suspects_last(report)
@@ -39,10 +50,13 @@ def render(report: Report, view: View) -> str:
         "tool": {"driver": {"name": "bellcheck", "version": installed_version(), "rules": rules}},
         "invocations": [{"executionSuccessful": report.exit_status != 2}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, report) for finding in shown],
+        "results": [
+            _result(finding, report) | {"partialFingerprints": _fingerprint(finding, seen)}
+            for finding in shown
+        ],
         "properties": {"counts": report.counts, "summary": report.summary},
     }
-    return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+    return dumps(to_data({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}))
 
 
 def _result(finding: Finding, report: Report) -> dict[str, Any]:
@@ -58,13 +72,16 @@ def _result(finding: Finding, report: Report) -> dict[str, Any]:
     }
     if finding.comment:
         result["properties"]["comment"] = finding.comment  # The message's copy is escaped.
-    if place:
-        # A line of a notebook's cell is no line of its file.
-        region = _region(place) if place.cell is None else {"startLine": 1}
-        physical = {"artifactLocation": _artifact(place), "region": region}
-        result["locations"] = [{"physicalLocation": physical}]
-    elif finding.name:
-        result["locations"] = [{"logicalLocations": [{"name": finding.name}]}]
+    # GitHub refuses a result with no file, so a theorem or a lone claim stands at its topic.
+    at = place or Place(section(finding), 1, 1, 1, 1)
+    # A line of a notebook's cell is no line of its file.
+    region = _region(at if at.cell is None else Place(at.file, 1, 1, 1, 1))
+    where: dict[str, Any] = {
+        "physicalLocation": {"artifactLocation": _artifact(at), "region": region}
+    }
+    if finding.name:
+        where["logicalLocations"] = [{"name": finding.name}]
+    result["locations"] = [where]
     # Editors apply `fixes` at a click, so a suspect's fix stays in the message.
     fix = None if is_suspect(finding) else finding.fix
     if fix and fix.edits and all(edit.place.cell is None for edit in fix.edits):
@@ -83,7 +100,17 @@ def _severity(finding: Finding, report: Report) -> dict[str, str]:
 
 
 def _message(text: str) -> dict[str, str]:
-    return {"text": text.translate(_LINKS)}
+    """Brackets are text, unless a parenthesis follows at once and makes a link (3.11.6)."""
+    return {"text": text.replace("](", "] (").translate(_PLACEHOLDERS)}
+
+
+def _fingerprint(finding: Finding, seen: Counter[str]) -> dict[str, str]:
+    """By this GitHub knows an alert again after its line has moved."""
+    source = finding.place.source if finding.place else finding.formula
+    identity = (section(finding), finding.name, finding.code, finding.step, source.split())
+    digest = hashlib.sha256(ascii(to_data(identity)).encode()).hexdigest()[:16]
+    seen[digest] += 1
+    return {"primaryLocationLineHash": f"{digest}:{seen[digest]}"}
 
 
 def _artifact(place: Place) -> dict[str, str]:

@@ -48,8 +48,34 @@ def test_sarif_points_at_the_focus_and_carries_the_fix(refuted):
 
 
 def test_a_sarif_message_makes_no_link_or_placeholder(refuted):
-    (result,) = results(replace(refuted, message="[a](1) x_{0}"))
-    assert result["message"]["text"].startswith(r"refuted: \[a\](1) x_{{0}}")
+    (result,) = results(replace(refuted, message=r"[a](1) \left[x_{0}\right]"))
+    assert result["message"]["text"].startswith(r"refuted: [a] (1) \left[x_{{0}}\right]")
+
+
+def test_sarif_has_what_code_scanning_requires(audited, verified, refuted):
+    in_cell = replace(refuted, focus=replace(refuted.focus, cell=2))
+    lone = replace(refuted, place=None, focus=None)
+    report = Report((*audited, *verified, in_cell, lone))
+    (run,) = json.loads(report.render("sarif", View(everything=True)))["runs"]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    for rule in rules.values():
+        for field in ("shortDescription", "fullDescription", "help"):
+            assert 0 < len(rule[field]["text"]) <= 1024
+    assert len(run["results"]) == len(report)
+    for result in run["results"]:
+        assert result["ruleId"] in rules
+        physical = result["locations"][0]["physicalLocation"]
+        assert physical["artifactLocation"]["uri"]
+        assert set(physical["region"]) == {"startLine", "startColumn", "endLine", "endColumn"}
+
+
+def test_a_fingerprint_outlasts_a_move_and_tells_twins_apart(refuted):
+    def fingerprints(*findings):
+        return [r["partialFingerprints"]["primaryLocationLineHash"] for r in results(*findings)]
+
+    moved = replace(refuted, place=replace(refuted.place, line=20, end_line=20), focus=None)
+    assert fingerprints(moved) == fingerprints(refuted)
+    assert len(set(fingerprints(refuted, moved))) == 2
 
 
 def annotation(finding, place):
