@@ -117,6 +117,7 @@ def check(
     from bellcheck import batch
 
     destination = Destination(output, format, View(True, explain, proofs))
+    destination.spare()
     _finish(batch.check(latex, given or ()), destination)
 
 
@@ -152,6 +153,7 @@ def verify(
     from bellcheck import batch
 
     destination = Destination(output, format, View(everything, proofs=proofs))
+    destination.spare()
     with progress_bar("verifying") as progress:
         report = batch.verify(*names or (), jobs=jobs, scheduler=scheduler, progress=progress)
     _finish(report, destination)

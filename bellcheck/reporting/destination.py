@@ -31,12 +31,22 @@ class Destination:
             raise ValueError(f"cannot write {self.file}: it is a folder")
         if not self.file.parent.is_dir():
             raise ValueError(f"cannot write {self.file}: there is no folder {self.file.parent}")
-        self._refuse_to_replace(self.file)
 
-    @staticmethod
-    def _refuse_to_replace(file: Path) -> None:
+    def others(self, paths: list[str]) -> list[str]:
+        """Without the report of an earlier run, which a pattern such as *.md takes in."""
+        if self.file is None or not is_report(self.file):
+            return paths
+        return [path for path in paths if os.path.realpath(path) != os.path.realpath(self.file)]
+
+    def spare(self, inputs: Iterable[str | Path] = ()) -> None:
+        """Refuse to go on if the file is one of `inputs`, or holds anything but a report."""
+        file = self.file
+        if file is None or not file.exists():
+            return
         from bellcheck.documents.writing import is_read_only
 
+        if any(os.path.exists(name) and file.samefile(name) for name in inputs):
+            raise ValueError(f"the report would overwrite {file}, which is an input")
         if file.is_file() and file.stat().st_size and not is_report(file):
             raise ValueError(
                 f"the report would overwrite {file}, which is not one of bellcheck's reports; "
@@ -45,25 +55,13 @@ class Destination:
         if is_read_only(file):
             raise ValueError(f"cannot write {file}: it is read-only")
 
-    def others(self, paths: list[str]) -> list[str]:
-        """Without the report of an earlier run, which a pattern such as *.md takes in."""
-        if self.file is None or not is_report(self.file):
-            return paths
-        return [path for path in paths if os.path.realpath(path) != os.path.realpath(self.file)]
-
-    def spare(self, inputs: Iterable[str | Path]) -> None:
-        """Refuse to go on if the file is one of `inputs`, under whatever name."""
-        existing = self.file if self.file is not None and self.file.exists() else None
-        if existing and any(os.path.exists(name) and existing.samefile(name) for name in inputs):
-            raise ValueError(f"the report would overwrite {existing}, which is an input")
-
     def write(self, output: str) -> None:
         if self.file is None:
             show(output)
         else:
             from bellcheck.documents import DocumentError, write_atomically
 
-            self._refuse_to_replace(self.file)  # It may have been made during the run.
+            self.spare()  # The file may have been made during the run.
             try:
                 write_atomically(self.file, output.encode("utf-8", "surrogateescape"))
             except DocumentError as error:
