@@ -19,6 +19,7 @@ from bellcheck.documents.inputs import (
     read_inputs,
     search_path,
 )
+from bellcheck.documents.installed import is_supplied_by_tex
 from bellcheck.documents.interpreter import Interpreter
 from bellcheck.documents.macros import Definition, Macro, Meaning
 from bellcheck.documents.model import DocumentError
@@ -170,9 +171,11 @@ class Loader:
         except DocumentError as error:
             tex.table.pop(ALL_KNOWN, None)
             # What a package inputs from outside the project comes with TeX.
-            if not self._package or (inputs and inputs.locate(named)):
+            found = bool(inputs and inputs.locate(named))
+            if not self._package or found:
                 reason = f"an input was not read: {error}"
-                self.out.skipped(self._page, token.start, end, reason)
+                lost = found or not (doubt or is_supplied_by_tex(named.name))
+                self.out.skipped(self._page, token.start, end, reason, unreadable=lost)
             return
         depth, documents = tex.scopes.depth, self._job.documents
         if token.text in SUBFILES:

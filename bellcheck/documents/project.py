@@ -12,7 +12,7 @@ from pathlib import Path
 from bellcheck.documents import limits
 from bellcheck.documents.runs import stamp
 
-_MARKERS = (".git", "bellcheck.toml", "pyproject.toml")
+_MARKERS = (".git", "bellcheck.toml", "pyproject.toml", "_quarto.yml", ".obsidian")
 _LICENCES = ("license", "licence", "copying")
 _SKIPPED_FOLDERS = re.compile(
     r"\..*|_?build|dist|node_modules|venv|site-packages|__pycache__|htmlcov|_site|_book|_freeze"

@@ -148,6 +148,9 @@ class Scanner(Cursor):
             return [words.letter(*lexicon.SHORTHANDS[text], start, end)]
         if text in lexicon.IGNORED or text in lexicon.SPACES or text == "}":
             return []
+        if "\udc80" <= text <= "\udcff":
+            byte = f"{ord(text) - 0xDC00:#x}"
+            return [Token(Kind.BAD, f"the byte {byte} is not UTF-8; save as UTF-8", start, end)]
         reader = Scanner._environment if environment_name(text) else _READERS.get(text)
         if reader:
             self._depth += 1
