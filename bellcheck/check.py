@@ -13,7 +13,7 @@ from bellcheck.language.saving import dump_claim
 from bellcheck.language.terms import Compare
 from bellcheck.language.traversal import free
 from bellcheck.prover import prove
-from bellcheck.refuter import DEFAULT, THOROUGH, Budget, find_witness, refute
+from bellcheck.refuter import DEFAULT, THOROUGH, Budget, find_witness, refute, widen
 from bellcheck.refuter.results import Counterexample, Evidence, Instance, Untested
 
 _THIN, _TOO_FEW = 50, 4
@@ -26,21 +26,24 @@ class InternalError(RuntimeError):
 def check_claim(
     claim: Claim, *, lemmas: Sequence[Lemma] = (), budget: Budget = DEFAULT, seed: int = 0
 ) -> Finding:
-    """Search for a counterexample, then for a proof."""
+    """Search for a small counterexample, then for a proof, then for a large counterexample."""
     blank = blank_finding(claim)
     if claim.exists:
         return _existence(claim, blank, find_witness(claim, budget=budget, seed=seed))
-    outcome = refute(claim, budget=budget, seed=seed)
+    outcome = refute(claim, budget=_small(budget), seed=seed)
     if isinstance(outcome, Untested):
         return _untested(blank, outcome)
     proof = None if claim.only or _is_costly_to_fail(claim, outcome) else prove(claim, lemmas)
     if proof is None and isinstance(outcome, Evidence) and outcome.instances < _THIN:
         # Instances were costly or rare, so the few that were seen say little.
-        outcome = refute(claim, budget=THOROUGH, seed=seed) if budget is DEFAULT else outcome
+        if budget is DEFAULT:
+            outcome = refute(claim, budget=_small(THOROUGH), seed=seed)
         if isinstance(outcome, Evidence) and outcome.instances < _TOO_FEW and free(claim.whole):
             outcome = Untested("too few instances could be evaluated to call it tested")
-        if isinstance(outcome, Untested):
-            return _untested(blank, outcome)
+    if proof is None and isinstance(outcome, Evidence):
+        outcome = widen(claim, outcome, budget=budget, seed=seed)
+    if isinstance(outcome, Untested):
+        return _untested(blank, outcome)
     if isinstance(outcome, Counterexample):
         if proof is not None:
             raise InternalError(f"both proved and refuted: {blank.formula}")
@@ -78,6 +81,10 @@ def refuted_finding(claim: Claim, counterexample: Counterexample) -> Finding:
         counterexample=counterexample,
         replay=dump_claim(claim),
     )
+
+
+def _small(budget: Budget) -> Budget:
+    return replace(budget, wide_work=0)
 
 
 def _is_costly_to_fail(claim: Claim, outcome: Counterexample | Evidence) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from bellcheck.language.terms import (
     INTEGER,
@@ -153,11 +153,17 @@ def sqrt(value: Value) -> Term:
 
 
 def maximum(*values: Value) -> Term:
-    return Builtin("max", tuple(map(as_term, values)))
+    return _extreme("max", values)
 
 
 def minimum(*values: Value) -> Term:
-    return Builtin("min", tuple(map(as_term, values)))
+    return _extreme("min", values)
+
+
+def _extreme(name: Literal["max", "min"], values: Sequence[Value]) -> Term:
+    if not values:
+        raise ClaimError(f"the {name} of no values is undefined")
+    return Builtin(name, tuple(map(as_term, values)))
 
 
 def equal(left: Value, right: Value) -> Compare:

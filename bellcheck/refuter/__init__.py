@@ -14,7 +14,7 @@ from bellcheck.refuter.results import (
     Untested,
 )
 from bellcheck.refuter.screening import glance
-from bellcheck.refuter.verdicts import EvaluatorsDisagree, find_witness, refute, tightness
+from bellcheck.refuter.verdicts import EvaluatorsDisagree, find_witness, refute, tightness, widen
 
 __all__ = [
     "DEFAULT",
@@ -42,4 +42,5 @@ __all__ = [
     "refute",
     "replay",
     "tightness",
+    "widen",
 ]

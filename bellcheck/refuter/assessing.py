@@ -50,6 +50,10 @@ class Problem:
         return unknowns(self.whole)
 
     @cached_property
+    def discounts(self) -> tuple[Symbol, ...]:
+        return tuple(symbol for symbol in self.symbols if symbol.role == "discount")
+
+    @cached_property
     def _hypotheses(self) -> dict[bool, tuple[Condition, ...]]:
         parts = [each for given in self.claim.given for each in conjuncts(given)]
         simple = tuple(filter(assignments.is_about_integers, parts))
@@ -73,6 +77,11 @@ class Problem:
         """The statement, if it is one inequality."""
         core = unquantified(self.claim.statement)[1]
         return core if isinstance(core, Compare) and core.sign != "=" else None
+
+    def allows(self, env: Mapping[Var, int]) -> bool:
+        """Whether these integers meet the hypotheses on integers alone."""
+        columns = {var: np.array([value], object) for var, value in env.items()}
+        return bool(assignments.holds(And(self._hypotheses[True]), columns).all())
 
     def assignments(
         self, largest: int, pinned: Mapping[Var, int] | None = None

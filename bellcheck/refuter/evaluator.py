@@ -16,7 +16,7 @@ from bellcheck.language.traversal import TRAJECTORY, bound_by, free_vars, fresh,
 from bellcheck.refuter import branching, expectations, fixed_points, scalars, series
 from bellcheck.refuter.arithmetic import Arithmetic
 from bellcheck.refuter.expectations import index_of, slot
-from bellcheck.refuter.limits import NeedsExact
+from bellcheck.refuter.limits import DEEPEST_NESTING, NeedsExact, PastLimit, longest_recursion
 from bellcheck.refuter.lowering import factors_of
 from bellcheck.refuter.machine import Env, Machine, Rule, key_of
 from bellcheck.refuter.tensors import Tensor, argument, axis_of, combine, gather, labelled
@@ -25,12 +25,17 @@ from bellcheck.refuter.worlds import World, path
 _NUDGE = Fraction(1, 10**5)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Recursion:
-    """What the `unknown` of a recursive table stands for."""
+    """What the `unknown` of a recursive table stands for, and how many calls of it are open."""
 
     table: Recursive
     env: Env
+    depth: int = 0
+
+
+class _TooDeep(Exception):
+    """Holds a recursion, and the environment of the call that it has put off."""
 
 
 def _variable(m: Machine, node: Var, env: Env) -> Tensor:
@@ -103,12 +108,45 @@ def _table(m: Machine, table: Any, times: tuple[int, ...], env: Env) -> tuple[Te
     inner = dict(env)
     inner.update(zip((p for p in table.params if p.over is INTEGER), times, strict=True))
     if type(table) is Recursive:
-        inner[table.unknown] = m.remember(key_of(table, env), _Recursion, table, env)
-    value = m.value(table.body, inner)
-    if type(table) is Recursive and value.data.dtype.hasobject:
+        own = inner[table.unknown] = m.remember(key_of(table, env), _Recursion, table, env)
+        value = _nested(m, own, inner) if own.depth else _outermost(m, own, inner)
+    else:
+        value = m.value(table.body, inner)
+    return value, [axis_of(param) for param in table.params if param.over.finite]
+
+
+def _nested(m: Machine, recursion: _Recursion, env: Env) -> Tensor:
+    body = recursion.table.body
+    if recursion.depth == DEEPEST_NESTING and not m.knows(key_of(body, env)):
+        raise _TooDeep(recursion, env)
+    recursion.depth += 1
+    try:
+        value = m.value(body, env)
+    finally:
+        recursion.depth -= 1
+    if value.data.dtype.hasobject:
         for entry in value.data.flat:
             scalars.check_size(entry)
-    return value, [axis_of(param) for param in table.params if param.over.finite]
+    return value
+
+
+def _outermost(m: Machine, recursion: _Recursion, env: Env) -> Tensor:
+    """A call that lies too deep is made first, so that the others then find it in the cache."""
+    waiting = [env]
+    while waiting:
+        try:
+            value = _nested(m, recursion, waiting[-1])
+            waiting.pop()
+        except _TooDeep as deep:
+            if deep.args[0] is not recursion:
+                raise
+            waiting.append(deep.args[1])
+            constants = (n.value for n in walk(recursion.table) if isinstance(n, terms.Number))
+            integers = [value for key, value in env.items() if isinstance(key, Var)]
+            longest = longest_recursion([*integers, int(max(map(abs, constants), default=0))])
+            if len(waiting) * DEEPEST_NESTING > longest:
+                raise PastLimit("the depth of recursion") from None
+    return value
 
 
 def _power(m: Machine, node: terms.Power, env: Env) -> Tensor:

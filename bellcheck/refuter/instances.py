@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -12,6 +12,7 @@ from flint import fmpq
 
 from bellcheck.language.terms import INTEGER, Distribution, Node, Symbol, Var
 from bellcheck.language.traversal import free_vars
+from bellcheck.refuter.derivatives import DERIVATIVE, moved_by
 from bellcheck.refuter.results import Filling, Instance
 from bellcheck.refuter.tensors import Array
 from bellcheck.refuter.worlds import Window, World, finite_sorts, is_path, unknowns
@@ -35,13 +36,61 @@ class Point:
         return {var: value for var, value in self.values.items() if var.over is INTEGER}
 
 
+def point_at(node: Node, world: World, at: int, values: Mapping[Var, int]) -> Point:
+    """One instance of an exact batch, with only what `node` mentions."""
+    tables = {s: world.tables[s].take([at], -1, mode="clip") for s in unknowns(node)}
+    sizes = {sort.name: world.size(sort) for sort in finite_sorts(node)}
+    return Point(replace(world, sizes=sizes, tables=tables, count=1), values)
+
+
 def _signature(symbol: Symbol) -> tuple[str, tuple[str, ...], str]:
     name = symbol.result.name if is_path(symbol) else symbol.name
     return name, tuple(sort.name for sort in symbol.takes), symbol.result.name
 
 
 def fillings(node: Node, instance: Instance) -> Iterator[tuple[Symbol, Filling]]:
-    """The symbols of `node` that the instance fills. Namesakes are matched in order."""
+    """The symbols of `node` that the instance fills, with each derivative as a direction."""
+    found = dict(_matched(node, instance))
+    for symbol, filling in found.items():
+        is_derivative = filling.role == DERIVATIVE
+        yield symbol, _as_direction(node, symbol, found) if is_derivative else filling
+
+
+def with_derivatives(node: Node, instance: Instance) -> Instance:
+    """The same instance, with the derivative of each moving table in place of its direction."""
+    found, shown = dict(_matched(node, instance)), {}
+    for symbol, law in moved_by(node).items():
+        slopes = _table(symbol, found[symbol])
+        if law is not None:
+            chances = _table(law, found[law])
+            slopes = chances * (slopes - _row_sums(law, chances * slopes))
+        values = slopes[..., 0].astype(str).tolist()
+        shown[id(found[symbol])] = replace(found[symbol], values=values, role=DERIVATIVE)
+    return replace(instance, tables=tuple(shown.get(id(each), each) for each in instance.tables))
+
+
+def _row_sums(law: Symbol, table: Array) -> Array:
+    assert isinstance(law.domain, Distribution)
+    return table.sum(tuple(range(-1 - law.domain.over, -1)), keepdims=True)
+
+
+def _as_direction(node: Node, symbol: Symbol, found: Mapping[Symbol, Filling]) -> Filling:
+    law, filling = moved_by(node).get(symbol, symbol), replace(found[symbol], role="")
+    if law is None:
+        return filling
+    if law is symbol or law not in found:
+        raise InstanceError(f"the instance lacks the table that {symbol.name} is the derivative of")
+    slopes, chances = _table(symbol, filling), _table(law, found[law])
+    if slopes.shape[1:] != chances.shape:
+        raise InstanceError(f"{symbol.name} does not have the shape of {law.name}")
+    if (_row_sums(law, slopes) != 0).any() or ((chances == 0) & (slopes != 0)).any():
+        raise InstanceError(f"{symbol.name} must sum to 0, and be 0 where {law.name} is")
+    direction = slopes / np.where(chances == 0, fmpq(1), chances)
+    return replace(filling, values=direction[..., 0].astype(str).tolist())
+
+
+def _matched(node: Node, instance: Instance) -> Iterator[tuple[Symbol, Filling]]:
+    """Namesakes are matched in order."""
     tables, paths = list(instance.tables), list(instance.trajectory)
     for symbol in unknowns(node):
         pool = paths if is_path(symbol) else tables

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 LARGEST_FLOAT_TENSOR = 2_000_000
 LARGEST_EXACT_TENSOR = 300_000
 LARGEST_NUMBER_BITS = 200_000
 LONGEST_SERIES = 20_000
+# A recursion pauses at this depth and resumes from an empty stack, so Python's limit is not met.
+DEEPEST_NESTING = 16
 # One unit is the evaluation of one subterm on small tensors.
 WORK_OF_ONE_EVALUATION = 120_000
+
+
+def longest_recursion(integers: Iterable[int]) -> int:
+    """Past so many steps, a recursion among these integers is taken to have no end."""
+    return min(LONGEST_SERIES, 64 + 2 * sum(map(abs, integers)))
 
 
 class CannotEvaluate(Exception):
@@ -33,7 +41,7 @@ class NeedsFloats(CannotEvaluate):
 class Budget:
     """The effort of one search."""
 
-    # (states, actions) of each round of sampling. Other sorts grow with the actions.
+    # (states, actions) of each round of the small search.
     shapes: tuple[tuple[int, int], ...] = ((3, 2), (1, 1), (2, 2), (4, 3))
     largest_integer: int = 5
     # Ways to fill the free integers in the first round; later rounds take a third as many.
@@ -49,6 +57,8 @@ class Budget:
     population: int = 288
     # No further round starts once this much work is done.
     work: int = 40_000
+    # The work for each part of the wide search, on a bound. With 0 there is no wide search.
+    wide_work: int = 40_000
 
 
 DEFAULT = Budget()
@@ -63,4 +73,5 @@ THOROUGH = Budget(
     generations=80,
     population=384,
     work=250_000,
+    wide_work=80_000,
 )

@@ -96,6 +96,9 @@ class Machine:
         result: Tensor = self.remember(key, self._rules[type(node)], self, node, env)
         return result
 
+    def knows(self, key: Hashable) -> bool:
+        return key in self._cache
+
     def remember(self, key: Hashable, compute: Callable[..., Any], *args: Any) -> Any:
         entry, parent = self._cache.get(key), self._open
         if entry is None:

@@ -20,6 +20,11 @@ _ISLANDS, _KEPT = 6, 8
 _PATIENCE, _STALLED = 5, 3e-4
 
 
+def on_odd_islands(count: int) -> Array:
+    """Marks the instances of every second island, in a population that is being scored."""
+    return np.arange(count) * _ISLANDS // count % 2 == 1
+
+
 def climb(
     start: Population,
     symbols: list[Symbol],

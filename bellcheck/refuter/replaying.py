@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
+from flint import fmpq
+
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import And, Condition, Term
 from bellcheck.refuter.hypotheses import constructive
@@ -32,7 +34,8 @@ class Replay:
 
 def _interpreter(node: Term | Condition, instance: Instance) -> Interpreter:
     sizes = to_point(node, instance).world.sizes
-    return Interpreter(sizes, dict(fillings(node, instance)), variable_values(node, instance))
+    tables, values = dict(fillings(node, instance)), variable_values(node, instance)
+    return Interpreter(sizes, tables, values, instance.variables)
 
 
 def replay(claim: Claim, instance: Instance) -> Replay:
@@ -52,10 +55,13 @@ def replay(claim: Claim, instance: Instance) -> Replay:
         sides = ("", "") if holds is None else naive.sides(claim.statement, naive.start)
     except RecursionError:
         raise PastLimit("the depth of recursion") from None
-    lhs, rhs = (
-        f"{rounded(Fraction(x)):.15g}" if naive.rounded and x != "" else str(x) for x in sides
-    )
+    lhs, rhs = ("" if x == "" else _text(Fraction(x), exact=not naive.rounded) for x in sides)
     return Replay(given, holds, lhs, rhs, not naive.rounded)
+
+
+def _text(value: Fraction, *, exact: bool) -> str:
+    # Python refuses to print an integer of over 4,300 digits.
+    return str(fmpq(value.numerator, value.denominator)) if exact else f"{rounded(value):.15g}"
 
 
 def _with_missing_built(claim: Claim, instance: Instance) -> Claim:

@@ -12,6 +12,7 @@ class Filling:
 
     Along an integer argument, position i holds the value at `first` + i, and from position
     `repeat_from` the list repeats for ever. Members of a finite sort are their positions.
+    The `role` is the symbol's, or "derivative" for the derivatives of another table in θ.
     """
 
     name: str
@@ -45,7 +46,10 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Tightness:
-    """The largest ratio of a bound's smaller side to its larger, and where it was reached."""
+    """The largest ratio of a bound's smaller side to its larger, and where it was reached.
+
+    Degenerate instances, such as those with a small discount or one state, do not count.
+    """
 
     ratio: float
     model: Instance
@@ -53,13 +57,18 @@ class Tightness:
 
 @dataclass(frozen=True)
 class Evidence:
-    """The instances that met the hypotheses, on none of which the claim failed."""
+    """The instances that met the hypotheses, on none of which the claim failed.
+
+    A range holds the least and the greatest value that a free integer or a discount had in them.
+    """
 
     instances: int
     exact_instances: int
     largest_sizes: dict[str, int]
     tolerance: float | None = None
     tightness: Tightness | None = None
+    integer_ranges: dict[str, tuple[int, int]] = field(default_factory=dict)
+    discount_ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
-"""The search for one exact instance on which a claim fails."""
+"""The small search for one exact instance on which a claim fails."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, product, takewhile
+from itertools import chain, cycle, product, takewhile
 
 import numpy as np
 
@@ -14,9 +14,10 @@ from bellcheck.refuter import repair
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, FLOATS, ROUGHER, ROUNDED, Arithmetic
 from bellcheck.refuter.assessing import Assessment, Problem, assess
 from bellcheck.refuter.batches import Batch, shared
+from bellcheck.refuter.coverage import Coverage
 from bellcheck.refuter.evaluator import machine
-from bellcheck.refuter.families import MIXED, Population, draw, frame_of
-from bellcheck.refuter.instances import Point
+from bellcheck.refuter.families import MIXED, Population, draw, ends, frame_of
+from bellcheck.refuter.instances import Point, point_at
 from bellcheck.refuter.limits import (
     WORK_OF_ONE_EVALUATION,
     Budget,
@@ -27,7 +28,7 @@ from bellcheck.refuter.limits import (
 )
 from bellcheck.refuter.machine import Machine, Note
 from bellcheck.refuter.nearby import with_neighbours
-from bellcheck.refuter.optimiser import climb
+from bellcheck.refuter.optimiser import climb, on_odd_islands
 from bellcheck.refuter.tensors import Array
 from bellcheck.refuter.worlds import World, finite_sorts
 
@@ -45,7 +46,7 @@ class Tally:
 
     instances: int = 0
     exact_instances: int = 0
-    sizes: dict[str, int] = field(default_factory=dict)
+    coverage: Coverage = field(default_factory=Coverage)
     notes: set[Note] = field(default_factory=set)
     work: float = 0.0
     # Dense instances with several states: those that were decided, and those where a sum diverged.
@@ -57,6 +58,7 @@ class Tally:
     # Some instance seemed to fail, and that could be neither certified nor dismissed.
     doubted: bool = False
     obstacle: CannotEvaluate | None = None
+    # The exact instance nearest to failing, of those that are not degenerate.
     closest: tuple[float, Point] | None = None
 
     @property
@@ -67,15 +69,21 @@ class Tally:
 
 class Search:
     def __init__(
-        self, problem: Problem, budget: Budget, seed: int, pinned: Point = NOTHING_PINNED
+        self,
+        problem: Problem,
+        budget: Budget,
+        seed: int,
+        pinned: Point = NOTHING_PINNED,
+        coverage: Coverage | None = None,
     ) -> None:
         self.problem, self.budget, self.seed, self.pinned = problem, budget, seed, pinned
         self.arithmetic = FLOATS
-        self.tally = Tally()
+        self.tally = Tally(coverage=coverage or Coverage())
         self.options = problem.assignments(budget.largest_integer, pinned.values)
         self.hard = not problem.is_identity or bool(problem.given.parts)
         self._sorts = finite_sorts(problem.whole)
-        self._promising: tuple[float, Integers] = (-np.inf, {})
+        # The best score and its integers: over all instances, and over those not degenerate.
+        self._promising: list[tuple[float, Integers]] = [(-np.inf, {})] * 2
 
     def run(self) -> Point | None:
         """A failing instance, not yet shrunk."""
@@ -96,9 +104,13 @@ class Search:
         # An identity has no slope to climb, except towards hypotheses that are seldom met.
         well_tested = self.problem.is_identity and self.tally.instances > budget.bound_batch
         if self.hard and self.arithmetic is FLOATS and not well_tested:
-            for shape in self._distinct(budget.climbs):
+            overall, proper = self._promising
+            starts = [overall, proper if proper[0] > -1 else overall]
+            shapes = self._distinct(budget.climbs)
+            shapes *= 2 if len(shapes) == 1 and starts[0][1] != starts[1][1] else 1
+            for shape, (score, env) in zip(shapes, cycle(starts)):
                 with suppress(CannotEvaluate):
-                    yield from self._climb(shape)
+                    yield from self._climb(shape, env) if score >= -8 else ()
 
     def _distinct(self, shapes: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
         frames = {shape: frame_of(*shape, 1, self.pinned.world) for shape in shapes}
@@ -130,8 +142,28 @@ class Search:
         return point
 
     def has_zero_discount(self, point: Point) -> bool:
-        discounts = (s for s in self.problem.symbols if s.role == "discount")
-        return any((point.world.tables[symbol] == 0).any() for symbol in discounts)
+        return any((point.world.tables[symbol] == 0).any() for symbol in self.problem.discounts)
+
+    def _discount_shortfall(self, m: Machine) -> Array:
+        """For each instance, how far its free discounts lie below the middle of their range."""
+        short = np.zeros(m.world.count)
+        for symbol in self.problem.discounts:
+            if symbol not in self.pinned.world.tables:
+                table = m.arithmetic.to_float(m.world.tables[symbol])
+                least = table.reshape(-1, table.shape[-1]).min(0)
+                short += np.maximum(sum(ends(symbol)) / 2 - least, 0)
+        return short
+
+    def _proper_scores(self, m: Machine, seen: Assessment, env: Integers) -> Array:
+        """−∞ for degenerate instances, on which the loosest bounds are tight.
+
+        Those have a small discount, a sort of one member, or no integer above 1.
+        """
+        free = [s for s in self._sorts if not s.members and s.name not in self.pinned.world.sizes]
+        values = [value for var, value in env.items() if var not in self.pinned.values]
+        small = any(m.world.size(sort) == 1 for sort in free) or max(values, default=2) < 2
+        proper = seen.met & (self._discount_shortfall(m) == 0) & (not small)
+        return np.where(proper, seen.score, -np.inf)
 
     def _batch(self, shape: tuple[int, int], count: int, family: str = MIXED) -> Batch:
         if self.pinned is NOTHING_PINNED:
@@ -184,7 +216,7 @@ class Search:
         finally:
             self.tally.work += m.work
 
-    def _record(self, m: Machine, seen: Assessment, generic: Array) -> None:
+    def _record(self, m: Machine, seen: Assessment, env: Integers, generic: Array) -> None:
         tally, met = self.tally, int(seen.met.sum())
         tally.instances += met
         tally.exact_instances += met * (m.arithmetic is EXACT)
@@ -197,8 +229,7 @@ class Search:
             diverged = seen.undefined & ("diverges" in seen.notes)
             tally.generic_met += int((generic & seen.met & ~diverged).sum())
             tally.generic_diverged += int((generic & diverged).sum())
-        for sort in self._sorts if met else ():
-            tally.sizes[sort.name] = max(tally.sizes.get(sort.name, 0), m.world.size(sort))
+        tally.coverage.add(self.problem, m, env, seen.met)
 
     def _within_budget(self, options: Sequence[Integers]) -> Iterator[Integers]:
         allowed = self.tally.work + self.budget.work / 4
@@ -217,18 +248,22 @@ class Search:
                 seen = self._assessed(batch.on(self.arithmetic), env, scored=self.hard)
             if seen is None:
                 continue
-            self._record(batch.on(self.arithmetic), seen, batch.population.generic)
-            if self.hard and seen.score.max() > self._promising[0]:
-                self._promising = (seen.score.max(), env)
-            yield from self._examine(batch.population, seen, env)
+            m = batch.on(self.arithmetic)
+            self._record(m, seen, env, batch.population.generic)
+            scores = (seen.score, self._proper_scores(m, seen, env)) if self.hard else ()
+            for at, score in enumerate(scores):
+                if score.max() > self._promising[at][0]:
+                    self._promising[at] = (score.max(), env)
+            yield from self._examine(batch, seen, env)
 
-    def _examine(self, population: Population, seen: Assessment, env: Integers) -> Iterator[Point]:
+    def _examine(self, batch: Batch, seen: Assessment, env: Integers) -> Iterator[Point]:
         """Hand to exact arithmetic the instances that failed in floats, or nearly."""
-        positions = np.flatnonzero(seen.failed)
+        population, positions = batch.population, np.flatnonzero(seen.failed)
         if self.hard and not self.problem.is_identity:
             ranked = np.argsort(-seen.score, kind="stable")
             near = ranked[(seen.close & ~seen.failed)[ranked]][:_SUSPECTS]
-            near = [*near, *(ranked[:1] if seen.met[ranked[0]] else ())]
+            best = (ranked[0], self._proper_scores(batch.on(self.arithmetic), seen, env).argmax())
+            near = [*near, *(at for at in best if seen.met[at])]
         else:
             near = []
         # Dense instances are the least likely to fail through rounding alone.
@@ -271,22 +306,19 @@ class Search:
         if seen is None:
             self.tally.doubted |= again and self.problem.is_identity
             return
-        self._record(m, seen, generic)
+        self._record(m, seen, env, generic)
         self.tally.instances -= again * int(seen.met.sum())
         self.tally.doubted |= bool(seen.doubted.any())
         if m.arithmetic is ROUNDED:
             return
-        points = [self._point(m.world, int(at), env) for at in np.flatnonzero(seen.failed)]
+        whole = self.problem.whole
+        points = [point_at(whole, m.world, int(at), env) for at in np.flatnonzero(seen.failed)]
         yield from sorted(points, key=self.has_zero_discount)
-        if seen.score is not None and seen.met.any():
-            best = int(seen.score.argmax())
-            if self.tally.closest is None or seen.score[best] > self.tally.closest[0]:
-                self.tally.closest = (seen.score[best], self._point(m.world, best, env))
-
-    def _point(self, world: World, at: int, env: Integers) -> Point:
-        tables = {s: world.tables[s].take([at], -1, mode="clip") for s in self.problem.symbols}
-        sizes = {sort.name: world.size(sort) for sort in self._sorts}
-        return Point(replace(world, sizes=sizes, tables=tables, count=1), env)
+        if seen.score is not None:
+            scores = self._proper_scores(m, seen, env)
+            best = int(scores.argmax())
+            if scores[best] > (self.tally.closest or (-np.inf,))[0]:
+                self.tally.closest = (scores[best], point_at(whole, m.world, best, env))
 
     def _plain_instances(self) -> Iterator[Point]:
         """Tiny instances with many zeros, on some of which an awkward term has an exact value."""
@@ -314,11 +346,10 @@ class Search:
                 if world := repair.repaired(self.problem, symbols, one.world(EXACT), env, at):
                     yield from self._decide(machine(world, EXACT), env, one.generic, again=False)
 
-    def _climb(self, shape: tuple[int, int]) -> Iterator[Point]:
+    def _climb(self, shape: tuple[int, int], env: Integers) -> Iterator[Point]:
         symbols = [s for s in self.problem.symbols if s not in self.pinned.world.tables]
         start = self._batch(shape, self.budget.population).population
-        env = self._promising[1]
-        if not symbols or start.frame.count < self.budget.population or self._promising[0] < -8:
+        if not symbols or start.frame.count < self.budget.population:
             return
         allowed = self.tally.work + self.budget.work
 
@@ -327,9 +358,11 @@ class Search:
                 return np.full(population.frame.count, -9.0)
             m = machine(population.world(FLOATS), FLOATS)
             seen = assess(m, self.problem, env, scored=True, pinned=self.pinned.values)
-            self._record(m, seen, population.generic)
+            self._record(m, seen, env, population.generic)
             self.tally.work += m.work
-            return seen.score
+            # Half of the islands keep away from small discounts, where bounds tie for no reason.
+            steered = on_odd_islands(m.world.count) & ~seen.failed
+            return seen.score - 2 * steered * self._discount_shortfall(m)
 
         start = with_neighbours(start, self.problem.whole, self.seed)
         best, _ = climb(start, symbols, score, self.budget.generations, self.seed)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations, takewhile
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ from bellcheck.refuter.tensors import Array
 from bellcheck.refuter.worlds import Window, World, finite_sorts
 
 _WORK = 30_000
+# A table that is longer than this along an argument is changed only whole, and so stays regular.
+_LARGEST_BY_ENTRY = 7
 _PLAIN = [fmpq(*each) for each in [(0, 1), (1, 1), (1, 2), (-1, 1), (2, 1), (-2, 1), (3, 1)]]
 _DISCOUNTS = [fmpq(*each) for each in [(1, 2), (1, 4), (3, 4), (1, 3), (2, 3), (9, 10), (1, 10)]]
 _DENOMINATORS = (1, 2, 3, 4, 5, 10, 20, 100, 1000, 10_000)
@@ -39,6 +41,7 @@ class Shrinker:
     def __init__(self, problem: Problem, point: Point, pinned: Point, largest: int) -> None:
         self.problem, self.point, self.pinned = problem, point, pinned
         self.symbols = [s for s in problem.symbols if s not in pinned.world.tables]
+        self.largest = largest
         self.options = problem.assignments(largest, pinned.values)
         self.solvable = repair.solvable_for(problem, pinned.world)
         self.work = 0.0
@@ -97,11 +100,18 @@ class Shrinker:
         total = sum(self.point.env.values())
         smaller = sorted(self.options, key=lambda env: sum(env.values()))[:40]
         any(self._adopt(Point(self.point.world, e)) for e in smaller if sum(e.values()) < total)
+        # The options leave a gap below any constant that the claim compares an integer with.
+        for var in (each for each in self.point.env if each not in self.pinned.values):
+            low = self.largest
+            while low + 1 < (high := self.point.env[var]):
+                env = {**self.point.env, var: (low + high) // 2}
+                if not (self.problem.allows(env) and self._adopt(Point(self.point.world, env))):
+                    low = env[var]
 
     def _merged(self, sort: Sort) -> Iterator[Point]:
         """The instance with one member of a sort folded into another."""
         world, size = self.point.world, self.point.world.size(sort)
-        for gone, heir in list(permutations(reversed(range(size)), 2))[:20]:
+        for gone, heir in islice(permutations(reversed(range(size)), 2), 20):
             tables = dict(world.tables)
             for symbol in self.symbols:
                 table = tables[symbol].copy()
@@ -160,6 +170,9 @@ class Shrinker:
         table = self.point.world.tables[symbol]
         drawn = symbol.domain.over if isinstance(symbol.domain, Distribution) else 0
         places = list(np.ndindex(table.shape[: table.ndim - 1 - drawn]))
+        if max(table.shape) > _LARGEST_BY_ENTRY:
+            self._try(symbol, list(_plainer_wholes(symbol, table)))
+            return
         numeric = len(places) > 1 and not drawn and not symbol.result.finite
         if numeric and not set(table.flat) <= set(_PLAIN[:2]):
             # At once: all zero, all one, or a single one.
@@ -177,6 +190,18 @@ class Shrinker:
             tables = [_with(table, place, value) for value in simpler]
             if not self._try(symbol, tables[:2]):
                 self._try(symbol, tables[2:])
+
+
+def _plainer_wholes(symbol: Symbol, table: Array) -> Iterator[Array]:
+    """Tables with one value, or one law, throughout; as far as they are plainer than this one."""
+    if isinstance(symbol.domain, Distribution):
+        row = table.shape[-1 - symbol.domain.over :]
+        first = _with(np.full(row, _PLAIN[0]), (0,) * len(row), _PLAIN[1])
+        options = [np.full(row, fmpq(1, first.size)), first]
+    else:
+        options = [np.array(value) for value in ([0] if symbol.result.finite else _PLAIN[:2])]
+    wholes = (np.broadcast_to(option, table.shape).copy() for option in options)
+    return takewhile(lambda whole: (whole != table).any(), wholes)
 
 
 def _with(table: Array, place: tuple[int, ...], value: Any) -> Array:

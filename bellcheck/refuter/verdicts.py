@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
+from typing import TypeAlias
 
 import numpy as np
 from flint import arb, fmpq
@@ -17,19 +17,28 @@ from bellcheck.language.traversal import free_vars
 from bellcheck.refuter import scalars
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, LOOSE_TOLERANCE, ROUNDED, TOLERANCE
 from bellcheck.refuter.assessing import Problem, assess
+from bellcheck.refuter.coverage import Coverage
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import draw
 from bellcheck.refuter.hypotheses import Formulation, constructive, unquantified
-from bellcheck.refuter.instances import Point, to_instance, to_point
+from bellcheck.refuter.instances import Point, to_instance, to_point, with_derivatives
 from bellcheck.refuter.limits import DEFAULT, Budget, CannotEvaluate, PastLimit
 from bellcheck.refuter.machine import Machine
 from bellcheck.refuter.replaying import replay
 from bellcheck.refuter.results import Counterexample, Evidence, Instance, Tightness, Untested
+from bellcheck.refuter.scales import with_integers_free
 from bellcheck.refuter.search import NOTHING_PINNED, Search
 from bellcheck.refuter.shrinking import Shrinker
 from bellcheck.refuter.sides import deciding_sides, entry, text_of
 from bellcheck.refuter.tensors import Array, Tensor, axis_of, combine
+from bellcheck.refuter.widening import WideSearch
 from bellcheck.refuter.worlds import Window, finite_sorts, unknowns
+
+Outcome: TypeAlias = Counterexample | Evidence | Untested
+
+_UNCERTIFIED = Untested("an instance seems to fail, but the failure could not be certified")
+# A built sequence that is read further out than this is too long to write out.
+_LONGEST_WRITTEN = 40
 
 
 class EvaluatorsDisagree(RuntimeError):
@@ -38,14 +47,30 @@ class EvaluatorsDisagree(RuntimeError):
 
 def refute(
     claim: Claim, *, budget: Budget = DEFAULT, seed: int = 0, fixed: Instance | None = None
-) -> Counterexample | Evidence | Untested:
+) -> Outcome:
     """Search for an instance that meets the hypotheses and breaks the statement.
 
     `fixed` pins the sizes, tables and variables that it has; the rest are searched.
     """
     pinned = NOTHING_PINNED if fixed is None else to_point(claim.whole, fixed, partial=True)
+    outcome = _within_limits(lambda: _outcome(claim, budget, seed, pinned))
+    if isinstance(outcome, Evidence):
+        return widen(claim, outcome, budget=budget, seed=seed, pinned=pinned)
+    return outcome
+
+
+def widen(
+    claim: Claim, small: Evidence, *, budget: Budget, seed: int, pinned: Point = NOTHING_PINNED
+) -> Outcome:
+    """Go on from the small search, which gave the evidence `small`, to the wide one."""
+    if not budget.wide_work:
+        return small
+    return _within_limits(lambda: _widened(with_integers_free(claim), small, budget, seed, pinned))
+
+
+def _within_limits(search: Callable[[], Outcome]) -> Outcome:
     try:
-        return _outcome(claim, budget, seed, pinned)
+        return search()
     except RecursionError:
         return Untested(str(PastLimit("the depth of a term")))
     except OverflowError:
@@ -54,14 +79,32 @@ def refute(
         return Untested(str(obstacle))
 
 
-def _outcome(
-    claim: Claim, budget: Budget, seed: int, pinned: Point
-) -> Counterexample | Evidence | Untested:
+def _widened(claim: Claim, small: Evidence, budget: Budget, seed: int, pinned: Point) -> Outcome:
+    formulation = constructive(claim, frozenset(pinned.world.tables))
+    covered = Coverage(
+        dict(small.largest_sizes), dict(small.integer_ranges), dict(small.discount_ranges)
+    )
+    search = WideSearch(Problem(formulation.claim), budget, seed, pinned, covered)
+    if found := search.run():
+        return _counterexample(claim, formulation, found, pinned, budget)
+    if search.doubted:
+        return _UNCERTIFIED
+    return replace(
+        small,
+        instances=small.instances + search.instances,
+        exact_instances=small.exact_instances + search.exact_instances,
+        largest_sizes=covered.sizes,
+        integer_ranges=covered.integers,
+        discount_ranges=covered.discounts,
+    )
+
+
+def _outcome(claim: Claim, budget: Budget, seed: int, pinned: Point) -> Outcome:
     summaries, doubts = [], []
     for formulation in _formulations(claim, pinned):
         search = Search(Problem(formulation.claim), budget, seed, pinned)
         if found := search.run():
-            return _counterexample(claim, formulation, search, found)
+            return _counterexample(claim, formulation, search.smaller_than(found), pinned, budget)
         summary = _summary(claim, formulation, search)
         summaries.append(summary)
         doubts += [summary] * search.tally.doubted
@@ -111,15 +154,13 @@ def _formulations(claim: Claim, pinned: Point) -> Iterator[Formulation]:
 
 
 def _counterexample(
-    claim: Claim, formulation: Formulation, search: Search, found: Point
+    claim: Claim, formulation: Formulation, found: Point, pinned: Point, budget: Budget
 ) -> Counterexample | Untested:
-    problem, pinned = search.problem, search.pinned
-    small = Shrinker(
-        problem, search.smaller_than(found), pinned, search.budget.largest_integer
-    ).run()
+    problem = Problem(formulation.claim)
+    small = Shrinker(problem, found, pinned, budget.largest_integer).run()
     located = _certified(problem, small, pinned) or _certified(problem, found, pinned)
     if located is None:
-        return Untested("an instance seems to fail, but the failure could not be certified")
+        return _UNCERTIFIED
     m = machine(located.world, EXACT, certify=True)
     with m.running():
         left, right, where = deciding_sides(m, problem.claim.statement, located.values)
@@ -135,10 +176,7 @@ def _counterexample(
         return Untested("an instance fails, but the second evaluator finds the claim undefined")
     agreed = again.given is True and again.holds is False
     if agreed and exact and again.exact:
-        agreed = (Fraction(again.lhs), Fraction(again.rhs)) == (
-            Fraction(result.lhs),
-            Fraction(result.rhs),
-        )
+        agreed = (again.lhs, again.rhs) == (result.lhs, result.rhs)
     if not agreed and not again.exact:
         return Untested("an instance fails by too little for the second evaluator to confirm")
     if not agreed:
@@ -188,11 +226,14 @@ def _model(claim: Claim, formulation: Formulation, point: Point, *, must_fail: b
         whole = Point(replace(point.world, tables=tables, own_windows=windows), point.values)
         complete = all(symbol in tables for symbol in own.symbols)
         if complete and (not (formulation.derived and must_fail) or _certified(own, whole, whole)):
-            return to_instance(claim.whole, whole)
-    return replace(to_instance(formulation.claim.whole, point), sizes=sizes)
+            return with_derivatives(claim.whole, to_instance(claim.whole, whole))
+    built = formulation.claim.whole
+    return replace(with_derivatives(built, to_instance(built, point)), sizes=sizes)
 
 
 def _written_out(m: Machine, symbol: Symbol, table: Table, point: Point, reach: int) -> Array:
+    if INTEGER in symbol.takes and reach > _LONGEST_WRITTEN:
+        raise PastLimit(f"the entries of {symbol.name} that are written out")
     params = indices_of(table)
     shape = [reach if sort is INTEGER else m.world.size(sort) for sort in symbol.takes]
     values = [
@@ -209,7 +250,7 @@ def _summary(claim: Claim, formulation: Formulation, search: Search) -> Evidence
     if tally.diverges:
         return Untested("an infinite sum or a limit diverges in general", diverges=True)
     if tally.doubted:
-        return Untested("an instance seems to fail, but the failure could not be certified")
+        return _UNCERTIFIED
     hindered = tally.obstacle is not None and type(tally.obstacle) in (PastLimit, CannotEvaluate)
     if hindered and tally.decided_states < min(3, search.pinned.world.sizes.get("state", 3)):
         return Untested(str(tally.obstacle))
@@ -221,7 +262,7 @@ def _summary(claim: Claim, formulation: Formulation, search: Search) -> Evidence
         return Untested("no instance that was tried meets the hypotheses")
     # A hypothesis with no table in it may be asking for one state or one action.
     free_sizes = all(map(unknowns, search.problem.given.parts))
-    for name, size in tally.sizes.items():
+    for name, size in tally.coverage.sizes.items():
         if (
             size == 1
             and free_sizes
@@ -238,7 +279,16 @@ def _summary(claim: Claim, formulation: Formulation, search: Search) -> Evidence
         tolerance = scalars.WIDEST_TIE
     tightness = _tightness(claim, formulation, search)
     instances = max(tally.instances, tally.exact_instances)
-    return Evidence(instances, tally.exact_instances, tally.sizes, tolerance, tightness)
+    covered = tally.coverage
+    return Evidence(
+        instances,
+        tally.exact_instances,
+        covered.sizes,
+        tolerance,
+        tightness,
+        covered.integers,
+        covered.discounts,
+    )
 
 
 def _tightness(claim: Claim, formulation: Formulation, search: Search) -> Tightness | None:

@@ -14,7 +14,7 @@ from itertools import product
 from typing import TypeAlias
 
 from bellcheck.refuter.results import Filling, Instance
-from bellcheck.reporting.layout import symbol_text
+from bellcheck.reporting.names import symbol_text
 
 # Past these, the grids beside the diagram are easier to read.
 MOST_STATES = 5

@@ -113,6 +113,7 @@ def _templates() -> Environment:
         "diagrams": diagrams,
         "excerpt": excerpt,
         "lay_out": layout.lay_out,
+        "side_values": layout.side_values,
         "labels": _LABELS,
         "plot_uri": plot_uri,
         "pasteable_test": pasteable_test,

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from typing import Any
 
 from bellcheck.refuter.results import Counterexample, Filling, Instance
+from bellcheck.reporting.legend import legend, title
+from bellcheck.reporting.names import symbol_text
+from bellcheck.reporting.runs import runs_of
 from bellcheck.reporting.wording import sizes_text
 
 _LAWS = ("transition", "policy", "start")
 _ORDER = ("discount", "transition", "reward", "start", "policy")
-_ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "bar": "\u0304"}
-_FONTS = re.compile(r"\\(?:math[a-z]+|text|operatorname|boldsymbol)\s*")
+# A table with a longer argument than this, time aside, is given by its runs of equal entries.
+_LONGEST_LISTED = 6
+_LONGEST_SIDE = 40
+_FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 
 
 @dataclass(frozen=True)
@@ -31,24 +36,7 @@ class Grid:
 class Layout:
     sentence: str
     grids: tuple[Grid, ...]
-
-
-def symbol_text(latex: str) -> str:
-    r"""A symbol's name as plain text: \hat{\pi}_{1} is π̂_1."""
-    text = re.sub(r"\\(?:var)?([A-Za-z]+)", _greek, _FONTS.sub("", latex))
-    text = re.sub(
-        rf"\\({'|'.join(_ACCENTS)})\s*\{{?(\w)\}}?", lambda m: m[2] + _ACCENTS[m[1]], text
-    )
-    return re.sub(r"(?<![_^])\{(\w+)\}|\{(.)\}", lambda m: m[1] or m[2], text)
-
-
-def _greek(match: re.Match[str]) -> str:
-    case = "CAPITAL" if match[1][0].isupper() else "SMALL"
-    name = match[1].upper().replace("LAMBDA", "LAMDA")  # Unicode's spelling.
-    try:
-        return unicodedata.lookup(f"GREEK {case} LETTER {name}")
-    except KeyError:
-        return match[0]
+    legend: tuple[str, ...] = ()  # What the symbols mean that the formula does not show.
 
 
 def entries(values: Any, index: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], str]]:
@@ -62,7 +50,28 @@ def entries(values: Any, index: tuple[int, ...] = ()) -> Iterator[tuple[tuple[in
 
 def sides_text(counterexample: Counterexample) -> str:
     enclosed = "" if counterexample.exact else " (certified enclosures)"
-    return f"left {counterexample.lhs}, right {counterexample.rhs}{enclosed}"
+    left, right = side_values(counterexample)
+    return f"left {left}, right {right}{enclosed}"
+
+
+def side_values(counterexample: Counterexample) -> tuple[str, str]:
+    """Each side as it is, or for a very long fraction enough digits to tell it from the other."""
+    left, right = counterexample.lhs, counterexample.rhs
+    long = [len(side) > _LONGEST_SIDE and _FRACTION.fullmatch(side) for side in (left, right)]
+    digits = 8
+    while True:
+        context = Context(prec=digits)
+        near = [_decimal(side, context) for side in (left, right)] if any(long) else [left, right]
+        if near[0] != near[1] or left == right or digits > len(left) + len(right):
+            return f"≈ {near[0]}" if long[0] else left, f"≈ {near[1]}" if long[1] else right
+        digits *= 2
+
+
+def _decimal(side: str, context: Context) -> Decimal | str:
+    above, _, below = side.partition("/")
+    return (
+        context.divide(Decimal(above), Decimal(below or 1)) if _FRACTION.fullmatch(side) else side
+    )
 
 
 def counterexample_text(counterexample: Counterexample, *, whole: bool = True) -> str:
@@ -75,22 +84,24 @@ def counterexample_text(counterexample: Counterexample, *, whole: bool = True) -
 def lay_out(instance: Instance) -> Layout:
     facts = [sizes_text(instance.sizes)] if instance.sizes else []
     groups: dict[tuple[_Axis, ...], dict[str, dict[tuple[int, ...], str]]] = {}
+    large = []
     for filling in sorted(instance.tables, key=_prominence):
         values = dict(entries(filling.values))
         distinct = set(values.values())
-        if not values or (distinct == {"1"} and filling.role in _LAWS):
+        if not values or (distinct == {"1"} and filling.role in _LAWS and filling.result == "real"):
             continue  # The only law on one outcome says nothing.
         if len(distinct) == 1:
             value = _value(filling, distinct.pop())
-            facts.append(
-                f"{symbol_text(filling.name)} = {value}" + " throughout" * (len(values) > 1)
-            )
+            facts.append(f"{title(filling)} = {value}" + " throughout" * (len(values) > 1))
+        elif any(instance.sizes.get(sort, 0) > _LONGEST_LISTED for sort in filling.sorts):
+            large.append(_by_runs(filling, values))
         else:
             axes, columns = _columns(filling, values)
             groups.setdefault(axes, {}).update(columns)
     facts += [f"{symbol_text(name)} = {value}" for name, value in instance.variables.items()]
     facts += [_path(path) for path in instance.trajectory if instance.sizes.get(path.result) != 1]
-    return Layout(", ".join(facts), tuple(_grid(*group) for group in groups.items()))
+    grids = (*(_grid(*group) for group in groups.items()), *large)
+    return Layout(", ".join(facts), grids, legend(instance))
 
 
 @dataclass(frozen=True)
@@ -127,8 +138,8 @@ def _columns(
     )
     columns: dict[str, dict[tuple[int, ...], str]] = {}
     for index, value in values.items():
-        title = symbol_text(filling.name) + (f" →{index[-1]}" if spread else "")
-        columns.setdefault(title, {})[tuple(index[i] for i in kept)] = _value(filling, value)
+        column = title(filling) + (f" →{index[-1]}" if spread else "")
+        columns.setdefault(column, {})[tuple(index[i] for i in kept)] = _value(filling, value)
     return axes, columns
 
 
@@ -141,8 +152,20 @@ def _grid(axes: tuple[_Axis, ...], columns: dict[str, dict[tuple[int, ...], str]
         for index in next(iter(columns.values()))
     )
     clock = next((axis for axis in axes if axis.sort == "time"), None)
-    caption = f"later times repeat from time {clock.first + clock.repeat_from}" if clock else ""
+    caption = _repeats(clock.first + clock.repeat_from) if clock else ""
     return Grid((*(axis.sort for axis in axes), *columns), rows, len(axes), caption)
+
+
+def _repeats(time: int) -> str:
+    return f"later times repeat from time {time}"
+
+
+def _by_runs(filling: Filling, values: dict[tuple[int, ...], str]) -> Grid:
+    runs = runs_of(filling, {index: _value(filling, value) for index, value in values.items()})
+    captions = [_repeats(filling.first + filling.repeat_from)] * ("time" in runs.arguments)
+    captions += [f"{title(filling)} is 0 elsewhere"] * runs.omits_zeros
+    header = (*runs.arguments, title(filling))
+    return Grid(header, runs.rows, len(runs.arguments), "; ".join(captions))
 
 
 def _path(filling: Filling) -> str:

@@ -130,6 +130,8 @@ def _in_brief(finding: Finding) -> str:
     said += [f"Help: {finding.help}"] if finding.help else []
     head = f"- {_text(location(finding))}, **{label(finding)}** {_inline(finding.formula)}"
     items = list(map(_prose, said))
+    if finding.verdict is Verdict.TESTED and finding.evidence:
+        items.insert(0, f"Evidence: {_text(evidence_text(finding.evidence))}")
     if finding.comment:
         items.append(indent(_to_paste(finding.comment), "    ").lstrip())
     return "\n  - ".join([head.rstrip(), *items])
@@ -191,6 +193,8 @@ def _near_miss(miss: Finding, of: Finding) -> str:
 
 
 def _grids(instance: Instance) -> Iterator[str]:
-    for grid in lay_out(instance).grids:
+    layout = lay_out(instance)
+    for grid in layout.grids:
         yield _table(list(map(_text, grid.header)), (list(map(_text, row)) for row in grid.rows))
         yield f"({grid.caption})" if grid.caption else ""
+    yield "\n".join(f"- {_text(line)}" for line in layout.legend)

@@ -112,6 +112,8 @@ def _listing(findings: Sequence[Finding], view: View) -> Iterator[str]:
         if not finding.verdict.passed:
             code = f" [{finding.code}]" if finding.verdict is Verdict.UNCHECKED else ""
             lines.insert(0, finding.message + code)
+        if finding.verdict is Verdict.TESTED and finding.evidence:
+            lines.insert(0, f"evidence: {evidence_text(finding.evidence)}")
         if finding.help:
             lines.append(f"help: {finding.help}")
         yield from (f"      {one_line(line)}" for line in lines)
@@ -205,7 +207,8 @@ def _proof(proof: ProofText) -> Iterator[str]:
 def _with_grids(sentence: str, instance: Instance, bullet: str) -> Iterator[str]:
     yield bullet + one_line(sentence)
     indent = " " * len(bullet) + "  "
-    for position, grid in enumerate(lay_out(instance).grids):
+    layout = lay_out(instance)
+    for position, grid in enumerate(layout.grids):
         if position:
             yield ""
         rows = [[one_line(cell) for cell in row] for row in (grid.header, *grid.rows)]
@@ -215,3 +218,4 @@ def _with_grids(sentence: str, instance: Instance, bullet: str) -> Iterator[str]
             yield f"{indent}{'  '.join(cells[: grid.keys])} | {'  '.join(cells[grid.keys :])}"
         if grid.caption:
             yield f"{indent}({grid.caption})"
+    yield from (indent + one_line(line) for line in layout.legend)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from bellcheck import codes
 from bellcheck.findings import Finding, Verdict
+from bellcheck.reporting.names import symbol_text
 
 if TYPE_CHECKING:
     from bellcheck.refuter.results import Evidence
@@ -81,10 +82,18 @@ def sizes_text(sizes: dict[str, int]) -> str:
     return ", ".join(counted(sizes[sort], sort) for sort in order)
 
 
+def _range_text(name: str, low: str, high: str) -> str:
+    return f", {symbol_text(name)} " + (f"= {low}" if low == high else f"from {low} to {high}")
+
+
 def evidence_text(evidence: Evidence) -> str:
     text = f"{counted(evidence.instances, 'instance')}, {evidence.exact_instances:,} exact"
     if evidence.largest_sizes:
         text += f", up to {sizes_text(evidence.largest_sizes)}"
+    for name, (least, greatest) in evidence.integer_ranges.items():
+        text += _range_text(name, f"{least:,}", f"{greatest:,}")
+    for name, (low, high) in evidence.discount_ranges.items():
+        text += _range_text(name, f"{low:.7g}", f"{high:.7g}")
     if evidence.tolerance is not None:
         text += f", tolerance {evidence.tolerance:.2g}"
     if evidence.tightness is not None:

@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from bellcheck.refuter.results import Filling, Instance
+from bellcheck.refuter.results import Counterexample, Filling, Instance
 from bellcheck.reporting.diagrams import draw
-from bellcheck.reporting.layout import lay_out, symbol_text
+from bellcheck.reporting.layout import lay_out, sides_text
+from bellcheck.reporting.names import symbol_text
 
 TIMED = Instance(
     {"state": 1, "action": 1},
@@ -71,3 +72,30 @@ def test_a_model_that_varies_is_drawn_at_its_first_time():
 def test_a_model_too_big_to_read_is_not_drawn():
     dense = Filling("P", ("state", "state"), [["1/5"] * 5] * 5, "transition")
     assert draw(Instance({"state": 5}, (dense,))) == []
+
+
+def test_a_long_chain_is_told_by_its_steps():
+    def row(state):
+        return [str(int(after == min(state + 1, 39))) for after in range(40)]
+
+    moves = [[row(state)] * 2 for state in range(40)]
+    pay = [["0", str(int(state >= 30))] for state in range(40)]
+    tables = (
+        Filling("P", ("state", "action", "state"), moves, "transition"),
+        Filling("r", ("state", "action"), pay, "reward"),
+    )
+    chain, rewards = lay_out(Instance({"state": 40, "action": 2}, tables)).grids
+    assert (chain.header, chain.caption) == (("state", "→state", "P"), "P is 0 elsewhere")
+    assert chain.rows == (("0 to 38", "state + 1", "1"), ("39", "state", "1"))
+    assert (rewards.header, rewards.rows) == (("state", "action", "r"), (("30 to 39", "1", "1"),))
+
+
+def test_a_policy_that_always_takes_action_1_is_shown():
+    always = Filling(r"\pi", ("state",), ["1", "1"], "policy", "action")
+    assert "π = action 1 throughout" in lay_out(Instance({"state": 2}, (always,))).sentence
+
+
+def test_a_very_long_side_gets_the_digits_that_tell_it_from_the_other():
+    barely_more = f"1{'0' * 11}3{'0' * 4999}1/1{'0' * 5012}"
+    found = Counterexample(Instance({}), barely_more, "1")
+    assert sides_text(found) == "left ≈ 1.000000000003000, right 1"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from math import lcm, prod
 from typing import Any
@@ -12,7 +12,13 @@ from typing import Any
 from bellcheck.language import terms as t
 from bellcheck.language.terms import INTEGER, Condition, Node, Sort, Symbol, Table, Term, Var
 from bellcheck.language.traversal import TRAJECTORY, free, on_trajectory, walk
-from bellcheck.refuter.limits import LARGEST_NUMBER_BITS, CannotEvaluate, PastLimit
+from bellcheck.refuter.limits import (
+    DEEPEST_NESTING,
+    LARGEST_NUMBER_BITS,
+    CannotEvaluate,
+    PastLimit,
+    longest_recursion,
+)
 from bellcheck.refuter.naive import numbers
 from bellcheck.refuter.naive.algebra import average, by_recurrence, reduce_rows, total
 from bellcheck.refuter.naive.numbers import Jet, Number, Undefined, standard
@@ -24,6 +30,10 @@ _MOST_STEPS = 2_000_000
 _SETTLING = 40
 _ROUNDING = Fraction(1, 10**50)
 _ALLOWED = {"=": (0,), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,)}
+
+
+class _TooDeep(Exception):
+    """Holds the calls that one recursion has put off, and the next to put off."""
 
 
 def _counting_places(node: Node) -> list[Term]:
@@ -60,7 +70,10 @@ class Interpreter:
         sizes: Mapping[str, int],
         tables: Mapping[Symbol, Filling],
         variables: Mapping[Var, int],
+        named: Mapping[str, int] | None = None,
     ) -> None:
+        """A quantified integer takes its first few values, and the one that `named` gives it."""
+        self._named = named or {}
         self.sizes, self.tables = sizes, tables
         self.start: Scope = dict(variables)
         self.rounded = False
@@ -261,15 +274,40 @@ class Interpreter:
             return scope[table](args) if table in scope else self._look_up(table, args)
         if isinstance(table, t.FixedPoint):
             return self.once(table, scope, None, lambda: self._fixed_point(table, scope))[args]
-        assert isinstance(table, t.Function | t.Recursive)
+        if isinstance(table, t.Recursive):
+            return self._recursion(table, args, scope)
+        assert isinstance(table, t.Function)
+        bound = zip(table.params, args, strict=True)
+        return self.once(table, scope, args, lambda: self.value(table.body, scope | dict(bound)))
 
-        def at(args: tuple[int, ...]) -> Number:
-            inner = {**scope, **dict(zip(table.params, args, strict=True))}
-            if isinstance(table, t.Recursive):
-                inner[table.unknown] = lambda more: self.call(table, more, scope)
-            return self.value(table.body, inner)
+    def _recursion(self, table: t.Recursive, args: tuple[int, ...], scope: Scope) -> Number:
+        """A call that lies too deep is put off: it is made first, and the others made again."""
+        known: dict[tuple[int, ...], Number] = self.once(table, scope, None, dict)
 
-        return self.once(table, scope, args, lambda: at(args))
+        def at(depth: int, args: tuple[int, ...]) -> Number:
+            if args not in known:
+                if depth == DEEPEST_NESTING:
+                    raise _TooDeep(waiting, args)
+                inner = scope | dict(zip(table.params, args, strict=True))
+                inner[table.unknown] = partial(at, depth + 1)
+                known[args] = self.value(table.body, inner)
+            return known[args]
+
+        waiting = [args]
+        while waiting:
+            try:
+                at(0, waiting[-1])
+                waiting.pop()
+            except _TooDeep as deep:
+                if deep.args[0] is not waiting:
+                    raise
+                waiting.append(deep.args[1])
+                longest = longest_recursion(
+                    [*args, *self.integers(scope), _largest_constant(table)]
+                )
+                if len(waiting) * DEEPEST_NESTING > longest:
+                    raise PastLimit("the depth of recursion") from None
+        return known[args]
 
     def _look_up(self, symbol: Symbol, args: tuple[int, ...]) -> Number:
         if (symbol, args) not in self._known:
@@ -322,7 +360,10 @@ class Interpreter:
             if var.over.finite
             else self._irregular(condition, scope) + self._checks + 8
         )
-        return ((condition.body, {**scope, var: at}) for at in range(count))
+        far = 0 if var.over.finite else self._named.get(var.name, 0)
+        return (
+            (condition.body, {**scope, var: at}) for at in [*range(count), *[far] * (far >= count)]
+        )
 
     def _pairs(self, node: t.Proportional, scope: Scope) -> list[tuple[Number, Number, bool]]:
         """Both sides at each index, and whether they agree once scaled."""
