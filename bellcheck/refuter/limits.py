@@ -73,5 +73,4 @@ THOROUGH = Budget(
     generations=80,
     population=384,
     work=250_000,
-    wide_work=80_000,
 )

@@ -43,7 +43,8 @@ _FLOAT_ENTRIES, _EXACT_ENTRIES = 30_000, 60
 _LONG_BATCH, _SMALL_INTEGER = 24, 16
 # A float failure with a higher score than this is unlikely to be rounding.
 _CLEAR = 1e-4
-_IDENTITY_SHARE = 1 / 12
+# Of the work for a bound in floats: an identity seldom turns on scale, and exact work is slower.
+_IDENTITY_SHARE, _EXACT_SHARE = 1 / 12, 1 / 4
 _WORK_OF_A_DESCENT = 600_000
 
 
@@ -75,6 +76,7 @@ class WideSearch:
         self._allowed = budget.wide_work * (_IDENTITY_SHARE if problem.is_identity else 1)
         # Exact arithmetic has cleared an instance that clearly failed in floats.
         self._floats_mislead = False
+        self._is_hard = not problem.is_identity or bool(problem.given.parts)
         self._sorts = scales.ranged_sorts(problem.whole)
         self._open = [sort.name for sort in self._sorts if sort.name not in pinned.world.sizes]
 
@@ -86,13 +88,15 @@ class WideSearch:
         options = self.problem.assignments(self.budget.largest_integer, self.pinned.values)
         uneven = [s for s in scales.uneven_sizes(self._sorts) if self._open]
         for at, sizes in enumerate(uneven):
-            yield self._sample(sizes, self._allowed / len(uneven), climbs=3 * at < len(uneven))
+            # The first third have a sort of one member, and are the cheapest to climb on.
+            work = self.budget.wide_work if self._is_hard else self._allowed
+            yield self._sample(sizes, work / len(uneven), climbs=3 * at < len(uneven))
         if not options or scales.is_plain_identity(self.problem):
             return
         start = Scale(dict.fromkeys(self._open, 2), options[0])
         yield from self._structured(start)
-        # Patterns seldom meet hypotheses that random tables can be solved for.
-        for name in self._open if self.problem.given.parts or not self.problem.is_identity else ():
+        # Random tables reach what no pattern does. In exact numbers they would cost too much.
+        for name in self._open if self._is_hard and not self._arithmetic.exact else ():
             sizes = {**start.sizes, name: scales.SIZES[0]}
             yield self._sample(sizes, self._allowed / 4 / len(self._open), climbs=False)
 
@@ -108,7 +112,7 @@ class WideSearch:
         found = search.run()
         self.instances += search.tally.instances
         self.exact_instances += search.tally.exact_instances
-        self.doubted |= search.tally.doubted and search.tally.obstacle is None
+        self.doubted |= search.tally.doubted
         return found
 
     def _structured(self, start: Scale) -> Iterator[Point | None]:
@@ -123,6 +127,7 @@ class WideSearch:
             # A long horizon costs more than many states do, since it takes a step at a time.
             alike = sum(bool(each.sorts) == bool(way.sorts) for each in ways)
             share = self._allowed / alike * (1 if way.sorts else 2)
+            share *= _EXACT_SHARE if self._arithmetic.exact and not self.problem.is_identity else 1
             yield self._grow(first, way, self._work + share)
 
     def _admits(self, scale: Scale) -> bool:

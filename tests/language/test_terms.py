@@ -13,6 +13,7 @@ from bellcheck.language import (
     Var,
     discounted,
     equal,
+    maximum,
     policy,
     series,
     state_at,
@@ -66,6 +67,7 @@ def test_an_outer_trajectory_is_not_captured_by_an_expectation():
         (lambda: Claim(GAMMA == GAMMA), "write x == y as equal"),
         (lambda: 0 <= GAMMA <= 1, "no truth value"),
         (lambda: sum_over(t, g(t)), "series"),
+        (maximum, "no values"),
     ],
 )
 def test_ill_formed_terms_are_refused_by_name(build, complaint):
