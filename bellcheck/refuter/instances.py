@@ -85,7 +85,7 @@ def _as_direction(node: Node, symbol: Symbol, found: Mapping[Symbol, Filling]) -
         raise InstanceError(f"{symbol.name} does not have the shape of {law.name}")
     if (_row_sums(law, slopes) != 0).any() or ((chances == 0) & (slopes != 0)).any():
         raise InstanceError(f"{symbol.name} must sum to 0, and be 0 where {law.name} is")
-    direction = slopes / np.where(chances == 0, fmpq(1), chances)
+    direction = slopes / np.where(chances == 0, 1, chances)
     return replace(filling, values=direction[..., 0].astype(str).tolist())
 
 

@@ -117,7 +117,7 @@ def directions(node: Node, sorts: Sequence[str], variables: Sequence[Var]) -> li
     marks = sorted({ceil(each) + 1 for each in scales})
     sizes = (*SIZES, *[mark for mark in marks if SIZES[-1] < mark <= LARGEST_SIZE][-1:])
     steps = (*INTEGERS, *[mark for mark in marks if INTEGERS[-1] < mark <= LARGEST_INTEGER][-1:])
-    groups = [(var,) for var in variables]
+    groups: list[tuple[Var, ...]] = [(var,) for var in variables]
     groups += [tuple(each for each in variables if each is not var) for var in variables]
     found = [Direction((name,), (), sizes) for name in sorts]
     found += [Direction((), g, steps) for g in dict.fromkeys([*groups, tuple(variables)]) if g]

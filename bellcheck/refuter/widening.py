@@ -121,7 +121,7 @@ class WideSearch:
         ways = [way for way in ways if any(self._admits(way.at(start, n)) for n in way.steps)]
         first = self._probe(start, np.arange(RECIPES), self._work + self._allowed, counts=True)
         if first is None or first.fails:
-            yield first and self._least(first, [])
+            yield None if first is None else self._least(first, [])
             return
         for way in ways:
             # A long horizon costs more than many states do, since it takes a step at a time.

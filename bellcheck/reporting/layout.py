@@ -164,6 +164,7 @@ def _by_runs(filling: Filling, values: dict[tuple[int, ...], str]) -> Grid:
     runs = runs_of(filling, {index: _value(filling, value) for index, value in values.items()})
     captions = [_repeats(filling.first + filling.repeat_from)] * ("time" in runs.arguments)
     captions += [f"{title(filling)} is 0 elsewhere"] * runs.omits_zeros
+    captions += [f"the same for every {' and '.join(runs.ignored)}"] * bool(runs.ignored)
     header = (*runs.arguments, title(filling))
     return Grid(header, runs.rows, len(runs.arguments), "; ".join(captions))
 

@@ -19,6 +19,7 @@ class Runs:
     arguments: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     omits_zeros: bool
+    ignored: tuple[str, ...]  # The arguments that have several values and make no difference.
 
 
 def runs_of(filling: Filling, cells: Cells) -> Runs:
@@ -42,10 +43,12 @@ def runs_of(filling: Filling, cells: Cells) -> Runs:
         return " to ".join(position(at, end) for end in dict.fromkeys(ends))
 
     rows = tuple((*map(stretch, range(len(sorts)), ends), value) for ends, value in runs)
-    arguments = ["time" if sort == "integer" else sort for sort in sorts]
-    if filling.sorts[kept[-1]] in filling.sorts[: kept[-1]]:
-        arguments[-1] = f"→{arguments[-1]}"
-    return Runs(tuple(arguments), rows, "0" in cells.values())
+    names = [
+        "→" * (sort in filling.sorts[:at]) + ("time" if sort == "integer" else sort)
+        for at, sort in enumerate(filling.sorts)
+    ]
+    ignored = tuple(names[at] for at, last in enumerate(max(cells)) if last and at not in kept)
+    return Runs(tuple(names[at] for at in kept), rows, "0" in cells.values(), ignored)
 
 
 def _matters(cells: Cells, at: int) -> bool:

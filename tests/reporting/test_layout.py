@@ -85,7 +85,8 @@ def test_a_long_chain_is_told_by_its_steps():
         Filling("r", ("state", "action"), pay, "reward"),
     )
     chain, rewards = lay_out(Instance({"state": 40, "action": 2}, tables)).grids
-    assert (chain.header, chain.caption) == (("state", "→state", "P"), "P is 0 elsewhere")
+    assert chain.header == ("state", "→state", "P")
+    assert chain.caption == "P is 0 elsewhere; the same for every action"
     assert chain.rows == (("0 to 38", "state + 1", "1"), ("39", "state", "1"))
     assert (rewards.header, rewards.rows) == (("state", "action", "r"), (("30 to 39", "1", "1"),))
 
