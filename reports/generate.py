@@ -53,6 +53,7 @@ def erratum(row: Row, library: Library) -> Iterator[str]:
         for grid in lay_out(found.model).grids:
             yield table(grid.header, grid.rows)
             yield from [f"({grid.caption})"] if grid.caption else []
+        yield from lay_out(found.model).legend
     yield f"Fix:\n\n```math\n{row['fix']}\n```"
     yield f"In the library: {links(row, library)}."
 

@@ -15,12 +15,20 @@ from bellcheck.refuter import DEFAULT, tightness
 # Gradients and listed trajectories are evaluated exactly, at a cost that explodes with the size.
 _SMALL = replace(DEFAULT, shapes=((2, 2), (1, 1), (3, 2)), assignments=9, work=20_000)
 
+_TIGHT = 0.99
 _BRIEF = replace(DEFAULT, shapes=((2, 2), (1, 1)), climbs=((2, 2),), generations=16, exact=1)
 
 
 def may_be_tight(bound: Claim) -> bool:
     """A short search, which spares most failing and loose bounds the full one."""
     return (tightness(bound, _BRIEF) or 0) > 0.8
+
+
+def is_loose(bound: Claim) -> bool:
+    """Whether small instances leave a gap, so that the wide search would be wasted on it."""
+    found = check_claim(bound, budget=replace(DEFAULT, wide_work=0))
+    reached = found.evidence and found.evidence.tightness
+    return not found.verdict.passed or bool(reached and reached.ratio < _TIGHT)
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from bellcheck.audit import slips
-from bellcheck.audit.checking import checked, may_be_tight
+from bellcheck.audit.checking import checked, is_loose, may_be_tight
 from bellcheck.audit.sites import Change, Site, patched
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
@@ -35,7 +35,6 @@ _MOST_WORK = 6000  # Subformulas read in one search.
 _REVERSED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
 _SPELLINGS = {"≤": r"\le", "≥": r"\ge", "<": "<", ">": ">"}
 _SIGN, _PREMISE = -1, 2
-_TIGHT = 0.99
 _WORD = re.compile(r"\\[a-zA-Z]+|\S")
 _MARGIN = 3  # In words of LaTeX.
 
@@ -228,13 +227,11 @@ class Search:
             except Unreadable:
                 continue
             if attempt.holds(0) and not _is_hollow(attempt, like):
-                if self._is_bound and member != _SIGN and not may_be_tight(attempt.claim(0)):
+                claim, bounds = attempt.claim(0), self._is_bound and member != _SIGN
+                if bounds and (not may_be_tight(claim) or is_loose(claim)):
                     continue
-                found = checked(attempt.claim(0))
-                reached = found.evidence and found.evidence.tightness
-                loose = self._is_bound and member != _SIGN and reached and reached.ratio < _TIGHT
-                if found.verdict.passed and not loose:
-                    return found.verdict, attempt
+                if (verdict := checked(claim).verdict).passed:
+                    return verdict, attempt
         return None, None
 
     def _edited(self, member: int, change: Change) -> tuple[Statement, str] | None:

@@ -8,6 +8,7 @@ import numpy as np
 from flint import arb
 
 from bellcheck.language.build import indices_of
+from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Symbol
 from bellcheck.language.traversal import free_vars
 from bellcheck.on_model.search import Failure, Tabulated
@@ -23,7 +24,7 @@ from bellcheck.refuter import (
     replay,
 )
 from bellcheck.refuter.families import OnDemand
-from bellcheck.refuter.instances import Point, to_instance
+from bellcheck.refuter.instances import Point, to_instance, with_derivatives
 from bellcheck.refuter.sides import deciding_sides, text_of
 from bellcheck.refuter.tensors import Array, axis_of
 
@@ -69,6 +70,10 @@ def _model(tabulated: Tabulated, failure: Failure, point: Point) -> Instance:
         params = indices_of(table)
         written[symbol] = in_order(m, m.value(table(*params), failure.env), params)
         if any(isinstance(entry, arb) for entry in written[symbol].flat):
-            return to_instance(tabulated.built.claim.whole, point)
+            return _shown(tabulated.built.claim, point)
     tables = OnDemand(m.world.tables.__getitem__, written)
-    return to_instance(tabulated.claim.whole, Point(replace(m.world, tables=tables), point.values))
+    return _shown(tabulated.claim, Point(replace(m.world, tables=tables), point.values))
+
+
+def _shown(claim: Claim, point: Point) -> Instance:
+    return with_derivatives(claim.whole, to_instance(claim.whole, point))

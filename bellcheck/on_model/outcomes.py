@@ -36,7 +36,7 @@ def refute_on(
         diverges = isinstance(general, Untested) and general.diverges
         if isinstance(general, Counterexample) or diverges:
             return general, ""
-    tried = Tried(doubted=isinstance(general, Untested) and "fail" in general.reason)
+    tried = Tried(doubted=isinstance(general, Untested) and general.doubted)
     try:
         if found := _counterexample(claim, pinned, budget, seed, tried):
             return found, ""

@@ -16,7 +16,7 @@ from bellcheck.on_model.pinning import Pinned, is_timed
 from bellcheck.on_model.solving import Solver, converted
 from bellcheck.on_model.tabulating import BRANCH, CHANCE, SUCCESSOR, Solved
 from bellcheck.refuter.arithmetic import EXACT, FLOATS, Arithmetic
-from bellcheck.refuter.evaluator import _RULES
+from bellcheck.refuter.evaluator import RULES
 from bellcheck.refuter.families import OnDemand, sizes_for
 from bellcheck.refuter.machine import Env, Machine
 from bellcheck.refuter.tensors import Array, Tensor, axis_of
@@ -122,7 +122,7 @@ def _apply(m: Machine, node: Apply, env: Env) -> Tensor:
         case Apply(Function(_, (after,), body), (Apply(table) as successor,)) if table is SUCCESSOR:
             values, places = m.value(body, env), m.value(successor, env)
             if axis_of(after) not in values.axes or (places.data < 0).any():
-                return _RULES[Apply](m, node, env)
+                return RULES[Apply](m, node, env)
             values = values.renamed({axis_of(after): "!next"})
             axes = sorted({*values.axes, *places.axes})
             data, index = (
@@ -132,7 +132,7 @@ def _apply(m: Machine, node: Apply, env: Env) -> Tensor:
             at = axes.index("!next")
             taken = np.take_along_axis(data, index, at).squeeze(at)
             return Tensor((*axes[:at], *axes[at + 1 :]), taken)
-    return _RULES[Apply](m, node, env)
+    return RULES[Apply](m, node, env)
 
 
-_SPARSE = {**_RULES, Apply: _apply}
+_SPARSE = {**RULES, Apply: _apply}

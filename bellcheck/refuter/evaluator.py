@@ -206,7 +206,7 @@ def _step(depth: int) -> Tensor:
     return Tensor((), np.array([scalars.Dual(scalars.NOUGHT, scalars.UNITY, depth)], object))
 
 
-_RULES: dict[type, Rule] = {
+RULES: dict[type, Rule] = {
     terms.Number: lambda m, node, env: m.constant(node.value),
     terms.Member: lambda m, node, env: Tensor((), np.array([node.position])),
     terms.Add: lambda m, node, env: reduce(add, [m.value(term, env) for term in node.terms]),
@@ -233,4 +233,4 @@ _RULES: dict[type, Rule] = {
 
 
 def machine(world: World, arithmetic: Arithmetic, *, certify: bool = False) -> Machine:
-    return Machine(world, arithmetic, _RULES, certify)
+    return Machine(world, arithmetic, RULES, certify)

@@ -78,3 +78,4 @@ class Untested:
     reason: str
     diverges: bool = False
     undefined: bool = False  # On every instance that was tried.
+    doubted: bool = False  # An instance seemed to fail, and that was not confirmed.

@@ -36,7 +36,9 @@ from bellcheck.refuter.worlds import Window, finite_sorts, unknowns
 
 Outcome: TypeAlias = Counterexample | Evidence | Untested
 
-_UNCERTIFIED = Untested("an instance seems to fail, but the failure could not be certified")
+_UNCERTIFIED = Untested(
+    "an instance seems to fail, but the failure could not be certified", doubted=True
+)
 # A built sequence that is read further out than this is too long to write out.
 _LONGEST_WRITTEN = 40
 
@@ -171,14 +173,21 @@ def _counterexample(
     try:
         again = replay(claim, model)
     except CannotEvaluate as obstacle:
-        return Untested(f"an instance fails, but the second evaluator cannot replay it: {obstacle}")
+        return Untested(
+            f"an instance fails, but the second evaluator cannot replay it: {obstacle}",
+            doubted=True,
+        )
     if again.given is None or again.holds is None:
-        return Untested("an instance fails, but the second evaluator finds the claim undefined")
+        return Untested(
+            "an instance fails, but the second evaluator finds the claim undefined", doubted=True
+        )
     agreed = again.given is True and again.holds is False
     if agreed and exact and again.exact:
         agreed = (again.lhs, again.rhs) == (result.lhs, result.rhs)
     if not agreed and not again.exact:
-        return Untested("an instance fails by too little for the second evaluator to confirm")
+        return Untested(
+            "an instance fails by too little for the second evaluator to confirm", doubted=True
+        )
     if not agreed:
         raise EvaluatorsDisagree(f"{result} replays as {again}")
     return result
