@@ -92,8 +92,8 @@ def test_an_input_of_the_author_s_that_is_not_read_fails_the_run(write, preamble
 @pytest.mark.parametrize("given", ["big.tex", "main.tex", "."])
 def test_a_file_past_the_size_limit_fails_the_run(write, given):
     write({"big.tex": FALSE.ljust(limits.FILE_BYTES + 1), "main.tex": ROOT % ("", r"\input{big}")})
-    (finding,) = audit(given)
-    assert (finding.code, "8 MiB" in finding.message) == (codes.UNREADABLE_FILE, True)
+    told = {(finding.code, "8 MiB" in finding.message) for finding in audit(given)}
+    assert told == {(codes.UNREADABLE_FILE, True)}
 
 
 def test_a_folder_that_cannot_be_listed_and_a_broken_link_fail_the_run(write, monkeypatch):

@@ -173,10 +173,12 @@ def failed(trial: Trial) -> Finding | None:
     left, right = (results.stems(member) for member in pair.members)
     defined = {stem(each.head.name) for each in posed[-1].definitions}
     unknown = any(len(s[0]) > 1 and not _is_function(s) for s in (left ^ right) - defined)
-    if unknown or min(_one_sided(each.opaque.claim) for each in posed) > _MOST_NEW_SYMBOLS:
+    is_bound = pair.links[0].sign != "="
+    # A bound that has a symbol on one side alone rests on what that symbol is.
+    most = 0 if is_bound else _MOST_NEW_SYMBOLS
+    if unknown or min(_one_sided(each.opaque.claim) for each in posed) > most:
         return None
     search = Search(trial, (), blame_left=True, judge=partial(_mended, glossary, pair))
-    is_bound = pair.links[0].sign != "="
     edit = search.slip or (None if is_bound else search.best)
     lawless = not _may_rest_on_its_law(glossary, pair)
     means = any(operators_in(member, "E", "int") for member in pair.members)

@@ -55,7 +55,8 @@ class Survey:
     # The parts of further MDPs, such as (TRANSITION, "hat") for P̂.
     parts: frozenset[tuple[Concept, str]]
     pays_costs: bool  # It has c(s, a), and no reward.
-    minimises: bool  # It takes its minimum over actions, or speaks of costs and of no reward.
+    minimises: bool  # Nearly all of its choices among actions are minima.
+    speaks_of_rewards: bool  # In words.
     lower_case_rewards: bool  # It has r_t.
     policy_parameters: frozenset[str]
     start_laws: frozenset[str]  # As in d_μ, or s_0 ∼ μ.
@@ -83,7 +84,8 @@ def survey(
         parts=frozenset(_parts(names)),
         pays_costs=any(mainly(n, Concept.COST) and n.text.islower() for n in called)
         and not any(mainly(name, Concept.REWARD) for name in called),
-        minimises=_minimises(nodes, nouns),
+        minimises=_minimises(nodes),
+        speaks_of_rewards=Concept.REWARD in nouns,
         lower_case_rewards=any(name.text.islower() and name.sub for name in rewards),
         policy_parameters=frozenset(_policy_parameters(uses)),
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
@@ -97,17 +99,15 @@ def survey(
     )
 
 
-def _minimises(nodes: Sequence[Node], nouns: Collection[Concept]) -> bool:
+def _minimises(nodes: Sequence[Node]) -> bool:
     choices = [
         each.kind.removeprefix("arg")
-        for node in nodes
+        for node in set(nodes)
         for each in operators_in(node, "max", "min", "argmax", "argmin")
         if any(written_as(name, Concept.ACTION) for name in bound_names(each))
     ]
-    lowest, highest = choices.count("min"), choices.count("max")
-    # One formula cannot vouch for itself.
-    by_words = Concept.COST in nouns and Concept.REWARD not in nouns and lowest >= highest
-    return by_words or lowest > 2 * highest + 1
+    # A slip or two cannot vouch for themselves.
+    return choices.count("min") > 2 * choices.count("max") + 2
 
 
 def _weights(nodes: Sequence[Node]) -> dict[str, int]:

@@ -183,6 +183,8 @@ def optimising(scope: Scope, model: MDP) -> MDP:
         options = (
             ["min"] if paid or (written and glossary.raised(Property.MINIMISED)) else ["min", "max"]
         )
+    elif glossary.raised(Property.COSTS) and not glossary.survey.speaks_of_rewards:
+        options = ["min", "max"]  # Its costs have the letter of rewards.
     if glossary.survey.minimises:
         options = ["min"]
     lowest = scope.reading.choose(conventions.OPTIMUM, options) == "min"

@@ -293,9 +293,8 @@ def _weights(defined: Name, used: Name) -> list[tuple[Name, Node]] | None:
     if bare(defined) != bare(used) or len(scripts_of(defined)) != len(scripts_of(used)):
         return None
     changed = [(slot, use) for slot, use in pairs if slot != use]
-    fits = [
-        (s, u) for s, u in changed if letters.CONSTANTS.has(s) and s.text == getattr(u, "text", "")
-    ]
+    constants = [(slot, use) for slot, use in changed if letters.CONSTANTS.has(slot)]
+    fits = [(slot, use) for slot, use in constants if isinstance(use, Name) and bare(use) == slot]
     return fits if len(fits) == len(changed) else None
 
 

@@ -126,7 +126,7 @@ def test_an_update_rule_names_its_fixed_point(target, point):
         (r"\frac{2}{3} + 1 = 1.67", "tested"),
         (r"10\% \times 5 + 90\% \times 1 = 1.4", "proved"),
         (r"\sqrt{2} + e^{1} \approx 4.13", "tested"),
-        (r"\sqrt{2} + e^{1} \approx 4.31", "unchecked"),
+        (r"\sqrt{2} + e^{1} \approx 4.31", "refuted"),
         (r"\gamma + \gamma^3 + \gamma^5 + \dots = \frac{\gamma}{1-\gamma^2}", "proved"),
         (r"\frac{2}{3} + 1 = 1.76", "refuted"),
         (

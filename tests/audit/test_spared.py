@@ -13,7 +13,7 @@ SPARED = {
         r"Suppose that $$V^{\pi'}(s) \ge V^\pi(s).$$",
     ),
     "a condition on two policies": (
-        "unchecked",
+        "proved",
         r"The new policy does better: $$Q^\pi(s,\pi'(s)) \ge V^\pi(s).$$",
     ),
     "a successor named in words": (
@@ -25,7 +25,7 @@ SPARED = {
         r"At the goal, $$V^\pi(s) = 0.$$",
     ),
     "one particular MDP": (
-        "unchecked",
+        "definition",
         r"In the grid, $$V^\pi(s_1) = 0.5 + 0.9 V^\pi(s_2).$$",
     ),
     "a denied formula": (
@@ -73,7 +73,7 @@ SPARED = {
         r"\frac{\epsilon}{|A|} \sum_a Q^\pi(s,a) + (1-\epsilon) \max_a Q^\pi(s,a)$$",
     ),
     "plain angle brackets": (
-        "unchecked",
+        "proved",
         r"So $$<f, (1-\gamma) \mu> = \sum_s f(s) (1-\gamma) \mu(s)$$",
     ),
     "a best baseline": (

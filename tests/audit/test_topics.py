@@ -37,7 +37,7 @@ $$\nabla_\theta L(\theta) = «-¦»\sigma(u_\theta(y_2) - u_\theta(y_1)) [\nabla
     "a covariance": r"$$\mathrm{Var}(X + cY) = \mathrm{Var}(X) + «2¦» c \mathrm{Cov}(X,Y) + c^2 \mathrm{Var}(Y)$$",
     "a mixture at one weight": r"""Let $$\pi_\alpha(a|s) := (1-\alpha) \pi(a|s) + \alpha \pi'(a|s), \qquad \alpha \in [0,1].$$ Then
 $$\|d^{\pi_\alpha}_\mu - d^\pi_\mu\|_1 \le \frac{«2¦» \alpha \gamma}{1-\gamma}$$""",
-    "costs under the letter of rewards": r"Each step has a cost. $$V^*(x) = \min_u [R(x,u) + \gamma \sum_{x'} P(x'|x,u) V^*(x')]$$",
+    "costs under the letter of rewards": r"The cost of a policy is discounted. $$V^*(x) = \min_u [R(x,u) + \gamma \sum_{x'} P(x'|x,u) V^*(x')]$$",
 }
 
 

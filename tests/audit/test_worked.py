@@ -148,3 +148,16 @@ def test_only_the_solution_of_a_system_passes(tenths, first, second, error):
     system = rf"$$v(A) = {first} + {rate} v(B), \quad v(B) = {second} + {rate} v(A)$$ Hence "
     assert audit_text(rf"{system}$$v(A) \approx {value:.3f}$$")[-1].verdict.passed
     assert not audit_text(rf"{system}$$v(A) \approx {value + error / 100:.3f}$$")[-1].verdict.passed
+
+
+@pytest.mark.parametrize(
+    "formula", [r"\max\{\} = 0", r"x = \min\{\} = 1", r"\sum_{k=3}^{1} k = 0.5"]
+)
+def test_an_empty_list_is_no_failure_of_ours(formula):
+    found = audit_text(f"$${formula}$$")
+    assert "BC502" not in {f.code for f in found} and not any(f.verdict.passed for f in found)
+
+
+def test_an_estimate_and_its_exact_value_are_two_things():
+    found = audit_text(r"$$V(A) = 3.5, \quad V^\pi(A) = 5.5$$ So $$V^\pi(A) - V(A) = 2.0$$")
+    assert found[-1].verdict.passed

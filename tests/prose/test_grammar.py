@@ -1,6 +1,7 @@
 """What one sentence does to its formulas and symbols."""
 
 import tomllib
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
@@ -123,4 +124,5 @@ def test_a_language_is_one_table_over_the_shared_concepts(language):
 def test_each_phrase_of_the_vocabulary_is_read_as_one_word():
     for pieces, word in vocabulary().phrases.items():
         sentences = Text(read_text(f"zzz {word.text} zzz", format="text")).passages()
-        assert [w for each in sentences for w in each.sentence.words][1] == word, pieces
+        meant = replace(word, kind=Class.SUCH) if word.kind is Class.SO else word
+        assert [w for each in sentences for w in each.sentence.words][1] == meant, pieces

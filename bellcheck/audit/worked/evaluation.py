@@ -212,7 +212,11 @@ class Evaluator:
             value, rest = self._factor(rest)
             return of(self._elementary(operator, scalar(value))), rest
         if kind in ("Pr", "E", "Var") and isinstance(rest[0], Bracket):
-            letter = letters.as_probability(operator) if kind == "Pr" else Name(kind)
+            letter = (
+                letters.as_probability(operator)
+                if kind == "Pr"
+                else Name(kind, sub=operator.sub, sup=operator.sup)
+            )
             value = self.quantity(Product((letter, replace(rest[0], sup=()))))
             return reduce(self._raised, rest[0].sup, value), rest[1:]
         if kind in ("max", "min") and (listed := _listed(rest[0])):

@@ -96,8 +96,19 @@ class Example:
         kinds = (*notation.TABLES, Concept.POLICY, Concept.LAW)
         return bool(self._size) and not entry and (mainly(name, *kinds) or name.font == "bold")
 
+    @cached_property
+    def _confused(self) -> set[str]:
+        """Where a step has both V(A) and V^π(A), they are two things."""
+        marked: dict[str, set[bool]] = {}
+        for name, call in uses_in(*self.nodes):
+            key = key_of(name if call is None else Product((name, call)))
+            marked.setdefault(key, set()).add(letters.PI in name.sub + name.sup)
+        return {key for key, ways in marked.items() if len(ways) > 1}
+
     def _quantity(self, node: Node) -> Grid:
         key = key_of(node)
+        if key in self._confused:
+            raise NotArithmetic
         if (given := self.stated(key)) is not None:
             return self._value(key, given)
         if (entry := self._entry(node)) is not None:

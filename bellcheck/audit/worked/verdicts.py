@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from bellcheck import codes
+from bellcheck import codes, notation
 from bellcheck.audit import wording
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.audit.worked import comparing
@@ -28,6 +28,7 @@ from bellcheck.glossary import Given, Glossary
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.latex.syntax import Dots, Node
 from bellcheck.latex.trees import operators_in, spelled, walk
+from bellcheck.notation import mainly
 
 _SIGNS = (*EQUAL, "<", "≤", ">", "≥", "≠")
 _TAKEN = "brings in an example's numbers, which are taken as given: its model was not read"
@@ -45,6 +46,8 @@ class _Verdicts(Step):
         chooses = any(operators_in(side, "max", "min") for side in sides)
         if example.sampled and (self.sign not in EQUAL or chooses):
             return None
+        if not (self.is_literal or example.used or example.sampled or has_decimals(*self.sides)):
+            return None  # Nothing of the example went into it.
         found = self._finding(example, comparison)
         if not found.verdict.passed:
             return None
@@ -138,7 +141,10 @@ class _Verdicts(Step):
 
 def _is_estimate(given: Given) -> bool:
     head = parts_of(given.sides[0])
-    return head is not None and bool(printed(given.sides[1])) and is_estimate(head[0])
+    entries = len(printed(given.sides[1]))
+    if head is None or (entries > 1 and mainly(head[0], *notation.PAYMENTS)):
+        return False
+    return entries > 0 and is_estimate(head[0])
 
 
 def _lines(example: Example) -> str:

@@ -198,6 +198,10 @@ def tie(step: Step, ours: Sequence[Term], theirs: Sequence[Term]) -> None:
             raise Restart
 
 
+def _is_an_order(script: Node) -> bool:
+    return isinstance(script, Numeral) or letters.INFINITY.has(script)
+
+
 def _entry(at: Place, head: Name, calls: Sequence[Node]) -> Term | None:
     """x_i, v(s) or P(s, s'), where the step also has the whole vector or matrix."""
     step = at.step
@@ -213,6 +217,10 @@ def _entry(at: Place, head: Name, calls: Sequence[Node]) -> Term | None:
         return _table(at, whole, [place])
     slots = (*calls[0].given, *calls[0].items) if calls and isinstance(calls[0], Bracket) else ()
     places = [each for slot in slots if (each := index(at, slot)) is not None and each.sort.finite]
+    norms = (node for node in walk(*step.nodes) if isinstance(node, Bracket) and node.kind == "‖")
+    known = (each.sub[:1] and _is_an_order(each.sub[0]) for each in norms)
+    if not (step.weighted or all(known)):
+        return None  # An unknown norm says nothing of entries.
     kind = kind_of(head)
     count = 2 if (kind, 1) in step.dimensions else kind in step.vectors
     axes = [Var("i", dimension(step, kind, axis)) for axis in range(count)]

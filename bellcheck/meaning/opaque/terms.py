@@ -199,7 +199,9 @@ def _is_called(factors: Sequence[Node]) -> bool:
     slots = slots_of(factors[1])
     if factors[1].kind not in "([" or factors[1].silent or len(slots) > 1:
         return factors[1].kind in "([" and not factors[1].silent
-    capitals = [f for f in factors_of(slots[0]) if isinstance(f, Name) and f.text.isupper()]
+    inside = factors_of(slots[0])
+    capitals = [f for f in inside if isinstance(f, Name) and f.text.isupper()]
+    capitals = [] if any(isinstance(each, Mark) for each in inside) else capitals
     multiplies = len(capitals) > 1 or (
         factors[1].sup == (_MINUS_ONE,) and factors[0].text.isupper()
     )
