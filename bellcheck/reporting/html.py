@@ -31,6 +31,7 @@ _LABELS = (
     "unchecked",
     "notice",
 )
+_MOST_PASTED_ENTRIES = 20_000
 
 
 def render(report: Report, view: View) -> str:
@@ -88,6 +89,14 @@ def _prose(message: str) -> Markup:
     return Markup().join(marked[kind](text) for kind, text in wording.pieces(one_line(message)))
 
 
+def _test_to_paste(finding: Finding) -> str:
+    """A test spells out every entry of its instance, so a large one has none."""
+    instance = finding.counterexample.model if finding.counterexample else finding.witness
+    if instance and layout.entry_count(instance) > _MOST_PASTED_ENTRIES:
+        return ""
+    return pasteable_test(finding)
+
+
 def _number(value: float) -> str:
     return f"{round(value, 1) + 0:g}"  # Adding 0 turns -0 into 0.
 
@@ -116,7 +125,7 @@ def _templates() -> Environment:
         "side_values": layout.side_values,
         "labels": _LABELS,
         "plot_uri": plot_uri,
-        "pasteable_test": pasteable_test,
+        "pasteable_test": _test_to_paste,
         "wording": wording,
     }
     return environment

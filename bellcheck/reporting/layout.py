@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from itertools import chain, product
 from typing import Any
 
 from bellcheck.refuter.results import Counterexample, Filling, Instance
@@ -18,6 +19,8 @@ _LAWS = ("transition", "policy", "start")
 _ORDER = ("discount", "transition", "reward", "start", "policy")
 # A table with a longer argument than this, time aside, is given by its runs of equal entries.
 _LONGEST_LISTED = 6
+# A table with more runs than this is not for redoing by hand, and only its first are shown.
+_MOST_RUNS, _FIRST_RUNS = 50, 12
 _LONGEST_SIDE = 40
 _FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 
@@ -39,13 +42,22 @@ class Layout:
     legend: tuple[str, ...] = ()  # What the symbols mean that the formula does not show.
 
 
-def entries(values: Any, index: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], str]]:
-    """Each value of a nested list, with its position."""
-    if isinstance(values, list | tuple):
-        for position, inner in enumerate(values):
-            yield from entries(inner, (*index, position))
-    else:
-        yield index, str(values)
+def entries(values: Any) -> Iterator[tuple[tuple[int, ...], str]]:
+    """Each value of a table of nested lists, with its position."""
+    shape, cells = _flat(values)
+    return zip(product(*map(range, shape)), map(str, cells), strict=True)
+
+
+def entry_count(instance: Instance) -> int:
+    return sum(len(_flat(filling.values)[1]) for filling in instance.tables)
+
+
+def _flat(values: Any) -> tuple[list[int], list[Any]]:
+    shape, cells = [], [values]
+    while cells and isinstance(cells[0], list | tuple):
+        shape.append(len(cells[0]))
+        cells = list(chain.from_iterable(cells))
+    return shape, cells
 
 
 def sides_text(counterexample: Counterexample) -> str:
@@ -77,31 +89,38 @@ def _decimal(side: str, context: Context) -> Decimal | str:
 def counterexample_text(counterexample: Counterexample, *, whole: bool = True) -> str:
     """The sentence that goes above the grids; unless `whole`, with the sizes alone."""
     model = counterexample.model
-    setting = lay_out(model).sentence if whole else sizes_text(model.sizes)
+    setting = _sentence(model) if whole else sizes_text(model.sizes)
     return (f"with {setting}: " if setting else "") + sides_text(counterexample)
 
 
 def lay_out(instance: Instance) -> Layout:
-    facts = [sizes_text(instance.sizes)] if instance.sizes else []
     groups: dict[tuple[_Axis, ...], dict[str, dict[tuple[int, ...], str]]] = {}
     large = []
     for filling in sorted(instance.tables, key=_prominence):
-        values = dict(entries(filling.values))
-        distinct = set(values.values())
-        if not values or (distinct == {"1"} and filling.role in _LAWS and filling.result == "real"):
+        if len(set(map(str, _flat(filling.values)[1]))) < 2:
+            continue  # The sentence has it.
+        if any(instance.sizes.get(sort, 0) > _LONGEST_LISTED for sort in filling.sorts):
+            large.append(_by_runs(filling))
+        else:
+            axes, columns = _columns(filling, dict(entries(filling.values)))
+            groups.setdefault(axes, {}).update(columns)
+    grids = (*(_grid(*group) for group in groups.items()), *large)
+    return Layout(_sentence(instance), grids, legend(instance))
+
+
+def _sentence(instance: Instance) -> str:
+    facts = [sizes_text(instance.sizes)] if instance.sizes else []
+    for filling in sorted(instance.tables, key=_prominence):
+        _, cells = _flat(filling.values)
+        distinct = set(map(str, cells))
+        if distinct == {"1"} and filling.role in _LAWS and filling.result == "real":
             continue  # The only law on one outcome says nothing.
         if len(distinct) == 1:
             value = _value(filling, distinct.pop())
-            facts.append(f"{title(filling)} = {value}" + " throughout" * (len(values) > 1))
-        elif any(instance.sizes.get(sort, 0) > _LONGEST_LISTED for sort in filling.sorts):
-            large.append(_by_runs(filling, values))
-        else:
-            axes, columns = _columns(filling, values)
-            groups.setdefault(axes, {}).update(columns)
+            facts.append(f"{title(filling)} = {value}" + " throughout" * (len(cells) > 1))
     facts += [f"{symbol_text(name)} = {value}" for name, value in instance.variables.items()]
     facts += [_path(path) for path in instance.trajectory if instance.sizes.get(path.result) != 1]
-    grids = (*(_grid(*group) for group in groups.items()), *large)
-    return Layout(", ".join(facts), grids, legend(instance))
+    return ", ".join(facts)
 
 
 @dataclass(frozen=True)
@@ -160,13 +179,19 @@ def _repeats(time: int) -> str:
     return f"later times repeat from time {time}"
 
 
-def _by_runs(filling: Filling, values: dict[tuple[int, ...], str]) -> Grid:
-    runs = runs_of(filling, {index: _value(filling, value) for index, value in values.items()})
+def _by_runs(filling: Filling) -> Grid:
+    cells = {index: _value(filling, value) for index, value in entries(filling.values)}
+    runs = runs_of(filling, cells)
     captions = [_repeats(filling.first + filling.repeat_from)] * ("time" in runs.arguments)
-    captions += [f"{title(filling)} is 0 elsewhere"] * runs.omits_zeros
+    rows = runs.rows
+    if len(rows) > _MOST_RUNS:
+        captions += [f"the first {_FIRST_RUNS} of {len(rows):,} rows; the JSON report has it whole"]
+        rows = rows[:_FIRST_RUNS]
+    elif runs.omits_zeros:
+        captions += [f"{title(filling)} is 0 elsewhere"]
     captions += [f"the same for every {' and '.join(runs.ignored)}"] * bool(runs.ignored)
     header = (*runs.arguments, title(filling))
-    return Grid(header, runs.rows, len(runs.arguments), "; ".join(captions))
+    return Grid(header, rows, len(runs.arguments), "; ".join(captions))
 
 
 def _path(filling: Filling) -> str:
