@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from bellcheck.numerics import MDP, FiniteHorizonMDP, RandomReward, TimeVarying
+from bellcheck.numerics.batches import Batch, consistent_rollout
+from bellcheck.numerics.groups import Groups
 from bellcheck.numerics.policies import policy_table, uniform_policy
 from bellcheck.numerics.random_models import REWARD_FORMS
 from bellcheck.numerics.rationals import Array, ModelError, Scalar, count, in_unit_interval, zeros
@@ -28,7 +30,9 @@ except ModuleNotFoundError as error:
 
 __all__ = [
     "NUMBERS",
+    "batches",
     "finite_horizon_mdps",
+    "groups",
     "laws",
     "mdps",
     "policies",
@@ -38,6 +42,11 @@ __all__ = [
 ]
 
 NUMBERS = st.sampled_from(list(map(Fraction, ("0", "1", "-1", "2", "-2", "1/2", "-3/4", "3", "5"))))
+# None is 1, so that a value and the action value of the action taken may differ.
+_CHANCES = st.sampled_from(list(map(Fraction, ("1/2", "1/4", "3/4", "1/10", "9/10"))))
+# Close enough that no usual clamp on a KL estimate binds.
+_LOG_PROBS = st.sampled_from(list(map(Fraction, ("-1", "-2", "-1/2", "-1/4", "-5/2"))))
+_DISCOUNTS, _LAMBDAS = ("1/2", "1", "9/10", "99/100", "0"), ("1", "1/2", "19/20", "0")
 
 
 def _unit_choices(choices: Sequence[Scalar], name: str) -> st.SearchStrategy[Fraction]:
@@ -168,22 +177,83 @@ def rollouts(
     *,
     min_steps: int = 1,
     max_steps: int = 12,
-    discounts: Sequence[Scalar] = ("1/2", "1", "9/10", "99/100", "0"),
-    lambdas: Sequence[Scalar] = ("1", "1/2", "19/20", "0"),
+    discounts: Sequence[Scalar] = _DISCOUNTS,
+    lambdas: Sequence[Scalar] = _LAMBDAS,
     rewards: st.SearchStrategy[Any] = NUMBERS,
     values: st.SearchStrategy[Any] = NUMBERS,
     terminations: bool = True,
     time_limits: bool = True,
+    mask: str | None = None,
+    step_discounts: bool = False,
+    off_policy: bool = False,
+    action_values: bool = False,
 ) -> Rollout:
-    """Buffers of rewards, a critic's values and episode ends, as an on-policy learner collects."""
+    """Buffers of rewards, a critic's values and episode ends, as a learner collects them.
+
+    `mask` is "padding", "gaps" or "autoreset". `off_policy` adds both policies' probabilities.
+    """
     # As in Gymnasium, a step can terminate just as time runs out.
     flags = [(False, False)] * 4 + [(True, False), (False, True), (True, True)]
     endings = [x for x in flags if x[0] <= terminations and x[1] <= time_limits]
-    step = st.tuples(rewards, values, values, st.sampled_from(endings))
+    rates = _unit_choices(discounts, "discounts")
+    entries: dict[str, st.SearchStrategy[Any]] = {"rewards": rewards, "values": values}
+    entries |= {"next_values": values, "ends": st.sampled_from(endings)}
+    entries |= {"mask": st.sampled_from([True, True, True, False])} if mask else {}
+    entries |= {"discount": rates} if step_discounts else {}
+    entries |= {"probs": _CHANCES, "behaviour_probs": _CHANCES} if off_policy else {}
+    entries |= {"action_values": values} if action_values else {}
     longest = count(max_steps, "max_steps", least=count(min_steps, "min_steps"))
-    steps = draw(st.lists(step, min_size=min_steps, max_size=longest))
-    paid, now, final, ends = zip(*steps, strict=True)
-    after = [final[t] if any(ends[t]) else now[t + 1] for t in range(len(steps) - 1)] + [final[-1]]
-    terminated, truncated = zip(*ends, strict=True)
-    rates = draw(_unit_choices(discounts, "discounts")), draw(_unit_choices(lambdas, "lambdas"))
-    return Rollout(paid, now, after, terminated, truncated, *rates)
+    steps = draw(st.lists(st.tuples(*entries.values()), min_size=min_steps, max_size=longest))
+    fields: dict[str, Any] = dict(zip(entries, zip(*steps, strict=True), strict=True))
+    fields["terminated"], fields["truncated"] = zip(*fields.pop("ends"), strict=True)
+    if not terminations and mask in ("padding", "gaps"):
+        fields["truncated"] = [True] * len(steps)  # The one episode has to end somehow.
+    fields |= {} if step_discounts else {"discount": draw(rates)}
+    return consistent_rollout(fields | {"lam": draw(_unit_choices(lambdas, "lambdas"))}, mask)
+
+
+@st.composite
+def batches(
+    draw: st.DrawFn,
+    /,
+    layout: str = "TN",
+    *,
+    min_envs: int = 1,
+    max_envs: int = 3,
+    min_steps: int = 1,
+    max_steps: int = 8,
+    discounts: Sequence[Scalar] = _DISCOUNTS,
+    lambdas: Sequence[Scalar] = _LAMBDAS,
+    **options: Any,
+) -> Batch:
+    """Rollouts side by side, each with its own resets. `options` are those of `rollouts`."""
+    steps, envs = draw(_sizes(min_steps, max_steps, "steps")), _sizes(min_envs, max_envs, "envs")
+    if not options.get("step_discounts"):
+        discounts = [draw(_unit_choices(discounts, "discounts"))]
+    lam = draw(_unit_choices(lambdas, "lambdas"))
+    each = rollouts(min_steps=steps, max_steps=steps, discounts=discounts, lambdas=[lam], **options)
+    return Batch([draw(each) for _ in range(draw(envs))], layout)
+
+
+@st.composite
+def groups(
+    draw: st.DrawFn,
+    *,
+    max_prompts: int = 3,
+    min_responses: int = 2,
+    max_responses: int = 4,
+    max_tokens: int = 3,
+    rewards: st.SearchStrategy[Any] = NUMBERS,
+    betas: Sequence[Scalar] = ("1", "1/2", "1/25", "0"),
+    tokens: bool = True,
+) -> Groups:
+    """Scored responses to prompts. With `tokens`, each has padded log-probabilities too."""
+    responses = _sizes(count(min_responses, "min_responses", least=2), max_responses, "responses")
+    shape = draw(_sizes(1, max_prompts, "prompts")), draw(responses)
+    paid = _table(draw, rewards, *shape)
+    if not tokens:
+        return Groups(paid)
+    longest = draw(_sizes(1, max_tokens, "tokens"))
+    own, reference = (_table(draw, _LOG_PROBS, *shape, longest) for _ in range(2))
+    mask = np.arange(longest) < _table(draw, st.integers(1, longest), *shape, 1)
+    return Groups(paid, own, reference, mask, draw(_unit_choices(betas, "betas")))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
@@ -214,3 +214,9 @@ def in_unit_interval(number: Any, name: str) -> Fraction:
     if not 0 <= value <= 1:
         raise ModelError(f"{name} must lie in [0, 1], not {_shown(value)}")
     return value
+
+
+def one_of(choice: Any, choices: Collection[str], name: str) -> str:
+    if not isinstance(choice, str) or choice not in choices:
+        raise ModelError(f"{name} must be one of {', '.join(map(repr, choices))}, not {choice!r}")
+    return choice

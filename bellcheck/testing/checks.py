@@ -1,79 +1,122 @@
-"""Search for a case on which a function is wrong, shrink it, and raise `Mismatch`.
+"""The ready checks: what each draws, and what it holds a function to.
 
-A function takes one argument: `RolloutArrays` in the checks of returns and advantages, and
-`ModelArrays` in those of solvers. A lambda adapts any signature.
+A function takes one argument: `RolloutArrays` in the checks of returns and advantages,
+`GroupArrays` in those of responses to prompts, and `ModelArrays` in those of solvers. A lambda
+adapts any signature.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from random import Random
+from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import Any, Unpack
 
-import numpy as np
-
-from bellcheck.numerics.rationals import count
-from bellcheck.testing import structured
-from bellcheck.testing.cases import QUANTITIES, Case, save_case
-from bellcheck.testing.comparing import Function, Mismatch, check_case
-from bellcheck.testing.shrinking import shrink
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
+from bellcheck.numerics.rationals import ModelError, Scalar, count, in_unit_interval
+from bellcheck.testing import environments, structured
+from bellcheck.testing.cases import QUANTITIES, Case
+from bellcheck.testing.comparing import Function
+from bellcheck.testing.searching import Options, Search
+from bellcheck.testing.shapes import Shape
 
 # Hypothesis seldom shrinks a model's sizes all the way, so the smallest are searched first.
 _SMALL_SIZES = ((1, 1), (1, 2), (2, 1), (2, 2))
-# So many of the structured cases, the smallest, are run again with integer rewards.
-_INTEGER_CASES = 8
+_SHAPE_OPTIONS = ("layout", "mask", "time_limits", "step_discounts")
 
 
-class Options(TypedDict, total=False):
-    over: SearchStrategy[Any]  # Rollouts or MDPs to draw from, in place of the default ones.
-    # Of the arrays that the function gets: float64 or float32. If it is left out they are float64,
-    # and rewards also come as integers.
-    dtype: Any
-    tolerance: float  # Absolute, on top of rounding: 0 for rollouts, 1e-3 for solvers.
-    examples: int
-    seed: int
-    save_to: str | Path  # Where to save a failing case.
+class RolloutOptions(Options, total=False):
+    layout: str  # The axes of the arrays: "T", "TN" or "NT", for time and environment.
+    mask: str | None  # Which steps do not count: "padding", "gaps" or "autoreset".
+    time_limits: bool  # False if the code has none.
+    step_discounts: bool  # Whether `discount` is an array, with an entry for each step.
 
 
-def check_advantages(
-    function: Function, *, time_limits: bool = True, **options: Unpack[Options]
-) -> None:
-    """Generalised advantage estimates. Pass `time_limits=False` if your code has none."""
+def check_advantages(function: Function, **options: Unpack[RolloutOptions]) -> None:
+    """Generalised advantage estimates."""
     __tracebackhide__ = True
-    _on_rollouts(function, "advantages", None, options, time_limits=time_limits)
+    _on_rollouts(function, partial(Case, "advantages"), Shape(), options)
 
 
 def check_returns(
-    function: Function,
-    *,
-    bootstrap: bool = True,
-    time_limits: bool = True,
-    **options: Unpack[Options],
+    function: Function, *, bootstrap: bool = True, **options: Unpack[RolloutOptions]
 ) -> None:
     """Discounted rewards to go. Pass `bootstrap=False` if there is no critic: values are then 0."""
     __tracebackhide__ = True
-    _on_rollouts(function, "returns", None, options, time_limits=time_limits, critic=bootstrap)
+    _on_rollouts(function, partial(Case, "returns"), Shape(critic=bootstrap, lam=1), options)
 
 
-def check_lambda_returns(
-    function: Function, *, time_limits: bool = True, **options: Unpack[Options]
-) -> None:
+def check_lambda_returns(function: Function, **options: Unpack[RolloutOptions]) -> None:
     __tracebackhide__ = True
-    _on_rollouts(function, "lambda returns", None, options, time_limits=time_limits)
+    _on_rollouts(function, partial(Case, "lambda returns"), Shape(), options)
 
 
-def check_n_step_returns(
-    function: Function, n: int, *, time_limits: bool = True, **options: Unpack[Options]
-) -> None:
+def check_n_step_returns(function: Function, n: int, **options: Unpack[RolloutOptions]) -> None:
     __tracebackhide__ = True
-    _on_rollouts(function, "n-step returns", count(n, "n"), options, time_limits=time_limits)
+    case = partial(Case, "n-step returns", n=count(n, "n"))
+    _on_rollouts(function, case, Shape(lam=1), options, max_steps=n + 10)
+
+
+def check_vtrace(
+    function: Function,
+    *,
+    rho_bar: Scalar = 1,
+    c_bar: Scalar = 1,
+    lam: Scalar = 1,
+    **options: Unpack[RolloutOptions],
+) -> None:
+    """V-trace's value targets, with ratios clipped at `rho_bar`, and in the trace at `c_bar`."""
+    __tracebackhide__ = True
+    case = partial(Case, "V-trace targets", settings={"rho_bar": rho_bar, "c_bar": c_bar})
+    _on_rollouts(function, case, Shape(lam=in_unit_interval(lam, "lam"), off_policy=True), options)
+
+
+def check_vtrace_advantages(
+    function: Function, *, rho_bar: Scalar = 1, c_bar: Scalar = 1, **options: Unpack[RolloutOptions]
+) -> None:
+    """min(ρ̄, ratio) (r + γ v' − V), where v' is V-trace's next target."""
+    __tracebackhide__ = True
+    case = partial(Case, "V-trace advantages", settings={"rho_bar": rho_bar, "c_bar": c_bar})
+    _on_rollouts(function, case, Shape(lam=1, off_policy=True), options)
+
+
+def check_retrace(function: Function, **options: Unpack[RolloutOptions]) -> None:
+    """Retrace(λ)'s targets for the argument's `action_values`."""
+    __tracebackhide__ = True
+    shape = Shape(off_policy=True, action_values=True)
+    _on_rollouts(function, partial(Case, "Retrace targets"), shape, options)
+
+
+def check_group_advantages(
+    function: Function,
+    *,
+    scale: str | None,
+    baseline: str = "mean",
+    kl: str | None = None,
+    epsilon: Scalar = "1e-4",
+    **options: Unpack[Options],
+) -> None:
+    """Advantages [prompt, response], as in GRPO and RLOO.
+
+    `scale` is "sample std", "population std" or None; `baseline` is "mean" or "leave-one-out". With
+    `kl`, β times that estimate, summed over the tokens, comes off each reward first. A guard
+    against division by 0 may add up to `epsilon` to the deviation.
+    """
+    __tracebackhide__ = True
+    settings = {"scale": scale, "baseline": baseline, "kl": kl, "epsilon": epsilon}
+    _on_groups(function, "group advantages", settings, options)
+
+
+def check_kl_estimates(function: Function, kl: str, **options: Unpack[Options]) -> None:
+    """The estimate "k1", "k2" or "k3" of KL(π ‖ π_ref) at each token."""
+    __tracebackhide__ = True
+    _on_groups(function, "KL estimates", {"kl": kl}, options)
+
+
+def check_token_rewards(function: Function, kl: str = "k1", **options: Unpack[Options]) -> None:
+    """−β times the KL estimate at each token, plus the response's reward at its last."""
+    __tracebackhide__ = True
+    _on_groups(function, "token rewards", {"kl": kl}, options)
 
 
 def check_policy_evaluation(function: Function, **options: Unpack[Options]) -> None:
@@ -108,29 +151,48 @@ def _strategies() -> ModuleType:
 
 def _on_rollouts(
     function: Function,
-    quantity: str,
-    n: int | None,
-    options: Options,
-    *,
-    time_limits: bool,
-    critic: bool = True,
+    case: Callable[[Any], Case],
+    shape: Shape,
+    options: RolloutOptions,
+    **sizes: int,
 ) -> None:
     __tracebackhide__ = True
-    strategies, traces = _strategies(), quantity in ("advantages", "lambda returns")
-    kinds: dict[str, Any] = {} if traces else {"lambdas": [1]}
-    kinds |= {} if critic else {"values": strategies.st.just(0)}
-    kinds |= {} if n is None else {"max_steps": n + 10}
-    drawn = options.get("over", strategies.rollouts(time_limits=time_limits, **kinds))
-    seed = options.get("seed", 0)
-    long = structured.rollouts(seed, time_limits=time_limits, critic=critic, traces=traces)
-    fixed = (Case(quantity, rollout, n=n) for rollout in long)
-    _search(function, [drawn.map(lambda rollout: Case(quantity, rollout, n=n))], fixed, options)
+    search = Search(function, options, RolloutOptions)
+    given: dict[str, Any] = {name: x for name, x in options.items() if name in _SHAPE_OPTIONS}
+    if "over" in options and (clash := sorted(given.keys() - {"time_limits"})):
+        raise ModelError(f"`over` says what is drawn, so give {clash[0]} to that strategy")
+    shape = replace(shape, **given)
+    drawn = options.get("over", _rollouts(shape, sizes))
+    fixed = map(case, structured.rollouts(search.seed, shape))
+    more = None if "layout" in options else partial(environments.try_batches, search, case, shape)
+    search.run([drawn.map(case)], fixed, shape, more=more)
+
+
+def _rollouts(shape: Shape, sizes: dict[str, int]) -> Any:
+    strategies = _strategies()
+    names = "mask", "time_limits", "step_discounts", "off_policy", "action_values"
+    kinds: dict[str, Any] = sizes | {name: getattr(shape, name) for name in names}
+    kinds |= {} if shape.lam is None else {"lambdas": [shape.lam]}
+    kinds |= {} if shape.critic else {"values": strategies.st.just(0)}
+    if shape.layout == "T":
+        return strategies.rollouts(**kinds)
+    return strategies.batches(shape.layout, **kinds)
+
+
+def _on_groups(
+    function: Function, quantity: str, settings: dict[str, Any], options: Options
+) -> None:
+    __tracebackhide__ = True
+    search, tokens = Search(function, options), settings["kl"] is not None
+    case = partial(Case, quantity, settings=settings)
+    drawn = options.get("over", _strategies().groups(tokens=tokens))
+    search.run([drawn.map(case)], map(case, structured.groups(search.seed, tokens=tokens)))
 
 
 def _on_models(function: Function, quantity: str, options: Options) -> None:
     __tracebackhide__ = True
     strategies, seed = _strategies(), options.get("seed", 0)
-    has_policy = QUANTITIES[quantity][1] == "policy"
+    has_policy = QUANTITIES[quantity].needs == "policy"
 
     def cases(mdp: Any) -> Any:
         if not has_policy:
@@ -144,69 +206,6 @@ def _on_models(function: Function, quantity: str, options: Options) -> None:
         for mdp in structured.models(seed)
         for policy in (structured.policies(mdp, seed) if has_policy else [None])
     )
-    _search(function, [each.flatmap(cases) for each in models], fixed, options)
-
-
-def _search(
-    function: Function,
-    stages: Sequence[SearchStrategy[Case]],
-    fixed: Iterable[Case],
-    options: Options,
-) -> None:
-    """Random cases first, then the `fixed` ones, unless the user said what to draw from."""
-    __tracebackhide__ = True
-    from hypothesis.errors import Flaky
-
-    for name in sorted(options.keys() - Options.__annotations__.keys()):
-        raise TypeError(f"no option {name!r}: choose from {', '.join(Options.__annotations__)}")
-    # A search ends on its smallest failure, so the last is the one to keep.
-    failures: list[Mismatch] = []
-
-    def fails(case: Case) -> bool:
-        try:
-            dtype = options.get("dtype", np.float64)
-            check_case(function, case, dtype=dtype, tolerance=options.get("tolerance"))
-        except Mismatch as mismatch:
-            failures[:] = [mismatch]
-            return True
-        return False
-
-    try:
-        _draw_until(fails, stages, options)
-    except Flaky:
-        if not failures:
-            raise
-        failures[0].add_note("The function does not always give the same result on this case.")
-    if not failures and "over" not in options:
-        cases = fixed if "dtype" in options else _also_in_integers(list(fixed))
-        if found := next(filter(fails, cases), None):
-            shrink(found, fails)
-    for failure in failures:
-        if "save_to" in options:
-            save_case(failure.case, options["save_to"])
-            failure.add_note(f"The case is saved in {options['save_to']}.")
-        raise failure
-
-
-def _draw_until(
-    fails: Callable[[Case], bool], stages: Sequence[SearchStrategy[Case]], options: Options
-) -> None:
-    """The last stage gets the whole budget, and each one before it a tenth."""
-    from hypothesis import Phase, find, settings
-    from hypothesis.errors import NoSuchExample
-
-    examples = count(options.get("examples", 200), "examples")
-    for cases in stages:
-        budget = examples if cases is stages[-1] else 1 + examples // 10
-        phases = Phase.generate, Phase.shrink
-        rules = settings(max_examples=budget, database=None, deadline=None, phases=phases)
-        with suppress(NoSuchExample):
-            find(cases, fails, settings=rules, random=Random(options.get("seed", 0)))
-            return
-
-
-def _also_in_integers(cases: list[Case]) -> Iterator[Case]:
-    yield from cases
-    for case in cases[:_INTEGER_CASES]:
-        if case.pays_integers:
-            yield replace(case, integer_rewards=True)
+    Search(function, options).run(
+        [each.flatmap(cases) for each in models], fixed, by_hypothesis=True
+    )

@@ -13,9 +13,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bellcheck.numerics import MDP, policy_chain, solve, values
+from bellcheck.numerics import MDP, values
 from bellcheck.numerics.rationals import Array, ModelError
-from bellcheck.numerics.rollouts import Rollout
+from bellcheck.testing import rounding
 from bellcheck.testing.cases import Case, brief
 from bellcheck.testing.counting import TooManyLines, counted
 
@@ -35,12 +35,13 @@ class Mismatch(AssertionError):
 
     def __str__(self) -> str:
         case = self.case
-        text = f"{case.quantity}: {self.problem}\n{case}\n  exact = {brief(case.answer())}"
+        answer = np.where(case.mask, case.answer(), "any")
+        text = f"{case.quantity}: {self.problem}\n{case}\n  exact = {brief(answer)}"
         return f"{text}\n{_INTEGERS}" if case.integer_rewards else text
 
 
-class _RefusesIntegers(Exception):
-    """Code may refuse integer rewards, so long as it gives no wrong answer on them."""
+class Declined(Exception):
+    """Code may refuse a form that it never promised to take, but may not answer wrongly."""
 
 
 def check_case(
@@ -61,7 +62,7 @@ def check_case(
         result = _on_integers(function, case, dtype) if case.integer_rewards else function(arrays)
     except TooManyLines:
         raise Mismatch("the function does not end, as it does on floats", case) from None
-    except _RefusesIntegers:
+    except Declined:
         return
     except Exception as error:
         raise Mismatch(f"the function raised {type(error).__name__}: {error}", case) from error
@@ -71,12 +72,12 @@ def check_case(
     except (TypeError, ValueError):
         raise Mismatch(f"the function returned {result!r:.80}, not an array", case) from None
     single = np.float32 in (got.dtype, np.dtype(dtype))
-    rounding = float(np.finfo(np.float32).eps if single else np.finfo(np.float64).eps)
-    allowed = tolerance + rounding * _amplification(case)
+    unit = rounding.SINGLE if single else rounding.DOUBLE
+    allowed = tolerance + rounding.allowance(case, answer, unit)
     if isinstance(case.subject, MDP) and case.quantity == "optimal policy":
         problem = _policy_problem(case.subject, got, answer, allowed)
     else:
-        problem = _difference(numbers, answer, allowed)
+        problem = _difference(numbers, answer, allowed, case.mask)
     if problem:
         raise Mismatch(problem, case)
 
@@ -91,38 +92,19 @@ def _on_integers(function: Function, case: Case, dtype: Any) -> Any:
         with counted(10_000 + 20 * on_floats.lines):
             return function(arrays)
     except Exception as error:
-        raise _RefusesIntegers from error
+        raise Declined from error
 
 
-def _amplification(case: Case) -> float:
-    """How many units of rounding a sound computation can be off by, with room to spare."""
-    it = case.subject
-    if isinstance(it, Rollout):
-        # An error fades with the discount, so only so many steps bear on one entry.
-        reach = len(it.rewards) if it.discount == 1 else 12 + math.ceil(1 / (1 - it.discount))
-        sizes = np.sort(np.abs(it.rewards) + np.abs(it.values) + np.abs(it.next_values))[-reach:]
-        return float((8 + 2 * len(sizes)) * sizes.sum())
-    steps = 1 / (1 - it.discount) if it.discount < 1 else _longest_episode(it, case.policy)
-    return float((4 + it.states) * np.abs(it.mean_reward).max() * steps**2)
-
-
-def _longest_episode(mdp: MDP, policy: Array | None) -> Any:
-    """The largest mean length of an episode under the policy, or else under an optimal one."""
-    acting = solve(mdp).policy if policy is None else policy
-    chain = policy_chain(mdp, acting)
-    return 1 + chain.bias(np.isin(np.arange(mdp.states), chain.transient)).max()
-
-
-def _difference(got: Array, answer: Array, allowed: float) -> str:
+def _difference(got: Array, answer: Array, allowed: Any, mask: Any) -> str:
     if got.shape != answer.shape:
         return f"the result has shape {got.shape}, not {answer.shape}"
-    truth = answer.astype(float)
-    for index in map(tuple, np.argwhere(truth != -np.inf).tolist()):
-        if not abs(got[index] - truth[index]) <= allowed:
-            return (
-                f"entry {list(index)} is {got[index]:.10g}, but should be {brief(answer[index])} "
-                f"(to within {allowed:.1e})"
-            )
+    truth, allowed = answer.astype(float), np.broadcast_to(allowed, answer.shape)
+    with np.errstate(invalid="ignore"):
+        wrong = mask & (truth != -np.inf) & ~(abs(got - truth) <= allowed)
+    for index in map(tuple, np.argwhere(wrong).tolist()):
+        margin = f" (to within {allowed[index]:.1e})" if np.isfinite(got[index]) else ""
+        right = brief(answer[index]) + margin
+        return f"entry {list(index)} is {got[index]:.10g}, but should be {right}"
     return ""
 
 

@@ -1,46 +1,124 @@
-"""Make a failing case smaller, where it did not come from Hypothesis."""
+"""Make a failing case smaller and its numbers plainer, within the shape that the code takes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from bellcheck.numerics import MDP
-from bellcheck.numerics.rationals import ONE
+from bellcheck.numerics.batches import Batch
+from bellcheck.numerics.groups import Groups
+from bellcheck.numerics.rationals import ONE, ZERO
 from bellcheck.numerics.rollouts import Rollout
+from bellcheck.testing.arrays import rollouts_of
 from bellcheck.testing.cases import Case
+from bellcheck.testing.shapes import Shape
 
-_MOST_ATTEMPTS = 150
-_STEPWISE = ("rewards", "values", "next_values", "terminated", "truncated")
+# A case of up to `_SMALL` steps or tokens is simplified entry by entry, and an attempt on it counts
+# for a tenth.
+_MOST_ATTEMPTS, _SMALL = 150, 40
+_HALF = Fraction(1, 2)
+# The values that each field is moved towards, the plainest first.
+_PLAIN: dict[str, tuple[Any, ...]] = {
+    **dict.fromkeys(("rewards", "values", "next_values", "action_values"), (ZERO, ONE)),
+    **dict.fromkeys(("terminated", "truncated"), (False,)),
+    **dict.fromkeys(("probs", "behaviour_probs"), (_HALF, _HALF / 2)),
+    **dict.fromkeys(("log_probs", "reference_log_probs"), (-ONE, -2 * ONE)),
+    "mask": (True,),
+    "discount": (_HALF, ONE),
+    "lam": (ONE, _HALF),
+    "beta": (ZERO, ONE),
+}
 
 
-def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
-    attempts, options = 0, _simpler(case)
+def shrink(case: Case, fails: Callable[[Case], bool], shape: Shape | None = None) -> Case:
+    """`shape` is for rollouts."""
+    attempts, options, seen = 0.0, _simpler(case, shape), {repr(case.to_data())}
     while attempts < _MOST_ATTEMPTS and (option := next(options, None)):
-        attempts += 1
-        if fails(option):
-            case, options = option, _simpler(option)
+        if (key := repr(option.to_data())) not in seen:
+            seen.add(key)
+            attempts += 0.1 if _is_small(option.subject) else 1
+            if fails(option):
+                case, options = option, _simpler(option, shape)
     return case
 
 
-def _simpler(case: Case) -> Iterator[Case]:
-    if isinstance(case.subject, Rollout):
-        return (replace(case, subject=each) for each in _simpler_rollouts(case.subject))
-    return _smaller_models(case, case.subject)
+def _is_small(it: Rollout | Batch | Groups | MDP) -> bool:
+    if isinstance(it, Rollout | Batch):
+        return sum(len(each.rewards) for each in rollouts_of(it)) <= _SMALL
+    return isinstance(it, Groups) and it.mask.size <= _SMALL
 
 
-def _simpler_rollouts(rollout: Rollout) -> Iterator[Rollout]:
-    if rollout.values.any() or rollout.next_values.any():
-        yield replace(rollout, values=rollout.values * 0, next_values=rollout.values * 0)
-    if (rollout.rewards != 1).any():
-        yield replace(rollout, rewards=rollout.rewards * 0 + ONE)
-    cut = len(rollout.rewards) // 2
+def _simpler(case: Case, shape: Shape | None) -> Iterator[Case]:
+    match it := case.subject:
+        case MDP():
+            return _smaller_models(case, it)
+        case Groups():
+            return (replace(case, subject=each) for each in _simpler_groups(it))
+    assert shape is not None
+    return (replace(case, subject=shape.build(envs)) for envs in _simpler_rollouts(it, shape))
+
+
+def _parts(length: int, least: int = 1) -> Iterator[list[int]]:
+    """Positions to keep: without a long stretch at either end, then without a short one."""
+    everything, cut = list(range(length)), min(length // 2, length - least)
     while cut:
-        for kept in (slice(None, -cut), slice(cut, None)):
-            yield replace(rollout, **{name: getattr(rollout, name)[kept] for name in _STEPWISE})
+        yield from (everything[:-cut], everything[cut:])
         cut //= 2
+    if least < length <= _SMALL:
+        yield from (everything[:at] + everything[at + 1 :] for at in range(1, length - 1))
+
+
+def _plainer(name: str, value: Any) -> tuple[Any, ...]:
+    plain = _PLAIN[name]
+    return plain[: plain.index(value)] if value in plain else plain
+
+
+def _one_entry_plainer(tables: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    for name, table in tables.items():
+        for index in np.ndindex(table.shape):
+            for value in _plainer(name, table[index]):
+                changed = table.copy()
+                changed[index] = value
+                yield {name: changed}
+
+
+def _simpler_rollouts(it: Rollout | Batch, shape: Shape) -> Iterator[list[dict[str, Any]]]:
+    """The fields of each environment."""
+    rollouts = rollouts_of(it)
+    envs, first = [vars(each) for each in rollouts], rollouts[0]
+    for kept in _parts(len(envs)):
+        yield [envs[at] for at in kept]
+    nothing = np.full(len(first.rewards), ZERO)
+    yield [env | {"values": nothing, "next_values": nothing} for env in envs]
+    if not _is_small(it):
+        yield [env | {"rewards": nothing + ONE} for env in envs]
+    for kept in _parts(len(first.rewards)):
+        yield [env | {name: env[name][kept] for name in first.columns} for env in envs]
+    if _is_small(it):
+        for name in ("discount", "lam")[: 1 + (shape.lam is None)]:
+            for value in () if name in first.columns else _plainer(name, envs[0][name]):
+                yield [env | {name: value} for env in envs]
+        for at, rollout in enumerate(rollouts):
+            for change in _one_entry_plainer(rollout.columns):
+                yield [*envs[:at], envs[at] | change, *envs[at + 1 :]]
+
+
+def _simpler_groups(it: Groups) -> Iterator[Groups]:
+    tables = {name: getattr(it, name) for name in it.as_lists() if name != "beta"}
+    for axis, least in enumerate((1, 2, 1)):
+        for kept in _parts(it.mask.shape[axis], least):
+            fewer = {name: x.take(kept, axis) for name, x in tables.items() if axis < x.ndim}
+            if "mask" not in fewer or fewer["mask"][..., 0].all():
+                yield replace(it, **fewer) if len(tables) > 1 else Groups(**fewer)
+    if _is_small(it):
+        yield from (replace(it, beta=beta) for beta in _plainer("beta", it.beta))
+        numbers = {name: x for name, x in tables.items() if name != "mask"}
+        yield from (replace(it, **change) for change in _one_entry_plainer(numbers))
 
 
 def _smaller_models(case: Case, mdp: MDP) -> Iterator[Case]:

@@ -7,13 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from bellcheck.numerics import MDP, exact, random_mdp, random_policy
+from bellcheck.numerics.batches import Batch
+from bellcheck.numerics.groups import Groups
 from bellcheck.numerics.random_models import FAMILIES
 from bellcheck.numerics.rationals import Array, zeros
 from bellcheck.numerics.rollouts import Rollout
+from bellcheck.testing.shapes import Shape
 
 # Steps, the mean length of an episode (None: one episode), γ, λ, and the scale of the numbers.
 _ROLLOUTS = (
@@ -32,20 +36,86 @@ _ROLLOUTS = (
     (1100, None, "1/2", "1", 1),
     (2100, 7, "9/10", "19/20", 1),
 )
+# The same for batches, after the number of environments. A square one hides swapped axes from
+# NumPy's checks of shape.
+_BATCHES = (
+    (2, 6, None, "1/2", "1/2", 1),
+    (3, 12, 4, "9/10", "19/20", 1),
+    (5, 5, 3, "1", "1/2", 1),
+    (2, 12, 6, "9/10", "1/2", 10**6),
+    (2, 12, 6, "9/10", "1/2", Fraction(1, 10**9)),
+    (4, 9, 2, "99/100", "19/20", 1),
+    (3, 1, 2, "9/10", "1", 1),
+    (1, 7, 3, "9/10", "0", 1),
+    (2, 8, 4, "0", "1", 1),
+    (33, 3, 3, "9/10", "1/2", 1),
+    (2, 300, 100, "999/1000", "19/20", 1),
+    (1, 1100, None, "1/2", "1", 1),
+)
+# Prompts, responses, tokens, the rewards to choose from, and β.
+_GROUPS = (
+    (2, 2, 2, (-1, 0, 2, 5), "1/2"),
+    (3, 4, 3, (0, 1), "1/25"),
+    (4, 4, 4, (-1, 0, 2, 5), "1"),
+    (2, 4, 2, (1,), "0"),
+    (2, 3, 2, (0,), "0"),
+    (1, 5, 1, (-3000, 0, 1000, 2000), "1/2"),
+    (2, 3, 2, ("0.01", "0.02", "0.05"), "1/1000"),
+    (5, 16, 2, (0, 0, 0, 0, 0, 0, 0, 1), "1/25"),
+    (1, 2, 150, (0, 1), "1/25"),
+)
 
 
-def rollouts(seed: int, *, time_limits: bool, critic: bool, traces: bool) -> Iterator[Rollout]:
-    """Without a `critic` values are 0, and without `traces` λ is 1."""
+def rollouts(seed: int, shape: Shape) -> Iterator[Rollout | Batch]:
     rng = np.random.default_rng(abs(seed))
-    for steps, episode, discount, lam, scale in _ROLLOUTS:
-        # Rewards have a mean above 0, so that a lost tail shows.
-        rewards = exact(rng.choice([-1, 1, 2, 3, 5], steps)) * scale
-        values, final = exact(rng.integers(-6, 7, (2, steps)) * critic) * scale / 2
-        dones = rng.random(steps) < (1 / episode if episode else 0)
-        truncated = dones & (rng.random(steps) < 0.5) & time_limits
-        after = np.where(np.append(dones[:-1], True), final, np.roll(values, -1))
-        ends = dones & ~truncated, truncated
-        yield Rollout(rewards, values, after, *ends, discount, lam if traces else 1)
+    outlines: Any = [(1, *each) for each in _ROLLOUTS] if shape.layout == "T" else _BATCHES
+    for envs, steps, episode, discount, lam, scale in outlines:
+        trace = {"lam": lam if shape.lam is None else shape.lam}
+        yield shape.build(
+            _steps(rng, shape, steps, episode, discount, scale) | trace for _ in range(envs)
+        )
+
+
+def _steps(
+    rng: np.random.Generator,
+    shape: Shape,
+    steps: int,
+    episode: int | None,
+    discount: str,
+    scale: Any,
+) -> dict[str, Any]:
+    # Rewards have a mean above 0, so that a lost tail shows.
+    rewards = rng.choice(exact([-1, 1, 2, 3, 5]) * scale, steps)
+    levels = exact(np.arange(-6, 7) * shape.critic) * scale / 2
+    values, final = rng.choice(levels, (2, steps))
+    dones = rng.random(steps) < (1 / episode if episode else 0)
+    truncated = dones & (rng.random(steps) < 0.5) & shape.time_limits
+    fields: dict[str, Any] = {"rewards": rewards, "values": values, "next_values": final}
+    fields |= {"terminated": dones & ~truncated, "truncated": truncated, "discount": discount}
+    # On a long rollout discounts and ratios vary little, so that the tail still counts.
+    short = steps < 100
+    if shape.step_discounts:
+        others = ["1", "1/2", "0"] if short else ["1", "9/10"]
+        fields["discount"] = rng.choice(exact([discount] * (1 + steps // 20) + others), steps)
+    if shape.mask in ("padding", "gaps"):
+        within = np.arange(steps) < rng.integers(steps // 2, steps + 1)
+        fields["mask"] = within & (rng.random(steps) < (0.7 if shape.mask == "gaps" else 1))
+        fields["truncated"] = np.full(steps, shape.time_limits and rng.random() < 0.5)
+    if shape.off_policy:
+        chances = exact(["1/10", "1/4", "1/2", "3/4", "9/10"] if short else ["1/2", "9/20"])
+        fields["probs"], fields["behaviour_probs"] = rng.choice(chances, (2, steps))
+    if shape.action_values:
+        fields["action_values"] = rng.choice(levels, steps)
+    return fields
+
+
+def groups(seed: int, *, tokens: bool) -> Iterator[Groups]:
+    rng = np.random.default_rng(abs(seed))
+    for prompts, responses, length, choices, beta in _GROUPS:
+        rewards = rng.choice(exact(choices), (prompts, responses))
+        logs = rng.choice(exact(-np.arange(1, 11)) / 4, (2, prompts, responses, length))
+        mask = np.arange(length) < rng.integers(1, length + 1, (prompts, responses, 1))
+        yield Groups(rewards, logs[0], logs[1], mask, beta) if tokens else Groups(rewards)
 
 
 def models(seed: int) -> Iterator[MDP]:
