@@ -1,7 +1,7 @@
 """Run a user's function on one case, and compare with the exact answer.
 
-The allowance for rounding follows the problem's conditioning, at the coarser of the precisions
-that went in and came out, so that a correct function in float32 raises no alarm.
+The allowance for rounding follows the problem's conditioning, at the coarsest precision that the
+function may have used, so that a correct function in float32 raises no alarm.
 """
 
 from __future__ import annotations
@@ -45,12 +45,15 @@ class Declined(Exception):
 
 
 def check_case(
-    function: Function, case: Case, *, dtype: Any = np.float64, tolerance: float | None = None
+    function: Function, case: Case, *, dtype: Any = None, tolerance: float | None = None
 ) -> None:
     """Raise `Mismatch` unless the function is right to within rounding plus `tolerance`."""
     __tracebackhide__ = True
     if not callable(function):
         raise ModelError(f"{function!r} is not a function")
+    # Code that is given float64 often keeps a part in float32, as PyTorch does with γ times a mask.
+    mixed = dtype is None and not isinstance(case.subject, MDP)
+    dtype = np.float64 if dtype is None else dtype
     if np.dtype(dtype) not in (np.float32, np.float64):
         raise ModelError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
     if tolerance is None:
@@ -71,7 +74,7 @@ def check_case(
         numbers = got.astype(float)
     except (TypeError, ValueError):
         raise Mismatch(f"the function returned {result!r:.80}, not an array", case) from None
-    single = np.float32 in (got.dtype, np.dtype(dtype))
+    single = mixed or np.float32 in (got.dtype, np.dtype(dtype))
     unit = rounding.SINGLE if single else rounding.DOUBLE
     allowed = tolerance + rounding.allowance(case, answer, unit)
     if isinstance(case.subject, MDP) and case.quantity == "optimal policy":

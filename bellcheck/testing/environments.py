@@ -38,7 +38,7 @@ def try_batches(search: Search, case: Callable[[Any], Case], shape: Shape) -> No
     """Raise `Mismatch` if the function is batched code, and wrong where resets differ."""
     __tracebackhide__ = True
     single = case(next(structured.rollouts(search.seed, shape)))
-    if not _adds_an_axis(search.function, single.arrays(search.dtype)):
+    if not _adds_an_axis(search.function, single.arrays(np.dtype(search.dtype))):
         return
     shape, function = replace(shape, layout="TN"), _bounded(search.function)
     cases = list(map(case, islice(structured.rollouts(search.seed, shape), _BATCHES)))

@@ -9,8 +9,6 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, TypedDict
 
-import numpy as np
-
 from bellcheck.numerics.rationals import count
 from bellcheck.testing.cases import Case, save_case
 from bellcheck.testing.comparing import Function, Mismatch, check_case
@@ -27,7 +25,7 @@ _INTEGER_CASES = 8
 class Options(TypedDict, total=False):
     over: SearchStrategy[Any]  # What to draw from, in place of the default cases.
     # Of the arrays that the function gets: float64 or float32. If it is left out they are float64,
-    # and rewards also come as integers.
+    # rewards also come as integers, and all but solvers may round as float32 does.
     dtype: Any
     tolerance: float  # Absolute, on top of rounding: 1e-3 for solvers, and otherwise 0.
     examples: int
@@ -54,7 +52,7 @@ class Search:
 
     @property
     def dtype(self) -> Any:
-        return self.options.get("dtype", np.float64)
+        return self.options.get("dtype")
 
     def fails(self, case: Case) -> bool:
         tolerance = self.options.get("tolerance")

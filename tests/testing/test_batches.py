@@ -204,6 +204,15 @@ def test_code_that_is_right_for_one_environment_is_not_blamed_for_batches(functi
     advantages(function, **FEW)
 
 
+def test_a_part_kept_in_float32_fails_only_if_float64_is_asked_for():
+    def mixed(b):
+        return gae(b).astype(np.float32) + b.values
+
+    testing.check_lambda_returns(mixed, **TN, **FEW)
+    with pytest.raises(Mismatch):
+        testing.check_lambda_returns(mixed, dtype=np.float64, **TN, **FEW)
+
+
 def test_masked_entries_are_printed_as_free():
     with pytest.raises(Mismatch, match=r"(?s)mask = \[\[True, False\]\].*exact = \[\[\S+, any\]\]"):
         advantages(partial(tokens, mask_values=False), **RIGHT["padding"][2], **FEW)

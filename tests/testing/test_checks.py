@@ -202,11 +202,11 @@ def test_every_kind_of_case_survives_saving(tmp_path):
         assert load_case(tmp_path / "case.json") == case
 
 
-def test_a_case_saved_without_the_type_of_its_rewards_loads(tmp_path):
+def test_a_case_saved_without_its_optional_fields_loads(tmp_path):
     path, case = tmp_path / "case.json", Case("returns", Rollout([1], [0], [0], [0], [0], 1))
     save_case(case, path)
     saved = json.loads(path.read_text())
-    del saved["integer_rewards"]
+    del saved["integer_rewards"], saved["settings"]
     path.write_text(json.dumps(saved))
     assert load_case(path) == case
 
