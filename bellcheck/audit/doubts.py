@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from bellcheck import notation
@@ -48,6 +48,10 @@ class Doubts:
         if topic := glossary.raised_nearby(Property.OTHER_MODEL, Property.ALTERED):
             yield f"the text at {topic.origin.where} is about {topic.property}"
         yield from (doubt.reason for doubt in self.on(Ground.ALTERED))
+        for name in (each for each in self.names if each.text.islower()):
+            said = glossary.entry(replace(name, text=name.text.upper()))
+            if said is not None and Property.ALTERED in said.properties:
+                yield f"${spelled(name)}$ may be a value of what {said.origin.where} introduces"
         for doubt in self.on(Ground.REDEFINED):
             if doubt.name and not glossary.means(doubt.name, *notation.TABLES):
                 yield doubt.reason

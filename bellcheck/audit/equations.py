@@ -196,13 +196,18 @@ class Equation:
             extent = Extent.PARAGRAPH  # V = T V says which V is meant just now.
         elif set(glossary.position.blocks) & {"example", "exercise", "algorithm"}:
             extent = Extent.PASSAGE
+        # Within a sentence, an equation for an operator is mostly a fact that is only cited.
+        operand = self.head.operand
+        applies = operand is None or stem(operand) in map(stem, names_in(self.body))
+        announced = self._says_it_defines and applies
+        unverified = unverified or (bool(operand) and not (statement.formula.display or announced))
         made = Definition(
             self.head,
             None if reading.only.get(1) == WRITTEN_TERMS else body,
             glossary.origin(Authority.DEFINITION, statement.where(), extent),
             reading.sorts(),
             unverified=unverified or any(misprint.doubtful for misprint in statement.misprints),
-            announced=self._says_it_defines,
+            announced=announced,
             up_to_scale=statement.links[0].sign == "∝",
         )
         return glossary.with_definition(made)

@@ -94,6 +94,8 @@ def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
     keys = [key for key, name in reading.policies.items() if not glossary.properties(name)]
     if any(mainly(name, Concept.RATIO) and name.sub for name in names_in(*reading.nodes)):
         return  # Who weighs by a ratio has two policies.
+    if reading.task.is_bound and reading.used:
+        return  # A bound on how far apart two policies lead says nothing of equal ones.
     for one, other in ((a, b) for a in keys for b in reading.policies if a != b):
         text = f"{one}(a|s) = {other}(a|s)"
         yield _usual(glossary, f"${one}$ is ${other}$", "define", text, P.CONVERGED)
@@ -134,6 +136,13 @@ def _estimates(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
                 glossary, f"${limits[0]}$ is optimal", "declare", f"{limits[0]}: optimal"
             )
             yield replace(found, standing=Standing.RAISED)
+    # Beside its own estimate, a plain letter may be the thing that is estimated.
+    hatted = {name.text for name in estimates.values() if name.accent}
+    for key in (key for key in limits if not free[key].accent and free[key].text in hatted):
+        for meaning in ("optimal", "exact") if attempt.reading.task.is_bound else ():
+            yield _usual(
+                glossary, f"${key}$ is {meaning}", "declare", f"{key}: {meaning}", P.OPTIMAL
+            )
     idle = (
         idle or len({spelled(n) for n in names_in(*attempt.reading.nodes) if is_parameter(n)}) > 1
     )

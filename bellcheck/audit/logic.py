@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from bellcheck import codes, notation, prose
 from bellcheck.audit.statement import Stance, Statement, locate, tidy_latex
@@ -12,9 +13,9 @@ from bellcheck.documents import Formula
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, head_of
 from bellcheck.latex.syntax import Bracket, Chain, Dots, Node, Operator, Parsed, Sum, Unparsed
-from bellcheck.latex.trees import names_in, stem, walk
+from bellcheck.latex.trees import factors_of, names_in, slots_of, stem, walk
 from bellcheck.meaning.conditions import SIGNS
-from bellcheck.notation import mainly
+from bellcheck.notation import letters, mainly
 from bellcheck.prose import Mood
 
 
@@ -101,6 +102,7 @@ def _statement(
         "a remark beside it makes an assumption": any(map(prose.supposes, chain.remarks)),
         "it is the reason for the row before, and may rest on that row's conditions": chain.joint
         == "since",
+        "it gives orders of growth": any(map(_is_order_of_growth, walk(*members))),
         "its < and > may be angle brackets": bool(signs & set("<>≥"))
         and _has_angles(parsed, formula),
     }
@@ -115,6 +117,13 @@ def _statement(
     for obstacle in (reason for reason, applies in obstacles.items() if applies):
         made = made.hindered(obstacle)
     return made
+
+
+def _is_order_of_growth(node: Node) -> bool:
+    return any(
+        letters.ORDER.has(name) and isinstance(call, Bracket) and len(slots_of(call)) == 1
+        for name, call in pairwise(factors_of(node))
+    )
 
 
 def _has_angles(parsed: Parsed, formula: Formula) -> bool:

@@ -293,8 +293,11 @@ def _signs(site: Site) -> Iterator[Change]:
 
 
 def _inner_signs(site: Site) -> Iterator[Change]:
+    # With the other sign, t:t+1 would run backwards.
+    slices = (node for node in walk(site.member) if isinstance(node, Slice))
+    ends = [each.last for each in slices if each.first in getattr(each.last, "terms", ())]
     for node in walk(site.member):
-        if isinstance(node, Sum):
+        if isinstance(node, Sum) and all(node is not end for end in ends):
             for sign, span, term in zip(node.signs, node.sign_spans, node.terms, strict=False):
                 if span[0] < span[1]:
                     new = "-" if sign == "+" else "" if term is node.terms[0] else "+"

@@ -51,7 +51,7 @@ class _Part:
             return None
         match state.sub:
             case () | (Name(sub=()),) if all(mainly(s, *notation.INTEGERS) for s in state.sub):
-                return 0 if state.sub else state.primes
+                return state.primes
             case (Sum((Name(), Numeral("1")), (_, sign)),):
                 return 1 if sign == "+" else -1
         return None

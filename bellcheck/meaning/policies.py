@@ -295,7 +295,7 @@ def _weights(defined: Name, used: Name) -> list[tuple[Name, Node]] | None:
     changed = [(slot, use) for slot, use in pairs if slot != use]
     constants = [(slot, use) for slot, use in changed if letters.CONSTANTS.has(slot)]
     fits = [(slot, use) for slot, use in constants if isinstance(use, Name) and bare(use) == slot]
-    return fits if len(fits) == len(changed) else None
+    return [*fits] if len(fits) == len(changed) else None
 
 
 def _defined(scope: Scope, whole: Name, definition: Definition) -> Table:

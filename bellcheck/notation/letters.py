@@ -72,6 +72,7 @@ TEMPERATURES = letters("α β λ η τ")  # What weighs an entropy or a divergen
 MEAN = letters("mean Mean avg")
 NORMAL = letters("N")
 TANH = letters("tanh \\tanh")
+ORDER = letters("O")
 CLIP = letters("clip clamp")
 DIAGONAL = letters("diag Diag \\diag")
 CURRENCY = letters("\\$ $")

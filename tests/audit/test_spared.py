@@ -20,6 +20,16 @@ SPARED = {
         "suspect",
         r"With $s'$ next, $$Q^*(s,a) = r(s,a) + \gamma \max_{a'} Q^*(s',a').$$",
     ),
+    "a plain letter beside its estimate": (
+        "definition suspect",
+        r"""Let $\hat Q$ estimate the optimal values, and $$\hat\pi(s) = \arg\max_a \hat Q(s,a).$$
+        Then $$\|V^* - V^{\hat\pi}\|_\infty \le \frac{2}{1-\gamma} \|Q - \hat Q\|_\infty.$$""",
+    ),
+    "a primed sample": (
+        "definition",
+        r"The target is $$y_j = r_j + \gamma \max_{a_j'} Q_{w}(s_j', a_j')$$",
+    ),
+    "orders of growth": ("unchecked", r"The cost is $$O(nm) + O(nm) = O(nm).$$"),
     "a terminal value": (
         "unchecked",
         r"At the goal, $$V^\pi(s) = 0.$$",
@@ -291,3 +301,15 @@ def test_pasting_the_comment_settles_the_finding(name, format):
     assert after[at].verdict not in OPEN
     if found.comment.split("bellcheck: ")[1].startswith(("declare", "define", "assume", "conv")):
         assert after[at].verdict.passed
+
+
+def test_a_misprinted_aside_does_not_redefine_an_operator():
+    text = r"""This holds, where we use that $T \hat V = T^\pi V$. Also,
+    $$\|V^* - \hat V\|_\infty \le \frac{1}{1-\gamma} \|T \hat V - \hat V\|_\infty.$$"""
+    assert audit_text(text)[-1].verdict.passed
+
+
+def test_the_value_of_an_observation_is_no_state():
+    text = r"""Let $Y_t$ denote the observation. Then
+    $$\Pr(y_{t+1} | y_{1:t}, a_{1:t}) = \sum_{s_{t:t+1}} \Pr(y_{t+1} | s_{t+1}) \Pr(s_{t+1} | s_t, a_t) \Pr(s_t | y_{1:t}, a_{1:t}).$$"""
+    assert not audit_text(text)[-1].verdict.wrong

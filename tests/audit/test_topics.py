@@ -37,6 +37,9 @@ $$\nabla_\theta L(\theta) = «-¦»\sigma(u_\theta(y_2) - u_\theta(y_1)) [\nabla
     "a covariance": r"$$\mathrm{Var}(X + cY) = \mathrm{Var}(X) + «2¦» c \mathrm{Cov}(X,Y) + c^2 \mathrm{Var}(Y)$$",
     "a mixture at one weight": r"""Let $$\pi_\alpha(a|s) := (1-\alpha) \pi(a|s) + \alpha \pi'(a|s), \qquad \alpha \in [0,1].$$ Then
 $$\|d^{\pi_\alpha}_\mu - d^\pi_\mu\|_1 \le \frac{«2¦» \alpha \gamma}{1-\gamma}$$""",
+    "an equation under a logarithm": r"$$\log u(y) = \log(w(y) e^{f(y)} / Z)$$ Hence $$\log u(y) = \log w(y) + f(y) - \log Z$$",
+    "two of three definitions": r"""$$\sigma(z) := \frac{1}{1 + e^{-z}}, \quad h_\theta := \log \frac{p_\theta(y_1)}{p_\theta(y_2)}, \quad L := -\log \sigma(h_\theta)$$
+Hence $$\nabla_\theta L = -\sigma(-h_\theta) \nabla_\theta h_\theta$$""",
     "costs under the letter of rewards": r"The cost of a policy is discounted. $$V^*(x) = \min_u [R(x,u) + \gamma \sum_{x'} P(x'|x,u) V^*(x')]$$",
 }
 

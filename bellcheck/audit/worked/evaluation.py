@@ -103,7 +103,8 @@ class Evaluator:
         if gap < len(terms):
             self.guessed = True
             return of(series.bridged(numbers[:gap], numbers[gap:]))
-        total, certain = series.endless(numbers, self.discount and self.number(self.discount))
+        rate = None if self.discount is None else self.number(self.discount)
+        total, certain = series.endless(numbers, rate)
         self.guessed |= not certain
         return of(total)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from bellcheck.glossary import Glossary, Result
 from bellcheck.language import build
@@ -27,7 +28,7 @@ from bellcheck.language.terms import (
     add,
     multiply,
 )
-from bellcheck.language.traversal import free_vars
+from bellcheck.language.traversal import free, free_vars
 from bellcheck.language.traversal import walk as walk_terms
 from bellcheck.latex.syntax import Dots, Node, Unparsed
 from bellcheck.latex.trees import has_norm, is_operator, names_in, walk
@@ -176,8 +177,15 @@ def _hypothesis(step: Step, relation: Compare) -> Condition | None:
             if node.table.name not in step.constants
             if (parts := _linear_in(difference, node, node.table)) and ZERO not in parts
         )
+        logarithms = (
+            Compare("=", inner, build.exp(relation.right))
+            for inner in getattr(relation.left, "args", ())
+            if isinstance(inner, Apply) and relation.left is build.log(inner)
+            if isinstance(inner.table, Symbol) and inner.table.domain == build.POSITIVE
+            if inner.table not in free(relation.right)
+        )
         recursive = isinstance(relation.left, Apply) and INTEGER in relation.left.table.sorts
-        solved = relation if recursive else next(solutions, None)
+        solved = relation if recursive else next(chain(solutions, logarithms), None)
         if solved is None:
             return None
         relation = solved

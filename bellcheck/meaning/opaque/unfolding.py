@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from bellcheck.glossary import Definition, Glossary, Head
 from bellcheck.glossary.heads import fit
@@ -35,13 +36,16 @@ _UNUSED = 3  # So many primes make a letter that no author has.
 def unfoldings(
     glossary: Glossary, nodes: Sequence[Node]
 ) -> Iterator[tuple[tuple[Node, ...], tuple[Definition, ...]]]:
-    """The nodes as they are, then with each definition written out, then with all of them."""
+    """The nodes as they are, then with one definition written out, all but one, and all."""
     nodes = with_policy_means(nodes)
     yield tuple(nodes), ()
     nodes = written_out(glossary, nodes)  # Before a law in a divergence loses its name.
     found = _applicable(glossary, nodes)[:_MOST_ALONE]
     for definition in found if len(found) > 1 else ():
         yield tuple(_unfolded(node, definition) for node in nodes), (definition,)
+    for kept in found if len(found) > 2 else ():
+        others = tuple(each for each in found if each is not kept)
+        yield written_out(glossary, [reduce(_unfolded, others, node) for node in nodes]), others
     for definition in found:
         if any(
             name.text == definition.head.name.text
