@@ -25,7 +25,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import substitute
 from bellcheck.library.premises import premises
-from bellcheck.refuter import THOROUGH
+from bellcheck.refuter import DEFAULT, THOROUGH
 from bellcheck.reporting.jupyter import typeset_findings
 
 __all__ = ["Theorem", "verify_theorem"]
@@ -113,12 +113,20 @@ def _check(claim: Refutable | Simulation, lemmas: Sequence[Lemma] = ()) -> Findi
         return compute(claim)
     if isinstance(claim, Simulation):
         return simulate(claim)
-    finding = check_claim(claim, lemmas=lemmas)
-    if finding.verdict in (Verdict.TESTED, Verdict.UNCHECKED):
-        # With no proof and no counterexample, the search is all there is to go on.
-        longer = check_claim(claim, lemmas=lemmas, budget=THOROUGH)
-        finding = finding if longer.verdict is Verdict.UNCHECKED else longer
+    finding = _searched(claim, lemmas)
     return replace(finding, hypotheses=(*finding.hypotheses, *premises(claim)))
+
+
+def _searched(claim: Claim, lemmas: Sequence[Lemma]) -> Finding:
+    """With no proof and no small counterexample, the thorough search is all there is to go on."""
+    first = check_claim(claim, lemmas=lemmas, budget=replace(DEFAULT, wide_work=0))
+    if first.verdict not in (Verdict.TESTED, Verdict.UNCHECKED):
+        return first
+    longer = check_claim(claim, lemmas=lemmas, budget=THOROUGH)
+    if longer.verdict is not Verdict.UNCHECKED:
+        return longer
+    # The larger instances may be past a limit. Nothing is tested without a wide search.
+    return check_claim(claim, lemmas=lemmas) if first.verdict is Verdict.TESTED else first
 
 
 def _doubts(theorem: Theorem, finding: Finding) -> Iterator[str]:

@@ -16,6 +16,7 @@ from bellcheck.reporting.report import Report
 from bellcheck.reporting.wording import (
     PASTE,
     TITLES,
+    WITNESSED,
     evidence_text,
     is_fault,
     is_minor,
@@ -25,8 +26,12 @@ from bellcheck.reporting.wording import (
     pieces,
     section,
     suspects_last,
+    tally_label,
 )
 
+_COLUMNS = dict.fromkeys(
+    ["proved", WITNESSED, *(each.value for each in Verdict), "notice", "error"]
+)
 _MARKUP = str.maketrans(
     {"<": "&lt;", ">": "&gt;", "&": "&amp;"} | {c: "\\" + c for c in "\\`*_[]$|~#"}
 )
@@ -95,11 +100,12 @@ def _library(report: Report, view: View) -> Iterator[str]:
     topics: dict[str, list[Finding]] = {}
     for finding in report:
         topics.setdefault(section(finding), []).append(finding)
-    verdicts = [name for name, count in report.counts.items() if count or name == "unchecked"]
+    present = {"unchecked", *map(tally_label, report)}
+    verdicts = [name for name in _COLUMNS if name in present]
     yield _table(
         ["Topic", *map(str.capitalize, verdicts)],
         (
-            [_text(topic), *(str(sum(f.verdict == name for f in found)) for name in verdicts)]
+            [_text(topic), *(str(sum(tally_label(f) == name for f in found)) for name in verdicts)]
             for topic, found in topics.items()
         ),
     )

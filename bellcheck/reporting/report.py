@@ -12,7 +12,7 @@ from bellcheck import codes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.reporting.jupyter import typeset_findings
 from bellcheck.reporting.options import Format, View
-from bellcheck.reporting.wording import counted, is_notice, label
+from bellcheck.reporting.wording import WITNESSED, counted, is_notice, tally_label
 
 Command: TypeAlias = Literal["audit", "check", "verify"]
 
@@ -70,11 +70,11 @@ class Report(Sequence[Finding]):
 
     @property
     def summary(self) -> str:
-        """One line, which always counts the unchecked."""
-        found = Counter(map(label, self))
+        """One line, which always counts the unchecked, and counts witnesses apart from proofs."""
+        found = Counter(map(tally_label, self))
         parts = [
             f"{found[word]:,} {word}"
-            for word in ("refuted", "malformed", "suspect", "proved", "tested")
+            for word in ("refuted", "malformed", "suspect", "proved", WITNESSED, "tested")
             if found[word]
         ]
         parts += [counted(found["definition"], "definition")] if found["definition"] else []

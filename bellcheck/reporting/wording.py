@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 TITLES = {"audit": "Audit", "check": "Check", "verify": "Theorems"}
 PASTE = "paste above the formula"
+WITNESSED = "shown by a witness"
 
 _NOTICES = frozenset({codes.UNUSED_IGNORE, codes.BAD_COMMENT})
 _PIECE = re.compile(r"\$(?P<math>[^$]+)\$|`(?P<code>[^`]+)`|(?P<words>.[^$`]*)", re.DOTALL)
@@ -50,6 +51,11 @@ def label(finding: Finding) -> str:
     if finding.code in codes.FATAL:
         return "error"
     return "notice" if is_notice(finding) else finding.verdict.value
+
+
+def tally_label(finding: Finding) -> str:
+    """The label to count it under. One instance that exists is no proof for all sizes."""
+    return WITNESSED if finding.verdict is Verdict.PROVED and finding.witness else label(finding)
 
 
 def pieces(message: str) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bellcheck import codes
+from bellcheck import check, codes
 from bellcheck.language import (
     GAMMA,
     UNIT,
@@ -16,6 +16,8 @@ from bellcheck.language import (
     series,
 )
 from bellcheck.library import Theorem, verify_theorem
+from bellcheck.refuter import THOROUGH, Untested
+from bellcheck.reporting.report import Report
 from bellcheck.theorems import select
 from bellcheck.theorems.notation import ADV, Q, V, a, s, t, v
 
@@ -123,3 +125,35 @@ def test_ranges_and_abbreviations_are_listed_with_the_hypotheses():
 def test_bad_arguments_get_their_own_message(changes, message):
     with pytest.raises(ClaimError, match=message):
         replace(SHRINKS, **changes)
+
+
+def test_a_tested_theorem_gets_one_wide_search(monkeypatch):
+    wide = []
+
+    def widen(claim, small, *, budget, seed):
+        wide.extend([budget] if budget.wide_work else [])
+        return small
+
+    monkeypatch.setattr(check, "widen", widen)
+    assert verified(claim=Claim(GAMMA**2 <= GAMMA, only="two steps")).verdict == "tested"
+    assert wide == [THOROUGH]
+
+
+def test_the_default_wide_search_stands_in_for_a_thorough_one_past_a_limit(monkeypatch):
+    def widen(claim, small, *, budget, seed):
+        if budget is THOROUGH:
+            return Untested("past the limit")
+        return replace(small, largest_sizes={"state": 40}) if budget.wide_work else small
+
+    monkeypatch.setattr(check, "widen", widen)
+    finding = verified(claim=Claim(GAMMA**2 <= GAMMA, only="two steps"))
+    assert (finding.verdict, finding.evidence.largest_sizes) == ("tested", {"state": 40})
+
+
+def test_reports_count_a_witness_apart_from_a_proof_for_all_sizes():
+    witnessed = verified(claim=Claim(GAMMA**2 >= GAMMA, exists=True))
+    report = Report((verified(), verified(), witnessed), "verify")
+    assert report.summary.startswith("2 proved, 1 shown by a witness, 0 unchecked")
+    page = report.render("markdown")
+    assert "| Topic | Proved | Shown by a witness | Unchecked |" in page
+    assert "| discounts | 2 | 1 | 0 |" in page
