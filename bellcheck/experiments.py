@@ -123,7 +123,7 @@ def _fraction(value: Any) -> Fraction:
 def compute(claim: Computation) -> Finding:
     blank = Finding(Verdict.UNCHECKED, claim.formula, "", hypotheses=tuple(claim.given))
     largest: dict[str, int] = {}
-    count = 0
+    tried: list[Case] = []
     for case in claim.cases():
         entries, instance = claim.entries(case), case.instance
         failure = claim.failure(entries)
@@ -131,8 +131,9 @@ def compute(claim: Computation) -> Finding:
             return _decided(claim, entries, instance, blank)
         if failure and not claim.exists:
             return _decided(claim, [failure], instance, blank)
-        count += 1
+        tried.append(case)
         largest |= {sort: max(n, largest.get(sort, 0)) for sort, n in instance.sizes.items()}
+    count = len(tried)
     if claim.exists or not count:
         reason = "no case is a witness" if count else "there is no case to compute"
         return replace(blank, code=codes.NO_INSTANCE, message=reason)
@@ -141,8 +142,24 @@ def compute(claim: Computation) -> Finding:
         verdict=Verdict.TESTED,
         code=codes.TESTED,
         message=f"the code was run, and it held exactly on {count:,} case{'s' * (count > 1)}",
-        evidence=Evidence(count, count, largest),
+        evidence=Evidence(
+            count,
+            count,
+            largest,
+            integer_ranges=_count_range([case.n for case in tried]),
+            discount_ranges=_discount_range([case.mdp for case in tried]),
+        ),
     )
+
+
+def _count_range(counts: Sequence[int]) -> dict[str, tuple[int, int]]:
+    """Cases that have no count leave it at zero."""
+    return {"n": (min(counts), max(counts))} if any(counts) else {}
+
+
+def _discount_range(models: Sequence[MDP]) -> dict[str, tuple[float, float]]:
+    discounts = [float(mdp.discount) for mdp in models]
+    return {r"\gamma": (min(discounts), max(discounts))}
 
 
 def _decided(claim: Computation, entries: list[Entry], model: Instance, blank: Finding) -> Finding:
@@ -191,7 +208,9 @@ def simulate(claim: Simulation) -> Finding:
         message = f"{told}. That is too few to pass, but a simulation refutes nothing"
         return replace(blank, code=codes.NOT_CONVERGED, message=message, curves=(curve,))
     sizes = {"state": mdp.states, "action": mdp.actions}
-    evidence = Evidence(result.runs, 0, sizes, claim.tolerance)
+    evidence = Evidence(
+        result.runs, 0, sizes, claim.tolerance, discount_ranges=_discount_range([mdp])
+    )
     return replace(
         blank, verdict=Verdict.TESTED, code=codes.TESTED, evidence=evidence, curves=(curve,)
     )

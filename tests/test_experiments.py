@@ -33,6 +33,17 @@ def test_a_computation_that_holds_is_tested_and_never_proved():
     )
 
 
+def test_a_computation_states_the_counts_and_discounts_of_its_cases():
+    def cases():
+        moves, rewards = [[[1]]], [[1]]
+        return [Case(numerics.MDP(moves, rewards, g), [0], n) for g, n in (("1/2", 7), ("3/4", 0))]
+
+    evidence = compute(replace(value_against(4, "<="), cases=cases)).evidence
+    assert evidence.integer_ranges == {"n": (0, 7)}
+    assert evidence.discount_ranges == {r"\gamma": (0.5, 0.75)}
+    assert compute(value_against(4, "<=")).evidence.integer_ranges == {}
+
+
 def test_a_failing_case_is_an_exact_counterexample():
     found = compute(value_against(4 - Fraction(1, 10**30), "<=")).counterexample
     assert (found.lhs, Fraction(found.rhs)) == ("4", 4 - Fraction(1, 10**30))
@@ -93,6 +104,7 @@ def learn(mdp):
 def test_a_simulation_states_its_tolerance_its_luck_and_its_curve():
     finding = simulate(Simulation("V", detour, learn, uniform_values, 0.2))
     assert (finding.verdict, finding.evidence.tolerance) == ("tested", 0.2)
+    assert finding.evidence.discount_ranges == {r"\gamma": (float(detour().discount),) * 2}
     assert "by luck" in finding.message
     (curve,) = finding.curves
     assert curve.points[-1][1] < 0.2 < curve.points[0][1]
