@@ -37,6 +37,19 @@ TOPICS = (
     "policy-gradient",
     "trust-regions",
     "entropy",
+    "inequalities",
+    "regularisation",
+    "rlhf",
+    "natural-gradient",
+    "linear-approximation",
+    "approximate-planning",
+    "off-policy-evaluation",
+    "bandits",
+    "exploration",
+    "constraints",
+    "adversaries",
+    "imitation",
+    "successor-features",
 )
 
 

@@ -22,9 +22,12 @@ from bellcheck.library import Theorem
 from bellcheck.theorems.notation import (
     MIXING,
     H,
+    K,
     M,
+    S,
     V,
     a,
+    chance,
     gamma,
     mean,
     mu,
@@ -61,6 +64,7 @@ def _advantage_under(law: Table) -> Term:
 
 
 as_good = gain >= _gain(other, r"\rho'")
+per_step = equal(F.objective(pi) / H, sum_over(s, mu(s) * mean(pi, r(s, a))))
 
 THEOREMS = [
     Theorem(
@@ -78,9 +82,14 @@ THEOREMS = [
     Theorem(
         "stationary-objective-needs-no-horizon",
         TOPIC,
-        "Averaging the stationary mean over any number of steps leaves it as it is.",
-        Claim(equal(series(t, 1, H, gain) / H, gain), [H >= 1]),
-        [Claim(equal(F.objective(pi) / H, gain), [H >= 1])],
+        "If the first state is drawn from a stationary law, the mean reward per step over any "
+        "horizon is that law's mean of one reward. From another start it is not.",
+        Claim(
+            per_step,
+            [H >= 1, for_all(x, equal(sum_over(s, mu(s) * K(s, x)), mu(x)))],
+            steps=[for_all((t, x), equal(chance(F, pi, (S(t), x)), mu(x)))],
+        ),
+        [Claim(per_step, [H >= 1])],
     ),
     Theorem(
         "gain-ignores-the-first-steps",

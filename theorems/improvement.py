@@ -40,6 +40,10 @@ def _epsilon_greedy_gain(acting: Table) -> Condition:
 here = equal(x, s)
 shifted = define(r"\pi^+", (x, b), pi(x, b) + eta * delta(x, s) * (delta(b, a) - pi(x, b)))
 rewritten = define(r"\pi^+", (x, b), choose(here, other(x, b), pi(x, b)))
+COMMITTED = [
+    Q(s, a) > V(s),
+    for_all((x, b), equal(other(x, b), choose(here, delta(b, a), pi(x, b)))),
+]
 
 improvement_theorem = Theorem(
     "policy-improvement-theorem",
@@ -84,10 +88,18 @@ THEOREMS = [
     Theorem(
         "positive-advantage-beats-the-average",
         TOPIC,
-        "An action whose Q exceeds V is better than the policy's own mix of actions. It need not "
-        "beat their plain average.",
-        Claim(Q(s, a) > mean(pi, Q(s, b), s, b), [Q(s, a) > V(s)]),
-        [Claim(Q(s, a) > sum_over(b, Q(s, b)) / size(ACTION), [Q(s, a) > V(s)])],
+        "If an action's Q exceeds V, taking it at every visit to that state earns more than the "
+        "policy's own mix of actions. It need not beat their plain average.",
+        Claim(
+            M.value(other)(s) > mean(pi, Q(s, b), s, b),
+            COMMITTED,
+            steps=[
+                equal(mean(other, Q(y, b), y, b), V(y) + delta(y, s) * (Q(s, a) - V(s))),
+                M.value(other)(y) >= V(y),
+                M.value(other)(y) >= mean(other, Q(y, b), y, b),
+            ],
+        ),
+        [Claim(M.value(other)(s) > sum_over(b, Q(s, b)) / size(ACTION), COMMITTED)],
     ),
     Theorem(
         "shifting-to-a-better-action",

@@ -17,9 +17,12 @@ from bellcheck.language import (
     Term,
     Var,
     action_at,
+    define,
     delta,
     discounted,
     distribution,
+    exp,
+    kl,
     policy,
     state_at,
     sum_over,
@@ -52,6 +55,22 @@ V_STAR, Q_STAR = M.optimal_value(), M.optimal_action_value()
 def mean(acting: Table, body: Term, state: Term = s, action: Var = a) -> Term:
     """The mean of `body` over the action that a policy takes in `state`."""
     return sum_over(action, acting(state, action) * body)
+
+
+def visited(acting: Table, body: Term) -> Term:
+    """The mean of `body` over s and a, under a policy's discounted occupancy in M."""
+    return sum_over(s, M.occupancy(acting)(s) * mean(acting, body))
+
+
+def tilted(name: str, scores: Term, base: Table | None = None) -> Table:
+    """The policy in proportion to base(s, a) exp(scores). With no base, it is the softmax."""
+    weight = exp(scores) if base is None else base(s, a) * exp(scores)
+    return define(name, (s, a), weight / sum_over(a, weight))
+
+
+def divergence(first: Table, second: Table) -> Term:
+    """The Kullback-Leibler divergence of two policies in the state s."""
+    return kl(a, first(s, a), second(s, a))
 
 
 def distance(left: Table, right: Table) -> Term:
