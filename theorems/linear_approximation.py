@@ -99,7 +99,7 @@ leftover = _squared(abs(rival(s) - fitted(s) + gamma * _next(off)))
 sampled_square = M.expect(pi, td_error**2, state=s)
 
 # One feature and no reward: a mean step of TD(0) multiplies the weight by 1 + α growth.
-growth = -_drift(define(r"\phi", s, table(r"\phi", STATE)(s)))
+growth = -_drift(table(r"\phi", STATE))
 
 # One run: any features x and rewards R along it.
 alpha, lam = scalar(r"\alpha", UNIT), scalar(r"\lambda", UNIT)

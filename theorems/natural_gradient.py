@@ -72,7 +72,8 @@ softmax_advantage = M.advantage(softmax)
 
 def _along(direction: Table, of: Callable[[Table], Term]) -> Term:
     """The derivative of a function of the softmax policy, as its logits move in a direction."""
-    return Derivative(step, of(tilted(r"\pi_\alpha", theta(s, a) + step() * direction(s, a))))
+    moved = tilted(rf"\pi_{{\alpha {direction.name}}}", theta(s, a) + step() * direction(s, a))
+    return Derivative(step, of(moved))
 
 
 def _softmax_fisher(left: Table, right: Table) -> Term:

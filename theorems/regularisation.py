@@ -61,20 +61,12 @@ stepped = tilted(r"\pi^+", eta * q(s, a), old)
 gained = eta * (mean(stepped, q(s, a)) - mean(old, q(s, a)))
 ahead = eta * (mean(new, q(s, a)) - mean(stepped, q(s, a)))
 closer = divergence(new, old) - divergence(new, stepped)
-mirrored = tilted(r"\pi^+", eta * M.action_value(old)(s, a), old)
+old_q = M.action_value(old)(s, a)
+mirrored = tilted(r"\pi^+", eta * old_q, old)
 entropy = -mean(old, log(old(s, a)))
 score = gradient(log(old(s, a)), old)
 softmax = tilted(r"\pi", q(s, a) / tau)
 smooth_max = gradient(tau * log(sum_over(a, exp(q(s, a) / tau))), q)
-
-gap_identity = Theorem(
-    "regularised-gap-is-a-divergence",
-    TOPIC,
-    "Any policy's mean score, less τ times its divergence from a reference, falls short of τ log "
-    "Z by τ times its divergence from the reference tilted by exp(q/τ).",
-    equal(_penalised(new), free_energy - tau * divergence(new, best)),
-    [equal(_penalised(new), free_energy - tau * divergence(best, new))],
-)
 
 THEOREMS = [
     Theorem(
@@ -124,7 +116,14 @@ THEOREMS = [
         equal(smooth_max, mean(softmax, tangent(q)(s, a))),
         [equal(smooth_max, mean(softmax, tangent(q)(s, a)) / tau)],
     ),
-    gap_identity,
+    Theorem(
+        "regularised-gap-is-a-divergence",
+        TOPIC,
+        "Any policy's mean score, less τ times its divergence from a reference, falls short of "
+        "τ log Z by τ times its divergence from the reference tilted by exp(q/τ).",
+        equal(_penalised(new), free_energy - tau * divergence(new, best)),
+        [equal(_penalised(new), free_energy - tau * divergence(best, new))],
+    ),
     Theorem(
         "regularised-optimum-in-closed-form",
         TOPIC,
@@ -161,6 +160,6 @@ THEOREMS = [
         "Tilting a policy by its own Q does no harm in any state, at any step size. A softmax "
         "that forgets the old policy can.",
         M.value(mirrored)(s) >= M.value(old)(s),
-        [M.value(tilted(r"\pi^+", eta * M.action_value(old)(s, a)))(s) >= M.value(old)(s)],
+        [M.value(tilted(r"\pi^+", eta * old_q))(s) >= M.value(old)(s)],
     ),
 ]

@@ -68,7 +68,7 @@ def _as_a_loss(estimate: Term) -> Term:
 # the mean needs only their joint law.
 MEMBER = Sort("member")
 m, peer = variables("m m'", MEMBER)
-G = size(MEMBER)
+G = define("G", (), size(MEMBER))()
 pair = define("p", (m, peer, a, b), tuned(s, a) * choose(equal(m, peer), delta(a, b), tuned(s, b)))
 reward_slope = gradient(mean(tuned, r(s, a)), tuned)
 earned = table("R", MEMBER)

@@ -16,7 +16,7 @@ def test_the_library_goes_by_topic_with_all_that_a_verdict_rests_on(verified):
         "### ties",
     ]
     for expected in [
-        "| values | 1 | 1 | 0 |",
+        "| values | 1 | 0 | 1 | 0 |\n| bounds | 1 | 1 | 0 | 0 |",
         "About bellman.\n\n```math\nV = T V\n```",
         r"- Given: $`\|v - V^*\| \le \epsilon`$",
         "- Lemmas: bellman",
