@@ -304,7 +304,7 @@ def test_pasting_the_comment_settles_the_finding(name, format):
 
 
 def test_a_misprinted_aside_does_not_redefine_an_operator():
-    text = r"""This holds, where we use that $T \hat V = T^\pi V$. Also,
+    text = r"""This holds, where we use that $T \hat V = T_{\pi_{\hat V}} V$. Also,
     $$\|V^* - \hat V\|_\infty \le \frac{1}{1-\gamma} \|T \hat V - \hat V\|_\infty.$$"""
     assert audit_text(text)[-1].verdict.passed
 
