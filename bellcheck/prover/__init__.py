@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from bellcheck.findings import ProofText
 from bellcheck.language.claims import Claim, Lemma
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance
-from bellcheck.prover.kernel.proofs import Theorem, certify
+from bellcheck.prover.kernel.proofs import Theorem, certify, is_certified
 from bellcheck.prover.planner import Planner
 from bellcheck.prover.rules import RULES
 from bellcheck.prover.writing import write
@@ -21,6 +21,10 @@ KERNEL_WORK = 40_000
 @dataclass(frozen=True)
 class Proof:
     theorem: Theorem
+
+    def __post_init__(self) -> None:
+        if not is_certified(self.theorem):
+            raise Refused("only the kernel makes a theorem")
 
     def text(self) -> ProofText:
         return write(self.theorem)

@@ -13,7 +13,7 @@ from bellcheck.prover.kernel.facts import Fact
 from bellcheck.prover.kernel.forms import EMPTY, Monomial, free_indices
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance
 from bellcheck.prover.kernel.moves import Antisymmetry, Evident, Induction, Use, WorstCase, subgoals
-from bellcheck.prover.kernel.proofs import Plan, Theorem, certify
+from bellcheck.prover.kernel.proofs import Plan, certify
 from bellcheck.prover.kernel.translation import named
 
 from .alphabet import g, k, n, s, u, v
@@ -74,11 +74,6 @@ def test_dividing_by_the_discount_opens_the_case_where_it_is_zero():
     with allowance(1_000), pytest.raises(Refused):
         certify(Claim(v(s) >= 0, [g * v(s) >= 0]), planner)
     assert seen == [(), ((g.table, ratios.NOUGHT),)]
-
-
-def test_only_the_kernel_makes_a_theorem():
-    with pytest.raises(Refused, match="only the kernel"):
-        Theorem(FALSE["one state"], (), (), object())
 
 
 def wander(sequent, pick, depth):

@@ -19,7 +19,7 @@ from bellcheck.prover.kernel.forms import (
     unused,
     without,
 )
-from bellcheck.prover.kernel.integers import Arg, Index, Linear, entails, fixed
+from bellcheck.prover.kernel.integers import Arg, Index, Linear, entails, fixed, indices_in
 from bellcheck.prover.kernel.matching import leading, quotients
 from bellcheck.prover.kernel.ratios import MINUS, UNITY
 from bellcheck.prover.kernel.series import converges, integer
@@ -110,6 +110,9 @@ def _absorb(others: Monomial, atom: Atom, before: bool, scope: Scope) -> Terms |
     seed |= {time: start.shifted(-1) if before else stop, near: joint}
     for found, rest in quotients(body, (far,), seed, others, scope):
         if joint in occurrences(rest) or found[far] == joint:
+            continue
+        # A sum inside K must not be one that the chain's other arguments take part in.
+        if any(each in others.bound and each not in rest.bound for each in indices_in(atom.args)):
             continue
         terms = graft(without(rest, adding=[atom]), body[:lead] + body[lead + 1 :], found)
         if all(converges(each) for each, _ in terms):

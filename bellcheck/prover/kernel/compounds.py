@@ -201,6 +201,14 @@ def uninterpreted(kind: str, *bodies: Form, **traits: Any) -> Form:
     return by_cases(bodies, build)
 
 
+def real_power(base: Form, exponent: Form) -> Form:
+    def build(*forms: Form) -> Form:
+        # The sign is that of this case's base: the head is used outside the case's guard too.
+        return uninterpreted("power", *forms, nonnegative=nonnegative(forms[0]))
+
+    return by_cases((base, exponent), build)
+
+
 @remembered
 def exponential(body: Form) -> Form:
     def build(form: Form) -> Form:
@@ -304,6 +312,7 @@ def rebuilt(head: Head, bodies: tuple[Form, ...], rest: tuple[Arg, ...]) -> Form
             return exponential(bodies[0])
         case "chain":
             return chain(bodies[0], *rest)
-    kept = ("data", "tag", "nonnegative")
-    made = lift(head.kind, bodies, head.locals, **{name: getattr(head, name) for name in kept})
+    # The new bodies may equal the old ones only under a hypothesis, so the sign is found afresh.
+    signed = head.nonnegative and nonnegative(bodies[0])
+    made = lift(head.kind, bodies, head.locals, data=head.data, tag=head.tag, nonnegative=signed)
     return atom(made.head, *made.args, *rest)

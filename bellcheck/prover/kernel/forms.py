@@ -34,6 +34,7 @@ class Head(str):
 
     A compound head, such as a maximum, has `bodies` in its `params` and its own `locals`. An atom
     gives it one argument for each parameter, and then any arguments particular to its kind.
+    Equal heads are shared between proofs, so a trait must hold at all arguments, in any claim.
     """
 
     kind: str

@@ -64,7 +64,7 @@ def power(base: Form, exponent: Form) -> Form:
         raise Refused("an exponent is too large")
     if whole is not None and rate is not None and (not base or ratios.invertible(rate)):
         return geometric(rate, whole)
-    return compounds.uninterpreted("power", base, exponent, nonnegative=nonnegative(base))
+    return compounds.real_power(base, exponent)
 
 
 def fold_of(fold: str, parts: list[Form]) -> Form:

@@ -1,15 +1,16 @@
-"""The only maker of a `Proof`: it turns a claim into goals, and replays a plan for each."""
+"""The only maker of a `Theorem`: it turns a claim into goals, and replays a plan for each."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, NoReturn, TypeAlias, final
+from weakref import WeakKeyDictionary
 
 from bellcheck.language import terms as t
 from bellcheck.language.claims import Claim
-from bellcheck.language.traversal import free_symbols, free_vars
+from bellcheck.language.traversal import free_symbols, free_vars, walk
 from bellcheck.prover.kernel import ratios
 from bellcheck.prover.kernel.algebra import align
 from bellcheck.prover.kernel.definedness import demands, demands_if_true
@@ -65,26 +66,67 @@ class Part(NamedTuple):
     derivation: Step
 
 
-_SEAL = object()
-
-
-@dataclass(frozen=True)
-class Theorem:
-    """`claim` holds, if the symbols in `bounded` are bounded over time."""
-
+class _Contents(NamedTuple):
     claim: Claim
     parts: tuple[Part, ...]
     bounded: tuple[t.Symbol, ...]
-    seal: object
 
-    def __post_init__(self) -> None:
-        if self.seal is not _SEAL:
-            raise Refused("only the kernel makes a theorem")
+
+@final
+class Theorem:
+    """`claim` holds, if the symbols in `bounded` are bounded over time.
+
+    It has no fields to copy or edit: what it says is kept by the kernel, under its identity.
+    """
+
+    __slots__ = ("__weakref__",)
+
+    def __init__(self, *_: object) -> None:
+        raise Refused("only the kernel makes a theorem")
+
+    @property
+    def claim(self) -> Claim:
+        return _contents(self).claim
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return _contents(self).parts
+
+    @property
+    def bounded(self) -> tuple[t.Symbol, ...]:
+        return _contents(self).bounded
+
+    def __repr__(self) -> str:
+        return f"Theorem({self.claim!r})"
+
+    def __copy__(self) -> Theorem:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Theorem:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a theorem cannot be saved: save its claim, and prove that again")
+
+
+_CERTIFIED: WeakKeyDictionary[Theorem, _Contents] = WeakKeyDictionary()
+
+
+def is_certified(theorem: object) -> bool:
+    return type(theorem) is Theorem and theorem in _CERTIFIED
+
+
+def _contents(theorem: Theorem) -> _Contents:
+    if not is_certified(theorem):
+        raise Refused("only the kernel makes a theorem")
+    return _CERTIFIED[theorem]
 
 
 def certify(claim: Claim, planner: Planner) -> Theorem:
     if claim.exists or claim.only:
         raise Refused("the claim is about some instances, not all")
+    if any(RESERVED in getattr(node, "name", "") for node in walk(claim.whole)):
+        raise Refused("a name holds the character that marks the kernel's own")
     parts: list[Part] = []
     leaves = list(_leaves(claim.statement, tuple(claim.given)))
     with recording() as everything:
@@ -96,7 +138,9 @@ def certify(claim: Claim, planner: Planner) -> Theorem:
     restricted = free_symbols(t.And(tuple(conditions)))
     if any(each in restricted or each.name.startswith(RESERVED) for each in bounded):
         raise Refused("a sum converges only if a constrained symbol is bounded")
-    return Theorem(claim, tuple(parts), tuple(bounded), _SEAL)
+    theorem = object.__new__(Theorem)
+    _CERTIFIED[theorem] = _Contents(claim, tuple(parts), tuple(bounded))
+    return theorem
 
 
 Given: TypeAlias = tuple[t.Condition, ...]

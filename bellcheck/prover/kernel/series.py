@@ -239,7 +239,7 @@ def converges(monomial: Monomial) -> bool:
                 return False
             if ratios.within_unit(base, strictly=True):
                 decay = decay.plus(exponent)
-        elif not _bounded(atom.head, assumed):
+        elif not is_bounded(atom.head, assumed):
             return False
     if moving((*cone, decay.scaled(-1))):
         return False
@@ -248,7 +248,7 @@ def converges(monomial: Monomial) -> bool:
     return True
 
 
-def _bounded(head: Head, assumed: set[Symbol]) -> bool:
+def is_bounded(head: Head, assumed: set[Symbol]) -> bool:
     """Whether the head is bounded over its integer arguments, once the `assumed` symbols are."""
     if head.sums or head.kind in ("nonzero", "sign"):
         return True
@@ -262,7 +262,7 @@ def _bounded(head: Head, assumed: set[Symbol]) -> bool:
         head.kind in ("max", "abs")
         and all(
             all(each.sort.finite for each in occurrences(Monomial((atom,))))
-            or _bounded(atom.head, assumed)
+            or is_bounded(atom.head, assumed)
             for monomial, _ in head.bodies[0]
             for atom in monomial.atoms
         )

@@ -167,10 +167,14 @@ def nonzero(monomial: Monomial, scope: Scope) -> Terms | None:
                 head.positive
                 or atom in rest.atoms
                 or any(h.kind == "inverse" and (nonzero_head(h), a) == atom for h, a in rest.atoms)
-                or (len(body) == 1 and any(quotients(body, (), seed, rest, scope)))
                 or any(_covers(each, atom, scope.known + rest.guards) for each in scope.nonzero)
             ):
                 return [(rest, UNITY)]
+            # A monomial vanishes with B = c · monomial only if c does not vanish by itself.
+            if len(body) == 1 and ratios.invertible(body[0][1]):
+                if any(quotients(body, (), seed, rest, scope)):
+                    ratios.invert(body[0][1])
+                    return [(rest, UNITY)]
     return None
 
 

@@ -40,6 +40,7 @@ from bellcheck.prover.kernel.forms import (
     subtract,
     symbol_head,
 )
+from bellcheck.prover.kernel.growth import grows_polynomially
 from bellcheck.prover.kernel.integers import (
     MEMBER,
     NAMED,
@@ -137,7 +138,8 @@ def _translate(term: Term, values: Values) -> Form:
             return add(*map(of, parts))
         case t.Multiply(parts):
             return multiply(*map(of, parts))
-        case t.Power(base, exponent):
+        # A root of h³ has a slope, though h³ has none.
+        case t.Power(base, exponent) if exponent.sort is INTEGER or _is_still(term):
             return by_cases((of(exponent),), lambda form: power(of(base), form))
         case t.Builtin("abs", (arg,)):
             return compounds.absolute(of(arg))
@@ -260,7 +262,10 @@ def self_defined(table: t.Recursive | t.FixedPoint, values: Values) -> Form:
     # Fixed points with one normal form are one table only if their bodies are defined everywhere.
     total = (t.Add, t.Multiply, t.Reduce, t.If, t.Apply, t.Function, t.Compare, Symbol)
     tag = "" if recursive or all(isinstance(n, total) for n in users) else _fingerprint(table)
-    return table_form(translate(body, values), tuple(map(named, table.params)), about, tag)
+    form = table_form(translate(body, values), tuple(map(named, table.params)), about, tag)
+    if not _is_still(table) and about.placeholder in heads_in(form):
+        raise Refused(f"{table.name} is not solved, so it is not known to be smooth")
+    return form
 
 
 def _descent(params: tuple[Var, ...], me: Symbol, users: list[Node]) -> tuple[int, int] | None:
@@ -329,12 +334,11 @@ def _logarithm(term: Term, values: Values) -> Form:
 
 
 def _converges_uniformly(term: t.Series, values: Values) -> bool:
-    """Geometric weights, on factors in which no power or function depends on an integer."""
+    """Geometric weights, on factors that grow at most like a polynomial."""
     factors = term.body.factors if isinstance(term.body, t.Multiply) else (term.body,)
     moving = [each for each in factors if not _is_still(each)]
-    for node in (node for each in moving for node in traversal.walk(each)):
-        if isinstance(node, t.Power | t.Builtin) and term.var in traversal.free(node):
-            return False
+    if not all(grows_polynomially(each, frozenset([term.var])) for each in moving):
+        return False
     weights = translate(t.multiply(*(each for each in factors if each not in moving)), values)
     k = named(term.var)
     return convergent_sum(multiply(holds(linear(k)), weights), k) is not None
@@ -385,6 +389,8 @@ def difference(comparison: t.Compare, values: Values) -> Form:
     """A form that is 0, ≥ 0 or > 0 exactly when the comparison holds."""
     left, right = translate(comparison.left, values), translate(comparison.right, values)
     if comparison.left.sort.finite:
+        if comparison.sign != "=":
+            raise Refused("members of a finite sort have no order")
         return subtract(summed(multiply(left, right), slot(comparison.left.sort)), UNIT)
     return subtract(right, left) if comparison.sign[0] == "<" else subtract(left, right)
 
