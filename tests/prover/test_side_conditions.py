@@ -16,6 +16,7 @@ from bellcheck.language import (
     choose,
     define,
     delta,
+    discounted,
     distribution,
     equal,
     fixed_point,
@@ -28,12 +29,13 @@ from bellcheck.language import (
     sum_over,
     table,
 )
-from bellcheck.language.terms import Compare, Derivative
+from bellcheck.language.terms import ZERO, ArgMax, Compare, Derivative
+from bellcheck.language.traversal import free_symbols
 from bellcheck.prover import prove
 from bellcheck.prover.kernel.ledger import forget
 from bellcheck.refuter import Filling, Instance, replay
 
-from .alphabet import eq, g, j, k, n, s, t, v, x
+from .alphabet import S, eq, g, j, k, n, pi, s, t, v, x
 
 c, d, lam = scalar("c"), scalar("d"), scalar(r"\lambda", UNIT)
 y, z = Var("y", STATE), Var("z", STATE)
@@ -44,12 +46,13 @@ def empty_memo():
     forget()
 
 
-def fails_at(claim, variables=None, **values):
-    tables = [
-        Filling(name, ("state",) * str(value).count("[", 0, 2), value)
-        for name, value in values.items()
-    ]
-    outcome = replay(claim, Instance({"state": 2}, tuple(tables), variables or {}))
+def fails_at(claim, variables, **values):
+    """By the naive evaluator, with two states and one action."""
+    tables = tuple(
+        Filling(each.name, tuple(sort.name for sort in each.takes), values[each.name])
+        for each in free_symbols(claim.whole)
+    )
+    outcome = replay(claim, Instance({"state": 2, "action": 1}, tables, variables))
     return outcome.given and outcome.holds is False
 
 
@@ -106,6 +109,34 @@ def test_a_chain_does_not_absorb_a_step_that_sums_over_its_other_end():
     assert prove(claim) is None
 
 
+# The state before the start is not read if c ≤ 0, or if n = 0.
+SKIPPED_READS = {
+    "a branch": abs(choose(c > 0, v(S(-1)), 0) - 1),
+    "an empty sum": abs(series(k, 1, n, c * v(S(-1)) / k) - 1),
+    "a comparison": indicator(choose(c > 0, v(S(-1)), 0) < 1),
+    "an argmax": v(ArgMax(x, choose(n > 0, v(S(-1)) * v(x), v(x)), ZERO)),
+}
+
+
+@pytest.mark.parametrize("name", SKIPPED_READS)
+def test_a_mean_is_not_lost_with_a_read_that_never_happens(name):
+    claim = eq(discounted().expect(pi, SKIPPED_READS[name], state=s), 0)
+    model = {r"\pi": [["1"], ["1"]], "P": [[["1", "0"]], [["0", "1"]]]}
+    model |= {"v": ["1", "1"], "c": "0"}
+    assert fails_at(claim, {"s": 0, "n": 0}, **model)
+    assert prove(claim) is None
+
+
+def test_a_read_that_may_be_skipped_has_its_law_after_the_start():
+    def gap(state):
+        return abs(choose(c > 0, v(state), 0) - 1)
+
+    def mean(body):
+        return discounted().expect(pi, body, state=s)
+
+    assert prove(eq(mean(gap(S(n))), sum_over(x, mean(delta(S(n), x)) * gap(x))))
+
+
 step = Symbol("h")
 h, rate = step(), scalar("q", OPEN_UNIT)
 growth = (1 - h * h) / rate
@@ -117,7 +148,10 @@ IDENTITIES = {
     "an abbreviation": series(k, 0, None, rate**k * h**3 * define("w", t, growth**t)(k)),
     "an inner sum": series(k, 0, None, rate**k * h**3 * series(j, k, k, growth**j)),
     "roots": maximum(h**3, 0) ** cube_root - maximum(-(h**3), 0) ** cube_root,
-    "a fixed point": fixed_point("w", s, lambda w: w(s) - w(s) ** 3 + h**3)(s),
+    "a fixed point": fixed_point("w", s, lambda w: w(s) - w(s) * w(s) * w(s) + h**3)(s),
+    "a recursion": recursive(
+        "w", n, lambda w: choose(n <= 0, h, choose(equal(w(n - 1), 0), 0, h * h / w(n - 1)))
+    )(1),
 }
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bellcheck.language.terms import ACTION, INTEGER, STATE, Sort
+from bellcheck.language.terms import ACTION, INTEGER, STATE, Sort, Symbol
 from bellcheck.prover.kernel import ratios
 from bellcheck.prover.kernel.algebra import multiply, normalise, substitute, summed
 from bellcheck.prover.kernel.compounds import chain, chain_locals, inverse, is_stochastic
@@ -21,11 +21,14 @@ from bellcheck.prover.kernel.forms import (
     Renaming,
     Terms,
     graft,
+    guarded,
     heads_in,
     on_path,
     path_head,
     rename_args,
+    symbol_head,
     unused,
+    without,
 )
 from bellcheck.prover.kernel.integers import (
     BOUND,
@@ -104,6 +107,24 @@ def mean(body: Form, law: Law, pinned: bool, start: Linear | None = None) -> For
             terms += _joint(Monomial(atoms, guards, monomial.bound), weight, moments, own, pinned)
     if not all(converges(monomial) for monomial, _ in terms):
         raise Refused("a mean is not known to converge")
+    return normalise(terms)
+
+
+def with_past(body: Form) -> Form:
+    """The body, with each read before START given some value, where `mean` would count it 0."""
+    terms: Terms = []
+    for monomial, weight in body:
+        variants = [monomial]
+        for read in (each for each in monomial.atoms if each.head.kind == "path"):
+            sort, early = read.head.data, integer(read.args[0]).minus(linear(START)).negation()
+            past = Symbol(rf"\mathrm{{past\ {sort.name}}}", (INTEGER,), result=sort)
+            instead = [Atom(symbol_head(past), read.args)]
+            spend(len(variants))
+            variants += [
+                guarded(without(each, each.atoms.index(read), adding=instead), early)
+                for each in variants
+            ]
+        terms += [(each, weight) for each in variants]
     return normalise(terms)
 
 

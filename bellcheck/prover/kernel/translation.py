@@ -260,11 +260,15 @@ def self_defined(table: t.Recursive | t.FixedPoint, values: Values) -> Form:
     descent = _descent(table.params, me, users) if recursive else None
     about = Definition(table, symbol_head(me), recursive, descent)
     # Fixed points with one normal form are one table only if their bodies are defined everywhere.
-    total = (t.Add, t.Multiply, t.Reduce, t.If, t.Apply, t.Function, t.Compare, Symbol)
-    tag = "" if recursive or all(isinstance(n, total) for n in users) else _fingerprint(table)
+    continuous = (t.Add, t.Multiply, t.Reduce, t.If, t.Apply, t.Function, Symbol)
+    total = all(isinstance(n, (*continuous, t.Compare)) for n in users)
+    tag = "" if recursive or total else _fingerprint(table)
     form = table_form(translate(body, values), tuple(map(named, table.params)), about, tag)
-    if not _is_still(table) and about.placeholder in heads_in(form):
-        raise Refused(f"{table.name} is not solved, so it is not known to be smooth")
+    if not _is_still(table):
+        # The placeholder hides from each rule that it, too, moves with the increment.
+        solved = about.placeholder not in heads_in(form)
+        if not solved or not all(isinstance(n, (*continuous, t.Expect)) for n in users):
+            raise Refused(f"{table.name} is not known to be smooth")
     return form
 
 
@@ -361,8 +365,36 @@ def _expect(term: t.Expect, values: Values) -> Form:
             each = replace(term, body=traversal.substitute(summand, {var: k}))
             return translate(t.Series("sum", k, first, None, each), values)
     start = as_linear(translate(term.time, values)) if hidden else None
+    if _may_skip_a_read(term.body):
+        body = expectation.with_past(body)
     mean = expectation.mean(body, law, term.action is not None, start)
     return _at(given, values, lambda args: substitute(mean, dict(zip(names, args, strict=False))))
+
+
+def _may_skip_a_read(body: Term) -> bool:
+    """Whether a nonlinear function holds a branch or a range that reads the trajectory.
+
+    Its form is a sum over the value read, even where nothing is read. Any other form has a read
+    before the start only in terms that vanish wherever the mean is defined.
+    """
+
+    def is_nonlinear(node: Node) -> bool:
+        if isinstance(node, t.Reduce | t.Series):
+            return node.fold != "sum"
+        return isinstance(node, t.Builtin | t.Power | t.Compare | t.ArgMax)
+
+    def is_optional(node: Node) -> bool:
+        if isinstance(node, t.If):
+            return any(map(traversal.on_trajectory, (node.then, node.otherwise)))
+        return isinstance(node, t.Series) and traversal.on_trajectory(node)
+
+    return any(
+        is_optional(inner)
+        for node in traversal.walk(body)
+        if traversal.on_trajectory(node) and is_nonlinear(node)
+        for inner in traversal.walk(node)
+        if inner is not node
+    )
 
 
 @remembered
