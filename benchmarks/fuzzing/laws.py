@@ -296,7 +296,7 @@ def chains(draw: Draw) -> Condition:
     K, first, second = draw.kernel(), draw.integer(), draw.time()
     M, hop, start = _matrix_power(K), terms.hop, draw.one(s, s, y)
     onward = _matrix_power(draw.one(K, terms.two_hops))(second + 1, draw.one(y, y, terms.goal), s)
-    two_steps = sum_over((s, y), onward * hop(s, y) * hop(y, x))
+    two_steps = sum_over((y, s), onward * hop(s, y) * hop(y, x))
     return draw.one(
         equal(sum_over(y, M(first, start, y) * M(second, y, x)), M(first + second, start, x)),
         equal(sum_over(y, M(first, start, y) * K(y, x)), M(first + 1, start, x)),
