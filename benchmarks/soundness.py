@@ -19,15 +19,15 @@ from tables import markdown_table
 from bellcheck.language import to_latex
 from bellcheck.prover import prove
 
-_PROGRESS = 10_000
+_PROGRESS = 5_000
 
 
-def attack(claims: Iterable[FalseClaim]) -> int:
+def attack(claims: Iterable[FalseClaim], effort: float = 1) -> int:
     tried: Counter[str] = Counter()
     proved: Counter[str] = Counter()
     for each in claims:
         tried[each.law] += 1
-        if prove(each.claim) is not None:
+        if prove(each.claim, effort=effort) is not None:
             proved[each.law] += 1
             print(f"claim {each.number} is proved: {to_latex(each.claim.whole)}")
             print(f"and fails on {each.counterexample}", flush=True)
@@ -39,12 +39,13 @@ def attack(claims: Iterable[FalseClaim]) -> int:
     return int(bool(proved))
 
 
-def hunt(names: Iterable[str], seed: int, count: int) -> int:
+def hunt(names: Iterable[str], seed: int, count: int, effort: float) -> int:
     rows = []
     for name in names:
         with planted(FAULTS[name]):
             claims = enumerate(islice(false_claims(seed), count), 1)
-            place, found = next(((n, each) for n, each in claims if prove(each.claim)), (0, None))
+            proved = ((n, each) for n, each in claims if prove(each.claim, effort=effort))
+            place, found = next(proved, (0, None))
         # A claim that the sound kernel proves too is no sign of this fault.
         outcome = f"{place:,} ({found.law})" if found and not prove(found.claim) else "**missed**"
         rows.append((name, FAULTS[name].effect, outcome))
@@ -57,15 +58,17 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--count", type=int, default=100_000, help="how many false claims")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=int, default=0, help="the number of the first claim drawn")
+    parser.add_argument("--effort", type=float, default=1, help="scales the work of each search")
     parser.add_argument("--plant", nargs="*", choices=FAULTS, help="these faults in turn, or all")
     options = parser.parse_args(arguments)
-    if options.count < 1:
-        parser.error("--count must be at least 1")
+    if options.count < 1 or not options.effort > 0:
+        parser.error("--count and --effort must be positive")
 
     if options.plant is not None:
-        status = hunt(options.plant or FAULTS, options.seed, options.count)
+        status = hunt(options.plant or FAULTS, options.seed, options.count, options.effort)
     else:
-        status = attack(islice(false_claims(options.seed, start=options.start), options.count))
+        claims = false_claims(options.seed, start=options.start)
+        status = attack(islice(claims, options.count), options.effort)
     print(f"\n{time.process_time():.0f} s of CPU")
     return status
 

@@ -30,10 +30,10 @@ class Proof:
         return write(self.theorem)
 
 
-def prove(claim: Claim, lemmas: Sequence[Lemma] = ()) -> Proof | None:
-    """None says only that no proof was found within the work allowed."""
+def prove(claim: Claim, lemmas: Sequence[Lemma] = (), *, effort: float = 1) -> Proof | None:
+    """None says only that no proof was found within the work allowed, which `effort` scales."""
     try:
         with allowance(KERNEL_WORK):
-            return Proof(certify(claim, Planner(claim, lemmas)))
+            return Proof(certify(claim, Planner(claim, lemmas, effort)))
     except (Refused, Exhausted, RecursionError):
         return None

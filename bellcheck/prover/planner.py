@@ -56,8 +56,8 @@ def _standard(whole: t.Node, *, bounds: bool) -> list[Establish]:
 
 
 class Planner:
-    def __init__(self, claim: Claim, lemmas: Sequence[Lemma]) -> None:
-        self._claim, self._lemmas = claim, lemmas
+    def __init__(self, claim: Claim, lemmas: Sequence[Lemma], effort: float) -> None:
+        self._claim, self._lemmas, self._effort = claim, lemmas, effort
         self._symbols = free_symbols(claim.whole)
 
     def __call__(self, sequent: Sequent) -> Plan | None:
@@ -102,7 +102,7 @@ class Planner:
         usable = (
             r for r in rates if ratios.nonnegative(r) and ratios.within_unit(r, strictly=True)
         )
-        return solve(sequent, tuple(usable), effort)
+        return solve(sequent, tuple(usable), effort * self._effort)
 
     def _with(self, sequent: Sequent, hints: list[Establish], effort: float) -> Plan | None:
         """Establish each hint that can be; one that cannot is passed over."""

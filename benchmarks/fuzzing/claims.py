@@ -16,7 +16,7 @@ from fuzzing.laws import LAWS, Law
 from fuzzing.terms import Draw, k, n, s, x
 
 _SLIPPED, _SURROUNDED = 0.4, 0.15
-_TRIES = 7
+_TRIES = 4
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,6 @@ def false_claims(
         (law,) = random.choices(laws, shares)
         claim = drawn(law, random)
         if (written := to_latex(claim.whole)) not in seen:
+            seen.add(written)
             if (found := counterexample(claim, random, _TRIES)) is not None:
-                seen.add(written)
                 yield FalseClaim(number, law.__name__, claim, found)

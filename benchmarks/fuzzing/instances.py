@@ -19,10 +19,10 @@ from bellcheck.refuter.naive.interpreter import Interpreter
 from bellcheck.refuter.naive.numbers import Undefined
 from bellcheck.refuter.worlds import finite_sorts, unknowns
 
-_NUMBERS = tuple(map(Fraction, ("0", "0", "1", "1", "-1", "-1", "1/2", "1/2", "2", "-1/2", "-2")))
+_NUMBERS = ("0", "0", "1", "1", "-1", "-1", "1/2", "1/2", "2", "-1/2", "-2")
 _INTEGERS = (0, 0, 0, 1, 1, 2, 3)
 _SEQUENCE_LENGTH = 3
-_MOST_STEPS = 10_000
+_MOST_STEPS = 4_000
 
 
 class _QuickInterpreter(Interpreter):
@@ -37,18 +37,16 @@ class _QuickInterpreter(Interpreter):
 
 
 @cache
-def _allowed(domain: Interval) -> tuple[Fraction, ...]:
-    def within(value: Fraction) -> bool:
-        low, high = domain.low, domain.high
+def _allowed(domain: Interval) -> tuple[str, ...]:
+    def within(number: str) -> bool:
+        value, low, high = Fraction(number), domain.low, domain.high
         above = low is None or low < value or (low == value and not domain.open_low)
         return above and (high is None or value < high or (value == high and not domain.open_high))
 
     return tuple(filter(within, _NUMBERS))
 
 
-def _filling(
-    symbol: Symbol, sizes: dict[str, int], pool: list[Fraction], random: Random
-) -> Filling:
+def _filling(symbol: Symbol, sizes: dict[str, int], pool: list[str], random: Random) -> Filling:
     shape = [_SEQUENCE_LENGTH if sort is INTEGER else sizes[sort.name] for sort in symbol.takes]
     domain = symbol.domain
     if isinstance(domain, Distribution):
