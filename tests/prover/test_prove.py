@@ -103,6 +103,12 @@ def test_every_rule_is_used_by_some_proof():
     assert set(RULES) - {rule for step in steps for rule in step.rules} == set()
 
 
+def test_effort_scales_the_search():
+    claim = TRUE["bounds: optimal contraction"]
+    assert prove(claim, effort=0.001) is None
+    assert prove(claim, effort=2)
+
+
 def test_special_cases_and_existence_are_never_proved():
     claim = TRUE["discounted sa: bellman v"]
     assert prove(replace(claim, only="two states")) is None
