@@ -3,6 +3,7 @@
 from bellcheck.language import (
     ACTION,
     POSITIVE,
+    Claim,
     Table,
     Term,
     define,
@@ -43,6 +44,7 @@ soft = _soft_value(exploring)
 soft_optimum = fixed_point("W", s, lambda f: _soft_max(M.lookahead(f, s, a)))
 soft_q = M.lookahead(soft, s, a)
 most_entropy = tau * log(size(ACTION))
+ahead = M.lookahead(soft_optimum, s, a)
 regularised = mean(exploring, q(s, a) - tau * log(exploring(s, a)))
 
 THEOREMS = [
@@ -73,7 +75,10 @@ THEOREMS = [
         "soft-optimum-dominates",
         TOPIC,
         "No policy has a larger soft value than W.",
-        soft(s) <= soft_optimum(s),
+        Claim(
+            soft(s) <= soft_optimum(s),
+            steps=[mean(exploring, ahead - tau * log(exploring(s, a))) <= _soft_max(ahead)],
+        ),
         [soft(s) <= V_STAR(s)],
     ),
     Theorem(
@@ -88,8 +93,16 @@ THEOREMS = [
         "soft-optimum-is-near-the-hard-one",
         TOPIC,
         "The bonus adds at most τ log |A| a step, so W tends to V* as the temperature falls.",
-        (soft_optimum(s) >= V_STAR(s))
-        & (soft_optimum(s) - V_STAR(s) <= most_entropy / (1 - gamma)),
+        Claim(
+            (soft_optimum(s) >= V_STAR(s))
+            & (soft_optimum(s) - V_STAR(s) <= most_entropy / (1 - gamma)),
+            steps=[
+                ahead <= _soft_max(ahead),
+                ahead <= soft_optimum(s),
+                _soft_max(ahead) <= max_over(a, ahead) + most_entropy,
+                soft_optimum(s) <= max_over(a, ahead) + most_entropy,
+            ],
+        ),
         [soft_optimum(s) - V_STAR(s) <= most_entropy],
     ),
 ]

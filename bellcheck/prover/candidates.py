@@ -83,9 +83,10 @@ def forced(sequent: Sequent, bounds: frozenset[Head]) -> Cases | Attained | None
             if is_free(guard):
                 return Cases(guard)
     for monomial, weight in sequent.goal if sequent.relation != "=" else ():
-        if len(monomial.atoms) == 1 and ratios.nonnegative(ratios.times(ratios.MINUS, weight)):
-            (atom,) = monomial.atoms
-            if atom.head.kind in ("max", "abs") and is_free(*atom.args) and atom.head not in bounds:
+        if len(set(monomial.atoms)) == 1 and ratios.nonnegative(ratios.times(ratios.MINUS, weight)):
+            atom = monomial.atoms[0]
+            kinds = ("max", "abs") if len(monomial.atoms) == 1 else ("max",)
+            if atom.head.kind in kinds and is_free(*atom.args) and atom.head not in bounds:
                 return Attained(atom)
     return None
 
@@ -175,6 +176,19 @@ def uses(sequent: Sequent, *, stated_only: bool = False) -> Iterator[Use]:
                         yield Use(fact, origin, tuple(sorted(filled.items())), weight, coefficient)
         if origin is None and not holes and len(fact.form) == 1 and fact.form[0][0] == EMPTY:
             yield from _scalar_uses(sequent, fact)
+
+
+def unsignings(sequent: Sequent) -> Iterator[Use]:
+    """|x| ≥ ±x on the larger side, where a chain may have absorbed the terms that x would cancel."""
+    if not any(a.head.kind == "chain" for monomial, _ in sequent.goal for a in monomial.atoms):
+        return
+    for monomial, weight in (term for term in sequent.goal if is_harmless(sequent, *term)):
+        for place, size in enumerate(monomial.atoms):
+            if size.head.kind == "abs" and not is_free(*size.args):
+                mapping = tuple(sorted(zip(_generic(size), size.args, strict=True)))
+                for fact in sequent.facts_about(size.head, sorts_of(size.args)):
+                    if fact.source == "upper bound":
+                        yield Use(fact, size, mapping, without(monomial, place), weight)
 
 
 def rewrites(sequent: Sequent) -> Iterator[Rewrite]:

@@ -10,6 +10,7 @@ from bellcheck.language import terms as t
 from bellcheck.language.claims import Claim, Lemma
 from bellcheck.language.mdp import at_time
 from bellcheck.language.traversal import free_symbols, fresh, walk
+from bellcheck.prover.classical import by_inequalities
 from bellcheck.prover.kernel import ratios
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance
 from bellcheck.prover.kernel.moves import (
@@ -62,7 +63,7 @@ class Planner:
 
     def __call__(self, sequent: Sequent) -> Plan | None:
         hints = [Establish(step) for step in self._claim.steps]
-        plan = self._direct(sequent, GLANCE)
+        plan = self._direct(sequent, GLANCE) or self._classical(sequent, self._claim.statement, 1)
         if plan is None and hints:
             plan = self._with(sequent, hints, HINTED_EFFORT)
         elif plan is None:
@@ -95,6 +96,12 @@ class Planner:
             yield Establish(lemma.claim.statement, lemma.name)
 
     def _direct(self, sequent: Sequent, effort: float) -> Plan | None:
+        return solve(sequent, self._rates(sequent), effort * self._effort)
+
+    def _classical(self, sequent: Sequent, written: t.Condition, effort: float) -> Plan | None:
+        return by_inequalities(sequent, written, self._rates(sequent), effort * self._effort)
+
+    def _rates(self, sequent: Sequent) -> tuple[ratios.Ratio, ...]:
         values = dict(sequent.values)
         scalars = [s for s in self._symbols if is_scalar(s)]
         scalars = [s for s in scalars if s.role == "discount"] or scalars
@@ -102,7 +109,7 @@ class Planner:
         usable = (
             r for r in rates if ratios.nonnegative(r) and ratios.within_unit(r, strictly=True)
         )
-        return solve(sequent, tuple(usable), effort * self._effort)
+        return tuple(usable)
 
     def _with(self, sequent: Sequent, hints: list[Establish], effort: float) -> Plan | None:
         """Establish each hint that can be; one that cannot is passed over."""
@@ -110,13 +117,17 @@ class Planner:
             return self._direct(sequent, effort)
         with suppress(Exhausted, Refused), allowance(HINTED_EFFORT * BOUND_WORK):
             *goals, rest = subgoals(sequent, hints[0])
-            plans = [self._alone(goal) or self._direct(goal, effort) for goal in goals]
+            plans = [self._hinted(goal, hints[0].condition, effort) for goal in goals]
             if all(plans):
                 last = self._with(rest, hints[1:], effort)
                 return last and Plan(hints[0], (*filter(None, plans), last))
         return self._with(sequent, hints[1:], effort)
 
-    def _alone(self, sequent: Sequent) -> Plan | None:
+    def _hinted(self, sequent: Sequent, hint: t.Condition, effort: float) -> Plan | None:
         """A hint often needs none before it, and they would only distract the search."""
         facts = tuple(fact for fact in sequent.facts if fact.source != "earlier step")
-        return self._direct(replace(sequent, facts=facts), 1) if facts != sequent.facts else None
+        alone = replace(sequent, facts=facts)
+        plan = self._direct(alone, GLANCE) or self._classical(alone, hint, effort)
+        if plan is None and facts != sequent.facts:
+            plan = self._direct(sequent, GLANCE) or self._direct(alone, 1)
+        return plan or self._direct(sequent, effort)

@@ -35,7 +35,12 @@ RULES: dict[str, str] = {
     "upper bound": "max f ≥ f(x) for every x, and |x| ≥ ±x.",
     "maximiser": "The value at an argmax is the maximum.",
     "Hölder": "|x| |y| ≥ ± x y.",
+    "defined": "Where the claim takes log x, √x or 1/x, there x > 0, x ≥ 0 or x ≠ 0.",
+    "square": "x² ≥ 0. Sums of squares give Cauchy–Schwarz, and Jensen for the square.",
+    "divergence": "x log(x/y) − x + y ≥ 2t |x − y| − t² (2x + 4y)/3, for x ≥ 0, y > 0 and any t. "
+    "Its sums give Gibbs, Pinsker, and Jensen for log and exp.",
     # Moves.
+    "square root": "√x ≥ z if x ≥ z².",
     "linear combination": "Facts may be added up; an inequality only with nonnegative weights.",
     "nonnegative": "Sums of products of nonnegative factors are nonnegative.",
     "antisymmetry": "x ≥ 0 and −x ≥ 0 give x = 0.",

@@ -116,6 +116,7 @@ def _successors(node: _Node, rates: tuple[Ratio, ...]) -> Iterator[_Node]:
     heads = {atom.head for form in forms for monomial, _ in form for atom in monomial.atoms}
     moves: list[tuple[Move, float]] = []
     moves += [(use, _cost(use, heads)) for use in dict.fromkeys(candidates.uses(sequent))]
+    moves += [(use, 3) for use in candidates.unsignings(sequent)]
     moves += [(split, 2) for split in candidates.sign_splits(sequent)]
     moves += [
         (move, 0 if isinstance(move, Clear) else 3) for move in candidates.rearrangements(sequent)

@@ -10,7 +10,9 @@ from bellcheck.language import terms as t
 from bellcheck.language import traversal
 from bellcheck.language.printing import to_latex
 from bellcheck.prover.kernel.algebra import align, normalise
+from bellcheck.prover.kernel.facts import Fact
 from bellcheck.prover.kernel.forms import Atom, Head, graft
+from bellcheck.prover.kernel.inequalities import SquareBothSides, SumUp
 from bellcheck.prover.kernel.integers import impossible
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance, recording
 from bellcheck.prover.kernel.moves import (
@@ -96,16 +98,25 @@ class _Writer:
         if shorter != form:
             self.say(f"{written} = {self.notation.form(shorter, {})}", _rules(notes))
 
+    def sum_up(self, conditions: list[Step], fact: Fact) -> None:
+        for each in conditions:
+            if not isinstance(each.move, Evident):
+                self.show(each, r"\text{first show: }", ("collect",))
+        self.say(self.notation.relation(fact.form, fact.relation, fact.variables), (fact.source,))
+
     def show(self, step: Step, lead: str, rules: tuple[str, ...]) -> None:
         """State the step's goal, and go on to how it is reached."""
-        while isinstance(move := step.move, Establish):
+        while isinstance(move := step.move, Establish | SumUp):
             *proofs, step = step.then
+            lead, rules = r"\text{to show: }", ("collect",)
+            if isinstance(move, SumUp):
+                self.sum_up(proofs, step.before.facts[-1])
+                continue
             if not move.lemma:
                 for each in proofs:
                     self.show(each, r"\text{first show: }", ("collect",))
             notes = [note for each in proofs for note in _notes(each)] if move.lemma else []
             self.say(to_latex(move.condition), _rules([*notes, "earlier step"]))
-            lead, rules = r"\text{to show: }", ("collect",)
         if impossible(step.before.scope.known):
             return
         closing = _rules(step.notes) if isinstance(move, Evident) else ()
@@ -126,6 +137,9 @@ class _Writer:
                 )
             case Antisymmetry():
                 leads = [r"\text{one way: }", r"\text{the other way: }"]
+            case SquareBothSides():
+                leads = [r"\text{under the root: }"] * len(step.then)
+                leads[-1] = r"\text{squared, it remains to show: }"
             case Cases(guard):
                 sides = (notation.guard(each, {}) for each in (guard, guard.negation()))
                 leads = [rf"\text{{if }} {side} \text{{, show: }}" for side in sides]

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from bellcheck.language import terms as t
-from bellcheck.language.traversal import on_trajectory
+from bellcheck.language.traversal import on_trajectory, substitute
 from bellcheck.prover.kernel.compounds import inverse
 from bellcheck.prover.kernel.forms import (
     EMPTY,
@@ -25,7 +25,7 @@ from bellcheck.prover.kernel.forms import (
     path_head,
 )
 from bellcheck.prover.kernel.integers import TEMPORARY, Arg, Index, as_arg, index, linear
-from bellcheck.prover.kernel.ledger import Refused, remembered
+from bellcheck.prover.kernel.ledger import Refused, remembered, spend
 from bellcheck.prover.kernel.lifting import (
     lone_atom,
 )
@@ -55,6 +55,39 @@ def demands_if_true(condition: t.Condition, values: Values) -> list[Monomial]:
         case t.ForAll(var, body) if var.over.finite:
             return list(_everywhere(demands_if_true(body, values), [var]))
     return list(demands(condition, values))
+
+
+@remembered
+def requirements(node: t.Node) -> tuple[t.Condition, ...]:
+    """Conditions on its logarithms and quotients that hold wherever the node is defined.
+
+    Unlike a demand, one can come from a branch: it is then stated for where that branch is taken.
+    """
+    spend()
+
+    def of(*parts: t.Node) -> list[t.Condition]:
+        return [each for part in parts for each in requirements(part)]
+
+    found: list[t.Condition] = []
+    match node:
+        case t.Builtin("log", (arg,)):
+            found = [*of(arg), arg > 0, t.Not(t.Compare("=", arg, t.ZERO))]
+        case t.Power(base, t.Number(value)) if value < 0:
+            found = [*of(base), t.Not(t.Compare("=", base, t.ZERO))]
+        case t.Power(base, t.Number(value)) if value.denominator == 2:
+            found = [*of(base), base >= 0]
+        case t.Add(parts) | t.Multiply(parts) | t.Builtin(_, parts):
+            found = of(*parts)
+        case t.Compare(_, left, right) | t.Power(left, right):
+            found = of(left, right)
+        case t.Reduce(_, var, body) if var.over.finite:
+            found = [t.ForAll(var, each) for each in of(body)]
+        case t.If(condition, then, otherwise):
+            found = [t.Or((t.Not(condition), each)) for each in of(then)]
+            found += [t.Or((condition, each)) for each in of(otherwise)]
+        case t.Apply(t.Function(_, params, body), args):
+            found = [substitute(each, dict(zip(params, args, strict=True))) for each in of(body)]
+    return tuple(dict.fromkeys(found))
 
 
 def _argument(term: t.Term, values: Values) -> Arg | None:

@@ -30,6 +30,7 @@ from bellcheck.prover.kernel.forms import (
     subtract,
     without,
 )
+from bellcheck.prover.kernel.inequalities import SquareBothSides, SumUp, square_both_sides, sum_up
 from bellcheck.prover.kernel.integers import (
     BOUND,
     FRESH,
@@ -155,6 +156,8 @@ Move: TypeAlias = (
     | WorstCase
     | Induction
     | Establish
+    | SumUp
+    | SquareBothSides
 )
 
 
@@ -200,6 +203,10 @@ def subgoals(sequent: Sequent, move: Move) -> tuple[Sequent, ...]:
             return (_induction(sequent, move),)
         case Establish():
             return _establish(sequent, move)
+        case SumUp():
+            return sum_up(sequent, move)
+        case SquareBothSides():
+            return square_both_sides(sequent, move)
     raise Refused(f"{type(move).__name__} does not apply to this goal")
 
 

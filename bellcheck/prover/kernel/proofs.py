@@ -269,7 +269,7 @@ def _sequent(statement: t.Condition, given: Given, values: Values) -> Sequent:
     )
     constrained = frozenset(free_vars(t.And(given)))
     relation = relation_of(statement) if isinstance(statement, t.Compare) else "="
-    blank = Sequent((), relation, scope, tuple(facts), values, existing, constrained)
+    blank = Sequent((), relation, scope, tuple(facts), values, existing, constrained, statement)
     return blank.wanting(_goal(statement, values))
 
 

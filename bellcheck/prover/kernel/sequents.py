@@ -44,6 +44,7 @@ class Sequent:
     values: Values
     existing: frozenset[Head]  # Fixed points.
     constrained: frozenset[t.Var]  # Variables that the hypotheses speak of.
+    statement: t.Condition  # What is being proved, which may be taken to be defined.
     names: int = 0  # How many fresh indices have been handed out.
 
     def wanting(self, goal: Form, *facts: Fact) -> Sequent:
