@@ -15,7 +15,7 @@ from bellcheck.language.terms import INTEGER, Apply, At, FixedPoint, Recursive, 
 from bellcheck.language.traversal import TRAJECTORY, bound_by, free_vars, fresh, substitute, walk
 from bellcheck.refuter import branching, expectations, fixed_points, scalars, series
 from bellcheck.refuter.arithmetic import Arithmetic
-from bellcheck.refuter.expectations import index_of, slot
+from bellcheck.refuter.expectations import has_slot, index_of, slot
 from bellcheck.refuter.limits import DEEPEST_NESTING, NeedsExact, PastLimit, longest_recursion
 from bellcheck.refuter.lowering import factors_of
 from bellcheck.refuter.machine import Env, Machine, Rule, key_of
@@ -47,6 +47,8 @@ def _variable(m: Machine, node: Var, env: Env) -> Tensor:
 def _at(m: Machine, node: At, env: Env) -> Tensor:
     def read(time: tuple[int, ...]) -> Tensor:
         if env.get(TRAJECTORY):
+            if not has_slot(time[0], env):
+                return Tensor((), np.array([-1]))
             return Tensor((slot(node.of, time[0]),), np.arange(m.world.size(node.of))[:, None])
         return _stored(m, path(node.of), time)
 

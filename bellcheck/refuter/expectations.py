@@ -5,7 +5,7 @@ Under an `Expect`, each `At` is an axis, its slot. The body is a list of factors
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -37,6 +37,18 @@ from bellcheck.refuter.tensors import SLOT, Tensor, aligned, axis_of, gather, la
 _FROM, _TO, _VIA = "$from", "$to", "$via"
 
 
+@dataclass(frozen=True)
+class Since:
+    """As the value of TRAJECTORY: a read before `origin` is undefined, and has no slot."""
+
+    origin: int
+
+
+def has_slot(time: int, env: Env) -> bool:
+    since = env[TRAJECTORY]
+    return since is True or time >= since.origin
+
+
 def slot(sort: Sort, time: int) -> str:
     return f"{SLOT}{time}:{sort.name}"
 
@@ -56,7 +68,7 @@ def index_of(m: Machine, term: Term, env: Env) -> Tensor | str:
         return axis_of(term)
     if type(term) is At and env.get(TRAJECTORY):
         time = plain_integer(term.time, env)
-        if time is not None:
+        if time is not None and has_slot(time, env):
             return slot(term.of, time)
     return m.value(term, env)
 
@@ -80,6 +92,7 @@ class Chain:
     node: Expect
     env: Env
     origin: int
+    reading: Since | bool = True
 
     @property
     def timed(self) -> bool:
@@ -99,7 +112,7 @@ class Chain:
                         raise PastLimit("the terms of one product")
                     steps = range(low, high + 1)
                     return [f for at in steps for f in self.factors(body, {**env, var: at})]
-        return [self.m.value(term, {**env, TRAJECTORY: True})]
+        return [self.m.value(term, {**env, TRAJECTORY: self.reading})]
 
     def _kernel(self, table: Table, time: int, axes: tuple[str, ...]) -> Tensor:
         key = (*key_of(table, self.env), time if table.sorts[0] is INTEGER else None, "kernel")
@@ -205,6 +218,10 @@ def expect(m: Machine, node: Expect, env: Env) -> Tensor:
 
     def from_origin(time: tuple[int, ...]) -> Tensor:
         chain = Chain(m, node, env, time[0])
-        return chain.mean(chain.factors(node.body, env))
+        factors = chain.factors(node.body, env)
+        if min(times_read(factors), default=chain.origin) < chain.origin:
+            # The early read may lie in a branch that only some instances take.
+            factors = replace(chain, reading=Since(chain.origin)).factors(node.body, env)
+        return chain.mean(factors)
 
     return m.at_integers((node.time,), env, from_origin)

@@ -17,6 +17,7 @@ from bellcheck.language.traversal import free_vars
 from bellcheck.refuter import scalars
 from bellcheck.refuter.arithmetic import APPROXIMATE, EXACT, LOOSE_TOLERANCE, ROUNDED, TOLERANCE
 from bellcheck.refuter.assessing import Problem, assess
+from bellcheck.refuter.coincidences import CoincidenceSearch
 from bellcheck.refuter.coverage import Coverage
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import draw
@@ -39,6 +40,10 @@ Outcome: TypeAlias = Counterexample | Evidence | Untested
 _UNCERTIFIED = Untested(
     "an instance seems to fail, but the failure could not be certified", doubted=True
 )
+_CROSSING = Untested(
+    "it seems to fail where two quantities cross, but no exact instance was found there",
+    doubted=True,
+)
 # A built sequence that is read further out than this is too long to write out.
 _LONGEST_WRITTEN = 40
 
@@ -56,7 +61,7 @@ def refute(
     """
     pinned = NOTHING_PINNED if fixed is None else to_point(claim.whole, fixed, partial=True)
     outcome = _within_limits(lambda: _outcome(claim, budget, seed, pinned))
-    if isinstance(outcome, Evidence):
+    if isinstance(outcome, Evidence) and budget.wide_work:
         return widen(claim, outcome, budget=budget, seed=seed, pinned=pinned)
     return outcome
 
@@ -64,9 +69,10 @@ def refute(
 def widen(
     claim: Claim, small: Evidence, *, budget: Budget, seed: int, pinned: Point = NOTHING_PINNED
 ) -> Outcome:
-    """Go on from the small search, which gave the evidence `small`, to the wide one."""
-    if not budget.wide_work:
-        return small
+    """Go on from the small search, which gave the evidence `small`, to coincidences and the wide one."""
+    outcome = _within_limits(lambda: _on_coincidences(claim, small, budget, seed, pinned))
+    if outcome is not small or not budget.wide_work:
+        return outcome
     return _within_limits(lambda: _widened(with_integers_free(claim), small, budget, seed, pinned))
 
 
@@ -79,6 +85,16 @@ def _within_limits(search: Callable[[], Outcome]) -> Outcome:
         return Untested(str(PastLimit("the size of a number")))
     except CannotEvaluate as obstacle:
         return Untested(str(obstacle))
+
+
+def _on_coincidences(
+    claim: Claim, small: Evidence, budget: Budget, seed: int, pinned: Point
+) -> Outcome:
+    formulation = constructive(claim, frozenset(pinned.world.tables))
+    search = CoincidenceSearch(Problem(formulation.claim), budget, seed, pinned)
+    if found := search.run():
+        return _counterexample(claim, formulation, found, pinned, budget)
+    return _CROSSING if search.tally.doubted else small
 
 
 def _widened(claim: Claim, small: Evidence, budget: Budget, seed: int, pinned: Point) -> Outcome:
