@@ -179,7 +179,7 @@ def uses(sequent: Sequent, *, stated_only: bool = False) -> Iterator[Use]:
 
 
 def unsignings(sequent: Sequent) -> Iterator[Use]:
-    """|x| ≥ ±x on the larger side, where a chain may have absorbed the terms that x would cancel."""
+    """|x| ≥ ±x on the larger side, where a chain may have absorbed what x would cancel."""
     if not any(a.head.kind == "chain" for monomial, _ in sequent.goal for a in monomial.atoms):
         return
     for monomial, weight in (term for term in sequent.goal if is_harmless(sequent, *term)):

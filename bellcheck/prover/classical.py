@@ -21,9 +21,11 @@ from bellcheck.prover.kernel.translation import translate
 from bellcheck.prover.search import solve
 
 MOST_INEQUALITIES = 6
-SETUP_WORK = 1_500
+SETUP_WORK = 2_500
 # Shares of the work allowed for a plain search.
 CONDITION_EFFORT, FINAL_EFFORT = 0.05, 0.15
+# With less, not even one inequality could be used.
+LEAST_EFFORT = 0.5
 
 Rates = tuple[Ratio, ...]
 
@@ -32,8 +34,9 @@ def by_inequalities(
     sequent: Sequent, written: t.Condition, rates: Rates, effort: float
 ) -> Plan | None:
     """`written` is the goal as it was stated, before its squares were multiplied out."""
+    effort = max(effort, LEAST_EFFORT)
     if sequent.relation != "=":
-        with suppress(Exhausted, Refused), allowance(int(SETUP_WORK * max(effort, 0.5))):
+        with suppress(Exhausted, Refused), allowance(int(SETUP_WORK * effort)):
             bases = [translate(base, sequent.values) for base in _squared(written)]
             plan = _without_roots(sequent, bases, rates, effort)
             return plan or _with_sums(sequent, bases, rates, effort)

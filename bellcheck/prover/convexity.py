@@ -176,7 +176,7 @@ def _cauchy_schwarz(base: Form) -> Iterator[SumUp]:
         moved = dict(zip(over, map(as_arg, again), strict=True))
         for f, g in splits:
             cross = subtract(multiply(f, substitute(g, moved)), multiply(substitute(f, moved), g))
-            yield SumUp(Square(cross), multiply(weight, substitute(weight, moved)), over + again)
+            yield SumUp(Square(cross), (weight, substitute(weight, moved)), over + again)
 
 
 def _completed_squares(goal: Form) -> Iterator[SumUp]:
@@ -200,7 +200,7 @@ def _completed_squares(goal: Form) -> Iterator[SumUp]:
             root = _form(_opened(Monomial(tuple(twice)), monomial.bound, over))
             rest_of_base = scale(add(*parts), ratios.invert(ratios.times(number(2), coefficient)))
             square = Square(add(root, rest_of_base))
-            yield SumUp(square, _form(_opened(weight, monomial.bound, over)), over)
+            yield SumUp(square, (_form(_opened(weight, monomial.bound, over)),), over)
             return
 
 
@@ -221,7 +221,7 @@ def _triangles(sequent: Sequent, terms: list[_Term]) -> Iterator[SumUp]:
         bounds.append(add(*(absolute((each,)) for each in body)))
         known = (b for b in bounds if _is_known(sequent, b) and head not in heads_in(b))
         for bound in islice(known, 2):
-            yield SumUp(Square(UNIT), subtract(bound, atom(head, *args)))
+            yield SumUp(Square(UNIT), (subtract(bound, atom(head, *args)),))
 
 
 def _exponentials(sequent: Sequent, term: _Term) -> Iterator[SumUp]:
@@ -234,7 +234,7 @@ def _exponentials(sequent: Sequent, term: _Term) -> Iterator[SumUp]:
         at_mean = _form(Monomial(factors))
         for weight, value, over in _means(logarithm(at_mean)):
             if _is_known(sequent, exponential(value)):
-                yield SumUp(Divergence(at_mean, exponential(value)), weight, over)
+                yield SumUp(Divergence(at_mean, exponential(value)), (weight,), over)
 
 
 def _coefficient_of_log(term: _Term, log: Atom, over: Indices) -> Form:
@@ -246,19 +246,24 @@ def _coefficient_of_log(term: _Term, log: Atom, over: Indices) -> Form:
         atoms = [each for each in rest.atoms if not reached.isdisjoint(indices_in(each.args))]
         reached |= {v for each in atoms for v in indices_in(each.args) if v in private}
     guards = tuple(guard for guard in rest.guards if not reached.isdisjoint(indices_in([guard])))
-    form = summed(_form(Monomial(tuple(atoms), guards)), *sorted(reached - set(over)))
-    total = coefficient_of(summed(form, *over))
-    return scale(form, ratios.invert(total)) if total and ratios.positive(total) else form
+    return summed(_form(Monomial(tuple(atoms), guards)), *sorted(reached - set(over)))
+
+
+def _rescaled(density: Form, over: Indices) -> Form:
+    """An occupancy has left its factor 1 − γ outside the logarithm."""
+    total = coefficient_of(summed(density, *over))
+    return scale(density, ratios.invert(total)) if total and ratios.positive(total) else density
 
 
 def _divergences(sequent: Sequent, p: Form, q: Form, over: Indices) -> Iterator[SumUp]:
     """For the term Σ p log q, where the goal has Σ p log p too."""
+    p, q = _rescaled(p, over), _rescaled(q, over)
     p_total, q_total = summed(p, *over), summed(q, *over)
     if _is_known(sequent, distance := absolute(subtract(p, q))):
         variation = scale(summed(distance, *over), number(Fraction(1, 2)))
         yield SumUp(Divergence(p, q, t=variation), over=over)
     elif _is_known(sequent, add(logarithm(p_total), logarithm(q_total))):
-        yield SumUp(Divergence(p, q, p_total, q_total), p_total, over)
+        yield SumUp(Divergence(p, q, p_total, q_total), (p_total,), over)
     else:
         yield SumUp(Divergence(p, q), over=over)
 
@@ -268,11 +273,11 @@ def _logs_of_sums(sequent: Sequent, total: Form) -> Iterator[SumUp]:
     for weight, value, over in _means(total):
         if weight != UNIT:
             if summed(weight, *over) == UNIT and _is_known(sequent, logarithm(value)):
-                yield SumUp(Divergence(UNIT, value, q_total=total), weight, over)
+                yield SumUp(Divergence(UNIT, value, q_total=total), (weight,), over)
         elif len(over) == 1 and over[0].sort.finite:
             yield SumUp(Divergence(UNIT, value, q_total=total))
             elsewhere = subtract(UNIT, atom(DELTA, *over, *_fresh(over, total, *over)))
-            yield SumUp(Square(elsewhere), multiply(value, inverse(total)), over)
+            yield SumUp(Square(elsewhere), (value, inverse(total)), over)
 
 
 def _between(first: _Measure, second: _Measure) -> SumUp:
@@ -294,12 +299,13 @@ def _logarithms(sequent: Sequent, terms: list[_Term]) -> Iterator[SumUp]:
     for term, log in ((t, a) for t in terms for a in t.monomial.atoms if a.head.kind == "log"):
         body = body_at(*log)
         summed_over = tuple(v for v in term.opened if v in indices_in(log.args) and v.sort.finite)
-        for over in dict.fromkeys([*((each,) for each in summed_over), summed_over]):
-            p = _coefficient_of_log(term, log, over) if over else UNIT
+        for over in dict.fromkeys(filter(None, [*((v,) for v in summed_over), summed_over])):
+            p = _coefficient_of_log(term, log, over)
             if p == body and term.sign >= 0:
-                measures.append(_Measure(p, summed(p, *over), over, -1))
+                law = _rescaled(p, over)
+                measures.append(_Measure(law, summed(law, *over), over, -1))
             if p == body and term.sign <= 0:
-                later.append(SumUp(Divergence(UNIT, p), p))
+                later.append(SumUp(Divergence(UNIT, p), (p,)))
             if p not in (body, UNIT) and term.sign <= 0 and _is_known(sequent, logarithm(p)):
                 yield from _divergences(sequent, p, body, over)
         match body:
@@ -322,12 +328,28 @@ def _logarithms(sequent: Sequent, terms: list[_Term]) -> Iterator[SumUp]:
     yield from later
 
 
+def _tangents(sequent: Sequent, terms: list[_Term]) -> Iterator[SumUp]:
+    """log x ≤ x − 1, term by term: for a ratio or a product x, and for p log(q/p)."""
+    for term in terms:
+        atoms = term.monomial.atoms
+        logs = [place for place, (head, _) in enumerate(atoms) if head.kind == "log"]
+        for place in logs if term.sign <= 0 else ():
+            p, q = _form(Monomial(without(term.monomial, place).atoms)), body_at(*atoms[place])
+            if not term.opened and p != q and _is_known(sequent, logarithm(p)):
+                yield SumUp(Divergence(p, q))
+    for monomial, coefficient in sequent.goal if terms else ():
+        if len(monomial.atoms) > 1 and not monomial.bound and ratios.positive(coefficient):
+            if _is_known(sequent, logarithm(x := _form(Monomial(monomial.atoms)))):
+                yield SumUp(Divergence(UNIT, x))
+
+
 def proposals(sequent: Sequent, squared: Sequence[Form]) -> Iterator[SumUp]:
     """`squared` are the forms whose squares the goal was written with."""
     terms = list(_terms(sequent.goal))
     yield from _logarithms(sequent, terms)
     for term in terms:
         yield from _exponentials(sequent, term)
+    yield from _tangents(sequent, terms)
     yield from _triangles(sequent, terms)
     for base in squared:
         yield from _cauchy_schwarz(base)

@@ -14,6 +14,7 @@ from bellcheck.prover.kernel import (
     definedness,
     definitions,
     expectation,
+    inequalities,
     moves,
     operations,
     ratios,
@@ -100,6 +101,30 @@ FAULTS = {
         "a product's slope is divided by a factor that is 0",
         operations.fold_between,
         "not same(multiply(relative, value), slope)",
+        "False",
+    ),
+    "square": Fault(
+        "a sum of squares may have weights of any sign",
+        inequalities.sum_up,
+        '[(each, ">=") for each in move.weights]',
+        "[]",
+    ),
+    "divergence": Fault(
+        "any two measures have the same total", inequalities._divergence, "subtract(y, x)", "()"
+    ),
+    "Pinsker": Fault(
+        "the constant is too sharp", inequalities._divergence, "Fraction(4, 3)", "Fraction(1, 3)"
+    ),
+    "defined": Fault(
+        "a logarithm in a branch is taken everywhere",
+        definedness.requirements,
+        "t.Or((t.Not(condition), each))",
+        "each",
+    ),
+    "square root": Fault(
+        "a negative multiple of a root may be squared",
+        inequalities.square_both_sides,
+        "not nonnegative(factor, sequent.scope)",
         "False",
     ),
 }

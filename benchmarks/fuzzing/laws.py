@@ -32,6 +32,7 @@ from bellcheck.language import (
     for_some,
     gradient,
     indicator,
+    kl,
     log,
     max_over,
     maximum,
@@ -534,6 +535,91 @@ def bounds(draw: Draw) -> Condition:
         (sum_over(x, F(x) * G(x)), sum_over(x, abs(F(x))) * sup_norm(x, G(x))),
     )
     return draw.related(smaller, larger, "<=", "<=", "<", "<", "=")
+
+
+def _weights(draw: Draw) -> Term:
+    """Over x. Some are no distribution: of another total, or of either sign."""
+    law, hop = terms.law(x), terms.hop
+    return draw.one(law, law, hop(s, x), hop(s, x), hop(x, s), terms.w(x), terms.u(x))
+
+
+@law(0.3)
+def jensen(draw: Draw) -> Condition:
+    weight, F = _weights(draw), draw.function(STATE, depth=0)
+    curved = draw.one(abs, exp, lambda z: z**2, lambda z: -log(z))
+    if draw.chance(0.3):
+        F = define("F", x, terms.hop(y, x) - draw.one(0, F(x)))
+    smaller, larger = curved(sum_over(x, weight * F(x))), sum_over(x, weight * curved(F(x)))
+    if draw.chance(0.3):
+        smaller, larger = sum_over(y, smaller), sum_over(y, larger)
+    return draw.related(smaller, larger, "<=", "<=", "<=", "<", ">=")
+
+
+@law(0.3)
+def cauchy_schwarz(draw: Draw) -> Condition:
+    weight = draw.one(as_term(1), _weights(draw), terms.u(x))
+    F, G = draw.one(terms.v(x), draw.entry(x)), draw.one(as_term(1), draw.entry(x))
+    inner, first, second = (sum_over(x, weight * z) for z in (F * G, F**2, G**2))
+    factor = draw.one(1, 1, -1, terms.HALF, terms.lam, terms.c, terms.u(s))
+    smaller, larger = draw.one(
+        (inner**2, first * second),
+        (inner**2, factor * first * second),
+        (draw.one(inner, abs(inner)), factor * sqrt(first) * sqrt(second)),
+        (inner, factor * sqrt(first * second)),
+        (2 * inner, first + factor * second),
+    )
+    return draw.related(smaller, larger, "<=", "<=", "<=", "<")
+
+
+@law(0.4)
+def divergences(draw: Draw) -> Condition:
+    p, q = draw.random.sample([terms.law(x), terms.hop(s, x), terms.hop(y, x), _weights(draw)], 2)
+    summand = choose(equal(p, 0), 0, p * log(p / q))
+    divergence = draw.one(
+        kl(x, p, q),
+        sum_over(x, draw.one(p, q) * log(p / q)),
+        sum_over(x, choose(~equal(q, 0), summand, 0)),
+        sum_over(x, choose(equal(p * q, 0), 0, p * log(p / q))),
+    )
+    # Where it has no weight, a term may have a logarithm that is not taken.
+    cross = sum_over(x, choose(~equal(q, 0), p * log(q), 0))
+    entropy = -sum_over(x, choose(equal(p, 0), 0, p * log(p)))
+    smaller, larger = draw.one(
+        (0, divergence),
+        (draw.one(0, p - q, q - p), p * log(p / q)),
+        (entropy, draw.one(log(size(STATE)), log(size(ACTION)), -cross)),
+        (sum_over(x, p - q), divergence),
+    )
+    return draw.related(smaller, larger, "<=", "<=", "<=", "<")
+
+
+@law(0.15)
+def pinsker(draw: Draw) -> Condition:
+    p, q = draw.random.sample([terms.law(x), terms.hop(s, x), terms.hop(y, x), _weights(draw)], 2)
+    distance = sum_over(x, abs(p - q))
+    bound = draw.one(2, 1, as_term(3) / 2, as_term(7) / 5, as_term(19) / 10) * kl(x, p, q)
+    return draw.related(*draw.one((distance**2, bound), (distance, sqrt(bound))), "<=", "<=", "<")
+
+
+@law(0.2)
+def signs_from_branches(draw: Draw) -> Condition:
+    """A logarithm or a root shows the sign of its argument only where it is taken."""
+    weight, F = draw.one(terms.u, terms.v)(x), draw.entry(x)
+    taken, unread = draw.one(weight > 0, draw.condition(x)), 0 * draw.one(log, sqrt)(weight)
+    aside = sum_over(x, draw.one(choose(taken, unread, 0), choose(~taken, 0, unread), unread))
+    total, first, second = (sum_over(x, weight * z) for z in (1, F, F**2))
+    return first**2 <= total * second + aside
+
+
+@law(0.2)
+def log_sum_exp(draw: Draw) -> Condition:
+    F, heat = draw.function(STATE, depth=0), draw.one(1, terms.scale, terms.scale, terms.c, -1)
+    soft = heat * log(sum_over(x, draw.one(1, 1, _weights(draw)) * exp(F(x) / heat)))
+    smaller, larger = draw.one(
+        (draw.one(max_over(x, F(x)), F(s), sum_over(x, _weights(draw) * F(x))), soft),
+        (soft, max_over(x, F(x)) + heat * draw.one(log(size(STATE)), log(size(ACTION)), 0)),
+    )
+    return draw.related(smaller, larger, "<=", "<=", "<")
 
 
 @law(0.15)

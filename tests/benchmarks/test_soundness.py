@@ -28,6 +28,11 @@ SHOWN_BY = {
     "Markov property": laws.reads_before_the_start,
     "Chapman–Kolmogorov": laws.chains,
     "derivative": laws.derivatives,
+    "square": laws.cauchy_schwarz,
+    "divergence": laws.divergences,
+    "Pinsker": laws.pinsker,
+    "defined": laws.signs_from_branches,
+    "square root": laws.cauchy_schwarz,
 }
 
 

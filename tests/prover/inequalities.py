@@ -35,7 +35,7 @@ p, q, o = (distribution(name, STATE) for name in "pqo")
 hop = distribution("B", STATE, STATE)
 f, g, score = table("f", STATE), table("g", STATE), table("Q", STATE, ACTION)
 w, z = table("w", STATE, within=NONNEGATIVE), table("z", STATE, within=POSITIVE)
-y = table("y", STATE, within=POSITIVE)
+y, joint = table("y", STATE, within=POSITIVE), table("J", STATE, STATE)
 first, second = table("u", INTEGER), table("v", INTEGER)
 c, e, tau = scalar("c"), scalar("e"), scalar(r"\tau", POSITIVE)
 pi, other, model = policy(), policy(r"\pi'"), discounted()
@@ -101,6 +101,10 @@ TRUE = {
     <= until_n(first(k) ** 2) * until_n(second(k) ** 2),
     "ℓ₁ against ℓ₂": l1_norm(x, f(x)) ** 2 <= size(STATE) * f_squared,
     "Hölder": abs(inner) <= l1_norm(x, f(x)) * sup_norm(x, g(x)),
+    "tangent of log": z(s) / y(s) - 1 >= log(z(s) / y(s)),
+    "tangent of log, wherever defined": log(f(s)) <= f(s) - 1,
+    "tangent of x log x": z(s) * log(z(s) / y(s)) >= z(s) - y(s),
+    "tangent of exp": exp(f(s) - g(s)) >= 1 + f(s) - g(s),
     "Gibbs": divergence >= 0,
     "Gibbs, unguarded": mean(log(q(x))) <= mean(log(p(x))),
     "Gibbs, both ways": divergence + kl(x, q(x), p(x)) >= 0,
@@ -118,7 +122,8 @@ TRUE = {
     "log-sum-exp, variational": mean(f(x)) + tau * entropy <= soft(f(x)),
     "Donsker–Varadhan": mean(f(x)) - divergence <= log(mean(exp(f(x)), q)),
     "weights that a hypothesis signs": Claim(
-        mean(f(x), g) ** 2 <= total(g(x)) * mean(f(x) ** 2, g), [for_all(x, g(x) >= 0)]
+        mean(f(x), g) ** 2 <= total(g(x)) * mean(f(x) ** 2, g),
+        [for_all(x, g(x) >= 0)],
     ),
 }
 
@@ -132,6 +137,8 @@ FALSE = {
     "Jensen, log, backwards": mean(log(z(x))) >= log(mean(z(x))),
     "Cauchy–Schwarz, signed weights": mean(f(x), g) ** 2 <= total(g(x)) * mean(f(x) ** 2, g),
     "a negative multiple of a root": inner <= c * sqrt(f_squared) * sqrt(g_squared) / abs(c),
+    "triangle, signed weights": l1_norm(s, total(g(x) * joint(s, x)))
+    <= sum_over(s, mean(abs(joint(s, x)), g)),
     "a transposed kernel": l1_norm(s, total(hop(s, x) * f(x))) <= l1_norm(x, f(x)),
     "Gibbs, strict": divergence > 0,
     "Gibbs, any total": kl(x, p(x), w(x)) >= 0,

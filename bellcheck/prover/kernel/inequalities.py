@@ -70,13 +70,13 @@ class Divergence:
 
 @dataclass(frozen=True)
 class SumUp:
-    """Learn  Σ_over weight · inequality, at all values of its other universal indices.
+    """Learn  Σ_over Π weights · inequality, at all values of its other universal indices.
 
-    The weight's sign and the inequality's conditions are subgoals.
+    The sign of each weight and the inequality's conditions are subgoals.
     """
 
     inequality: Square | Divergence
-    weight: Form = UNIT
+    weights: tuple[Form, ...] = ()
     over: tuple[Index, ...] = ()
 
 
@@ -88,12 +88,13 @@ class SquareBothSides:
 
 
 def sum_up(sequent: Sequent, move: SumUp) -> tuple[Sequent, ...]:
-    inequality, weight = move.inequality, move.weight
-    for form in (weight, *vars(inequality).values()):
+    inequality = move.inequality
+    for form in (*move.weights, *vars(inequality).values()):
         _check(sequent, form)
     if len(set(move.over)) < len(move.over) or any(each[0] != UNIVERSAL for each in move.over):
         raise Refused("only distinct universal indices are summed over")
-    conditions: list[tuple[Form, Relation]] = [(weight, ">=")]
+    conditions: list[tuple[Form, Relation]] = [(each, ">=") for each in move.weights]
+    weight = multiply(*move.weights)
     if isinstance(inequality, Square):
         source, pointwise = "square", multiply(inequality.base, inequality.base)
     else:
