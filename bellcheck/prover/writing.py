@@ -10,7 +10,6 @@ from bellcheck.language import terms as t
 from bellcheck.language import traversal
 from bellcheck.language.printing import to_latex
 from bellcheck.prover.kernel.algebra import align, normalise
-from bellcheck.prover.kernel.facts import Fact
 from bellcheck.prover.kernel.forms import Atom, Head, graft
 from bellcheck.prover.kernel.inequalities import SquareBothSides, SumUp
 from bellcheck.prover.kernel.integers import impossible
@@ -98,7 +97,11 @@ class _Writer:
         if shorter != form:
             self.say(f"{written} = {self.notation.form(shorter, {})}", _rules(notes))
 
-    def sum_up(self, conditions: list[Step], fact: Fact) -> None:
+    def sum_up(self, conditions: list[Step], rest: Step) -> None:
+        """An inequality that the rest of the proof does not use is left out."""
+        fact = rest.before.facts[-1]
+        if not any(isinstance(each.move, Use) and each.move.fact == fact for each in _walk(rest)):
+            return
         for each in conditions:
             if not isinstance(each.move, Evident):
                 self.show(each, r"\text{first show: }", ("collect",))
@@ -110,7 +113,7 @@ class _Writer:
             *proofs, step = step.then
             lead, rules = r"\text{to show: }", ("collect",)
             if isinstance(move, SumUp):
-                self.sum_up(proofs, step.before.facts[-1])
+                self.sum_up(proofs, step)
                 continue
             if not move.lemma:
                 for each in proofs:

@@ -69,7 +69,7 @@ def refute(
 def widen(
     claim: Claim, small: Evidence, *, budget: Budget, seed: int, pinned: Point = NOTHING_PINNED
 ) -> Outcome:
-    """Go on from the small search, which gave the evidence `small`, to coincidences and the wide one."""
+    """After the small search, which gave the evidence `small`: coincidences, then the wide one."""
     outcome = _within_limits(lambda: _on_coincidences(claim, small, budget, seed, pinned))
     if outcome is not small or not budget.wide_work:
         return outcome

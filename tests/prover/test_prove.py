@@ -35,10 +35,12 @@ from bellcheck.refuter import (
     replay,
 )
 
+from . import inequalities, near_misses, statements
 from .alphabet import g, k, pi, s, v
 from .grammar import mutant
-from .near_misses import FALSE
-from .statements import TRUE
+
+TRUE = statements.TRUE | inequalities.TRUE
+FALSE = near_misses.FALSE | inequalities.FALSE
 
 # A longer run: BELLCHECK_MUTANTS=2500 pytest tests/prover -k mutant
 MUTANTS = int(os.environ.get("BELLCHECK_MUTANTS", 80))

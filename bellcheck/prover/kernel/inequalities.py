@@ -129,12 +129,16 @@ def _divergence(inequality: Divergence) -> Form:
 
 def _check(sequent: Sequent, form: Form) -> None:
     """A form from outside the kernel has to stand for a number on every instance."""
+
+    def is_in_scope(each: Index) -> bool:
+        if each[0] == FRESH:
+            return int(each.label) < sequent.names
+        return each[0] in (NAMED, MEMBER, UNIVERSAL)
+
     for monomial, coefficient in form:
         ratios.invert(ratios.ratio(coefficient.below))
         free = [each for each in occurrences(monomial) if each not in monomial.bound]
-        if any(each[0] not in (NAMED, FRESH, MEMBER, UNIVERSAL) for each in free) or any(
-            each[0] != BOUND for each in monomial.bound
-        ):
+        if not all(map(is_in_scope, free)) or any(each[0] != BOUND for each in monomial.bound):
             raise Refused("a term has a stray index")
         if any(
             h not in sequent.heads and h.kind not in ("delta", "size") for h, _ in monomial.atoms
