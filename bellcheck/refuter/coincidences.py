@@ -75,9 +75,11 @@ class CoincidenceSearch(Search):
 
     def _at_zeros(self, gap: Term, env: Integers) -> Iterator[Point]:
         population = self._batch(_SHAPE, _INSTANCES).population
-        holds = self._truth(population, env) >= LIKELY
-        for term in islice(self._entries(gap, population, env), _SEGMENTS):
+        for term in self._entries(gap, population, env):
             signs = self._signs(term, population, env)
+            if not ((signs == -1).any() and (signs == 1).any()):
+                continue
+            holds = self._truth(population, env) >= LIKELY
             # Dense instances come first: between two of them, little else is special.
             ranked = np.argsort(~population.generic, kind="stable")
             ends = (ranked[(holds & (signs == side))[ranked]] for side in (-1, 1))
