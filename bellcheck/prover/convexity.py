@@ -280,6 +280,13 @@ def _logs_of_sums(sequent: Sequent, total: Form) -> Iterator[SumUp]:
             yield SumUp(Square(elsewhere), (value, inverse(total)), over)
 
 
+def _tilts(total: Form) -> Iterator[SumUp]:
+    """An upper bound on log Σ w f: the divergence of w f, once normalised, from w."""
+    for weight, value, over in islice(_means(total), 3):
+        if summed(weight, *over) == UNIT:
+            yield SumUp(Divergence(multiply(weight, value), weight, total), over=over)
+
+
 def _between(first: _Measure, second: _Measure) -> SumUp:
     """Gibbs' inequality, with the second measure's open indices put in line with the first's."""
     own = [each for each in free_indices(first.density) if each not in first.over]
@@ -321,6 +328,8 @@ def _logarithms(sequent: Sequent, terms: list[_Term]) -> Iterator[SumUp]:
                         measures.append(_Measure(density, body, over, term.sign))
         if term.sign >= 0:
             later += _logs_of_sums(sequent, body)
+        if term.sign <= 0:
+            later += _tilts(body)
     for first, second in permutations(dict.fromkeys(measures), 2):
         alike = [each.sort for each in first.over] == [each.sort for each in second.over]
         if alike and first.side <= 0 <= second.side and first.density != second.density:

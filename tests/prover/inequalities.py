@@ -110,6 +110,7 @@ TRUE = {
     "Gibbs, both ways": divergence + kl(x, q(x), p(x)) >= 0,
     "Gibbs, in each state": sum_over(s, d(s) * by_state) >= 0,
     "Gibbs, occupancies": kl(x, d(x), d_other(x)) >= 0,
+    "Gibbs, tilted": kl(x, p(x) * exp(f(x)) / mean(exp(f(x))), p(x)) >= 0,
     "log-sum": total(z(x) * log(z(x) / y(x))) >= total(z(x)) * log(total(z(x)) / total(y(x))),
     "entropy is nonnegative": entropy >= 0,
     "entropy is at most uniform": entropy <= log(size(STATE)),
