@@ -35,10 +35,12 @@ from bellcheck.refuter import (
     replay,
 )
 
+from . import inequalities, near_misses, statements
 from .alphabet import g, k, pi, s, v
 from .grammar import mutant
-from .near_misses import FALSE
-from .statements import TRUE
+
+TRUE = statements.TRUE | inequalities.TRUE
+FALSE = near_misses.FALSE | inequalities.FALSE
 
 # A longer run: BELLCHECK_MUTANTS=2500 pytest tests/prover -k mutant
 MUTANTS = int(os.environ.get("BELLCHECK_MUTANTS", 80))
@@ -101,6 +103,12 @@ def test_no_mutant_is_both_proved_and_refuted():
 def test_every_rule_is_used_by_some_proof():
     steps = (step for name in TRUE for step in written(name).steps)
     assert set(RULES) - {rule for step in steps for rule in step.rules} == set()
+
+
+def test_effort_scales_the_search():
+    claim = TRUE["bounds: optimal contraction"]
+    assert prove(claim, effort=0.001) is None
+    assert prove(claim, effort=2)
 
 
 def test_special_cases_and_existence_are_never_proved():

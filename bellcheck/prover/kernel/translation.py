@@ -40,6 +40,7 @@ from bellcheck.prover.kernel.forms import (
     subtract,
     symbol_head,
 )
+from bellcheck.prover.kernel.growth import grows_polynomially
 from bellcheck.prover.kernel.integers import (
     MEMBER,
     NAMED,
@@ -137,7 +138,8 @@ def _translate(term: Term, values: Values) -> Form:
             return add(*map(of, parts))
         case t.Multiply(parts):
             return multiply(*map(of, parts))
-        case t.Power(base, exponent):
+        # A root of h³ has a slope, though h³ has none.
+        case t.Power(base, exponent) if exponent.sort is INTEGER or _is_still(term):
             return by_cases((of(exponent),), lambda form: power(of(base), form))
         case t.Builtin("abs", (arg,)):
             return compounds.absolute(of(arg))
@@ -258,9 +260,16 @@ def self_defined(table: t.Recursive | t.FixedPoint, values: Values) -> Form:
     descent = _descent(table.params, me, users) if recursive else None
     about = Definition(table, symbol_head(me), recursive, descent)
     # Fixed points with one normal form are one table only if their bodies are defined everywhere.
-    total = (t.Add, t.Multiply, t.Reduce, t.If, t.Apply, t.Function, t.Compare, Symbol)
-    tag = "" if recursive or all(isinstance(n, total) for n in users) else _fingerprint(table)
-    return table_form(translate(body, values), tuple(map(named, table.params)), about, tag)
+    continuous = (t.Add, t.Multiply, t.Reduce, t.If, t.Apply, t.Function, Symbol)
+    total = all(isinstance(n, (*continuous, t.Compare)) for n in users)
+    tag = "" if recursive or total else _fingerprint(table)
+    form = table_form(translate(body, values), tuple(map(named, table.params)), about, tag)
+    if not _is_still(table):
+        # The placeholder hides from each rule that it, too, moves with the increment.
+        solved = about.placeholder not in heads_in(form)
+        if not solved or not all(isinstance(n, (*continuous, t.Expect)) for n in users):
+            raise Refused(f"{table.name} is not known to be smooth")
+    return form
 
 
 def _descent(params: tuple[Var, ...], me: Symbol, users: list[Node]) -> tuple[int, int] | None:
@@ -329,12 +338,11 @@ def _logarithm(term: Term, values: Values) -> Form:
 
 
 def _converges_uniformly(term: t.Series, values: Values) -> bool:
-    """Geometric weights, on factors in which no power or function depends on an integer."""
+    """Geometric weights, on factors that grow at most like a polynomial."""
     factors = term.body.factors if isinstance(term.body, t.Multiply) else (term.body,)
     moving = [each for each in factors if not _is_still(each)]
-    for node in (node for each in moving for node in traversal.walk(each)):
-        if isinstance(node, t.Power | t.Builtin) and term.var in traversal.free(node):
-            return False
+    if not all(grows_polynomially(each, frozenset([term.var])) for each in moving):
+        return False
     weights = translate(t.multiply(*(each for each in factors if each not in moving)), values)
     k = named(term.var)
     return convergent_sum(multiply(holds(linear(k)), weights), k) is not None
@@ -357,8 +365,36 @@ def _expect(term: t.Expect, values: Values) -> Form:
             each = replace(term, body=traversal.substitute(summand, {var: k}))
             return translate(t.Series("sum", k, first, None, each), values)
     start = as_linear(translate(term.time, values)) if hidden else None
+    if _may_skip_a_read(term.body):
+        body = expectation.with_past(body)
     mean = expectation.mean(body, law, term.action is not None, start)
     return _at(given, values, lambda args: substitute(mean, dict(zip(names, args, strict=False))))
+
+
+def _may_skip_a_read(body: Term) -> bool:
+    """Whether a nonlinear function holds a branch or a range that reads the trajectory.
+
+    Its form is a sum over the value read, even where nothing is read. Any other form has a read
+    before the start only in terms that vanish wherever the mean is defined.
+    """
+
+    def is_nonlinear(node: Node) -> bool:
+        if isinstance(node, t.Reduce | t.Series):
+            return node.fold != "sum"
+        return isinstance(node, t.Builtin | t.Power | t.Compare | t.ArgMax)
+
+    def is_optional(node: Node) -> bool:
+        if isinstance(node, t.If):
+            return any(map(traversal.on_trajectory, (node.then, node.otherwise)))
+        return isinstance(node, t.Series) and traversal.on_trajectory(node)
+
+    return any(
+        is_optional(inner)
+        for node in traversal.walk(body)
+        if traversal.on_trajectory(node) and is_nonlinear(node)
+        for inner in traversal.walk(node)
+        if inner is not node
+    )
 
 
 @remembered
@@ -385,6 +421,8 @@ def difference(comparison: t.Compare, values: Values) -> Form:
     """A form that is 0, ≥ 0 or > 0 exactly when the comparison holds."""
     left, right = translate(comparison.left, values), translate(comparison.right, values)
     if comparison.left.sort.finite:
+        if comparison.sign != "=":
+            raise Refused("members of a finite sort have no order")
         return subtract(summed(multiply(left, right), slot(comparison.left.sort)), UNIT)
     return subtract(right, left) if comparison.sign[0] == "<" else subtract(left, right)
 
