@@ -28,7 +28,7 @@ from bellcheck.theorems.notation import K, a, divergence, mean, pi, q, s, x
 
 TOPIC = "inequalities"
 
-o, again = variables("o o'", OUTCOME)
+(o,) = variables("o", OUTCOME)
 p, rival = distribution("p", OUTCOME), distribution("p'", OUTCOME, positive=True)
 f, g, h = table("f", OUTCOME), table("g", OUTCOME), table("h", OUTCOME, within=POSITIVE)
 c = scalar("c")
@@ -56,8 +56,6 @@ posterior_mean = sum_over(s, first(s) * pi(s, a) / marginal(a) * q(s, a))
 overall, given_state = _joint(q(s, a)), mean(pi, q(s, a))
 within = sum_over(s, first(s) * mean(pi, (q(s, a) - given_state) ** 2))
 between = sum_over(s, first(s) * (given_state - overall) ** 2)
-cross = f(o) * g(again) - f(again) * g(o)
-slack = _e(f(o) ** 2) * _e(g(o) ** 2) - _e(f(o) * g(o)) ** 2
 
 THEOREMS = [
     Theorem(
@@ -87,10 +85,7 @@ THEOREMS = [
         "jensen-for-the-square",
         TOPIC,
         "The square of a mean is at most the mean of the square. So an ℓ₂ error bounds an ℓ₁ one.",
-        Claim(
-            _e(f(o)) ** 2 <= _e(f(o) ** 2),
-            steps=[equal(_e(f(o) ** 2) - _e(f(o)) ** 2, _e(abs(f(o) - _e(f(o))) ** 2))],
-        ),
+        _e(f(o)) ** 2 <= _e(f(o) ** 2),
         [_e(f(o)) <= _e(f(o) ** 2)],
     ),
     Theorem(
@@ -113,10 +108,7 @@ THEOREMS = [
         TOPIC,
         "The squared mean of a product is at most the product of the mean squares. The gap is a "
         "sum of squares, by Lagrange's identity.",
-        Claim(
-            _e(f(o) * g(o)) ** 2 <= _e(f(o) ** 2) * _e(g(o) ** 2),
-            steps=[equal(2 * slack, sum_over((o, again), p(o) * p(again) * abs(cross) ** 2))],
-        ),
+        _e(f(o) * g(o)) ** 2 <= _e(f(o) ** 2) * _e(g(o) ** 2),
         [_e(f(o) * g(o)) ** 2 <= _e(abs(f(o))) ** 2 * _e(g(o) ** 2)],
     ),
     Theorem(

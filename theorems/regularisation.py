@@ -129,13 +129,7 @@ THEOREMS = [
         TOPIC,
         "The reference tilted by exp(q/τ) is the best policy under the penalty. The plain softmax "
         "of q/τ is not.",
-        Claim(
-            _penalised(new) <= _penalised(best),
-            steps=[
-                equal(_penalised(best) - _penalised(new), tau * divergence(new, best)),
-                divergence(new, best) >= 0,
-            ],
-        ),
+        _penalised(new) <= _penalised(best),
         [_penalised(new) <= _penalised(softmax)],
     ),
     Theorem(
@@ -159,7 +153,10 @@ THEOREMS = [
         TOPIC,
         "Tilting a policy by its own Q does no harm in any state, at any step size. A softmax "
         "that forgets the old policy can.",
-        M.value(mirrored)(s) >= M.value(old)(s),
+        Claim(
+            M.value(mirrored)(s) >= M.value(old)(s),
+            steps=[divergence(mirrored, old) >= 0, divergence(old, mirrored) >= 0],
+        ),
         [M.value(tilted(r"\pi^+", eta * old_q))(s) >= M.value(old)(s)],
     ),
 ]

@@ -24,6 +24,7 @@ from bellcheck.latex.trees import (
     is_operator,
     is_word,
     names_in,
+    names_outside_scripts,
     operators_in,
     slots_of,
     stem,
@@ -55,12 +56,6 @@ _READINGS = 4
 
 def is_argmax(node: Node) -> bool:
     return is_operator(factors_of(node)[0], "argmax", "argmin")
-
-
-def _outside_scripts(node: Node) -> list[Name]:
-    names = names_in(node)
-    inside = {id(each) for name in names for each in names_in(*name.sub, *name.sup)}
-    return [name for name in names if id(name) not in inside]
 
 
 def as_named(glossary: Glossary, statement: Statement, head: Head) -> Glossary:
@@ -204,7 +199,7 @@ class Equation:
             extent = Extent.PASSAGE
         # Within a sentence, an equation for an operator is mostly a fact that is only cited.
         operand = self.head.operand
-        applies = operand is None or stem(operand) in map(stem, _outside_scripts(self.body))
+        applies = operand is None or stem(operand) in map(stem, names_outside_scripts(self.body))
         announced = self._says_it_defines and applies
         unverified = unverified or (bool(operand) and not (statement.formula.display or announced))
         made = Definition(

@@ -31,6 +31,7 @@ from bellcheck.latex.trees import (
     has_norm,
     is_operator,
     mentions,
+    names_outside_scripts,
     operators_in,
     stem,
     walk,
@@ -170,7 +171,7 @@ def failed(trial: Trial) -> Finding | None:
     head = None if pair.borrowed is not None else head_of(pair.members[0])
     if head is not None and not unfolded and not _is_probability(pair):
         return None
-    left, right = (results.stems(member) for member in pair.members)
+    left, right = (set(map(stem, names_outside_scripts(each))) for each in pair.members)
     defined = {stem(each.head.name) for each in posed[-1].definitions}
     unknown = any(len(s[0]) > 1 and not _is_function(s) for s in (left ^ right) - defined)
     is_bound = pair.links[0].sign != "="

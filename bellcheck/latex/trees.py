@@ -107,6 +107,12 @@ def joined(factors: Iterable[Node]) -> Node:
     return Product(listed, span=(listed[0].span[0], listed[-1].span[1]))
 
 
+def names_outside_scripts(node: Node) -> list[Name]:
+    names = names_in(node)
+    inside = {id(each) for name in names for each in names_in(*name.sub, *name.sup)}
+    return [name for name in names if id(name) not in inside]
+
+
 def stem(name: Name) -> Stem:
     accent = "" if name.accent in ("vec", "under") else name.accent
     return name.text, accent, name.primes, name.font in ("cal", "bb")

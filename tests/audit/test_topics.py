@@ -40,6 +40,9 @@ $$\|d^{\pi_\alpha}_\mu - d^\pi_\mu\|_1 \le \frac{«2¦» \alpha \gamma}{1-\gamma
     "an equation under a logarithm": r"$$\log u(y) = \log(w(y) e^{f(y)} / Z)$$ Hence $$\log u(y) = \log w(y) + f(y) - \log Z$$",
     "two of three definitions": r"""$$\sigma(z) := \frac{1}{1 + e^{-z}}, \quad h_\theta := \log \frac{p_\theta(y_1)}{p_\theta(y_2)}, \quad L := -\log \sigma(h_\theta)$$
 Hence $$\nabla_\theta L = -\sigma(-h_\theta) \nabla_\theta h_\theta$$""",
+    "a mean at one step": r"$$\mathbb{E}_{a_t \sim \pi}[f(s_t,a_t) - \tau \log \pi(a_t|s_t)] = \mathbb{E}_{a_t \sim \pi}[f(s_t,a_t)] + «\tau¦» H(\pi(\cdot|s_t))$$",
+    "a mean over pairs of answers": r"""$$L_{\text{pref}}(\theta) := \mathbb{E}_{(y_w, y_l) \sim \mathcal{D}}[\log \pi_\theta(y_w) - \log \pi_\theta(y_l)]$$ Hence
+$$\nabla_\theta L_{\text{pref}}(\theta) = \mathbb{E}_{(y_w, y_l) \sim \mathcal{D}}[\nabla_\theta \log \pi_\theta(y_w) «-¦+» \nabla_\theta \log \pi_\theta(y_l)]$$""",
     "costs under the letter of rewards": r"The cost of a policy is discounted. $$V^*(x) = \min_u [R(x,u) + \gamma \sum_{x'} P(x'|x,u) V^*(x')]$$",
 }
 
@@ -83,3 +86,8 @@ def test_a_high_moment_of_a_gaussian_is_not_guessed():
 def test_an_iterate_follows_the_one_before():
     text = r"Over a finite horizon, $$Q^{3}(s,a) = R(s,a) + \sum_{s'} T(s,a,s') \max_{a'} Q^{%d}(s',a')$$"
     assert [audit_text(text % n)[-1].verdict.passed for n in (2, 1)] == [True, False]
+
+
+def test_a_mean_that_may_cover_later_steps_says_how_it_was_read():
+    text = r"$$\mathbb{E}_{a_t \sim \pi}[f(s_{t+1}) g(a_t)] = f(s_{t+1}) \mathbb{E}_{a_t \sim \pi}[g(a_t)]$$"
+    assert "if an expectation averages only what it names" in last_display(text, 1).message

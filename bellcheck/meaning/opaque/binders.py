@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from bellcheck import notation
 from bellcheck.glossary.heads import is_parameter
@@ -44,6 +45,7 @@ from bellcheck.latex.trees import (
     slots_of,
     spelled,
     uses_in,
+    walk,
 )
 from bellcheck.meaning import implied
 from bellcheck.meaning.folds import FOLDS
@@ -151,6 +153,22 @@ def limit(at: Place, operator: Operator, operand: Node) -> Value:
     raise Unreadable("only a limit in an integer that grows is read")
 
 
+def _is_draw(item: Node) -> TypeGuard[Relation]:
+    return isinstance(item, Relation) and item.signs == ("∼",)
+
+
+def _timed(*nodes: Node) -> set[Name]:
+    kinds = (Concept.STATE, Concept.ACTION, *notation.SAMPLED)
+    return {name for name in names_in(*nodes) if name.sub and written_as(name, *kinds)}
+
+
+def _is_one_step(names: Sequence[Name], laws: Sequence[Node], operand: Node) -> bool:
+    """As the mean over a_t of f(s_t, a_t) is, and that of Σ_t f(s_t, a_t) is not."""
+    inner = (n for each in walk(operand) if isinstance(each, Operator) for n in bound_names(each))
+    clocks = names_in(*(script for name in names for script in name.sub))
+    return _timed(operand) <= _timed(*laws) and not set(inner) & set(clocks)
+
+
 def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
     given: tuple[Node, ...] = ()
     if isinstance(operand, Bracket) and operand.kind in "[({" and not operand.sup:
@@ -159,13 +177,14 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
         given = (*operand.given, *operand.params)
         operand = operand.items[0]
     operator = _with_its_draw(at, implied.with_draws(at.step.glossary, operator, operand), operand)
-    draws = [item for item in operator.sub if isinstance(item, Relation) and item.signs == ("∼",)]
+    draws = [item for item in operator.sub if _is_draw(item)]
     laws = [_density(at.step, draw) for draw in draws]
     if draws and len(draws) == len(operator.sub) and None not in laws and not given:
         names = bound_names(operator)
         if all(mentions(operand, name) or mainly(name, Concept.TRAJECTORY) for name in names):
-            if not any(name.sub for name in names):
-                return _drawn(at, names, [law for law in laws if law is not None], operand)
+            known = [law for law in laws if law is not None]
+            if not any(name.sub for name in names) or _is_one_step(names, known, operand):
+                return _drawn(at, names, known, operand)
     chance, at = at.var("ω", _CHANCE), replace(at, fixed=_constants(operator, operand))
     # Which indices the mean binds is not known, so none that it names keeps its outer value.
     named = {spelled(name) for name in bound_names(operator) if draws}
@@ -213,7 +232,8 @@ def _constants(operator: Node, operand: Node) -> frozenset[str]:
 
 def _moves_with(step: Step, operator: Operator, given: Sequence[Node]) -> frozenset[str] | None:
     """A mean over data that names no policy and no parameter is held fixed under a gradient."""
-    inside = names_in(*operator.sub, *operator.sup, *given)
+    laws = (item.members[-1] if _is_draw(item) else item for item in operator.sub)
+    inside = names_in(*laws, *operator.sup, *given)
     data = any(name.font == "cal" or letters.DATA.has(name) for name in inside)
     moves = any(is_parameter(n) or written_as(n, Concept.POLICY, Concept.LAW) for n in inside)
     if not moves_a_policy(step) and not any(map(is_parameter, inside)):
@@ -254,10 +274,7 @@ def _drawn(at: Place, names: Sequence[Name], laws: Sequence[Node], operand: Node
         if not n.sub and n.text.islower() and spelled(n) not in inner.bound
     )
     fixed = frozenset(spelled(n) for n in others if not n.primes)
-    timed = any(
-        n.sub and written_as(n, Concept.STATE, Concept.ACTION, *notation.SAMPLED)
-        for n in names_in(operand)
-    )
+    timed = _timed(operand) - _timed(*laws)
     if timed and not any(mainly(name, Concept.TRAJECTORY) for name in names):
         raise Unreadable("the mean may be over more than it names")
     value = replace(inner, fixed=fixed).read(operand)
