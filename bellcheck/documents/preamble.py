@@ -10,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from bellcheck.documents import limits
+from bellcheck.documents.files import load
 from bellcheck.documents.inputs import importing
 from bellcheck.documents.macros import Table
 from bellcheck.documents.outline import Outline, outline
@@ -50,9 +51,15 @@ def root_of(file: Path, project: Project) -> Path | None:
         if target in read.chapters:
             return root
         beside = (path for path in read.chapters if path.parent == file.parent)
-        if not neighbour and any(outline(path).has_content for path in beside):
-            neighbour = root  # This chapter is commented out there, or new.
+        if not neighbour and (_names(root, file) or any(outline(p).has_content for p in beside)):
+            neighbour = root  # This chapter is switched off there, or new.
     return neighbour
+
+
+def _names(root: Path, file: Path) -> bool:
+    """Whether the root's source has the file's path as an argument, read or not."""
+    path = Path(os.path.relpath(file.with_suffix(""), root.parent)).as_posix()
+    return re.search(rf"\{{(\./)?{re.escape(path)}(\.tex)?\}}", load(root)) is not None
 
 
 def _roots(file: Path, project: Project) -> list[Path]:

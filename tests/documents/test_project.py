@@ -192,6 +192,15 @@ def test_a_chapter_alone_keeps_the_folder_that_it_is_imported_from(write):
     assert latex(top / "p/ch/one.tex") == ["own"]
 
 
+@pytest.mark.parametrize(
+    "body", [r"\includeonly{z}\include{ch/a}", r"\iffalse\input{ch/a.tex}\fi", r"% \input{ch/a}" "\n" r"\input{z}"]
+)
+def test_a_chapter_that_is_switched_off_keeps_its_root_s_macros(write, body):
+    root = BODY % (r"\def\m{own}", body)
+    top = write({"p/LICENSE": "", "p/main.tex": root, "p/ch/a.tex": r"$\m$", "p/z.tex": ""})
+    assert latex(top / "p/ch/a.tex") == ["own"]
+
+
 def test_a_chapter_that_is_switched_off_is_a_document_of_its_folder(write):
     body = r"\newif\ifall \ifall\input{a}\fi \include{b}\include{c}"
     chapters = dict.fromkeys(("p/a.tex", "p/b.tex", "p/c.tex"), "$x$")
