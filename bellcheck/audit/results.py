@@ -44,6 +44,8 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
         elif not verdict.passed and standing is not Standing.UNCHECKED:
             standing = Standing.DEFINED if verdict is Verdict.DEFINITION else Standing.UNCHECKED
         extent = Extent.CHAPTER if stance.short else Extent.DOCUMENT
+        if stance.short and _is_fixed_point(statement):
+            extent = Extent.PARAGRAPH
         origin = glossary.origin(Authority.FORMULA, statement.where(), extent)
         sides = statement.members[0], statement.members[step + 1]
         made.append(Result(sides, sign, statement.relation(step, 0), origin, standing))
@@ -63,6 +65,12 @@ def _names_something(statement: Statement) -> bool:
         and len(walk(body)) > 2
         and bool(names_in(body))
     )
+
+
+def _is_fixed_point(statement: Statement) -> bool:
+    """V = T V says which V is meant just now."""
+    first = statement.members[0]
+    return first in names_in(statement.members[-1])
 
 
 def _assigns(glossary: Glossary, statement: Statement) -> bool:

@@ -91,3 +91,10 @@ def test_an_iterate_follows_the_one_before():
 def test_a_mean_that_may_cover_later_steps_says_how_it_was_read():
     text = r"$$\mathbb{E}_{a_t \sim \pi}[f(s_{t+1}) g(a_t)] = f(s_{t+1}) \mathbb{E}_{a_t \sim \pi}[g(a_t)]$$"
     assert "if an expectation averages only what it names" in last_display(text, 1).message
+
+
+def test_a_fixed_point_in_an_aside_does_not_bind_later_paragraphs():
+    text = r"""The fixed point satisfies $V = T^\pi V$.
+
+    Next, $$\|V - T^\pi V + T^\pi V - W\| = \|V - T^\pi V\| + \|T^\pi V - W\|$$"""
+    assert not audit_text(text.replace("    ", ""))[-1].verdict.passed
