@@ -93,8 +93,8 @@ def test_a_mean_that_may_cover_later_steps_says_how_it_was_read():
     assert "if an expectation averages only what it names" in last_display(text, 1).message
 
 
-def test_a_fixed_point_in_an_aside_does_not_bind_later_paragraphs():
-    text = r"""The fixed point satisfies $V = T^\pi V$.
-
-    Next, $$\|V - T^\pi V + T^\pi V - W\| = \|V - T^\pi V\| + \|T^\pi V - W\|$$"""
-    assert not audit_text(text.replace("    ", ""))[-1].verdict.passed
+@pytest.mark.parametrize(("gap", "binds"), [(" ", True), ("\n\n", False)])
+def test_a_fixed_point_in_a_sentence_binds_only_its_paragraph(gap, binds):
+    said = r"Let $V$ be an arbitrary value function. A fixed point satisfies $V = T^\pi V$."
+    step = r"Next, $$\|V - T^\pi V + W\| = \|V - T^\pi V\| + \|W\|$$"
+    assert audit_text(said + gap + step)[-1].verdict.passed is binds
