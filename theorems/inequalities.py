@@ -5,7 +5,6 @@ from bellcheck.language import (
     OUTCOME,
     POSITIVE,
     STATE,
-    Claim,
     Term,
     define,
     distribution,

@@ -193,7 +193,12 @@ def test_a_chapter_alone_keeps_the_folder_that_it_is_imported_from(write):
 
 
 @pytest.mark.parametrize(
-    "body", [r"\includeonly{z}\include{ch/a}", r"\iffalse\input{ch/a.tex}\fi", r"% \input{ch/a}" "\n" r"\input{z}"]
+    "body",
+    [
+        r"\includeonly{z}\include{ch/a}",
+        r"\iffalse\input{ch/a.tex}\fi",
+        "% \\input{ch/a}\n\\input{z}",
+    ],
 )
 def test_a_chapter_that_is_switched_off_keeps_its_root_s_macros(write, body):
     root = BODY % (r"\def\m{own}", body)

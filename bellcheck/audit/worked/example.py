@@ -167,7 +167,7 @@ class Example:
         return [linear.added(left, linear.scaled(right, MINUS)) for left, right in pairs]
 
     def solved(self, pairs: Sequence[tuple[Form, Form]]) -> list[tuple[Form, Form]]:
-        """With the unknowns that the equations fix taken out, unless the sides agree as they are."""
+        """Without the unknowns that the equations fix, unless the sides agree as they are."""
         forms = [form for pair in pairs for form in pair]
         differences = (linear.added(x, linear.scaled(y, MINUS)) for x, y in pairs)
         if not any(map(linear.unknowns, differences)):
