@@ -223,6 +223,6 @@ def test_a_failure_that_the_second_evaluator_denies_is_no_verdict(monkeypatch):
 
 
 def test_a_doubt_of_the_general_search_stands(monkeypatch):
-    doubt = Untested("an instance seems to fail, but the failure could not be certified")
+    doubt = Untested("the failure could not be certified", doubted=True)
     monkeypatch.setattr(outcomes, "refute", lambda *_, **__: doubt)
     assert check_on(Claim(mean <= 1), environment()).verdict is Verdict.UNCHECKED
