@@ -11,8 +11,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from bellcheck import codes
-from bellcheck.findings import Finding, Place, Verdict
+from bellcheck.findings import Finding, Place, Verdict, internal_error
 from bellcheck.reporting.patches import Repair
 from bellcheck.reporting.recognition import is_report
 from bellcheck.reporting.report import Report
@@ -125,10 +124,9 @@ def verify(
     *names: str, jobs: int = 1, scheduler: str | None = None, progress: Progress | None = None
 ) -> Report:
     """Check the library's theorems, chosen by name or topic; with no names, all of them."""
-    from bellcheck.theorems import select
+    from bellcheck.verifying import chosen, verify_named
 
-    chosen = [theorem.name for theorem in select(names)]
-    findings = _spread(_verify_named, chosen, jobs, scheduler, progress)
+    findings = _spread(verify_named, chosen(names), jobs, scheduler, progress)
     return Report(tuple(findings), "verify", strict=True)
 
 
@@ -151,25 +149,7 @@ def _audit_file(folder: str, file: str) -> list[Finding]:
     try:
         return audit_file(file)
     except Exception as error:
-        return [replace(_internal_error(error), place=Place(file, 1, 1, 1, 1))]
-
-
-def _verify_named(name: str) -> Finding:
-    from bellcheck.library import verify_theorem
-    from bellcheck.theorems import select
-
-    theorem = next(theorem for theorem in select([name]) if theorem.name == name)
-    try:
-        return verify_theorem(theorem)
-    except Exception as error:
-        return replace(_internal_error(error), name=name, topic=theorem.topic)
-
-
-def _internal_error(error: Exception) -> Finding:
-    if os.environ.get("BELLCHECK_TRACEBACK"):
-        raise error
-    message = f"internal error: {type(error).__name__}: {error}"
-    return Finding(Verdict.UNCHECKED, "", message, codes.INTERNAL_ERROR)
+        return [replace(internal_error(error), place=Place(file, 1, 1, 1, 1))]
 
 
 def once_each(files: Sequence[str], results: Sequence[Sequence[Finding]]) -> Iterator[Finding]:

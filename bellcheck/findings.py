@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, ClassVar
+
+from bellcheck import codes
 
 if TYPE_CHECKING:
     from bellcheck.refuter.results import Counterexample, Evidence, Instance
@@ -129,3 +132,10 @@ class Finding:
     def _repr_html_(self) -> str | None:
         """Jupyter's hook. On None, it shows plain text."""
         return Finding.to_html(self) if Finding.to_html else None
+
+
+def internal_error(error: Exception) -> Finding:
+    if os.environ.get("BELLCHECK_TRACEBACK"):
+        raise error
+    message = f"internal error: {type(error).__name__}: {error}"
+    return Finding(Verdict.UNCHECKED, "", message, codes.INTERNAL_ERROR)
