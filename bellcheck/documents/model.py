@@ -15,13 +15,29 @@ class DocumentError(Exception):
         self.past_limit = past_limit
 
 
+@dataclass(frozen=True)
+class Printed:
+    """Where a row of a formula stands in a PDF. `page` counts from 1, whatever is printed on it.
+
+    `region` is its left, top, right and bottom, in points from the page's top left corner.
+    """
+
+    page: int
+    equation: str = ""
+    region: tuple[float, float, float, float] = (0, 0, 0, 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
-    """The decoded text of a file, line ends and all, or of one cell of a notebook."""
+    """The decoded text of a file, line ends and all, or of one cell of a notebook.
+
+    Of a PDF it is the LaTeX that was rebuilt, and `printed` says where each line came from.
+    """
 
     file: str
     text: str
     cell: int | None = None
+    printed: tuple[Printed, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,200 @@
+"""The atoms of running text -> its words, and the formulas among them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from bellcheck.documents.pdf import symbols
+from bellcheck.documents.pdf.atoms import Atom
+from bellcheck.documents.pdf.boxes import UNKNOWN_GLYPH, Kind
+from bellcheck.documents.pdf.spelling import SPACE
+
+GLUED = 0.13  # Ems. Nothing is meant by a narrower gap.
+NEW_LINE = float("inf")  # The gap before a line that no formula runs on into.
+_EITHER_SIGNS = frozenset("()[]{}|+=<>:;,.!/…*·")
+_PUNCTUATION = frozenset(",;:.!")
+_VERBS = ("is", "are", "be")  # As in "the error is ≤ ε".
+_FOOTNOTE_SIGNS = frozenset("∗*†‡§¶,")
+
+
+class Use(Enum):
+    TEXT = auto()
+    MATH = auto()
+    EITHER = auto()  # A digit, a bracket or a stop, which text and formulas take from one font.
+
+
+def formulas_in(atoms: Sequence[Atom], shared_italic: bool) -> list[range]:
+    uses = [_use(atoms, at, shared_italic) for at in range(len(atoms))]
+    for at, atom in enumerate(atoms):
+        if uses[at] is Use.TEXT and atom.word and _is_operand(atoms, uses, at, shared_italic):
+            uses[at] = Use.MATH
+    found: list[range] = []
+    at = 0
+    while at < len(atoms):
+        if uses[at] is Use.TEXT:
+            at += 1
+            continue
+        run = range(at, _run_end(atoms, uses, at))
+        at = run.stop
+        if kept := _trimmed(atoms, uses, run):
+            is_sum = any(atoms[each].sign == "=" for each in kept[1:-1])
+            if is_sum or any(uses[each] is Use.MATH for each in kept):
+                found.append(kept)
+    return found
+
+
+def footnote_mark(atom: Atom) -> str:
+    """Its last superscript, if that could be a footnote's mark."""
+    sign, boxes = atom.scripts[-1] if atom.scripts else ("", [])
+    is_mark = all(box.kind is Kind.DIGIT or box.text in _FOOTNOTE_SIGNS for box in boxes)
+    return "".join(box.text for box in boxes) if sign == "^" and is_mark else ""
+
+
+def _use(atoms: Sequence[Atom], at: int, shared_italic: bool) -> Use:
+    atom = atoms[at]
+    box, word = atom.box, atom.word
+    if box.style == "mono" and not atom.scripts:
+        return Use.TEXT
+    if word:
+        if atom.scripts and not (footnote_mark(atom) and len(word) > 2):
+            return Use.MATH
+        if len(word) > 1:
+            return Use.TEXT
+        near = [
+            each for each in (*atoms[max(at - 1, 0) : at], *atoms[at + 1 : at + 2]) if each.word
+        ]
+        among_its_kind = any(len(each.word) > 1 and each.box.style == box.style for each in near)
+        if box.style == "italic" and shared_italic:
+            is_word = word in "aAI" and among_its_kind and _is_before_word(atoms, at)
+            return Use.TEXT if is_word or _is_in_word(atoms, at) else Use.MATH
+        is_vector = box.style.startswith("bold") and bool(near) and not among_its_kind
+        return Use.MATH if is_vector else Use.TEXT
+    if box.kind is Kind.DIGIT:
+        return Use.MATH if box.math or (atom.scripts and not _is_ordinal(atom)) else Use.EITHER
+    if box.text in symbols.END_MARKS or not (box.text or box.parts):
+        return Use.TEXT
+    if box.text in _PUNCTUATION or box.text == UNKNOWN_GLYPH:
+        return Use.EITHER
+    if box.math:
+        return Use.MATH
+    return Use.EITHER if box.text in _EITHER_SIGNS else Use.TEXT
+
+
+def _is_ordinal(atom: Atom) -> bool:
+    return atom.scripts[0][1][0].text in ("st", "nd", "rd", "th")
+
+
+def _is_before_word(atoms: Sequence[Atom], at: int) -> bool:
+    return any(each.gap > SPACE and not each.sign for each in atoms[at + 1 : at + 2])
+
+
+def _is_in_word(atoms: Sequence[Atom], at: int) -> bool:
+    """As the letters of "i.e." and the s of "Bellman’s" are."""
+    before = "".join(each.box.text for each in atoms[max(at - 2, 0) : at])
+    after = "".join(each.box.text for each in atoms[at + 1 : at + 4])
+    follows = atoms[at].gap < GLUED and (
+        before.endswith("’") or (len(before), before[-1:]) == (2, ".")
+    )
+    return follows or (len(after) == 3 and after[::2] == ".." and after[1].isalpha())
+
+
+def _is_operand(atoms: Sequence[Atom], uses: list[Use], at: int, shared_italic: bool) -> bool:
+    """Whether a word is part of a formula, as max is, or as "bonus" is in r + bonus."""
+    atom = atoms[at]
+    before = atoms[at - 1] if at else None
+    after = atoms[at + 1] if at + 1 < len(atoms) else None
+    if after and uses[at + 1] is not Use.TEXT and after.sign not in _PUNCTUATION:
+        if after.gap < GLUED and after.sign not in symbols.CLOSERS and after.sign != "/":
+            if uses[at + 1] is Use.MATH or Use.MATH in uses[at + 2 : at + 4]:
+                return True
+    if after and atom.word in symbols.FUNCTIONS and after.gap < SPACE:
+        if after.word in symbols.FUNCTIONS or not (after.word or after.sign in _PUNCTUATION):
+            return uses[at + 1] is not Use.TEXT or bool(after.word)
+    if before and uses[at - 1] is Use.MATH and atom.gap < SPACE and not before.sign:
+        if atom.box.style == "italic" and shared_italic:
+            return atom.gap < GLUED
+        if len(atom.word) == 1 and atom.word != "s":
+            return True
+    if before and before.sign in symbols.INFIXES - {":", "•"} and at > 1:
+        return Use.TEXT not in uses[at - 2 : at] and atoms[at - 2].sign not in _PUNCTUATION
+    if after and after.sign in symbols.INFIXES - {":", "•"} and at + 2 < len(atoms):
+        # "of −1" has a sign too, but no space after it.
+        is_spaced = abs(atoms[at + 2].gap - after.gap) < 0.1
+        return is_spaced and Use.TEXT not in uses[at + 1 : at + 3] and atom.word not in _VERBS
+    if before and after and before.sign in symbols.OPENERS and after.sign in symbols.OPENERS:
+        return uses[at - 1] is uses[at + 1] is Use.MATH
+    inside = (
+        before and after and before.sign in ("(", "[", "{", ",", "|") and uses[at - 1] != Use.TEXT
+    )
+    return bool(inside) and _is_in_call(atoms, uses, at)
+
+
+def _is_in_call(atoms: Sequence[Atom], uses: list[Use], at: int) -> bool:
+    """Whether a lone word is an argument, as in V(high)."""
+    if atoms[at + 1].sign not in (")", "]", "}", ",", "|"):
+        return False
+    for each in range(at - 1, max(at - 12, 0), -1):
+        if uses[each] is Use.TEXT or atoms[each].sign in symbols.CLOSERS:
+            return False
+        if atoms[each].sign in symbols.OPENERS:
+            return uses[each] is Use.MATH or (
+                uses[each - 1] is Use.MATH and atoms[each].gap < GLUED
+            )
+    return False
+
+
+def _run_end(atoms: Sequence[Atom], uses: list[Use], start: int) -> int:
+    depth = 0
+    for at in range(start + 1, len(atoms)):
+        before, atom = atoms[at - 1], atoms[at]
+        depth += before.sign in symbols.OPENERS
+        depth = max(depth - (before.sign in symbols.CLOSERS), 0)
+        if uses[at] is Use.TEXT or atom.gap == NEW_LINE:
+            return at
+        if atom.gap > SPACE + 0.015 and not depth:
+            ends_clause = before.sign in _PUNCTUATION and not before.box.math
+            if ends_clause and (before.sign != ":" or before.gap < GLUED):
+                return at
+            opens = atom.sign in ("(", "[") or atom.box.kind is Kind.DIGIT
+            if opens and uses[at] is Use.EITHER and not _awaits_operand(before):
+                return at
+    return len(atoms)
+
+
+def _awaits_operand(atom: Atom) -> bool:
+    is_operator = atom.sign in symbols.OPERATORS or atom.word in symbols.FUNCTIONS
+    return is_operator or atom.sign in symbols.INFIXES or atom.sign in (",", "|")
+
+
+def _trimmed(atoms: Sequence[Atom], uses: list[Use], run: range) -> range:
+    """The run without the stops and brackets of the text around it."""
+    while run:
+        first, last = atoms[run[0]], atoms[run[-1]]
+        depths = [0]
+        for at in run:
+            sign = atoms[at].sign
+            depths.append(depths[-1] + (sign in symbols.OPENERS) - (sign in symbols.CLOSERS))
+        opens = uses[run[0]] is Use.EITHER and first.sign in symbols.OPENERS
+        closes = uses[run[-1]] is Use.EITHER and last.sign in symbols.CLOSERS
+        if uses[run[0]] is Use.EITHER and (
+            first.sign in (*_PUNCTUATION, "/", "*") or depths[1] < 0
+        ):
+            run = run[1:]
+        elif (
+            uses[run[-1]] is Use.EITHER
+            and ((last.sign in _PUNCTUATION and last.sign != "!") or last.sign in symbols.OPENERS)
+        ) or (closes and depths[-1] < min(depths[:-1])):
+            run = run[:-1]
+        elif opens and min(depths[1:]) > 0:
+            run = run[1:]
+        elif opens and closes and min(depths[1:-1]) > 0 and _relates(atoms, run, depths):
+            run = run[1:-1]
+        else:
+            break
+    return run
+
+
+def _relates(atoms: Sequence[Atom], run: range, depths: list[int]) -> bool:
+    pairs = zip(run, depths, strict=False)
+    return any(atoms[at].sign in symbols.RELATIONS and depth == 1 for at, depth in pairs)
