@@ -52,6 +52,7 @@ class Place:
     """A stretch of a file as written: 1-based, in characters, `end_column` one past the end.
 
     In a notebook, lines count inside `cell`. `source` holds the lines from `line` to `end_line`.
+    In a PDF, which has a `page`, lines are those of the LaTeX that was rebuilt.
     """
 
     file: str
@@ -61,6 +62,12 @@ class Place:
     end_column: int
     cell: int | None = None
     source: str = ""
+    page: int | None = None
+    equation: str = ""  # Its number, as printed.
+
+    @property
+    def on_page(self) -> str:
+        return f"page {self.page}" + (f", equation ({self.equation})" if self.equation else "")
 
 
 @dataclass(frozen=True)
@@ -110,6 +117,7 @@ class Finding:
     notes: tuple[str, ...] = ()
     help: str = ""  # What the author can add to get it checked.
     comment: str = ""  # One line in the file's syntax, to paste above the formula to settle it.
+    clipping: str = ""  # The formula, cut from a PDF's page: a PNG in base 64.
 
     # From the library.
     name: str | None = None

@@ -105,6 +105,8 @@ class Statement:
 
 
 def described(found: Place) -> str:
+    if found.page:
+        return found.on_page
     return f"line {found.line}" + (f" of cell {found.cell}" if found.cell else "")
 
 

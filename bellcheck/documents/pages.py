@@ -87,6 +87,7 @@ def place(source: Source, start: int, end: int) -> Place:
     line, end_line = bisect_right(starts, start), bisect_right(starts, end)
     stop = starts[end_line] if end_line < len(starts) else len(source.text)
     lines = with_plain_line_ends(source.text[starts[line - 1] : stop])
+    printed = source.printed[line - 1 : end_line]
     return Place(
         file=source.file,
         line=line,
@@ -95,4 +96,6 @@ def place(source: Source, start: int, end: int) -> Place:
         end_column=end - starts[end_line - 1] + 1,
         cell=source.cell,
         source=lines.removesuffix("\n") if end_line < len(starts) else lines,
+        page=printed[0].page if printed else None,
+        equation=next((row.equation for row in printed if row.equation), ""),
     )

@@ -29,9 +29,8 @@ def excerpt(place: Place) -> list[Line]:
         start = place.column - 1 if number == place.line else len(text) - len(text.lstrip())
         end = place.end_column - 1 if number == place.end_line else len(text)
         pieces = (text[:start], text[start:end], text[max(start, end) :])
-        lines.append(
-            Line(str(number), *_window(*(visible(p.replace("\t", "    ")) for p in pieces)))
-        )
+        shown = "" if place.page else str(number)  # The reader of a PDF sees no such line.
+        lines.append(Line(shown, *_window(*(visible(p.replace("\t", "    ")) for p in pieces))))
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 2 : -1] = [Line("", "…")]
     return lines

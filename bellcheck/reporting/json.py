@@ -16,6 +16,7 @@ from bellcheck.reporting.report import Command, Report
 
 SCHEMA = 1
 _PLACE = ("file", "line", "column", "end_line", "end_column", "cell", "source")
+_PLACE += ("page", "equation")
 
 
 def render(report: Report, view: View) -> str:
@@ -40,6 +41,8 @@ def finding_to_json(finding: Finding) -> dict[str, Any]:
     place = data.pop("place") or {}
     if place.get("cell") is None:
         place.pop("cell", None)
+    if place.get("page") is None:
+        place = {key: value for key, value in place.items() if key not in ("page", "equation")}
     details = data.pop("fix")
     data["near_misses"] = [finding_to_json(miss) for miss in finding.near_misses]
     always = {

@@ -91,6 +91,8 @@ def _heading(finding: Finding) -> str:
 def _line(finding: Finding) -> str:
     if (place := finding.place) is None:
         return finding.name or ""
+    if place.page:
+        return place.on_page
     return ("" if place.cell is None else f"cell {place.cell}, ") + f"line {place.line}"
 
 
