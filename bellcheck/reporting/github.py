@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from bellcheck.findings import Finding, Verdict
-from bellcheck.reporting.escaping import one_line, visible, without_commands
+from bellcheck.reporting.escaping import visible, without_commands
 from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Report
 from bellcheck.reporting.text import remarks
 from bellcheck.reporting.wording import (
+    is_in_lines,
     is_minor,
     is_notice,
     is_suspect,
     label,
-    location,
     suspects_last,
+    with_place,
 )
 
 _DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -40,7 +41,7 @@ def _annotation(level: str, finding: Finding) -> str:
     place = finding.focus or finding.place
     if place:
         properties["file"] = place.file
-    if place and place.cell is None:
+    if place and is_in_lines(place):
         properties |= {"line": place.line, "endLine": place.end_line}
         if place.line == place.end_line:
             properties |= {
@@ -48,8 +49,7 @@ def _annotation(level: str, finding: Finding) -> str:
                 "endColumn": max(place.end_column - 1, place.column),
             }
     else:
-        # A line of a notebook's cell is no line of its file.
-        message = f"{one_line(location(finding) or finding.formula)}: {message}"
+        message = with_place(finding, message)
     properties["title"] = f"bellcheck {finding.code} {label(finding)}"
     listed = ",".join(f"{k}={visible(str(v)).translate(_PROPERTY)}" for k, v in properties.items())
     return "::" + without_commands(f"{level} {listed}::{message.translate(_DATA)}")

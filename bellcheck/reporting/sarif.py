@@ -19,12 +19,13 @@ from bellcheck.reporting.rules import sarif_rule
 from bellcheck.reporting.text import remarks
 from bellcheck.reporting.version import installed_version
 from bellcheck.reporting.wording import (
+    is_in_lines,
     is_minor,
     is_notice,
     is_suspect,
-    location,
     section,
     suspects_last,
+    with_place,
 )
 
 _SCHEMA = (
@@ -62,20 +63,21 @@ def render(report: Report, view: View) -> str:
 def _result(finding: Finding, report: Report) -> dict[str, Any]:
     place = finding.focus or finding.place
     text = f"{finding.verdict}: {remarks(finding)}"
-    if place is None or place.cell is not None:
-        text = f"{one_line(location(finding) or finding.formula)}: {text}"
+    if place is None or not is_in_lines(place):
+        text = with_place(finding, text)
     result: dict[str, Any] = {
         **({"ruleId": finding.code} if finding.code else {}),
         **_severity(finding, report),
         "message": _message(text),
         "properties": {"verdict": finding.verdict.value, "formula": finding.formula},
     }
+    if place and place.page:
+        result["properties"] |= {"page": place.page, "equation": place.equation}
     if finding.comment:
         result["properties"]["comment"] = finding.comment  # The message's copy is escaped.
     # GitHub refuses a result with no file, so a theorem or a lone claim stands at its topic.
     at = place or Place(section(finding), 1, 1, 1, 1)
-    # A line of a notebook's cell is no line of its file.
-    region = _region(at if at.cell is None else Place(at.file, 1, 1, 1, 1))
+    region = _region(at if is_in_lines(at) else Place(at.file, 1, 1, 1, 1))
     where: dict[str, Any] = {
         "physicalLocation": {"artifactLocation": _artifact(at), "region": region}
     }

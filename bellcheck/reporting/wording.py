@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from bellcheck import codes
-from bellcheck.findings import Finding, Verdict
+from bellcheck.findings import Finding, Place, Verdict
+from bellcheck.reporting.escaping import one_line
 from bellcheck.reporting.names import symbol_text
 
 if TYPE_CHECKING:
@@ -70,12 +71,27 @@ def counted(count: int, noun: str) -> str:
 
 
 def location(finding: Finding, *, column: bool = False) -> str:
-    """notes.md:74, notes.ipynb:cell 3:2, or a theorem's name."""
+    """notes.md:74, notes.ipynb:cell 3:2, notes.pdf:page 4, equation (7), or a theorem's name."""
     place = (finding.focus or finding.place) if column else finding.place
     if place is None:
         return finding.name or ""
+    if place.page:
+        return f"{place.file}:{place.on_page}"
     cell = "" if place.cell is None else f":cell {place.cell}"
     return f"{place.file}{cell}:{place.line}" + (f":{place.column}" if column else "")
+
+
+def is_in_lines(place: Place) -> bool:
+    """Whether its lines are its file's, as those of a notebook's cell or of a PDF are not."""
+    return place.cell is None and place.page is None
+
+
+def with_place(finding: Finding, text: str) -> str:
+    """For formats that can point only at a file's lines, where the finding stands at none."""
+    told = f"{one_line(location(finding) or finding.formula)}: {text}"
+    if finding.place and finding.place.page and finding.formula:
+        told += f"\nrebuilt as: {one_line(finding.formula)}"
+    return told
 
 
 def section(finding: Finding) -> str:
