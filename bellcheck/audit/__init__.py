@@ -9,6 +9,7 @@ from functools import partial
 from bellcheck import codes, notation
 from bellcheck.audit.auditor import audit
 from bellcheck.audit.chapters import audit_in_context
+from bellcheck.audit.printed import as_printed
 from bellcheck.audit.source_edits import with_exact_edits
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
 from bellcheck.documents.edits import apply_edits, edited_text
@@ -31,6 +32,8 @@ def audit_file(path: str) -> list[Finding]:
         with substituted({path: read_bytes(path)}), auditing(path):
             document = read(path)
             findings = audit_in_context(document, project_settings(path))
+            if document.format == "pdf":
+                return as_printed(findings, document, read_bytes(path))
             return with_exact_edits(findings, document, partial(_read_edited, path))
     except (DocumentError, BadComment) as problem:
         at = Place(path, 1, 1, 1, 1)

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from types import MappingProxyType
 
-from bellcheck.documents import limits
+from bellcheck.documents import limits, pdf
 from bellcheck.documents.model import DocumentError
 from bellcheck.documents.unsupported import refusal
 
@@ -33,6 +33,7 @@ def substituted(contents: Mapping[str, bytes]) -> Iterator[None]:
 def read_bytes(path: str | Path) -> bytes:
     is_notebook = Path(path).suffix.lower() == ".ipynb"
     limit = limits.NOTEBOOK_BYTES if is_notebook else limits.FILE_BYTES
+    limit = pdf.limits.FILE_BYTES if pdf.is_pdf(path) else limit
     try:
         held = _substitutes.get()
         data = held.get(os.path.realpath(path)) if held else None

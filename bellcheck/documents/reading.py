@@ -8,12 +8,13 @@ from pathlib import Path
 
 from bellcheck.documents import limits, notebook
 from bellcheck.documents.collector import Collector
-from bellcheck.documents.files import load
+from bellcheck.documents.files import load, read_bytes
 from bellcheck.documents.inputs import OpenFiles
 from bellcheck.documents.latex import LatexScanner
 from bellcheck.documents.markdown import MarkdownScanner
 from bellcheck.documents.model import Document, DocumentError, Heading, Item, Prose, Source
 from bellcheck.documents.pages import BOM, Page
+from bellcheck.documents.pdf import is_pdf
 from bellcheck.documents.plain_text import TextScanner
 from bellcheck.documents.preamble import inherited
 from bellcheck.documents.project import located, project_of, real
@@ -36,6 +37,10 @@ def read(path: str | Path, *, root: Path | None = None) -> Document:
 
     Inputs and macros are looked for only under `root`, by default the project's folder.
     """
+    if is_pdf(path):
+        from bellcheck.documents.pdf.reading import read_pdf  # Its libraries load slowly.
+
+        return read_pdf(read_bytes(path), str(path))
     file, text = str(path), load(path)
     format = FORMATS.get(Path(path).suffix.lower(), "text")
     absolute = located(path)

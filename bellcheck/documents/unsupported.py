@@ -21,10 +21,7 @@ MARKUP = {
 OFFICE = (".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp")
 
 _WORD = "convert it to Markdown, for example with `pandoc -o notes.md notes.docx`"
-_PDF = (
-    "this is a PDF; give its LaTeX source, or convert it to Markdown with LaTeX formulas, "
-    "for example with Marker or Mathpix"
-)
+_PDF = "this is a PDF; give it a name that ends in .pdf"
 # What opens a formula in any of MARKUP.
 _FORMULA = re.compile(
     rb"\$|\\[(\[]|\\begin|\b(?:stem|latexmath|asciimath)[:\]]|<\\?(?:math|equation|eqnarray)"
@@ -34,7 +31,7 @@ _FORMULA = re.compile(
 def refusal(path: str | Path, data: bytes) -> str | None:
     """The file's format and what to do about it, if that format is not read."""
     suffix = Path(path).suffix.lower()
-    if suffix == ".pdf" or data.startswith(b"%PDF-"):
+    if suffix != ".pdf" and data.startswith(b"%PDF-"):
         return _PDF
     if suffix in OFFICE or data.startswith(b"{\\rtf"):
         return f"this is a word processor's or a slide program's file; {_WORD}"
