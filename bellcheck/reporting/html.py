@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from bellcheck.findings import Finding
-from bellcheck.reporting import diagrams, layout, wording
+from bellcheck.reporting import clippings, diagrams, layout, wording
 from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.excerpts import excerpt
 from bellcheck.reporting.options import View
@@ -119,6 +119,7 @@ def _templates() -> Environment:
         "verbatim": lambda text: escape(visible(text)),
     }
     environment.globals |= {
+        "clippings": clippings,
         "diagrams": diagrams,
         "excerpt": excerpt,
         "lay_out": layout.lay_out,
