@@ -22,9 +22,13 @@ FAMILIES: tuple[tuple[str, Style, bool], ...] = (
     (r"^(MSBM|ds(rom|ss)|bbold|bbm|[tp]xb?syb|DSSerif)|Blackboard", "bb", True),
     (r"^(CMB?SY|CMBRSY|LMMathSymbols|n?[tp]xb?sy|rsfs|EUS[MB]|MTSY)|Chancery", "cal", True),
     (r"^(EUF[MB]|[tp]xb?mia)", "frak", True),
-    (r"^(CMMIB|EURB|r?[tp]xbmi|New[TP]XBMI|LMMathItalic\d+-Bold|PazoMath-Bold)", "bold", True),
     (
-        r"^(CMMI|CMBRMI|EURM|r?n?[tp]xmi|New[TP]XMI|R?MTMI|LMMathItalic)|Math-?Italic",
+        r"^(CMMIB|EURB|r?[tp]xbmi|New[TP]XBMI|LMMathItalic\d+-Bold|PazoMath-Bold)|MathBMI",
+        "bold",
+        True,
+    ),
+    (
+        r"^(CMMI|CMBRMI|EURM|r?n?[tp]xmi|New[TP]XMI|R?MTMI|LMMathItalic)|Math(-?Italic|MI)",
         "italic",
         True,
     ),
@@ -142,6 +146,9 @@ class Typeface:
             return UNKNOWN_GLYPH
         if isinstance(self.font, CIDFont) and not (self.font.tounicode or self.font.unicode_map):
             return UNKNOWN_GLYPH
+        if name.endswith(".sup"):  # A footnote's mark, which the font itself raises.
+            return symbols.RAISED.get(name2unicode(stem), UNKNOWN_GLYPH)
+        mapped = "" if name and self._math else mapped
         text = glyph_names.NAMES.get(stem) or name2unicode(stem) or mapped
         is_private = any(unicodedata.category(each) in ("Co", "Cc", "Cn", "Cs") for each in text)
         return UNKNOWN_GLYPH if is_private or not text else text

@@ -34,12 +34,12 @@ NAMES = pairs(
     bracketlefttp ⎡  bracketleftex ⎢  bracketleftbt ⎣  bracketrighttp ⎤  bracketrightex ⎥
     bracketrightbt ⎦  bracelefttp ⎧  braceleftmid ⎨  braceleftbt ⎩  braceex ⎪  bracerighttp ⎫
     bracerightmid ⎬  bracerightbt ⎭  radicalbt ⎷  radicalvertex ⏐  radicaltp ⏐
-    vextendsingle ∣  vextenddouble ∥  arrowvertex ∣  arrowvertexdbl ∥
+    vextendsingle ∣  vextenddouble ∥  arrowvertex ∣  arrowvertexdbl ∥  barex ∣  bardblex ∥
     bracehtipupleft ⏟  bracehtipupright ⏟  bracehtipdownleft ⏞  bracehtipdownright ⏞  bracehext ⏟
     """
 )
 # What a name ends in to tell one size or shape of a glyph from another.
-VARIANT = re.compile(r"(?:[bB]ig+|text|display|small)$|\..*")
+VARIANT = re.compile(r"(?:[bB]ig+|text|display|small|(?<=tp|ex|bt)A)?(?:\..*)?$")
 BLACKBOARD = re.compile(r"bb([A-Za-z])")
 # pdfTeX names the glyphs of a bitmap font by their codes. These are not ASCII, in T1 or in OT1.
 BITMAP = re.compile(r"a(\d+)")

@@ -177,14 +177,11 @@ def _trimmed(atoms: Sequence[Atom], uses: list[Use], run: range) -> range:
             depths.append(depths[-1] + (sign in symbols.OPENERS) - (sign in symbols.CLOSERS))
         opens = uses[run[0]] is Use.EITHER and first.sign in symbols.OPENERS
         closes = uses[run[-1]] is Use.EITHER and last.sign in symbols.CLOSERS
-        if uses[run[0]] is Use.EITHER and (
-            first.sign in (*_PUNCTUATION, "/", "*") or depths[1] < 0
-        ):
+        stray_first = first.sign in (*_PUNCTUATION, "/", "*") or depths[1] < 0
+        stray_last = last.sign in _PUNCTUATION - {"!"} or last.sign in symbols.OPENERS
+        if uses[run[0]] is Use.EITHER and stray_first:
             run = run[1:]
-        elif (
-            uses[run[-1]] is Use.EITHER
-            and ((last.sign in _PUNCTUATION and last.sign != "!") or last.sign in symbols.OPENERS)
-        ) or (closes and depths[-1] < min(depths[:-1])):
+        elif uses[run[-1]] is Use.EITHER and (stray_last or depths[-1] < min(depths[:-1])):
             run = run[:-1]
         elif opens and min(depths[1:]) > 0:
             run = run[1:]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from bellcheck.documents.pdf import symbols
 from bellcheck.documents.pdf.inline import footnote_mark
 from bellcheck.documents.pdf.rows import Row
 
@@ -74,6 +75,7 @@ def footnotes_of(rows: list[Row], size: float) -> list[Row]:
         if not row.atoms or row.size > 0.95 * size:
             continue
         is_marked = not row.atoms[0].box.text and footnote_mark(row.atoms[0])
+        is_marked = is_marked or row.atoms[0].sign in symbols.RAISED.values()
         goes_on = found and found[-1] is rows[at - 1] and row.line.axis > found[-1].line.axis
         if is_marked or goes_on:
             found.append(row)

@@ -86,6 +86,7 @@ class Row:
         if label.isdecimal() and atoms[0].box.size < 0.9 * self.size:  # An algorithm's line.
             return count
         is_plain = not any(atom.box.math for atom in atoms[:count])
+        is_plain &= atoms[0].box.style != "italic" or not atoms[0].word
         return count if is_plain and _ITEM.fullmatch(label) and gap > 0.4 else 0
 
 
@@ -124,11 +125,11 @@ def _take_tag(row: Row) -> None:
     atoms = row.atoms
     for count in range(3, min(len(atoms), 11) + 1):
         rest = len(atoms) - count
-        if atoms[-count].sign == "(" and (not rest or atoms[-count].gap > 0.45):
+        if atoms[-count].sign == "(" and (not rest or not -2 < atoms[-count].gap < 0.45):
             if rest and atoms[rest - 1].sign in symbols.INFIXES:
                 break
             if number := _NUMBER.fullmatch(text_of(atoms[rest:])):
-                if not rest or sum(map(_is_prose, atoms)) < 5 or atoms[rest].gap > 1:
+                if not rest or sum(map(_is_prose, atoms)) < 5 or abs(atoms[rest].gap) > 1:
                     row.tag, row.atoms = number[1], atoms[:rest]
                     return
         if (

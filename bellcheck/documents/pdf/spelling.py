@@ -307,8 +307,8 @@ def _space(atoms: Sequence[Atom], at: int) -> str:
         return ""
     before, atom = atoms[at - 1], atoms[at]
     gap = atom.gap
-    if atom.sign in symbols.RELATIONS and at + 1 < len(atoms):
-        gap -= atoms[at + 1].gap  # eqnarray pads a relation on both sides.
+    if atom.sign in (*symbols.INFIXES, "|") and at + 1 < len(atoms):
+        gap -= atoms[at + 1].gap  # A loose line, or eqnarray, pads a sign on both sides.
     if gap > QUAD and before.sign not in symbols.INFIXES:
         return r" \quad "
     if before.box.kind is atom.box.kind is Kind.DIGIT and atom.gap > 0.12 and not before.scripts:

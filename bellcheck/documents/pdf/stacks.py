@@ -120,7 +120,7 @@ class _Row:
         def distance(box: Box) -> float:
             return (box.top - base.bottom if step > 0 else base.top - box.bottom) / em
 
-        run = _nearest_group(self._run(at, step, lambda box: -0.1 < distance(box) < 4), em, step)
+        run = _nearest_group(self._run(at, step, lambda box: -0.1 < distance(box) < 4), em)
         if not run or min(map(distance, run)) > 0.75:
             return []
         if run[0].kind is Kind.RULE and (step < 0 or len(run) == 1):
@@ -136,6 +136,13 @@ class _Row:
     def limits(self, at: int) -> None:
         operator = self.boxes[at]
         over, under = self._label(at, -1, operator), self._label(at, 1, operator)
+        # An operator's own size differs from font to font, but its operand's is the row's.
+        row = (b for b in self.boxes[at : at + 40] if abs(b.axis - operator.axis) < 0.1 * b.size)
+        size = next((box.size for box in row if not box.centred), operator.size)
+        over, under = (
+            label if all(box.centred or box.is_smaller(size) for box in label) else []
+            for label in (over, under)
+        )
         if over or under:
             self._stack(at - len(over), [operator], over, under)
 
@@ -150,9 +157,9 @@ class _Row:
         while at < len(boxes):
             one, other = boxes[at - 1], boxes[at]
             if other.left < one.right and other.top > one.bottom - 0.1 * one.size:
-                if other.is_smaller(one.size) and one.kind is not Kind.RULE:
+                if other.is_smaller(one.size) and not one.centred:
                     at = self._set_under(at - 1)
-                elif one.is_smaller(other.size) and other.kind is not Kind.RULE:
+                elif one.is_smaller(other.size) and not other.centred:
                     at = self._set_over(at)
             at += 1
 
@@ -262,7 +269,7 @@ class _Row:
         self.boxes[at - len(first) : at + 1 + len(last)] = [whole]
 
 
-def _nearest_group(run: list[Box], em: float, step: int) -> list[Box]:
+def _nearest_group(run: list[Box], em: float) -> list[Box]:
     """The run up to where it leaves off: a label has no wide gaps, and no larger type after it."""
     if not run:
         return run
@@ -270,7 +277,7 @@ def _nearest_group(run: list[Box], em: float, step: int) -> list[Box]:
     for count, box in enumerate(run):
         across = max(box.left - right, left - box.right)
         down = max(box.top - bottom, top - box.bottom)
-        grows = step > 0 and not box.centred and run[0].is_smaller(box.size)
+        grows = not box.centred and run[0].is_smaller(box.size)
         if across > 1.2 * em or down > 0.6 * em or (grows and down > 0):
             return run[:count]
         left, right = min(left, box.left), max(right, box.right)
@@ -284,7 +291,7 @@ def _without_next_line(run: list[Box], line: Box, step: int) -> list[Box]:
     far = accumulate((box.bottom if step > 0 else -box.top for box in run), max)
     rest = list(accumulate(reversed(near), min))[::-1]
     for count, (reach, beyond) in enumerate(zip(far, rest[1:], strict=False), 1):
-        if beyond < reach:
+        if beyond < reach - 1:
             continue
         size, box = max(each.size for each in run[:count]), run[count]
         is_limit = box.is_smaller(size) or (size < SMALLER * box.size and box.text not in _DOTS)

@@ -49,6 +49,7 @@ GREEK = _commands(
 LATEX = RELATIONS | BINARY | OPENERS | CLOSERS | BARS | OPERATORS | ORDINARY | GREEK
 INFIXES = frozenset({*RELATIONS, *BINARY})
 PRIMES = frozenset("′″‴")
+RAISED = dict(zip("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", strict=True))
 END_MARKS = frozenset("□■∎◻")
 BULLETS = frozenset("•◦∙▶▷►▪■‣⋆∗*·–-")
 # Text uses these too, so they show a formula only in a font for mathematics.
@@ -63,7 +64,8 @@ ACCENTS = _commands(
 NEGATION = "\u0338"
 # The pieces that a tall sign is stacked from, and the sign. A bracket may lack a top or a bottom.
 PIECES = pairs(
-    "⎛⎝ (  ⎞⎠ )  ⎡⎣ [  ⎤⎦ ]  ⎨ {  ⎬ }  ⎧⎩ (  ⎫⎭ )  ⎡ ⌈  ⎤ ⌉  ⎣ ⌊  ⎦ ⌋  ⎷ √  √ √  | |  ‖ ‖"
+    """⎛⎝ (  ⎞⎠ )  ⎡⎣ [  ⎤⎦ ]  ⎨ {  ⎬ }  ⎧⎩ (  ⎫⎭ )
+    ⎡ ⌈  ⎤ ⌉  ⎣ ⌊  ⎦ ⌋  ⎷ √  √ √  | |  ‖ ‖"""
 )
 ONLY_PIECES = frozenset("⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎪⎫⎬⎭⎷⏐")
 # The sign for a large one's small form, which is what its glyph is named after.

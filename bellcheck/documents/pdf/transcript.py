@@ -35,6 +35,7 @@ _LABEL = re.compile(
     r"(?: [(\[](?P<title>[^()\[\]]{1,120})[)\]])?(?P<end> ?[.:])?"
 )
 _NUMBERING = re.compile(r"^(?:\d+|(?:[A-Z]|[IVX]+)(?=\.))(?:\.\d+)*\.? +")
+_PLAIN = str.maketrans("’", "'", "".join(symbols.RAISED.values()))
 _RUN_IN_HEADING = 8
 _WORD_SPACE = 0.33
 _CUT = "it is cut in two by text or a figure"
@@ -273,7 +274,7 @@ def _printed(row: Row, atoms: list[Atom], tag: str = "") -> Printed:
 
 def _words(atoms: list[Atom]) -> str:
     spaced = (" " * (a.gap > GLUED and a.sign not in (",", ".")) + a.box.text for a in atoms)
-    return "".join(spaced).replace("’", "'")
+    return "".join(spaced).translate(_PLAIN)
 
 
 def _is_italic(atoms: list[Atom]) -> bool:
