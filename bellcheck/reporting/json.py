@@ -15,8 +15,7 @@ from bellcheck.reporting.options import View
 from bellcheck.reporting.report import Command, Report
 
 SCHEMA = 1
-_PLACE = ("file", "line", "column", "end_line", "end_column", "cell", "source")
-_PLACE += ("page", "equation")
+_PLACE = ("file", "line", "column", "end_line", "end_column", "cell", "source", "page", "equation")
 
 
 def render(report: Report, view: View) -> str:
