@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from bellcheck.documents.pdf import symbols
-from bellcheck.documents.pdf.boxes import Box, Kind, around
+from bellcheck.documents.pdf.boxes import Box, around
 from bellcheck.documents.pdf.lines import Line
 
 _SMALLEST = 0.64  # Scripts of scripts are this share of the text's size, and shrink no further.
@@ -24,19 +24,14 @@ class Atom:
     gap: float = 0.0
     scripts: list[tuple[str, list[Box]]] = field(default_factory=list)
     doubt: str = ""
+    sign: str = field(init=False)  # The sign that it is, whatever is written over it.
+    word: str = field(init=False)  # Its letters, if they are in a font of text.
 
-    @property
-    def sign(self) -> str:
-        """The sign that it is, whatever is written over it; or nothing."""
+    def __post_init__(self) -> None:
         box = self.box
-        if box.kind is Kind.STACK:
-            box = box.parts[0][-1]
-        return box.text if box.kind in (Kind.SIGN, Kind.DELIMITER, Kind.OPERATOR) else ""
-
-    @property
-    def word(self) -> str:
-        """Its letters, if they are in a font of text."""
-        return self.box.text if self.box.kind is Kind.LETTER and not self.box.math else ""
+        self.word = box.text if box.kind == "letter" and not box.math else ""
+        base = box.parts[0][-1] if box.kind == "stack" else box
+        self.sign = base.text if base.kind in ("sign", "delimiter", "operator") else ""
 
 
 def atoms_of(line: Line, text_size: float) -> list[Atom]:
@@ -49,16 +44,16 @@ def atoms_of(line: Line, text_size: float) -> list[Atom]:
         if not line.is_on_axis(box):
             if fence and _starts_table(box, atoms[-1], line):
                 stop = _table_end(line, at, fence)
-                box = around(boxes[at:stop], Kind.TABLE, "", None, boxes[at:stop])
+                box = around(boxes[at:stop], "table", "", None, boxes[at:stop])
             else:
                 stop = _scripts_end(line, at)
                 if not atoms:  # A footnote's mark, or a script on the left.
-                    empty = Box(Kind.SIGN, "", box.left, box.left, box.top, box.top, line.axis, em)
+                    empty = Box("sign", "", box.left, box.left, box.top, box.top, line.axis, em)
                     atoms.append(Atom(empty, box.left))
                 _attach(atoms[-1], boxes[at:stop], line, text_size)
                 at = stop
                 continue
-        elif box.kind is Kind.DELIMITER and box.text not in symbols.CLOSERS:
+        elif box.kind == "delimiter" and box.text not in symbols.CLOSERS:
             fence = box if fence is None or box.height > fence.height - 1 else fence
         atom = Atom(box, box.right, (box.left - atoms[-1].right) / em if atoms else 0.0)
         if atom.gap < -0.3 and box.left < atoms[-1].box.middle and not box.parts:
@@ -81,7 +76,7 @@ def outer_relations(atoms: list[Atom]) -> list[Atom]:
 
 
 def _starts_table(box: Box, last: Atom, line: Line) -> bool:
-    opened = last.sign in symbols.OPENERS and last.box.kind is Kind.DELIMITER
+    opened = last.sign in symbols.OPENERS and last.box.kind == "delimiter"
     apart = box.left > last.right + 0.15 * line.size and box.axis < line.axis
     return (
         opened
@@ -96,7 +91,7 @@ def _table_end(line: Line, start: int, fence: Box) -> int:
     lowest = line.axis
     for at in range(start, len(line.boxes)):
         box = line.boxes[at]
-        if line.is_on_axis(box) and box.kind is Kind.DELIMITER and box.height > fence.height - 1:
+        if line.is_on_axis(box) and box.kind == "delimiter" and box.height > fence.height - 1:
             return at
         if not box.is_smaller(size):
             if line.is_on_axis(box) and lowest > line.axis + 0.3 * size:
@@ -143,7 +138,7 @@ def _attach(atom: Atom, boxes: list[Box], line: Line, text_size: float) -> None:
             starts = as_large and not (box.centred or lead.centred) and sign == "^"
             starts &= lead.size > _SMALLEST * text_size and abs(box.axis - lead.axis) > 0.04 * em
             starts &= box.left > last.middle
-            starts |= box.kind is last.kind is Kind.DIGIT and 0.4 < box.left - last.right < 0.6
+            starts |= box.kind == last.kind == "digit" and 0.4 < box.left - last.right < 0.6
         if starts:
             if box is not boxes[0] and box.left > atom.right + 0.15 * em:
                 atom.doubt = _MISPLACED
@@ -152,5 +147,5 @@ def _attach(atom: Atom, boxes: list[Box], line: Line, text_size: float) -> None:
         atom.scripts[-1][1].append(box)
         atom.right = max(atom.right, box.right + box.overhang + 0.05 * em)
         last = box
-    if len(boxes) == 1 and lead.kind in (Kind.OPERATOR, Kind.DELIMITER):
+    if len(boxes) == 1 and lead.kind in ("operator", "delimiter"):
         atom.doubt = _MISPLACED

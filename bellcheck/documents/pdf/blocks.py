@@ -12,7 +12,6 @@ from typing import Literal
 from bellcheck.documents.blocks import kind_of_title
 from bellcheck.documents.pdf import symbols
 from bellcheck.documents.pdf.atoms import Atom, outer_relations
-from bellcheck.documents.pdf.boxes import Kind
 from bellcheck.documents.pdf.rows import Row
 
 SLIDE_TITLE = 9
@@ -190,8 +189,8 @@ def _is_display(row: Row, last: Part | None, following: Row | None, measures: Me
 
 def _is_display_style(atom: Atom) -> bool:
     box = atom.box
-    base = box.parts[0][0] if box.kind is Kind.STACK else box
-    return base.kind is Kind.OPERATOR and base.height > 1.25 * base.size
+    base = box.parts[0][0] if box.kind == "stack" else box
+    return base.kind == "operator" and base.height > 1.25 * base.size
 
 
 def _is_centred(row: Row, measures: Measures) -> bool:

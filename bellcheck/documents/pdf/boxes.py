@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Literal, TypeAlias
 
 AXIS = 0.25  # The height of a minus sign over the baseline, in ems. Fonts differ by 0.02.
@@ -15,25 +14,25 @@ Style: TypeAlias = Literal[
     "upright", "italic", "bold", "bold italic", "caps", "mono", "cal", "frak", "bb"
 ]
 
-
-class Kind(Enum):
-    LETTER = auto()  # Or a word.
-    DIGIT = auto()
-    SIGN = auto()
-    ACCENT = auto()
-    OPERATOR = auto()  # A large one, such as ∑.
-    DELIMITER = auto()  # One that is taller than the text.
-    PIECE = auto()  # Of a delimiter or a root sign.
-    BRACE = auto()  # Over or under a formula.
-    RULE = auto()
-    POST = auto()  # A vertical rule.
+Kind: TypeAlias = Literal[
+    "letter",  # Or a word.
+    "digit",
+    "sign",
+    "accent",
+    "operator",  # A large one, such as ∑.
+    "delimiter",  # One that is taller than the text.
+    "piece",  # Of a delimiter or a root sign.
+    "brace",  # Over or under a formula.
+    "rule",
+    "post",  # A vertical rule.
     # These have parts.
-    FRACTION = auto()  # Numerator, denominator.
-    ROOT = auto()  # Body, degree.
-    ACCENTED = auto()  # Body.
-    STACK = auto()  # Base, what is over it, what is under it.
-    BRACED = auto()  # Body, label.
-    TABLE = auto()  # All its boxes.
+    "fraction",  # Numerator, denominator.
+    "root",  # Body, degree.
+    "accented",  # Body.
+    "stack",  # Base, what is over it, what is under it.
+    "braced",  # Body, label.
+    "table",  # All its boxes.
+]
 
 
 @dataclass(slots=True, eq=False)

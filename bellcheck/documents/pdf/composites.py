@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from bellcheck.documents.pdf import symbols
-from bellcheck.documents.pdf.boxes import UNKNOWN_GLYPH, Box, Kind, around
+from bellcheck.documents.pdf.boxes import UNKNOWN_GLYPH, Box, around
 
 # What the boxes from an index on make together, if anything, and how many of them it takes.
 Builder: TypeAlias = Callable[[list[Box], int], tuple[list[Box], int] | None]
@@ -22,7 +22,7 @@ def with_signs(boxes: list[Box]) -> list[Box]:
     at = 0
     while at < len(boxes):
         box = boxes[at]
-        if box.math or box.kind is not Kind.LETTER:
+        if box.math or box.kind != "letter":
             if (build := _BUILDERS.get(box.text)) and (built := build(boxes, at)):
                 found += built[0]
                 at += built[1]
@@ -37,7 +37,7 @@ def with_signs(boxes: list[Box]) -> list[Box]:
 
 def _without_frames(boxes: list[Box]) -> list[Box]:
     """Rules that meet at a corner box a formula, rule a table or an algorithm, or end a proof."""
-    posts = sorted((box for box in boxes if box.kind is Kind.POST), key=lambda post: post.middle)
+    posts = sorted((box for box in boxes if box.kind == "post"), key=lambda post: post.middle)
     if not posts:
         return boxes
     places = [post.middle for post in posts]
@@ -48,14 +48,14 @@ def _without_frames(boxes: list[Box]) -> list[Box]:
 
     found = []
     for at, box in enumerate(boxes):
-        if box.kind is Kind.POST:
+        if box.kind == "post":
             sides = boxes[at : at + 4]
-            if [each.kind for each in sides] == [Kind.POST, Kind.RULE, Kind.RULE, Kind.POST]:
-                square = around(sides, Kind.SIGN, "□")
+            if [each.kind for each in sides] == ["post", "rule", "rule", "post"]:
+                square = around(sides, "sign", "□")
                 if 2 < square.height < 11 and square.width < 11:
                     square.size = square.height / 0.675
                     found.append(square)
-        elif box.kind is not Kind.RULE or not (
+        elif box.kind != "rule" or not (
             is_corner(box.left, box.axis) or is_corner(box.right, box.axis)
         ):
             found.append(box)
@@ -70,11 +70,11 @@ def _tall_sign(boxes: list[Box], at: int) -> tuple[list[Box], int] | None:
         if not (box.text in _STACKABLE and abs(box.left - last.left) < 0.1 and touches):
             break
         pieces.append(box)
-    if len(pieces) == 1 and pieces[0].kind is not Kind.PIECE:
+    if len(pieces) == 1 and pieces[0].kind != "piece":
         return None
     texts = {piece.text for piece in pieces}
     signs = (sign for needed, sign in symbols.PIECES.items() if texts >= set(needed))
-    return [around(pieces, Kind.DELIMITER, next(signs, UNKNOWN_GLYPH))], len(pieces)
+    return [around(pieces, "delimiter", next(signs, UNKNOWN_GLYPH))], len(pieces)
 
 
 def _brace(boxes: list[Box], at: int) -> tuple[list[Box], int]:
@@ -83,10 +83,10 @@ def _brace(boxes: list[Box], at: int) -> tuple[list[Box], int]:
     while at + len(pieces) < len(boxes):
         last, box = pieces[-1], boxes[at + len(pieces)]
         is_next = last.left - 0.1 <= box.left < last.right + 1 and abs(box.top - last.top) < 4
-        if box.kind not in (Kind.BRACE, Kind.RULE) or not is_next:
+        if box.kind not in ("brace", "rule") or not is_next:
             break
         pieces.append(box)
-    return [around(pieces, Kind.BRACE, pieces[0].text)], len(pieces)
+    return [around(pieces, "brace", pieces[0].text)], len(pieces)
 
 
 def _dots(boxes: list[Box], at: int) -> tuple[list[Box], int] | None:
@@ -99,10 +99,10 @@ def _dots(boxes: list[Box], at: int) -> tuple[list[Box], int] | None:
     if uneven > 0.5 or max(abs(across), abs(down)) > 0.7 * first.size:
         return None
     if down < 1:
-        whole = around(dots, Kind.SIGN, "…" if first.text == "." else "⋯", first)
+        whole = around(dots, "sign", "…" if first.text == "." else "⋯", first)
         whole.math = first.math
     else:
-        whole = around(dots, Kind.SIGN, "⋮" if across < 1 else "⋱", third)
+        whole = around(dots, "sign", "⋮" if across < 1 else "⋱", third)
         whole.axis += 0.1 * whole.size * (across >= 1)  # The last of these dots is raised.
     return [whole], 3
 
@@ -114,17 +114,17 @@ def _overprint(found: list[Box], box: Box) -> bool:
     overlaps = last.left - 0.6 * last.size < box.left < last.right - 0.08 * last.size
     if last.text == "↦" or struck:  # These have no width.
         overlaps |= abs(box.left - last.left) < 0.3 * last.size
-    if not overlaps or abs(box.axis - last.axis) > 0.65 * last.size or last.kind is Kind.RULE:
+    if not overlaps or abs(box.axis - last.axis) > 0.65 * last.size or last.kind == "rule":
         return False
     if (box.text, box.kind) == (last.text, last.kind) and abs(box.left - last.left) < 0.7:
-        if abs(box.axis - last.axis) > 0.5 or box.kind is Kind.ACCENT:
+        if abs(box.axis - last.axis) > 0.5 or box.kind == "accent":
             return False
         last.style = "bold"  # As \pmb makes it.
         return True
     sign = symbols.OVERPRINTED.get(last.text + box.text)
     if not sign or last.is_smaller(box.size) or box.is_smaller(last.size):
         return False
-    found[-1] = around([last, box], Kind.SIGN, sign, box)
+    found[-1] = around([last, box], "sign", sign, box)
     if sign == "≅":
         found[-1].axis = (found[-1].top + found[-1].bottom) / 2
     return True
@@ -135,7 +135,7 @@ def with_words(boxes: list[Box]) -> list[Box]:
     found: list[Box] = []
     word: Box | None = None
     for box in boxes:
-        if box.kind is not Kind.LETTER or box.math:
+        if box.kind != "letter" or box.math:
             word = None
         elif (
             word
@@ -159,7 +159,7 @@ def with_words(boxes: list[Box]) -> list[Box]:
 def accented_letter(letter: Box, accent: Box) -> str:
     """The letter of a word, such as é, that the two make, if there is one."""
     whole = unicodedata.normalize("NFC", letter.text.replace("ı", "i") + accent.text)
-    return whole if len(whole) == 1 and letter.kind is Kind.LETTER and not letter.math else ""
+    return whole if len(whole) == 1 and letter.kind == "letter" and not letter.math else ""
 
 
 _BUILDERS: dict[str, Builder] = {

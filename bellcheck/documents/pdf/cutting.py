@@ -10,7 +10,7 @@ from contextlib import suppress
 from io import BytesIO
 from itertools import groupby
 
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 from PIL import Image
 
 from bellcheck.documents.model import Printed

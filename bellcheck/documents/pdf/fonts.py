@@ -7,7 +7,7 @@ import struct
 import unicodedata
 from functools import cached_property
 from io import BytesIO
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.ft2font import FT2Font, LoadFlags
 from playa.encodingdb import name2unicode
@@ -84,6 +84,7 @@ class Typeface:
         self._style, self._math = next(fitting, plain)
         self._shapes: dict[int, Shape] = {}
         self._strings: dict[bytes, list[Shape]] = {}
+        self._words: dict[bytes, list[Shape]] = {}
 
     def shapes(self, string: bytes) -> list[Shape]:
         if (found := self._strings.get(string)) is None:
@@ -92,6 +93,24 @@ class Typeface:
                 if code not in self._shapes:
                     self._shapes[code] = self._shape(code, text)
                 found.append(self._shapes[code])
+        return found
+
+    def words(self, string: bytes) -> list[Shape]:
+        """As `shapes`, with a text font's letters joined. Most of a page is these."""
+        if (found := self._words.get(string)) is None:
+            found = self._words[string] = []
+            for shape in self.shapes(string):
+                last = found[-1] if found else None
+                if last and last.kind == shape.kind == "letter" and not (last.math or shape.math):
+                    found[-1] = shape._replace(
+                        text=last.text + shape.text,
+                        advance=last.advance + shape.advance,
+                        right=last.advance + shape.right,
+                        top=min(last.top, shape.top),
+                        bottom=max(last.bottom, shape.bottom),
+                    )
+                else:
+                    found.append(shape)
         return found
 
     def _shape(self, code: int, mapped: str) -> Shape:
@@ -104,9 +123,9 @@ class Typeface:
         if bottom - top > 0.9:
             text = symbols.ENLARGED.get(text, text)
         kind = _kind(text, bottom - top)
-        centred = kind in (Kind.OPERATOR, Kind.DELIMITER, Kind.PIECE)
+        centred = kind in ("operator", "delimiter", "piece")
         left, right, overhang = 0.0, advance, max(ink_right - advance, 0)
-        if kind is Kind.ACCENT:
+        if kind == "accent":
             left, right, overhang = ink_left, ink_right, 0
         elif math and advance:  # TeX moves on by the italic correction, which is about this.
             right, overhang = right + overhang, 0
@@ -130,8 +149,9 @@ class Typeface:
             decomposition = unicodedata.decomposition(text)
             if decomposition.startswith("<font>"):
                 described = unicodedata.name(text)
-                style = next((s for word, s in _ALPHABETS.items() if word in described), "upright")
-                return chr(int(decomposition.split()[1], 16)), style, True
+                styles = [style for word, style in _ALPHABETS.items() if word in described]
+                letter = chr(int(decomposition.split()[1], 16))
+                return letter, styles[0] if styles else "upright", True
             if "\ufb00" <= text <= "\ufb06":
                 text = unicodedata.normalize("NFKC", text)
         if text.isascii() and text.isalpha():
@@ -169,12 +189,11 @@ class Typeface:
         """Left, right, top and bottom, if the font is embedded."""
         if (outlines := self._outlines) is None:
             return None
+        index: Any = code
         if not isinstance(self.font, CIDFont):
             index = outlines.get_name_index(self.font.encoding.get(code, ""))
         elif "FontFile2" in self.font.descriptor:
             index = (self.font.cid2gid or {}).get(code, code)
-        else:
-            index = code
         try:
             left, bottom, right, top = outlines.load_glyph(index, LoadFlags.NO_SCALE).bbox
         except RuntimeError:
@@ -210,15 +229,15 @@ def _usual_ink(text: str, advance: float) -> tuple[float, float, float, float]:
 
 def _kind(text: str, height: float) -> Kind:
     if text in symbols.ACCENTS:
-        return Kind.ACCENT
+        return "accent"
     if text in symbols.OPERATORS:
-        return Kind.OPERATOR
+        return "operator"
     if text in symbols.ONLY_PIECES:
-        return Kind.PIECE
+        return "piece"
     if text in ("⏟", "⏞"):
-        return Kind.BRACE
+        return "brace"
     if text in _DELIMITERS and height > _TALL:
-        return Kind.DELIMITER
+        return "delimiter"
     if text.isdecimal():
-        return Kind.DIGIT
-    return Kind.LETTER if text.isalpha() else Kind.SIGN
+        return "digit"
+    return "letter" if text.isalpha() else "sign"

@@ -119,7 +119,11 @@ class Extractor:
                 continue
             if len(sheet.boxes) + len(part) // 2 > limits.PAGE_GLYPHS:
                 raise past_limit(f"{limits.PAGE_GLYPHS:,} glyphs on a page")
-            for shape in face.shapes(part):
+            shapes = face.words(part)
+            after_accent = sheet.boxes and sheet.boxes[-1].kind == "accent"
+            if tracking or after_accent:
+                shapes = face.shapes(part)
+            for shape in shapes:
                 kind, letter, advance, left, right, top, bottom, axis, style, math, mid, over = (
                     shape
                 )
@@ -153,7 +157,7 @@ def _path(path: PathObject, sheet: Sheet) -> None:
 
 
 def _image(image: ImageObject, sheet: Sheet) -> None:
-    left, top, right, bottom = image.bbox
+    left, top, right, bottom = image.bbox or (0, 0, 0, 0)
     if image.imagemask and image.srcsize == (1, 1):  # A rule, as dvips draws it.
         _rule(left, top, right, bottom, sheet)
     else:
@@ -165,7 +169,7 @@ def _rule(left: float, top: float, right: float, bottom: float, sheet: Sheet) ->
     if not 0 < top < sheet.height:
         return
     if min(width, height) <= _THICKEST_RULE:
-        kind = Kind.RULE if width > height else Kind.POST
+        kind: Kind = "rule" if width > height else "post"
         sheet.boxes.append(Box(kind, "", left, right, top, bottom, (top + bottom) / 2, 0))
     elif 4 < height < 9 and 0.6 < width / height < 1.2:
-        sheet.boxes.append(Box(Kind.SIGN, "∎", left, right, top, bottom, bottom - 2.5, 10))
+        sheet.boxes.append(Box("sign", "∎", left, right, top, bottom, bottom - 2.5, 10))

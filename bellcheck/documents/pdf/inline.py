@@ -3,43 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from enum import Enum, auto
+from typing import Literal, TypeAlias
 
 from bellcheck.documents.pdf import symbols
 from bellcheck.documents.pdf.atoms import Atom
-from bellcheck.documents.pdf.boxes import UNKNOWN_GLYPH, Kind
+from bellcheck.documents.pdf.boxes import UNKNOWN_GLYPH
 from bellcheck.documents.pdf.spelling import SPACE
 
 GLUED = 0.13  # Ems. Nothing is meant by a narrower gap.
 NEW_LINE = float("inf")  # The gap before a line that no formula runs on into.
 _EITHER_SIGNS = frozenset("()[]{}|+=<>:;,.!/…*·")
 _PUNCTUATION = frozenset(",;:.!")
+_OPERATIONS = symbols.INFIXES - {":", "•"}
+_AMONG_WORDS = ["text"] * 3
 _VERBS = ("is", "are", "be")  # As in "the error is ≤ ε".
 _FOOTNOTE_SIGNS = frozenset("∗*†‡§¶,")
 
-
-class Use(Enum):
-    TEXT = auto()
-    MATH = auto()
-    EITHER = auto()  # A digit, a bracket or a stop, which text and formulas take from one font.
+# "either" is a digit, a bracket or a stop, which text and formulas take from one font.
+Use: TypeAlias = Literal["text", "math", "either"]
 
 
 def formulas_in(atoms: Sequence[Atom], shared_italic: bool) -> list[range]:
     uses = [_use(atoms, at, shared_italic) for at in range(len(atoms))]
     for at, atom in enumerate(atoms):
-        if uses[at] is Use.TEXT and atom.word and _is_operand(atoms, uses, at, shared_italic):
-            uses[at] = Use.MATH
+        if uses[max(at - 1, 0) : at + 2] == _AMONG_WORDS and atom.word not in symbols.FUNCTIONS:
+            continue
+        if uses[at] == "text" and atom.word and _is_operand(atoms, uses, at, shared_italic):
+            uses[at] = "math"
     found: list[range] = []
     at = 0
     while at < len(atoms):
-        if uses[at] is Use.TEXT:
+        if uses[at] == "text":
             at += 1
             continue
         run = range(at, _run_end(atoms, uses, at))
         at = run.stop
         if kept := _trimmed(atoms, uses, run):
             is_sum = any(atoms[each].sign == "=" for each in kept[1:-1])
-            if is_sum or any(uses[each] is Use.MATH for each in kept):
+            if is_sum or any(uses[each] == "math" for each in kept):
                 found.append(kept)
     return found
 
@@ -47,7 +48,7 @@ def formulas_in(atoms: Sequence[Atom], shared_italic: bool) -> list[range]:
 def footnote_mark(atom: Atom) -> str:
     """Its last superscript, if that could be a footnote's mark."""
     sign, boxes = atom.scripts[-1] if atom.scripts else ("", [])
-    is_mark = all(box.kind is Kind.DIGIT or box.text in _FOOTNOTE_SIGNS for box in boxes)
+    is_mark = all(box.kind == "digit" or box.text in _FOOTNOTE_SIGNS for box in boxes)
     return "".join(box.text for box in boxes) if sign == "^" and is_mark else ""
 
 
@@ -55,30 +56,30 @@ def _use(atoms: Sequence[Atom], at: int, shared_italic: bool) -> Use:
     atom = atoms[at]
     box, word = atom.box, atom.word
     if box.style == "mono" and not atom.scripts:
-        return Use.TEXT
+        return "text"
     if word:
         if atom.scripts and not (footnote_mark(atom) and len(word) > 2):
-            return Use.MATH
+            return "math"
         if len(word) > 1:
-            return Use.TEXT
+            return "text"
         near = [
             each for each in (*atoms[max(at - 1, 0) : at], *atoms[at + 1 : at + 2]) if each.word
         ]
         among_its_kind = any(len(each.word) > 1 and each.box.style == box.style for each in near)
         if box.style == "italic" and shared_italic:
             is_word = word in "aAI" and among_its_kind and _is_before_word(atoms, at)
-            return Use.TEXT if is_word or _is_in_word(atoms, at) else Use.MATH
+            return "text" if is_word or _is_in_word(atoms, at) else "math"
         is_vector = box.style.startswith("bold") and bool(near) and not among_its_kind
-        return Use.MATH if is_vector else Use.TEXT
-    if box.kind is Kind.DIGIT:
-        return Use.MATH if box.math or (atom.scripts and not _is_ordinal(atom)) else Use.EITHER
+        return "math" if is_vector else "text"
+    if box.kind == "digit":
+        return "math" if box.math or (atom.scripts and not _is_ordinal(atom)) else "either"
     if box.text in symbols.END_MARKS or not (box.text or box.parts):
-        return Use.TEXT
+        return "text"
     if box.text in _PUNCTUATION or box.text == UNKNOWN_GLYPH:
-        return Use.EITHER
+        return "either"
     if box.math:
-        return Use.MATH
-    return Use.EITHER if box.text in _EITHER_SIGNS else Use.TEXT
+        return "math"
+    return "either" if box.text in _EITHER_SIGNS else "text"
 
 
 def _is_ordinal(atom: Atom) -> bool:
@@ -104,28 +105,28 @@ def _is_operand(atoms: Sequence[Atom], uses: list[Use], at: int, shared_italic: 
     atom = atoms[at]
     before = atoms[at - 1] if at else None
     after = atoms[at + 1] if at + 1 < len(atoms) else None
-    if after and uses[at + 1] is not Use.TEXT and after.sign not in _PUNCTUATION:
+    if after and uses[at + 1] != "text" and after.sign not in _PUNCTUATION:
         if after.gap < GLUED and after.sign not in symbols.CLOSERS and after.sign != "/":
-            if uses[at + 1] is Use.MATH or Use.MATH in uses[at + 2 : at + 4]:
+            if uses[at + 1] == "math" or "math" in uses[at + 2 : at + 4]:
                 return True
     if after and atom.word in symbols.FUNCTIONS and after.gap < SPACE:
         if after.word in symbols.FUNCTIONS or not (after.word or after.sign in _PUNCTUATION):
-            return uses[at + 1] is not Use.TEXT or bool(after.word)
-    if before and uses[at - 1] is Use.MATH and atom.gap < SPACE and not before.sign:
+            return uses[at + 1] != "text" or bool(after.word)
+    if before and uses[at - 1] == "math" and atom.gap < SPACE and not before.sign:
         if atom.box.style == "italic" and shared_italic:
             return atom.gap < GLUED
         if len(atom.word) == 1 and atom.word != "s":
             return True
-    if before and before.sign in symbols.INFIXES - {":", "•"} and at > 1:
-        return Use.TEXT not in uses[at - 2 : at] and atoms[at - 2].sign not in _PUNCTUATION
-    if after and after.sign in symbols.INFIXES - {":", "•"} and at + 2 < len(atoms):
+    if before and before.sign in _OPERATIONS and at > 1:
+        return "text" not in uses[at - 2 : at] and atoms[at - 2].sign not in _PUNCTUATION
+    if after and after.sign in _OPERATIONS and at + 2 < len(atoms):
         # "of −1" has a sign too, but no space after it.
         is_spaced = abs(atoms[at + 2].gap - after.gap) < 0.1
-        return is_spaced and Use.TEXT not in uses[at + 1 : at + 3] and atom.word not in _VERBS
+        return is_spaced and "text" not in uses[at + 1 : at + 3] and atom.word not in _VERBS
     if before and after and before.sign in symbols.OPENERS and after.sign in symbols.OPENERS:
-        return uses[at - 1] is uses[at + 1] is Use.MATH
+        return uses[at - 1] == uses[at + 1] == "math"
     inside = (
-        before and after and before.sign in ("(", "[", "{", ",", "|") and uses[at - 1] != Use.TEXT
+        before and after and before.sign in ("(", "[", "{", ",", "|") and uses[at - 1] != "text"
     )
     return bool(inside) and _is_in_call(atoms, uses, at)
 
@@ -135,12 +136,10 @@ def _is_in_call(atoms: Sequence[Atom], uses: list[Use], at: int) -> bool:
     if atoms[at + 1].sign not in (")", "]", "}", ",", "|"):
         return False
     for each in range(at - 1, max(at - 12, 0), -1):
-        if uses[each] is Use.TEXT or atoms[each].sign in symbols.CLOSERS:
+        if uses[each] == "text" or atoms[each].sign in symbols.CLOSERS:
             return False
         if atoms[each].sign in symbols.OPENERS:
-            return uses[each] is Use.MATH or (
-                uses[each - 1] is Use.MATH and atoms[each].gap < GLUED
-            )
+            return uses[each] == "math" or (uses[each - 1] == "math" and atoms[each].gap < GLUED)
     return False
 
 
@@ -150,14 +149,14 @@ def _run_end(atoms: Sequence[Atom], uses: list[Use], start: int) -> int:
         before, atom = atoms[at - 1], atoms[at]
         depth += before.sign in symbols.OPENERS
         depth = max(depth - (before.sign in symbols.CLOSERS), 0)
-        if uses[at] is Use.TEXT or atom.gap == NEW_LINE:
+        if uses[at] == "text" or atom.gap == NEW_LINE:
             return at
         if atom.gap > SPACE + 0.015 and not depth:
             ends_clause = before.sign in _PUNCTUATION and not before.box.math
             if ends_clause and (before.sign != ":" or before.gap < GLUED):
                 return at
-            opens = atom.sign in ("(", "[") or atom.box.kind is Kind.DIGIT
-            if opens and uses[at] is Use.EITHER and not _awaits_operand(before):
+            opens = atom.sign in ("(", "[") or atom.box.kind == "digit"
+            if opens and uses[at] == "either" and not _awaits_operand(before):
                 return at
     return len(atoms)
 
@@ -175,13 +174,13 @@ def _trimmed(atoms: Sequence[Atom], uses: list[Use], run: range) -> range:
         for at in run:
             sign = atoms[at].sign
             depths.append(depths[-1] + (sign in symbols.OPENERS) - (sign in symbols.CLOSERS))
-        opens = uses[run[0]] is Use.EITHER and first.sign in symbols.OPENERS
-        closes = uses[run[-1]] is Use.EITHER and last.sign in symbols.CLOSERS
+        opens = uses[run[0]] == "either" and first.sign in symbols.OPENERS
+        closes = uses[run[-1]] == "either" and last.sign in symbols.CLOSERS
         stray_first = first.sign in (*_PUNCTUATION, "/", "*") or depths[1] < 0
         stray_last = last.sign in _PUNCTUATION - {"!"} or last.sign in symbols.OPENERS
-        if uses[run[0]] is Use.EITHER and stray_first:
+        if uses[run[0]] == "either" and stray_first:
             run = run[1:]
-        elif uses[run[-1]] is Use.EITHER and (stray_last or depths[-1] < min(depths[:-1])):
+        elif uses[run[-1]] == "either" and (stray_last or depths[-1] < min(depths[:-1])):
             run = run[:-1]
         elif opens and min(depths[1:]) > 0:
             run = run[1:]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bellcheck.documents.pdf import symbols
-from bellcheck.documents.pdf.boxes import Box, Kind
+from bellcheck.documents.pdf.boxes import Box
 
 _OFF_AXIS = 0.13  # Ems. The least that a script is moved is 0.2.
 
@@ -22,7 +22,7 @@ class Line:
         )
         self._base = first
         self._sized = not first.centred
-        self._fences = [first] if first.kind is Kind.DELIMITER else []
+        self._fences = [first] if first.kind == "delimiter" else []
 
     def is_on_axis(self, box: Box) -> bool:
         return abs(box.axis - self.axis) <= _OFF_AXIS * self.size
@@ -47,7 +47,7 @@ class Line:
                 self.axis, self.size, self._sized = box.axis, box.size, True
             if not box.is_smaller(em):
                 self._base = box
-            if box.kind is Kind.DELIMITER:
+            if box.kind == "delimiter":
                 self._fences.append(box)
         elif (
             base.left - 0.1 * em < box.left < self.right + self._reach(box) * em

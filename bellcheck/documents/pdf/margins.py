@@ -74,8 +74,10 @@ def footnotes_of(rows: list[Row], size: float) -> list[Row]:
     for at, row in enumerate(rows):
         if not row.atoms or row.size > 0.95 * size:
             continue
-        is_marked = not row.atoms[0].box.text and footnote_mark(row.atoms[0])
-        is_marked = is_marked or row.atoms[0].sign in symbols.RAISED.values()
+        first = row.atoms[0]
+        is_marked = (
+            first.sign in symbols.RAISED.values() if first.box.text else footnote_mark(first)
+        )
         goes_on = found and found[-1] is rows[at - 1] and row.line.axis > found[-1].line.axis
         if is_marked or goes_on:
             found.append(row)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from bellcheck.documents.model import Document, DocumentError
 from bellcheck.documents.pdf import margins, slides
 from bellcheck.documents.pdf.blocks import Measures, Part, parts_of
-from bellcheck.documents.pdf.boxes import Kind
 from bellcheck.documents.pdf.file import Refused, broken, opened
 from bellcheck.documents.pdf.glyphs import Extractor, Sheet
 from bellcheck.documents.pdf.inline import footnote_mark
@@ -120,7 +119,7 @@ def _shares_italic(rows: list[Row]) -> bool:
         atom.box.math
         for row in rows
         for atom in row.atoms
-        if atom.box.kind is Kind.LETTER and atom.box.style == "italic"
+        if atom.box.kind == "letter" and atom.box.style == "italic"
         if len(atom.box.text) == 1 and atom.box.text.isascii()
     )
     return scripted[False] > scripted[True]

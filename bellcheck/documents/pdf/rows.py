@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from bellcheck.documents.pdf import symbols
 from bellcheck.documents.pdf.atoms import Atom, atoms_of
-from bellcheck.documents.pdf.boxes import Box, Kind
+from bellcheck.documents.pdf.boxes import Box
 from bellcheck.documents.pdf.composites import with_signs
 from bellcheck.documents.pdf.glyphs import Sheet
 from bellcheck.documents.pdf.inline import GLUED
@@ -103,8 +103,8 @@ def _is_prose(atom: Atom) -> bool:
 
 def rows_of(sheet: Sheet) -> list[Row]:
     boxes = stacked(with_signs(sheet.boxes))
-    rules = [box for box in boxes if box.kind is Kind.RULE]
-    lines = lines_of([box for box in boxes if box.kind is not Kind.RULE])
+    rules = [box for box in boxes if box.kind == "rule"]
+    lines = lines_of([box for box in boxes if box.kind != "rule"])
     rows = [Row(sheet.number, line, atoms_of(line, line.size)) for line in lines]
     drawings = [each for each in sheet.drawings if each[2] - each[0] < 0.35 * sheet.width]
     long_rules = [rule.axis for rule in rules if rule.width > 0.3 * sheet.width]

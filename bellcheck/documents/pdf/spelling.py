@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from bellcheck.documents.pdf import limits, symbols
 from bellcheck.documents.pdf.atoms import Atom, atoms_of
-from bellcheck.documents.pdf.boxes import UNKNOWN_GLYPH, Box, Kind
+from bellcheck.documents.pdf.boxes import UNKNOWN_GLYPH, Box
 from bellcheck.documents.pdf.lines import Line, lines_of
 
 QUAD = 0.72  # Ems. A wider gap parts things, as \quad does.
@@ -46,7 +46,7 @@ class Speller:
                 base, stop = table
             elif self._is_text(atoms, at):
                 base, stop = self._phrase(atoms, at)
-            elif atom.box.kind is Kind.DIGIT and _is_in_numeral(atoms, at):
+            elif atom.box.kind == "digit" and _is_in_numeral(atoms, at):
                 base = atom.box.text
             elif atom.sign == "|" and at not in sizes and _is_spaced(atoms, at):
                 base = r"\mid"
@@ -87,23 +87,23 @@ class Speller:
 
     def _box(self, box: Box) -> str:
         match box.kind, box.parts:
-            case Kind.LETTER, _:
+            case "letter", _:
                 return self._letters(box)
-            case Kind.DIGIT, _:
+            case "digit", _:
                 is_marked = box.style == "bb" or (box.style == "bold" and box.text == "1")
                 return f"{_FONTS[box.style]}{{{box.text}}}" if is_marked else box.text
-            case Kind.FRACTION, (over, under):
+            case "fraction", (over, under):
                 return rf"\frac{{{self._part(over)}}}{{{self._part(under)}}}"
-            case Kind.ROOT, (body, degree):
+            case "root", (body, degree):
                 return rf"\sqrt{f'[{self._part(degree)}]' * bool(degree)}{{{self._part(body)}}}"
-            case Kind.ACCENTED, (body,):
+            case "accented", (body,):
                 return f"{box.text}{{{self._part(body)}}}"
-            case Kind.BRACED, (body, label):
+            case "braced", (body, label):
                 sign = "_" if box.text == r"\underbrace" else "^"
                 return f"{box.text}{{{self._part(body)}}}{sign}{{{self._label(label)}}}"
-            case Kind.STACK, (base, over, under):
+            case "stack", (base, over, under):
                 return self._stack(base, over, under)
-            case Kind.RULE | Kind.BRACE, _:
+            case "rule" | "brace", _:
                 self.doubts.append("a rule in it belongs to no fraction")
                 return ""
         if box.text and box.text not in symbols.LATEX:
@@ -120,7 +120,7 @@ class Speller:
 
     def _stack(self, base: list[Box], over: list[Box], under: list[Box]) -> str:
         latex = self._part(base)
-        if base[-1].kind is Kind.OPERATOR or base[-1].text in symbols.FUNCTIONS:
+        if base[-1].kind == "operator" or base[-1].text in symbols.FUNCTIONS:
             lower = "_" + _braced(self._part(under, stacks=True)) if under else ""
             return latex + lower + ("^" + _braced(self._part(over)) if over else "")
         spell = self._label if base[-1].text in symbols.RELATIONS else self._limit
@@ -186,11 +186,11 @@ class Speller:
     def _table(self, atoms: Sequence[Atom], at: int) -> tuple[str, int] | None:
         """A table, with the brackets that make it a matrix or cases."""
         near = atoms[at : at + 3]
-        if near[0].box.kind is Kind.TABLE:
+        if near[0].box.kind == "table":
             return _environment("matrix", self._cells(near[0].box)), at + 1
-        if len(near) < 2 or near[1].box.kind is not Kind.TABLE or near[1].scripts:
+        if len(near) < 2 or near[1].box.kind != "table" or near[1].scripts:
             return None
-        closer = near[2].sign if near[2:] and near[2].box.kind is Kind.DELIMITER else ""
+        closer = near[2].sign if near[2:] and near[2].box.kind == "delimiter" else ""
         if name := _MATRICES.get(near[0].sign + closer):
             cells = self._cells(near[1].box)
             if name == "pmatrix" and _is_binomial(near[1].box, cells, atoms):
@@ -238,7 +238,7 @@ def _is_binomial(table: Box, cells: list[list[str]], row: Sequence[Atom]) -> boo
     """It looks just like a vector of two, which shows by its entries or by a matrix beside it."""
     if [len(each) for each in cells] != [1, 1]:
         return False
-    others = (a.box for a in row if a.box.kind is Kind.TABLE and a.box is not table)
+    others = (a.box for a in row if a.box.kind == "table" and a.box is not table)
     has_fractions = any("." in entry or r"\frac" in entry for (entry,) in cells)
     return not (has_fractions or any(box.width > 2 * table.width for box in others))
 
@@ -254,7 +254,7 @@ def _paired(atoms: Sequence[Atom]) -> dict[int, str]:
     opened: list[int] = []
     bars: dict[tuple[int, str, int], list[int]] = defaultdict(list)
     for at, atom in enumerate(atoms):
-        if atom.box.kind is not Kind.DELIMITER:
+        if atom.box.kind != "delimiter":
             continue
         sizes[at] = r"\big"
         if atom.sign in symbols.OPENERS:
@@ -292,8 +292,7 @@ def _is_in_numeral(atoms: Sequence[Atom], at: int) -> bool:
     """A bold 1 is an indicator, unless it is a digit of a bold number."""
     near = (*atoms[max(at - 1, 0) : at], *atoms[at + 1 : at + 2])
     return any(
-        (each.box.kind is Kind.DIGIT or each.sign == ".") and each.box.style == "bold"
-        for each in near
+        (each.box.kind == "digit" or each.sign == ".") and each.box.style == "bold" for each in near
     )
 
 
@@ -307,11 +306,11 @@ def _space(atoms: Sequence[Atom], at: int) -> str:
         return ""
     before, atom = atoms[at - 1], atoms[at]
     gap = atom.gap
-    if atom.sign in (*symbols.INFIXES, "|") and at + 1 < len(atoms):
+    if (atom.sign in symbols.INFIXES or atom.sign == "|") and at + 1 < len(atoms):
         gap -= atoms[at + 1].gap  # A loose line, or eqnarray, pads a sign on both sides.
     if gap > QUAD and before.sign not in symbols.INFIXES:
         return r" \quad "
-    if before.box.kind is atom.box.kind is Kind.DIGIT and atom.gap > 0.12 and not before.scripts:
+    if before.box.kind == atom.box.kind == "digit" and atom.gap > 0.12 and not before.scripts:
         return r"\,"
     if (before.sign, atom.sign) in ((":", "="), ("=", ":")):
         return ""

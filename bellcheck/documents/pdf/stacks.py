@@ -6,11 +6,12 @@ operator or rule, so it is a run of neighbours that lie where such a part must.
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable
 from itertools import accumulate
 
 from bellcheck.documents.pdf import limits, symbols
-from bellcheck.documents.pdf.boxes import SMALLER, Box, Kind, around, middle_of
+from bellcheck.documents.pdf.boxes import SMALLER, Box, around, middle_of
 from bellcheck.documents.pdf.composites import accented_letter, with_words
 from bellcheck.documents.pdf.lines import lines_of
 
@@ -32,31 +33,31 @@ def _stacked(boxes: list[Box], depth: int) -> list[Box]:
             box.doubt = "it is nested past the limit"
         return boxes
     row = _Row(boxes, depth)
-    for operator in [box for box in boxes if box.kind is Kind.OPERATOR]:
+    for operator in [box for box in boxes if box.kind == "operator"]:
         row.build(operator, row.limits)
     # What lies within a rule or a brace is narrower than it.
-    spanning = [box for box in row.boxes if box.kind in (Kind.RULE, Kind.BRACE)]
+    spanning = [box for box in row.boxes if box.kind in ("rule", "brace")]
     for box in sorted(spanning, key=lambda box: box.width):
-        row.build(box, row.ruled if box.kind is Kind.RULE else row.braced)
+        row.build(box, row.ruled if box.kind == "rule" else row.braced)
     row.set_labels()
     return row.boxes
 
 
 def _with_accents(boxes: list[Box]) -> list[Box]:
     boxes = list(boxes)
-    for at in reversed([at for at, box in enumerate(boxes) if box.kind is Kind.ACCENT]):
+    for at in reversed([at for at, box in enumerate(boxes) if box.kind == "accent"]):
         accent = boxes[at]
         base = boxes[at + 1] if at + 1 < len(boxes) else None
         before = boxes[max(at - 1, 0)]
         if accent.text == _CEDILLA and before.left < accent.middle < before.right:
-            before.text = accented_letter(before, accent) or before.text
+            before.text = unicodedata.normalize("NFC", before.text + _CEDILLA)
             del boxes[at]
             continue
         if not base or not _is_under(base, accent):
-            accent.kind, accent.doubt = Kind.SIGN, "an accent stands over no symbol"
+            accent.kind, accent.doubt = "sign", "an accent stands over no symbol"
             continue
         in_word = base.style == "upright" and any(
-            other.kind is Kind.LETTER
+            other.kind == "letter"
             and not other.math
             and min(abs(base.left - other.right), abs(other.left - base.right)) < 0.05 * base.size
             for other in (*boxes[max(at - 1, 0) : at], *boxes[at + 2 : at + 3])
@@ -71,7 +72,7 @@ def _with_accents(boxes: list[Box]) -> list[Box]:
                 break
             stop += 1
         body = with_words(boxes[at + 1 : stop])
-        whole = around([*body, accent], Kind.ACCENTED, symbols.ACCENTS[accent.text], base, body)
+        whole = around([*body, accent], "accented", symbols.ACCENTS[accent.text], base, body)
         whole.left, whole.right = base.left, body[-1].right + body[-1].overhang
         has_script = stop < len(boxes) and boxes[stop].is_smaller(base.size)
         if abs(accent.middle - whole.middle) > 0.45 * base.size and not has_script:
@@ -82,7 +83,7 @@ def _with_accents(boxes: list[Box]) -> list[Box]:
 
 def _is_under(base: Box, accent: Box) -> bool:
     near = accent.left - 3 * accent.size < base.left < accent.right
-    return near and base.kind is not Kind.RULE and -1 < (base.top - accent.top) / accent.size < 0.9
+    return near and base.kind != "rule" and -1 < (base.top - accent.top) / accent.size < 0.9
 
 
 class _Row:
@@ -123,7 +124,7 @@ class _Row:
         run = _nearest_group(self._run(at, step, lambda box: -0.1 < distance(box) < 4), em)
         if not run or min(map(distance, run)) > 0.75:
             return []
-        if run[0].kind is Kind.RULE and (step < 0 or len(run) == 1):
+        if run[0].kind == "rule" and (step < 0 or len(run) == 1):
             return []
         # A superscript of what comes before may be as high as a label over the base.
         ends = [n for n in range(1, len(run)) if step < 0 and run[n - 1].left > run[n].right + 1]
@@ -149,7 +150,7 @@ class _Row:
     def _stack(self, start: int, base: list[Box], over: list[Box], under: list[Box]) -> None:
         boxes = [*over, *base, *under]
         parts = base, self._part(over), self._part(under)
-        self.boxes[start : start + len(boxes)] = [around(boxes, Kind.STACK, "", base[0], *parts)]
+        self.boxes[start : start + len(boxes)] = [around(boxes, "stack", "", base[0], *parts)]
 
     def set_labels(self) -> None:
         """Limits as of max and lim, and labels as of \\overset: each is smaller than its base."""
@@ -170,7 +171,7 @@ class _Row:
             base = self.boxes[first : last + 1]
             if base[0].axis < end.axis - 0.1 and not base[0].is_smaller(end.size):
                 break
-            whole = around(base, Kind.STACK, "", end)
+            whole = around(base, "stack", "", end)
             if abs(base[0].axis - end.axis) < 0.1 and (under := self._label(last, 1, whole)):
                 if all(box.centred or box.is_smaller(end.size) for box in under):
                     self._stack(first, base, [], under)
@@ -181,7 +182,7 @@ class _Row:
         start = self.boxes[first]
         for last in range(first, min(first + 3, len(self.boxes))):
             base = self.boxes[first : last + 1]
-            whole = around(base, Kind.STACK, "", start)
+            whole = around(base, "stack", "", start)
             if abs(base[-1].axis - start.axis) > 0.5:
                 break
             over = self._label(first, -1, whole)
@@ -197,9 +198,9 @@ class _Row:
         def fits(box: Box) -> bool:
             inside = box.left > line.left - 0.15 * box.size - 0.1 and box.middle < line.right
             inside &= box.right < line.right + 0.25 * box.size + 0.1
-            if line.kind is Kind.BRACE:  # One of fixed size may be a little short.
+            if line.kind == "brace":  # One of fixed size may be a little short.
                 inside = line.left + 0.5 < box.right and box.left < line.right - 0.5
-            if box.kind is Kind.RULE and box.width > line.width - 0.1 and box.width > _WIDEST_LINE:
+            if box.kind == "rule" and box.width > line.width - 0.1 and box.width > _WIDEST_LINE:
                 return False
             return inside and (box.axis - line.axis) * step > 0
 
@@ -220,27 +221,27 @@ class _Row:
             parts = self._part(over), self._part(under)
             if any(len(lines_of(part)) > 1 for part in parts):
                 return
-            whole = around([*over, rule, *under], Kind.FRACTION, "", None, *parts)
+            whole = around([*over, rule, *under], "fraction", "", None, *parts)
             whole.axis = rule.axis
             # The null delimiters that TeX sets on either side.
             whole.left, whole.right = rule.left - 1.2, rule.right + 1.2
             self.boxes[at - len(over) : at + 1 + len(under)] = [whole]
-        elif sum(box.kind is Kind.LETTER and len(box.text) > 2 for box in over + under) > 1:
+        elif sum(box.kind == "letter" and len(box.text) > 2 for box in over + under) > 1:
             if _fills(over, rule) and _hugs(over, rule) and len(lines_of(over)) == 1:
                 del self.boxes[at]  # Underlined words.
         elif _fills(under, rule) and _hugs(under, rule):
             body = self._part(under)
-            whole = around([rule, *under], Kind.ACCENTED, r"\overline", body[0], body)
+            whole = around([rule, *under], "accented", r"\overline", body[0], body)
             self.boxes[at : at + 1 + len(under)] = [whole]
         elif _fills(over, rule) and _hugs(over, rule):
-            if any(box.kind is Kind.LETTER and len(box.text) > 2 for box in over):
+            if any(box.kind == "letter" and len(box.text) > 2 for box in over):
                 del self.boxes[at]
                 return
             body = self._part(over)
-            whole = around([*over, rule], Kind.ACCENTED, r"\underline", body[0], body)
+            whole = around([*over, rule], "accented", r"\underline", body[0], body)
             self.boxes[at - len(over) : at + 1] = [whole]
         elif rule.width < 0.6 * before.size and abs(rule.bottom - before.baseline) < 0.5:
-            self.boxes[at] = around([rule], Kind.SIGN, "_", before)
+            self.boxes[at] = around([rule], "sign", "_", before)
             self.boxes[at].math = False
 
     def _root(self, at: int, under: list[Box]) -> None:
@@ -251,7 +252,7 @@ class _Row:
             degree = self._run(
                 at - 1, -1, lambda box: box.size == size and sign.top - size < box.top < sign.bottom
             )[::-1]
-        whole = around([*degree, sign, rule, *under], Kind.ROOT, "", body[0], body, degree)
+        whole = around([*degree, sign, rule, *under], "root", "", body[0], body, degree)
         self.boxes[at - 1 - len(degree) : at + 1 + len(under)] = [whole]
 
     def braced(self, at: int) -> None:
@@ -264,7 +265,7 @@ class _Row:
         body = self._part(inside)
         command = r"\underbrace" if step < 0 else r"\overbrace"
         parts = body, self._part(label)
-        whole = around([*inside, brace, *label], Kind.BRACED, command, body[0], *parts)
+        whole = around([*inside, brace, *label], "braced", command, body[0], *parts)
         first, last = (inside, label) if step < 0 else (label, inside)
         self.boxes[at - len(first) : at + 1 + len(last)] = [whole]
 
