@@ -35,11 +35,9 @@ def audit(
     document: Document, settings: Sequence[Directive] = (), *, claimed: bool = False
 ) -> list[Finding]:
     """`claimed`: every formula is a claim with all its hypotheses stated, as in `check`."""
-    return [
-        f
-        for each in sorted(reading(document, settings, claimed=claimed), key=lambda r: r.item)
-        for f in each.findings
-    ]
+    # Only the findings are kept: a book's glossaries would take hundreds of megabytes.
+    found = [(each.item, each.findings) for each in reading(document, settings, claimed=claimed)]
+    return [f for _, findings in sorted(found, key=lambda each: each[0]) for f in findings]
 
 
 def reading(
