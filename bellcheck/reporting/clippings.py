@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 from typing import NamedTuple
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_SHOWN_AT = 0.6  # CSS pixels for each of its own: 10-point type then matches the page's.
+_SHOWN_AT = 0.72  # CSS pixels for each of its own: 10-point type then matches the page's.
 
 
 class Picture(NamedTuple):

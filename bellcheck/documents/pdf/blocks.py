@@ -24,7 +24,7 @@ _SAME_EDGE = 1.6  # Points. Microtype lets a letter hang into the margin.
 
 @dataclass(eq=False)
 class Part:
-    """`apart`: more space stands before it than between two paragraphs."""
+    """`apart`: more space stands before it than between two paragraphs, or a page ends."""
 
     kind: Literal["heading", "paragraph", "display"]
     rows: list[Row]
@@ -93,7 +93,7 @@ def parts_of(rows: list[Row], measures: Measures, titles: set[Row]) -> list[Part
             else:
                 parts.append(Part("heading", [row], level))
         elif _is_display(row, last, following, measures):
-            if last and last.kind == "display" and _is_next_row(last.rows[-1], row):
+            if last and last.kind == "display" and _is_next_row(last.rows[-1], row, measures):
                 last.rows.append(row)
             else:
                 parts.append(Part("display", [row]))
@@ -137,7 +137,7 @@ def _level(row: Row, last: Part | None, measures: Measures) -> int:
     if not row.words or row.tag or row.drawn or len(row.words) > 14:
         return 0
     size = max(word.box.size for word in row.words) / measures.size
-    if not _opens_with_word(row) and not _SECTION.match(row.text):
+    if outer_relations(row.atoms) and not (_opens_with_word(row) or _SECTION.match(row.text)):
         return 0
     if level := next((level for least, level in _LEVELS if size > least), 0):
         return level
@@ -176,7 +176,9 @@ def _is_display(row: Row, last: Part | None, following: Row | None, measures: Me
         if above and last and last.kind == "paragraph" and _step(above, row) == inf:
             if measures.is_full(above) and not is_large:
                 return False
-        return is_large or len(row.words) < 2 or _is_centred(row, measures)
+        if following and following.words and _follows_closely(row, following, measures):
+            return False
+        return is_large or len(row.words) < 2 or prose < 0.35 or _is_centred(row, measures)
     if not _opens_with_word(row) and (prose < 0.4 or in_display):
         return True
     if prose > 0.6 and len(row.words) > _WORDY and not in_display:  # As a caption is.
@@ -211,13 +213,17 @@ def _is_close(above: Row, row: Row) -> bool:
     return _step(above, row) == inf or _space(above, row) < 1.5
 
 
-def _is_next_row(above: Row, row: Row) -> bool:
-    if _opens_with_sign(row) or above.atoms[-1].sign in symbols.INFIXES:
-        return True
+def _is_next_row(above: Row, row: Row, measures: Measures) -> bool:
+    """Whether it is a row of the same display, and not the first of another."""
     ours, theirs = (outer_relations(each.atoms) for each in (row, above))
     is_aligned = any(abs(a.box.left - b.box.left) < 0.6 for a in ours for b in theirs)
-    if ours and theirs and not is_aligned and _step(above, row) < inf:
-        return _space(above, row) < 0.9  # Rows of one display are closer than two displays.
+    if row.atoms[0].sign in symbols.BINARY or above.atoms[-1].sign in symbols.INFIXES:
+        return True
+    if _step(above, row) == inf or (is_aligned and _opens_with_sign(row)):
+        return True
+    has_dots = any(each.text in ("…", "⋯", "⋮") for each in (row, above))
+    if has_dots or (ours and theirs and not is_aligned):
+        return _space(above, row) < measures.leading - 0.3 + 0.4 * has_dots
     return _is_close(above, row)
 
 
@@ -264,4 +270,4 @@ def _mark_spaces(parts: list[Part]) -> None:
     }
     usual = Counter(round(step, 1) for step in steps.values() if step < 4).most_common(1)
     for part, step in steps.items():
-        part.apart = bool(usual) and usual[0][0] + 0.2 < step < inf
+        part.apart = bool(usual) and usual[0][0] + 0.2 < step

@@ -55,14 +55,13 @@ def _without_reason(atoms: list[Atom]) -> tuple[list[Atom], list[Atom]]:
     depth = 0
     for at in range(last, -1, -1):
         depth += (atoms[at].sign in symbols.CLOSERS) - (atoms[at].sign in symbols.OPENERS)
-        if not depth:
-            inside = atoms[at : last + 1]
-            words = (a.word for a in inside if a.box.style != "italic" or len(a.word) > 3)
-            has_words = any(len(word) > 1 and word not in symbols.FUNCTIONS for word in words)
-            is_apart = not at or (
-                atoms[at].gap > QUAD and atoms[at - 1].sign not in symbols.INFIXES
-            )
-            return (atoms[:at], inside) if has_words and is_apart else (atoms, [])
+        if depth or (at and atoms[at - 1].sign == ")" and GLUED < atoms[at].gap < QUAD):
+            continue  # As in "(1) (by definition)".
+        inside = atoms[at : last + 1]
+        words = (a.word for a in inside if a.box.style != "italic" or len(a.word) > 3)
+        has_words = any(len(word) > 1 and word not in symbols.FUNCTIONS for word in words)
+        is_apart = not at or (atoms[at].gap > QUAD and atoms[at - 1].sign not in symbols.INFIXES)
+        return (atoms[:at], inside) if has_words and is_apart else (atoms, [])
     return atoms, []
 
 

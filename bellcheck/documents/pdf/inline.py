@@ -16,6 +16,7 @@ _EITHER_SIGNS = frozenset("()[]{}|+=<>:;,.!/…*·")
 _PUNCTUATION = frozenset(",;:.!")
 _OPERATIONS = symbols.INFIXES - {":", "•"}
 _AMONG_WORDS = ["text"] * 3
+_LONGEST_ARGUMENT = 40  # Atoms. Further on, a bracket closes something else.
 _VERBS = ("is", "are", "be")  # As in "the error is ≤ ε".
 _FOOTNOTE_SIGNS = frozenset("∗*†‡§¶,")
 
@@ -30,6 +31,7 @@ def formulas_in(atoms: Sequence[Atom], shared_italic: bool) -> list[range]:
             continue
         if uses[at] == "text" and atom.word and _is_operand(atoms, uses, at, shared_italic):
             uses[at] = "math"
+    _take_bracketed_words(atoms, uses)
     found: list[range] = []
     at = 0
     while at < len(atoms):
@@ -125,22 +127,21 @@ def _is_operand(atoms: Sequence[Atom], uses: list[Use], at: int, shared_italic: 
         return is_spaced and "text" not in uses[at + 1 : at + 3] and atom.word not in _VERBS
     if before and after and before.sign in symbols.OPENERS and after.sign in symbols.OPENERS:
         return uses[at - 1] == uses[at + 1] == "math"
-    inside = (
-        before and after and before.sign in ("(", "[", "{", ",", "|") and uses[at - 1] != "text"
-    )
-    return bool(inside) and _is_in_call(atoms, uses, at)
-
-
-def _is_in_call(atoms: Sequence[Atom], uses: list[Use], at: int) -> bool:
-    """Whether a lone word is an argument, as in V(high)."""
-    if atoms[at + 1].sign not in (")", "]", "}", ",", "|"):
-        return False
-    for each in range(at - 1, max(at - 12, 0), -1):
-        if uses[each] == "text" or atoms[each].sign in symbols.CLOSERS:
-            return False
-        if atoms[each].sign in symbols.OPENERS:
-            return uses[each] == "math" or (uses[each - 1] == "math" and atoms[each].gap < GLUED)
     return False
+
+
+def _take_bracketed_words(atoms: Sequence[Atom], uses: list[Use]) -> None:
+    """Words in a formula's own brackets are part of it, as in P(the next state is s)."""
+    opened: list[int] = []
+    for at, atom in enumerate(atoms):
+        if atom.sign in symbols.OPENERS:
+            opened.append(at)
+        elif atom.sign in symbols.CLOSERS and opened:
+            start = opened.pop()
+            is_call = start > 0 and uses[start - 1] == "math" and atoms[start].gap < GLUED
+            if (is_call or uses[start] == "math") and at - start < _LONGEST_ARGUMENT:
+                for inside in range(start, at):
+                    uses[inside] = "math" if uses[inside] == "text" else uses[inside]
 
 
 def _run_end(atoms: Sequence[Atom], uses: list[Use], start: int) -> int:

@@ -12,9 +12,19 @@ from bellcheck.documents.pdf.rows import Row
 _PAGE_NUMBER = re.compile(r"(?:Page )?[-– ]*(?:\d+|[ivxl]+)[-– ]*(?:(?:/|of) ?\d+)?")
 
 
-def without_running_heads(pages: list[list[Row]]) -> list[list[Row]]:
-    """A head or foot stands apart, and is a number or stands at a height where one recurs."""
-    edges = [_edges(rows) for rows in pages]
+def without_running_heads(pages: list[list[Row]], slide_height: float) -> list[list[Row]]:
+    """A head or foot stands apart, and is a number or stands at a height where one recurs.
+
+    On slides, whose overlays repeat everything, it is also at the very edge.
+    """
+    edges = [
+        [
+            row
+            for row in _edges(rows)
+            if not 0.07 * slide_height < row.line.axis < 0.93 * slide_height
+        ]
+        for rows in pages
+    ]
     at_edge = Counter(round(row.line.axis) for rows in edges for row in rows)
     in_all = Counter(round(row.line.axis) for rows in pages for row in rows)
     # The text's own first line stands apart now and then, too.
@@ -65,7 +75,8 @@ def _leads_to_display(level: list[Row], nearest: Row) -> bool:
 
 
 def _is_plain(row: Row) -> bool:
-    return not row.tag and not (row.has_math and len(row.words) < 2)
+    relates = any(atom.sign in symbols.RELATIONS and atom.sign != ":" for atom in row.atoms)
+    return not (row.tag or relates or (row.has_math and len(row.words) < 2))
 
 
 def footnotes_of(rows: list[Row], size: float) -> list[Row]:

@@ -74,7 +74,8 @@ class _Sheets:
 def _transcribed(pages: _Pages) -> Transcript:
     everything = [row for rows in pages.rows for row in rows]
     measures = Measures.of(everything)
-    kept = margins.without_running_heads(pages.rows)
+    is_slides = pages.landscape > len(pages.rows) / 2
+    kept = margins.without_running_heads(pages.rows, pages.heights[0] if is_slides else 0)
     footnotes = [row for rows in kept for row in margins.footnotes_of(rows, measures.size)]
     marks = {(row.page, mark) for row in footnotes if (mark := footnote_mark(row.atoms[0]))}
     transcript = Transcript(
@@ -82,7 +83,7 @@ def _transcribed(pages: _Pages) -> Transcript:
     )
     aside = set(footnotes)
     kept = [[row for row in rows if row not in aside] for rows in kept]
-    if pages.landscape > len(kept) / 2:
+    if is_slides:
         parts = slides.without_overlays(
             [
                 parts_of(rows, measures, set(slides.title_of(rows, height, measures.size)))

@@ -58,7 +58,7 @@ class Row:
     def words(self) -> list[Atom]:
         """Those of prose, as far as one can tell from each alone."""
         called = {a for a, b in pairwise(self.atoms) if b.gap < GLUED and b.sign in symbols.OPENERS}
-        return [atom for atom in self.atoms if _is_prose(atom) and atom not in called]
+        return [atom for atom in self.atoms if is_prose(atom) and atom not in called]
 
     @cached_property
     def has_math(self) -> bool:
@@ -94,7 +94,7 @@ def text_of(atoms: list[Atom]) -> str:
     return "".join(" " * (atom.gap > GLUED) + atom.box.text for atom in atoms).strip()
 
 
-def _is_prose(atom: Atom) -> bool:
+def is_prose(atom: Atom) -> bool:
     word = atom.word
     shortest = 3 if atom.box.style == "italic" else 2
     is_plain = not atom.scripts and word not in symbols.FUNCTIONS
@@ -129,7 +129,7 @@ def _take_tag(row: Row) -> None:
             if rest and atoms[rest - 1].sign in symbols.INFIXES:
                 break
             if number := _NUMBER.fullmatch(text_of(atoms[rest:])):
-                if not rest or sum(map(_is_prose, atoms)) < 5 or abs(atoms[rest].gap) > 1:
+                if not rest or sum(map(is_prose, atoms)) < 5 or abs(atoms[rest].gap) > 1:
                     row.tag, row.atoms = number[1], atoms[:rest]
                     return
         if (

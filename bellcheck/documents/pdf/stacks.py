@@ -36,7 +36,12 @@ def _stacked(boxes: list[Box], depth: int) -> list[Box]:
     for operator in [box for box in boxes if box.kind == "operator"]:
         row.build(operator, row.limits)
     # What lies within a rule or a brace is narrower than it.
-    spanning = [box for box in row.boxes if box.kind in ("rule", "brace")]
+    spanning = [
+        box
+        for at, box in enumerate(row.boxes)
+        if box.kind in ("rule", "brace")
+        and any(near.kind != "rule" for near in row.boxes[max(at - 1, 0) : at + 2])
+    ]
     for box in sorted(spanning, key=lambda box: box.width):
         row.build(box, row.ruled if box.kind == "rule" else row.braced)
     row.set_labels()
@@ -121,7 +126,11 @@ class _Row:
         def distance(box: Box) -> float:
             return (box.top - base.bottom if step > 0 else base.top - box.bottom) / em
 
-        run = _nearest_group(self._run(at, step, lambda box: -0.1 < distance(box) < 4), em)
+        def fits(box: Box) -> bool:
+            is_of_outer_fraction = box.kind == "rule" and box.width > 0.9 * base.width and step < 0
+            return -0.1 < distance(box) < 4 and not is_of_outer_fraction
+
+        run = _nearest_group(self._run(at, step, fits), em)
         if not run or min(map(distance, run)) > 0.75:
             return []
         if run[0].kind == "rule" and (step < 0 or len(run) == 1):

@@ -26,7 +26,7 @@ from bellcheck.documents.pdf.atoms import Atom
 from bellcheck.documents.pdf.blocks import Part
 from bellcheck.documents.pdf.displays import spelled_rows
 from bellcheck.documents.pdf.inline import GLUED, NEW_LINE, footnote_mark, formulas_in
-from bellcheck.documents.pdf.rows import Row, text_of
+from bellcheck.documents.pdf.rows import Row, is_prose, text_of
 from bellcheck.documents.pdf.spelling import Speller
 
 _LABEL = re.compile(
@@ -75,6 +75,8 @@ class Transcript:
         self._lines: list[tuple[str, Printed]] = []
         self._block: BlockKind | None = None
         self._is_italic: bool | None = False  # The open block, once it has words.
+        self._sets_blocks_apart = False
+        self._last_kind, self._last_page = "", 0
         self._float: _Float | None = None
         self._last_display: _Rebuilt | None = None
 
@@ -85,6 +87,7 @@ class Transcript:
             self._display(part.rows)
         else:
             self._paragraph(part)
+        self._last_kind, self._last_page = part.kind, part.rows[-1].page
         if self._block == "proof" and part.rows[-1].atoms[-1].sign in symbols.END_MARKS:
             self._close()
 
@@ -185,6 +188,7 @@ class Transcript:
             self._items.append(Block(self._block, True, title))
             placed = placed[count:]
             self._is_italic = None
+            self._sets_blocks_apart |= part.apart and self._last_page == first.page
         elif part.starts_paragraph and not first.item and (count := _run_in_heading(atoms)):
             self._heading(text_of(atoms[:count]), _RUN_IN_HEADING)
             placed = placed[count:]
@@ -213,7 +217,9 @@ class Transcript:
         if self._is_italic:
             return bool(row.words) and not _is_italic(row.atoms)
         if self._block in ("definition", "assumption"):
-            return part.starts_paragraph and not row.item
+            # Space shows where one ends only if it parts them from paragraphs, and no display's.
+            is_telling = self._sets_blocks_apart and self._last_kind == "paragraph"
+            return part.apart if is_telling else part.starts_paragraph and not row.item
         return part.apart
 
     def _joined(self, rows: Sequence[Row]) -> list[tuple[Atom, Row]]:
@@ -278,7 +284,7 @@ def _words(atoms: list[Atom]) -> str:
 
 
 def _is_italic(atoms: list[Atom]) -> bool:
-    styles = [atom.box.style for atom in atoms if len(atom.word) > 1]
+    styles = [atom.box.style for atom in atoms if is_prose(atom)]
     return 2 * styles.count("italic") > len(styles)
 
 

@@ -65,6 +65,7 @@ INLINE = [
     (r"A reward of $-1$ gives $V(\text{high}) = 3$.", ["-1", r"V(\text{high}) = 3"]),
     (r"\emph{If a state $s$ has a value $V$, it is a number.}", ["s", "V"]),
     (r"So $\pi(a \mid \linebreak s) = b + \linebreak c$ holds.", [r"\pi(a \mid s) = b + c"]),
+    (r"So $P(\text{the state is } s) = 1$.", [r"P(\text{the state is } s) = 1"]),
     (r"First $a = b$ \\ $c = d$ next.", ["a = b", "c = d"]),
     (r"We have $\sum_{t=0}^T \frac{1}{t} = \mathbf{12}$ and \texttt{x = y}.", [r"\sum_{t=0}^T \frac{1}{t} = 12"]),
 ]  # fmt: skip
@@ -111,6 +112,15 @@ def test_a_display_goes_on_past_a_footnote_and_a_running_head(typeset):
     assert (tree(display.latex), display.problem) == (tree("x = a + b + c = d"), "")
     assert [row.page for row in display.source.printed[:3]] == [2, 3, 3]
     assert note.latex == "u = v"
+
+
+def test_displays_in_a_row_stay_apart_and_rows_of_one_together(typeset):
+    apart = ["a = b + c", r"\le d", r"\cdots", r"\le e + f + g"]
+    together = r"u &= v \\ &\qquad \sum_a w_a \\ &\vdots \\ &= z"
+    body = WORDS * 2 + "".join(f"\\[{each}\\]\n\n" for each in apart)
+    body += rf"{WORDS * 2}\begin{{align*}}{together}\end{{align*}}"
+    found = formulas(read(typeset(body)))
+    assert [tree(f.latex) for f in found] == list(map(tree, [*apart, together]))
 
 
 def test_a_word_that_a_line_breaks_is_whole(typeset):
