@@ -53,7 +53,10 @@ PREAMBLE = r"""\documentclass[%s]{report}
 """
 DISPLAYS = r"\\begin\{(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?\}"
 NOT_SET = r"\\(?:input|include|subfile|usepackage|bibliography\w*)\b(?:\[[^\]]*\])?\{[^}]*\}"
-PANDOC = "markdown-tex_math_dollars-raw_tex-yaml_metadata_block-citations"
+PANDOC = (
+    "markdown+lists_without_preceding_blankline"
+    "-tex_math_dollars-raw_tex-yaml_metadata_block-citations"
+)
 
 
 def run_tex(engine: str, file: Path) -> list[int]:

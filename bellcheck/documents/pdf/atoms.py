@@ -5,6 +5,7 @@ Every box must be explained as one of these. One that is not leaves a doubt on i
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bellcheck.documents.pdf import symbols
@@ -66,7 +67,7 @@ def atoms_of(line: Line, text_size: float) -> list[Atom]:
     return atoms
 
 
-def outer_relations(atoms: list[Atom]) -> list[Atom]:
+def outer_relations(atoms: Sequence[Atom]) -> list[Atom]:
     found, depth = [], 0
     for atom in atoms:
         depth = max(depth + (atom.sign in symbols.OPENERS) - (atom.sign in symbols.CLOSERS), 0)

@@ -170,7 +170,8 @@ def _is_display(row: Row, last: Part | None, following: Row | None, measures: Me
         return False
     prose = sum(word.box.width for word in row.words) / max(row.right - row.left, 1)
     is_large = any(map(_is_display_style, row.atoms)) if prose < 0.6 else False
-    if measures.is_at_margin(row):
+    row.at_margin = measures.is_at_margin(row)
+    if row.at_margin:
         if _opens_with_word(row) and not (following and _opens_with_sign(following)):
             return is_large and len(row.words) < 3 and measures.is_full(row)
         if above and last and last.kind == "paragraph" and _step(above, row) == inf:

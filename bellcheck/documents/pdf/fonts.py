@@ -152,8 +152,8 @@ class Typeface:
                 styles = [style for word, style in _ALPHABETS.items() if word in described]
                 letter = chr(int(decomposition.split()[1], 16))
                 return letter, styles[0] if styles else "upright", True
-            if "\ufb00" <= text <= "\ufb06":
-                text = unicodedata.normalize("NFKC", text)
+        if "\ufb00" <= text[:1] <= "\ufb06":  # A ligature.
+            text = unicodedata.normalize("NFKC", text)
         if text.isascii() and text.isalpha():
             return text, self._style, self._math and self._style != "upright"
         only_math = text in symbols.LATEX and text not in symbols.SHARED

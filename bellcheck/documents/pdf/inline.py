@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 from bellcheck.documents.pdf import symbols
-from bellcheck.documents.pdf.atoms import Atom
+from bellcheck.documents.pdf.atoms import Atom, outer_relations
 from bellcheck.documents.pdf.boxes import UNKNOWN_GLYPH
-from bellcheck.documents.pdf.spelling import SPACE
+from bellcheck.documents.pdf.spelling import QUAD, SPACE
 
 GLUED = 0.13  # Ems. Nothing is meant by a narrower gap.
 NEW_LINE = float("inf")  # The gap before a line that no formula runs on into.
@@ -45,6 +46,22 @@ def formulas_in(atoms: Sequence[Atom], shared_italic: bool) -> list[range]:
             if is_sum or any(uses[each] == "math" for each in kept):
                 found.append(kept)
     return found
+
+
+def may_be_two(atoms: Sequence[Atom]) -> bool:
+    """Whether only a word's space stands between two operands, and a relation comes after it."""
+    last = max(map(atoms.index, outer_relations(atoms)), default=0)
+    depth = 0
+    for before, atom in pairwise(atoms[:last]):
+        depth += (before.sign in symbols.OPENERS) - (before.sign in symbols.CLOSERS)
+        ends = before.sign in symbols.CLOSERS or _is_plain_operand(before)
+        if not depth and ends and _is_plain_operand(atom) and SPACE < atom.gap < QUAD:
+            return True
+    return False
+
+
+def _is_plain_operand(atom: Atom) -> bool:
+    return atom.box.kind in ("letter", "digit", "fraction", "accented") and len(atom.word) < 2
 
 
 def footnote_mark(atom: Atom) -> str:

@@ -27,6 +27,7 @@ class Row:
 
     `ruled`: it lies next to a table's rule. `drawn`: it lies in a drawing, as a label does.
     `below_rule`: a long rule parts it from the row before, as around an algorithm.
+    `at_margin`: it starts where text does, so that even as a display it may be a paragraph.
     """
 
     page: int
@@ -36,6 +37,7 @@ class Row:
     ruled: bool = False
     drawn: bool = False
     below_rule: bool = False
+    at_margin: bool = False
     doubt: str = ""
 
     @property

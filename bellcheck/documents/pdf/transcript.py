@@ -25,7 +25,7 @@ from bellcheck.documents.pdf import symbols
 from bellcheck.documents.pdf.atoms import Atom
 from bellcheck.documents.pdf.blocks import Part
 from bellcheck.documents.pdf.displays import spelled_rows
-from bellcheck.documents.pdf.inline import GLUED, NEW_LINE, footnote_mark, formulas_in
+from bellcheck.documents.pdf.inline import GLUED, NEW_LINE, footnote_mark, formulas_in, may_be_two
 from bellcheck.documents.pdf.rows import Row, is_prose, text_of
 from bellcheck.documents.pdf.spelling import Speller
 
@@ -38,6 +38,7 @@ _NUMBERING = re.compile(r"^(?:\d+|(?:[A-Z]|[IVX]+)(?=\.))(?:\.\d+)*\.? +")
 _PLAIN = str.maketrans("’", "'", "".join(symbols.RAISED.values()))
 _RUN_IN_HEADING = 8
 _WORD_SPACE = 0.33
+_TWO = "it may be two formulas with only a space between them"
 _CUT = "it is cut in two by text or a figure"
 
 
@@ -158,6 +159,8 @@ class Transcript:
         ]
         doubts = [*speller.doubts, *(row.doubt for row in rows)]
         first = rows[0].atoms
+        if any(row.at_margin and may_be_two(row.atoms) for row in rows):
+            doubts.append(_TWO)
         if first[0].sign in symbols.BINARY and len(first) > 1 and first[1].gap > GLUED:
             doubts.append(_CUT)
             if self._last_display:
@@ -255,8 +258,11 @@ class Transcript:
     def _inline(self, placed: list[tuple[Atom, Row]]) -> None:
         (last, last_row), row = placed[-1], placed[0][1]
         speller = Speller(row.size, self._shared_italic)
-        latex = speller.row([atom for atom, _ in placed])
+        atoms = [atom for atom, _ in placed]
+        latex = speller.row(atoms)
         doubts = [*speller.doubts, row.doubt, last_row.doubt]
+        if may_be_two(atoms):
+            doubts.append(_TWO)
         if (last_row.page, footnote_mark(last)) in self._marks:
             doubts.append("its last superscript may be the mark of a footnote")
         rows = list(dict.fromkeys(each for _, each in placed if each.page == row.page))

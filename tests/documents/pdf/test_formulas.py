@@ -85,6 +85,7 @@ DOUBTFUL = [
     (r"\[ x = y + \raisebox{4pt}{$z$} \]", "neither on the line nor a script"),
     (r"\[ x = \begin{array}{l} y + z \\ {} + w \\ {} + u \end{array} \]", ""),
     (r"\[ x = y \]\noindent and the rest,\[ {} + z = w \]", "cut in two"),
+    (r"Then $x = 2$ $y = 3$ hold.", "two formulas"),
     (r"Then $x = y$\footnote{A remark.} holds.", "mark of a footnote"),
 ]
 
