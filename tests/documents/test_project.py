@@ -163,7 +163,7 @@ def test_a_folder_s_documents(write, monkeypatch):
         ("a.md", None, "no such file"),
         ("a.md", b"\x89PNG\0\0", "binary"),
         ("a.md", "x".encode("utf-16"), "UTF-16"),
-        ("a.txt", b"%PDF-1.7", "convert it to Markdown"),
+        ("a.txt", b"%PDF-1.7", "ends in .pdf"),
         ("a.docx", b"PK\3\4", "pandoc"),
         ("a.ipynb", b'{"cells": [', "line 1, column 12"),
         ("a.ipynb", b"[" * 100_000, "nested too deeply"),
