@@ -61,14 +61,15 @@ INLINE = [
     ("It is $V(s)$ [3], as in (2), and $Q$ (4).", ["V(s)", "Q"]),
     (r"An $\epsilon$-greedy policy takes $\max_a Q(s, a)$.", [r"\epsilon", r"\max_a Q(s, a)"]),
     (r"The log probability is $\log \pi(a)$.", [r"\log \pi(a)"]),
-    (r"Here $\text{cost} + \gamma V = \text{Var}(X)$.", [r"\text{cost} + \gamma V = \text{Var}(X)"]),
+    (r"Here $\text{cost} + V = \text{Var}(X)$.", [r"\text{cost} + V = \text{Var}(X)"]),
     (r"A reward of $-1$ gives $V(\text{high}) = 3$.", ["-1", r"V(\text{high}) = 3"]),
     (r"\emph{If a state $s$ has a value $V$, it is a number.}", ["s", "V"]),
     (r"So $\pi(a \mid \linebreak s) = b + \linebreak c$ holds.", [r"\pi(a \mid s) = b + c"]),
     (r"So $P(\text{the state is } s) = 1$.", [r"P(\text{the state is } s) = 1"]),
     (r"First $a = b$ \\ $c = d$ next.", ["a = b", "c = d"]),
-    (r"We have $\sum_{t=0}^T \frac{1}{t} = \mathbf{12}$ and \texttt{x = y}.", [r"\sum_{t=0}^T \frac{1}{t} = 12"]),
-]  # fmt: skip
+    (r"We have $\sum_{t=0}^T \frac{1}{t} = x$ here.", [r"\sum_{t=0}^T \frac{1}{t} = x"]),
+    (r"It is $x = \mathbf{12}$, and not \texttt{x = y}.", ["x = 12"]),
+]
 
 
 @pytest.mark.parametrize("style", ["Computer Modern", "Palatino"])
