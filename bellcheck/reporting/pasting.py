@@ -38,6 +38,8 @@ def pasteable_test(finding: Finding) -> str:
 
     kind = "counterexample" if finding.counterexample else "witness"
     subject = finding.name or (f"line {finding.place.line}" if finding.place else "")
+    if finding.place and finding.place.page:
+        subject = f"page {finding.place.page}"
     return _SCRIPT.format(
         name="_".join([kind, *re.findall("[a-z0-9]+", subject.lower())]),
         claim=_literal(finding.replay),
