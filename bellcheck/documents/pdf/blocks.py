@@ -51,7 +51,7 @@ class Measures:
         usual = Counter(step for step in steps if 1 <= step < 2.5)
         found.leading = max(usual, key=usual.__getitem__, default=found.leading)
         for row in wordy:
-            if _opens_with_word(row):
+            if _marks_margin(row):
                 found.edges[row.page].append((row.left, row.right))
         return found
 
@@ -61,9 +61,7 @@ class Measures:
 
     def is_at_margin(self, row: Row) -> bool:
         starts = (left for left, _ in self._near(row))
-        return sum(abs(left - row.left) < _SAME_EDGE for left in starts) > (
-            len(row.words) >= _WORDY
-        )
+        return sum(abs(left - row.left) < _SAME_EDGE for left in starts) > _marks_margin(row)
 
     def column(self, row: Row) -> tuple[float, float]:
         middle = (row.left + row.right) / 2
@@ -93,7 +91,7 @@ def parts_of(rows: list[Row], measures: Measures, titles: set[Row]) -> list[Part
             else:
                 parts.append(Part("heading", [row], level))
         elif _is_display(row, last, following, measures):
-            if last and last.kind == "display" and _is_next_row(last.rows[-1], row, measures):
+            if last and last.kind == "display" and _is_next_row(last, row, following, measures):
                 last.rows.append(row)
             else:
                 parts.append(Part("display", [row]))
@@ -125,6 +123,16 @@ def _step(above: Row, row: Row) -> float:
 
 def _space(above: Row, row: Row) -> float:
     return (row.line.top - above.line.bottom) / row.size
+
+
+def _share_of_prose(row: Row) -> float:
+    return sum(word.box.width for word in row.words) / max(row.right - row.left, 1)
+
+
+def _marks_margin(row: Row) -> bool:
+    """A display may open with a few words too."""
+    is_wordy = len(row.words) >= _WORDY and not row.tag and _share_of_prose(row) > 0.45
+    return is_wordy and _opens_with_word(row)
 
 
 def _opens_with_word(row: Row) -> bool:
@@ -168,7 +176,7 @@ def _is_display(row: Row, last: Part | None, following: Row | None, measures: Me
         return False
     if last and above and last.kind == "paragraph" and _follows_closely(above, row, measures):
         return False
-    prose = sum(word.box.width for word in row.words) / max(row.right - row.left, 1)
+    prose = _share_of_prose(row)
     is_large = any(map(_is_display_style, row.atoms)) if prose < 0.6 else False
     row.at_margin = measures.is_at_margin(row)
     if row.at_margin:
@@ -214,9 +222,14 @@ def _is_close(above: Row, row: Row) -> bool:
     return _step(above, row) == inf or _space(above, row) < 1.5
 
 
-def _is_next_row(above: Row, row: Row, measures: Measures) -> bool:
+def _is_next_row(display: Part, row: Row, following: Row | None, measures: Measures) -> bool:
     """Whether it is a row of the same display, and not the first of another."""
-    ours, theirs = (outer_relations(each.atoms) for each in (row, above))
+    above = display.rows[-1]
+    ours = outer_relations(row.atoms)
+    if not ours and following and following.atoms and _is_close(row, following):
+        # A left side on a row of its own goes with the sign that opens the next.
+        ours = outer_relations(following.atoms[:1])
+    theirs = [sign for each in display.rows[-3:] for sign in outer_relations(each.atoms)]
     is_aligned = any(abs(a.box.left - b.box.left) < 0.6 for a in ours for b in theirs)
     if row.atoms[0].sign in symbols.BINARY or above.atoms[-1].sign in symbols.INFIXES:
         return True

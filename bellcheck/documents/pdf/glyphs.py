@@ -37,6 +37,7 @@ class Sheet:
     boxes: list[Box] = field(default_factory=list)
     drawings: list[tuple[float, float, float, float]] = field(default_factory=list)
     pictured: float = 0.0
+    glyphs: int = 0
 
     @property
     def is_scan(self) -> bool:
@@ -58,7 +59,7 @@ class Extractor:
             if "Contents" in page.attrs and not streams and resolve1(page.attrs["Contents"]) != []:
                 raise broken(f"page {number} has lost its contents")
             self._read(page, streams, sheet, 0)
-            self._glyphs += len(sheet.boxes)
+            self._glyphs += sheet.glyphs
             if self._glyphs > limits.GLYPHS:
                 raise past_limit(f"{limits.GLYPHS:,} glyphs")
             yield sheet
@@ -91,10 +92,10 @@ class Extractor:
                 _image(each, sheet)
             elif isinstance(each, XObjectObject):
                 forms.append(each)
-            if len(sheet.boxes) > limits.PAGE_GLYPHS:
+            if max(sheet.glyphs, len(sheet.boxes)) > limits.PAGE_GLYPHS:
                 raise past_limit(f"{limits.PAGE_GLYPHS:,} glyphs on a page")
         # A form is a figure, unless it is the page itself, taken over from another PDF.
-        if len(sheet.boxes) < _FEW_GLYPHS and depth < _DEEPEST_FORM:
+        if sheet.glyphs < _FEW_GLYPHS and depth < _DEEPEST_FORM:
             for form in forms:
                 left, top, right, bottom = form.bbox
                 if (right - left) * (bottom - top) > sheet.width * sheet.height * 0.6:
@@ -112,13 +113,15 @@ class Extractor:
         if (face := self._typefaces.get(state.font)) is None:
             face = self._typefaces[state.font] = Typeface(state.font)
         size, add = -down, sheet.boxes.append
+        bytes_each = 2 if state.font.multibyte else 1
         tracking = state.charspace / state.fontsize
         for part in text.args:
             if not isinstance(part, bytes):
                 x -= part * across / 1000
                 continue
-            if len(sheet.boxes) + len(part) // 2 > limits.PAGE_GLYPHS:
-                raise past_limit(f"{limits.PAGE_GLYPHS:,} glyphs on a page")
+            sheet.glyphs += len(part) // bytes_each
+            if sheet.glyphs > limits.PAGE_GLYPHS:
+                return
             shapes = face.words(part)
             after_accent = sheet.boxes and sheet.boxes[-1].kind == "accent"
             if tracking or after_accent:

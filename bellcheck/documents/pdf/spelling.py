@@ -24,6 +24,7 @@ _FONTS = {
     "bb": r"\mathbb",
 }
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix"}
+_IN_WORDS = frozenset({*"-’._", *symbols.QUOTES})
 _SHORT_WORDS = frozenset({"if", "or", "of", "by", "is", "for", "all", "and", "the"})
 
 
@@ -147,6 +148,8 @@ class Speller:
         """Whether a word of prose starts here, and no variable or function."""
         atom, following = atoms[at], atoms[at + 1 : at + 2]
         word = atom.word
+        if atom.sign in symbols.QUOTES:
+            return any(each.word for each in following)
         if not word or word in symbols.LATEX:
             return False
         goes_on = any(
@@ -164,11 +167,11 @@ class Speller:
 
     def _phrase(self, atoms: Sequence[Atom], start: int) -> tuple[str, int]:
         first = atoms[start]
-        text, at = first.word, start + 1
+        text, at = first.box.text, start + 1
         while at < len(atoms) and not atoms[at - 1].scripts and atoms[at].gap < QUAD:
             atom = atoms[at]
-            joins = atom.gap < 0.1 and not atom.box.math and atom.sign in ("-", "’", ".", "_")
-            if atom.word and atom.box.style == first.box.style:
+            joins = atom.gap < 0.1 and not atom.box.math and atom.sign in _IN_WORDS
+            if atom.word and (atom.box.style == first.box.style or text in symbols.QUOTES):
                 is_glued = atom.gap < 0.1 and not text[-1].isalpha()
                 is_word = atom.box.style != "italic" and atom.word not in symbols.FUNCTIONS
                 joins = is_glued or self._is_text(atoms, at) or (is_word and not atom.scripts)

@@ -50,6 +50,7 @@ LATEX = RELATIONS | BINARY | OPENERS | CLOSERS | BARS | OPERATORS | ORDINARY | G
 INFIXES = frozenset({*RELATIONS, *BINARY})
 PRIMES = frozenset("′″‴")
 RAISED = dict(zip("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", strict=True))
+QUOTES = frozenset('"“”‘')
 END_MARKS = frozenset("□■∎◻")
 BULLETS = frozenset("•◦∙▶▷►▪■‣⋆∗*·–-")
 # Text uses these too, so they show a formula only in a font for mathematics.

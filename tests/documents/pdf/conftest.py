@@ -20,9 +20,9 @@ def typeset(tmp_path_factory):
         text = PREAMBLE % (kind, theorems + packages) + rf"\begin{{document}}{body}\end{{document}}"
         if (text, engine) not in made:
             file = tmp_path_factory.mktemp("tex") / "paper.tex"
-            file.write_text(text)
+            file.write_text(text, encoding="utf-8")
             command = [engine, "-interaction=nonstopmode", "-halt-on-error", file.name]
-            done = subprocess.run(command, cwd=file.parent, capture_output=True, text=True)
+            done = subprocess.run(command, cwd=file.parent, capture_output=True)
             assert done.returncode == 0, done.stdout[-2000:]
             made[text, engine] = file.with_suffix(".pdf")
         return made[text, engine]

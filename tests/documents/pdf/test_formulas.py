@@ -7,7 +7,7 @@ import pytest
 from bellcheck.documents import Block, Formula, Heading, Prose, read, read_text
 from bellcheck.latex import parse
 
-FORMULAS = (Path(__file__).parent / "formulas.txt").read_text().splitlines()
+FORMULAS = (Path(__file__).parent / "formulas.txt").read_text(encoding="utf-8").splitlines()
 UNICODE = (
     r"\usepackage{unicode-math}\setmainfont{%s}[Extension=.otf,UprightFont=*-regular,"
     r"BoldFont=*-bold,ItalicFont=*-italic]\setmathfont{%s-math.otf}"
@@ -121,8 +121,16 @@ def test_displays_in_a_row_stay_apart_and_rows_of_one_together(typeset):
     together = r"u &= v \\ &\qquad \sum_a w_a \\ &\vdots \\ &= z"
     body = WORDS * 2 + "".join(f"\\[{each}\\]\n\n" for each in apart)
     body += rf"{WORDS * 2}\begin{{align*}}{together}\end{{align*}}"
+    headed = r"& p + q + r \\ =& \; s"
+    body += rf"{WORDS * 2}$$m = n$$\begin{{align*}}{headed}\end{{align*}}"
     found = formulas(read(typeset(body)))
-    assert [tree(f.latex) for f in found] == list(map(tree, [*apart, together]))
+    assert [tree(f.latex) for f in found] == list(map(tree, [*apart, together, "m = n", headed]))
+
+
+def test_displays_that_open_with_the_same_words_make_no_margin(typeset):
+    latex = r"\text{size of the whole sample} = |S| |A| N \ge \frac{c \log(1/d)}{(1 - g)^3} + x"
+    found = formulas(read(typeset(rf"{WORDS * 3}\[{latex}\]" * 3)))
+    assert [(f.display, tree(f.latex)) for f in found] == [(True, tree(latex))] * 3
 
 
 def test_a_word_that_a_line_breaks_is_whole(typeset):
