@@ -23,7 +23,7 @@ class Atom:
     box: Box
     right: float
     gap: float = 0.0
-    scripts: list[tuple[str, list[Box]]] = field(default_factory=list)
+    scripts: tuple[tuple[str, list[Box]], ...] = ()
     doubt: str = ""
     sign: str = field(init=False)  # The sign that it is, whatever is written over it.
     word: str = field(init=False)  # Its letters, if they are in a font of text.
@@ -144,7 +144,7 @@ def _attach(atom: Atom, boxes: list[Box], line: Line, text_size: float) -> None:
             if box is not boxes[0] and box.left > atom.right + 0.15 * em:
                 atom.doubt = _MISPLACED
             lead = box
-            atom.scripts.append((sign, []))
+            atom.scripts += ((sign, []),)
         atom.scripts[-1][1].append(box)
         atom.right = max(atom.right, box.right + box.overhang + 0.05 * em)
         last = box

@@ -93,8 +93,8 @@ def _transcribed(pages: _Pages) -> Transcript:
     else:
         parts = _without_title(parts_of([row for rows in kept for row in rows], measures, set()))
     for part in parts:
-        # A footnote waits for the end of the paragraph that its page ends in.
-        if part.starts_paragraph or part.kind == "heading":
+        # A footnote waits for the end of the paragraph, or the theorem, that its page ends in.
+        if (part.starts_paragraph and not transcript.is_in_block) or part.kind == "heading":
             if due := [row for row in footnotes if row.page < part.rows[0].page]:
                 transcript.aside(due)
                 footnotes = footnotes[len(due) :]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from string import ascii_letters
 
 from bellcheck.documents.pdf import limits, symbols
 from bellcheck.documents.pdf.atoms import Atom, atoms_of
@@ -39,13 +40,14 @@ class Speller:
 
     def row(self, atoms: Sequence[Atom]) -> str:
         sizes = _paired(atoms)
+        has_tables = any(atom.box.kind == "table" for atom in atoms)
         parts: list[str] = []
         at = 0
         while at < len(atoms):
             atom, stop = atoms[at], at + 1
-            if table := self._table(atoms, at):
+            if has_tables and (table := self._table(atoms, at)):
                 base, stop = table
-            elif self._is_text(atoms, at):
+            elif not atom.box.math and self._is_text(atoms, at):
                 base, stop = self._phrase(atoms, at)
             elif atom.box.kind == "digit" and _is_in_numeral(atoms, at):
                 base = atom.box.text
@@ -59,8 +61,9 @@ class Speller:
         return _joined(parts)
 
     def _scripted(self, base: str, atom: Atom) -> str:
+        if not (scripts := atom.scripts):
+            return base
         used = ""
-        scripts = atom.scripts
         if [sign for sign, _ in scripts] == ["^", "_"] and scripts[0][1][0].text != "′":
             scripts = scripts[::-1]
         for sign, boxes in scripts:
@@ -328,7 +331,7 @@ def _joined(parts: list[str]) -> str:
     """A command's name must not run into a letter."""
     latex = ""
     for part in filter(None, parts):
-        stem = latex[-20:].rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-        runs_on = part[0].isalpha() and latex[-1:].isalpha() and stem.endswith(("\\", "_", "^"))
+        runs_on = part[0].isalpha() and latex[-1:].isalpha()
+        runs_on = runs_on and latex[-20:].rstrip(ascii_letters).endswith(("\\", "_", "^"))
         latex += " " * runs_on + part
     return latex

@@ -81,6 +81,10 @@ class Transcript:
         self._float: _Float | None = None
         self._last_display: _Rebuilt | None = None
 
+    @property
+    def is_in_block(self) -> bool:
+        return self._block is not None
+
     def add(self, part: Part) -> None:
         if part.kind == "heading":
             self._heading(" ".join(row.text for row in part.rows), part.level)
