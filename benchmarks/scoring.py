@@ -11,7 +11,7 @@ from functools import cache
 from unittest import mock
 
 from bellcheck import codes
-from bellcheck.audit import auditor, logic
+from bellcheck.audit import auditor, formulas, logic
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.statements import Judgement, judge_statement
 from bellcheck.audit.text import Text
@@ -155,7 +155,7 @@ def _watched(document: Document) -> tuple[dict[int, list[Finding]], list[Seen]]:
         seen.append((statement, glossary, judged.findings))
         return judged
 
-    with mock.patch.object(auditor, "judge_statement", watching):
+    with mock.patch.object(formulas, "judge_statement", watching):
         read = list(auditor.reading(document, project_settings(document.file)))
     formulas = {at for at, item in enumerate(document.items) if isinstance(item, Formula)}
     return {each.item: each.findings for each in read if each.item in formulas}, seen
