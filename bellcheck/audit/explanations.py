@@ -66,7 +66,8 @@ def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
     for key, name in free.items():
         said = glossary.entry(name)
         barred = set() if said is None else said.denied | (said.properties & {P.STOCHASTIC})
-        if said is not None and P.GREEDY in said.denied:
+        weighed = any(mainly(n, Concept.RATIO) and n.sub for n in names_in(*reading.nodes))
+        if (said is not None and P.GREEDY in said.denied) or (weighed and name != letters.PI):
             continue
         # "Let π be a policy" leaves it free, unless the text goes on to speak of an end.
         if said is not None and said.fresh and not said.unread and glossary.is_near(said.origin):
@@ -278,12 +279,14 @@ def explain(trial: Trial, attempt: Attempt) -> Explanation | None:
     glossary = trial.glossary
     candidates = [each for kind in _KINDS for each in kind(glossary, attempt)]
     settled = other_convention(trial, attempt)
+    # A hypothesis explains nothing if it is another kind of MDP that makes the step hold.
+    picks = {q: a for q, a in attempt.reading.made.items() if q == conventions.SETTING.question}
     for each in sorted(candidates, key=lambda each: each.standing.value):
         if settled is not None and each.standing is not Standing.RAISED:
             break
         try:
             told = obeying(glossary, each.directive, "a comment")
-            held = filter(passes, replace(trial, glossary=told, most=_READINGS + 1))
+            held = filter(passes, replace(trial, glossary=told, picks=picks, most=_READINGS + 1))
             if not all(map(is_idle, held)):
                 return each
         except (BadComment, Unreadable):

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bellcheck import codes
 from bellcheck.audit import logic, wording
+from bellcheck.audit.labels import with_labels
 from bellcheck.audit.statement import Stance, Statement, described, locate, tidy_latex
 from bellcheck.audit.statements import Judgement, judge_statement
 from bellcheck.audit.trial import with_sides
 from bellcheck.documents import Formula
 from bellcheck.findings import Finding, Verdict
-from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
+from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis, Origin
 from bellcheck.glossary.draws import with_draws
 from bellcheck.glossary.introductions import lasting
 from bellcheck.glossary.ranges import with_ranges
 from bellcheck.glossary.survey import first_time, horizon_letter, reward_form
+from bellcheck.glossary.timelines import reward_indices
 from bellcheck.latex.syntax import Chain, Node, Parsed
 from bellcheck.latex.trees import names_in
 from bellcheck.meaning.reading import Work
-from bellcheck.notation import Concept, conventions
+from bellcheck.notation import Concept, conventions, mainly
 from bellcheck.prose import Mood
 
 OPEN = (Verdict.UNCHECKED, Verdict.SUSPECT)
@@ -40,9 +43,10 @@ def judge_formula(
     if (first := first_time(*members)) is not None and stance.mood.is_believed:
         origin = glossary.origin(Authority.FORMULA, described(locate(formula)), Extent.SECTION)
         glossary = glossary.with_answer(conventions.FIRST_TIME, first, origin)
+    glossary = _with_reward_index(glossary, members)
     for chain in parsed.chains if stance.mood.is_believed else ():
         origin = glossary.origin(Authority.SENTENCE, described(locate(formula)), Extent.CHAPTER)
-        glossary = with_draws(glossary, chain, origin)
+        glossary = with_labels(with_draws(glossary, chain, origin), formula, chain, origin)
     found: list[Finding] = []
     work = Work()
     for chain, made in logic.statements(formula, parsed, before, stance):
@@ -69,6 +73,30 @@ def _with_habits(glossary: Glossary, members: Sequence[Node]) -> Glossary:
         reward_form(*members) or glossary.reward_form,
     )
     return replace(glossary, habits=habits, horizon=horizon, reward_form=form)
+
+
+def _with_reward_index(glossary: Glossary, members: Sequence[Node]) -> Glossary:
+    """The other formulas of the section, or else of the document, show how rewards are indexed."""
+    cases = {n.text.isupper() for n in names_in(*members) if mainly(n, Concept.REWARD) and n.sub}
+    settled = glossary.settled(conventions.REWARD_INDEX)
+    if len(cases) != 1 or (settled and settled.origin.authority is not Authority.FORMULA):
+        return glossary
+    counted, own = (
+        glossary.survey.reward_indices,
+        Counter(reward_indices(members, glossary.discount)),
+    )
+    section = counted.get(glossary.position.sections[-1], Counter())
+    for votes, fewest in ((section - own, 1), (sum(counted.values(), Counter()) - own, 3)):
+        ways = {way: count for (upper, way), count in votes.items() if upper in cases}
+        if len(ways) == 1 and sum(ways.values()) >= fewest:
+            if settled is not None and settled.answer in ways:
+                break
+            elsewhere = replace(glossary.position, paragraph=-1)
+            origin = Origin(Authority.FORMULA, "the other formulas", Extent.SENTENCE, elsewhere)
+            return glossary.with_answer(conventions.REWARD_INDEX, next(iter(ways)), origin)
+        if ways:
+            break
+    return glossary
 
 
 def _with_range(glossary: Glossary, chain: Chain, statement: Statement) -> Glossary | None:

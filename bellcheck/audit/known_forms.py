@@ -50,11 +50,8 @@ _REFERENCE = build.distribution(r"\pi_0", ACTION, positive=True)
 _RIVAL = build.distribution(r"\pi", ACTION, positive=True)
 
 
-def judged(glossary: Glossary, statement: Statement, head: Head) -> Finding | None:
+def judged(glossary: Glossary, pair: Statement, head: Head) -> Finding | None:
     """The verdict on an equation that was taken for a definition, if its kind has a known form."""
-    pair = statement.pair(0, 0)
-    if not statement.stance.mood.is_believed or statement.stance.obstacles:
-        return None
     if glossary.means(head.name, Concept.POLICY):
         return _gibbs(glossary, pair, head) or _epsilon_greedy(glossary, pair, head)
     return _soft_value(glossary, pair) if glossary.means(head.name, Concept.VALUE) else None

@@ -12,7 +12,17 @@ from bellcheck.audit.statement import Stance, Statement, locate, tidy_latex
 from bellcheck.documents import Formula
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, head_of
-from bellcheck.latex.syntax import Bracket, Chain, Dots, Node, Operator, Parsed, Sum, Unparsed
+from bellcheck.latex.syntax import (
+    Bracket,
+    Chain,
+    Dots,
+    Node,
+    Numeral,
+    Operator,
+    Parsed,
+    Sum,
+    Unparsed,
+)
 from bellcheck.latex.trees import factors_of, names_in, slots_of, stem, walk
 from bellcheck.meaning.conditions import SIGNS
 from bellcheck.notation import letters, mainly
@@ -108,6 +118,11 @@ def _statement(
     }
     tiny = len(walk(*members)) <= len(members) and not stance.claimed and borrowed is None
     stance = replace(stance, short=not formula.display and not is_substantial(chain))
+    # b(a | s) > 0 says that b covers another policy, or is soft.
+    chance = head_of(members[0]) and members[1:] == [Numeral("0")] and signs == {">"}
+    tiny = tiny or (bool(chance) and not stance.claimed)
+    if signs == {"←"} and stance.mood in (Mood.SUPPOSED, Mood.CONDITION):
+        stance = replace(stance, mood=Mood.ASSERTED)  # An assignment is no condition.
     obstacles["it is too short to tell from a condition"] = tiny and bool(signs & set("≤<≥>"))
     own = tuple(m for m in parsed.misprints if chain.span[0] <= m.span[0] <= chain.span[1] + 1)
     made = Statement(

@@ -248,6 +248,34 @@ def _ratios(site: Site) -> Iterator[Change]:
                 )
 
 
+def _directions(site: Site) -> Iterator[Change]:
+    """A transition that runs the other way: P(s | s', a), or P for its transpose."""
+    for name, call in uses_in(site.member):
+        if not mainly(name, Concept.TRANSITION):
+            continue
+        if call is not None and call.given and isinstance(call.items[0], Name):
+            one, other = call.items[0], call.given[0]
+            if isinstance(other, Name) and other.text == one.text:
+                patches = (one.span, site.source(other)), (other.span, site.source(one))
+                yield Change(patches, f"${site.source(one)}$ and ${site.source(other)}$ exchanged")
+        elif call is None and name.sup[-1:] and letters.TRANSPOSE.has(name.sup[-1]):
+            yield site.swap(name, spelled(replace(name, sup=name.sup[:-1])))
+        elif call is None and not any(mainly(n, Concept.STATE) for n in names_in(name)):
+            text = site.source(name)
+            yield site.swap(name, rf"({text})^\top" if name.sup else rf"{text}^\top")
+
+
+def _lost_weights(site: Site) -> Iterator[Change]:
+    """∇π is π ∇ log π, and not ∇ log π."""
+    for node in walk(site.member):
+        factors = factors_of(node)
+        for at in range(len(factors) - 3):
+            grad, log, law, call = factors[at : at + 4]
+            if is_operator(grad, "grad") and is_operator(log, "log") and isinstance(call, Bracket):
+                if isinstance(law, Name):
+                    yield site.prefix(grad, site.text[law.span[0] : call.span[1]])
+
+
 def _factors(site: Site) -> Iterator[Change]:
     """A factor or a log that the other side has and this one lost, or a log too many."""
     own = {text for node in walk(site.member) for text, _ in _called(site, node)}
@@ -335,7 +363,12 @@ def _operators(site: Site) -> Iterator[Change]:
 
 
 def _swaps(site: Site) -> Iterator[Change]:
-    swaps = {"argmax": ["max"], "argmin": ["min"], "max": ["min", r"arg\max"], "min": ["max"]}
+    swaps = {
+        "argmax": ["max", r"arg\min"],
+        "argmin": ["min", r"arg\max"],
+        "max": ["min", r"arg\max"],
+        "min": ["max"],
+    }
     for summed, _ in operands_in(site, "sum"):
         if len(summed.sub) == 1 and any(
             mainly(name, Concept.ACTION) for name in bound_names(summed)
@@ -542,6 +575,8 @@ def _coefficients(site: Site) -> Iterator[Change]:
             yield from (site.swap(node.below, f"{{{new}}}", is_typo=False) for new in shifts if new)
         if isinstance(node, Ratio) and isinstance(node.below, Name) and not node.below.sup:
             yield site.swap(node.below, f"{site.source(node.below)}^2", is_typo=False)
+        elif isinstance(node, Ratio) and names_in(node.below):
+            yield site.swap(node.below, f"{{({site.source(node.below)})^2}}", is_typo=False)
 
 
 def _labels(site: Site) -> Iterator[Change]:
@@ -589,6 +624,8 @@ KINDS: tuple[Kind, ...] = (
     brackets,
     _complements,
     _ratios,
+    _directions,
+    _lost_weights,
     _factors,
     _counter_swaps,
     _scales,
@@ -615,7 +652,7 @@ UNINTERPRETED_KINDS = (
     *(
         each
         for each in KINDS
-        if each not in (_conditions, _actions, _namesakes, _scales, _terms, _weights)
+        if each not in (_conditions, _actions, _directions, _namesakes, _scales, _terms, _weights)
     ),
     _coefficients,
     _labels,

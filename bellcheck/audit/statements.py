@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 
 from bellcheck import codes, notation
 from bellcheck.audit import (
+    averages,
     equations,
+    greedy_steps,
     known_forms,
+    recursions,
     results,
     uninterpreted,
     updates,
@@ -19,6 +22,7 @@ from bellcheck.audit.equations import DEFINING, Equation, is_argmax
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.steps import Judge
+from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
 from bellcheck.latex.syntax import Unparsed
@@ -50,6 +54,8 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         learnt = glossary = equations.as_named(glossary, statement, head)
     if statement.links[0].sign == "←":
         found[0], learnt = _update(glossary, statement, head, work)
+        if head is not None:
+            found[0] = _held_to_its_kind(glossary, statement, head, work, found[0])
     judge = Judge(glossary, statement, steps, work)
     if (
         head is not None
@@ -58,8 +64,7 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
     ):
         found[0], learnt = _equation(Equation(glossary, statement, head, work), judge)
         steps, defines = steps[1:], found[0].verdict is Verdict.DEFINITION
-        if found[0].verdict in (Verdict.DEFINITION, Verdict.UNCHECKED):
-            found[0] = known_forms.judged(glossary, statement, head) or found[0]
+        found[0] = _held_to_its_kind(glossary, statement, head, work, found[0])
         if defines:
             judge = Judge(learnt, statement, steps, work)
         judge.learnt = results.recorded(learnt, statement.pair(0, 0), {0: found[0]})
@@ -84,6 +89,38 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
     return Judgement(
         [found[step] for step in sorted(found)], worked.recorded(learnt, statement, found)
     )
+
+
+def _held_to_its_kind(
+    glossary: Glossary, statement: Statement, head: Head, work: Work, found: Finding
+) -> Finding:
+    """What was taken for a definition, or left open, may be of a kind that has a known form."""
+    stance, pair = statement.stance, statement.pair(0, 0)
+    if found.verdict not in (Verdict.DEFINITION, Verdict.UNCHECKED) or stance.short:
+        return found
+    if not stance.mood.is_believed or stance.obstacles:
+        return found
+    held = known_forms.judged(glossary, pair, head)
+    if glossary.means(head.name, Concept.POLICY):
+        return held or greedy_steps.judged(glossary, pair, head, work) or found
+    held = held or recursions.judged(glossary, pair, head, work)
+    return (
+        held
+        or _against_its_definition(glossary, pair, head, work)
+        or averages.judged(glossary, pair, head, work)
+        or found
+    )
+
+
+def _against_its_definition(
+    glossary: Glossary, pair: Statement, head: Head, work: Work
+) -> Finding | None:
+    """A second equation that is one edit from following is no new definition."""
+    derived = pair.stance.mood is not Mood.DEFINED and pair.links[0].sign == "="
+    if not derived or not glossary.defining(head.name):
+        return None
+    found = uninterpreted.failed(Trial(glossary, pair, work))
+    return found if found is not None and found.fix is not None else None
 
 
 def _in_example(

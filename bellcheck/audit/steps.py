@@ -178,6 +178,13 @@ class Judge:
         sound = [other for other in self.steps if other != step and self.best.holds(other)]
         yield self.best
         yield from (each for each in self.trial if False not in map(each.holds, sound))
+        # A long chain has more readings than are tried, so the step's own lead the way.
+        alone = () if self.trial.exhausted else self.alone(step)
+        for own in islice((each for each in alone if each.holds(0)), _MOST_SEARCHES):
+            picks = {**self.best.reading.made, **own.reading.made}
+            whole = next(iter(replace(self.trial, picks=picks)))
+            if False not in map(whole.holds, sound):
+                yield whole
 
     def _accepted(self, step: int, attempt: Attempt, defining: bool) -> Finding:
         found = wording.placed(self.statement, step, checked(attempt.claim(step)))
@@ -286,11 +293,20 @@ class Judge:
         found = self._unread(step) if failure is None else failure.finding()
         if failure is not None and found.verdict is Verdict.UNCHECKED and not failure.contested:
             if failure.stance.is_asserted and failure.misread and not failure.not_asserted:
-                found = uninterpreted.failed(failure.trial) or found
+                found = self._uninterpreted(step) or found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
             self.blame(step if slip and slip.member == 0 else step + 1)
         return found
+
+    def _uninterpreted(self, step: int) -> Finding | None:
+        def is_odd() -> bool:
+            if [link.sign for link in self.statement.links[step : step + 2]] != ["=", "="]:
+                return False
+            bridge = self.statement.pair(step, step + 1)
+            return uninterpreted.passed(self.glossary, bridge, cites=False) is not None
+
+        return uninterpreted.failed(self.alone(step), is_odd=is_odd)
 
     def _is_odd_one_out(self, step: int) -> bool:
         links = self.statement.links[step : step + 2]
@@ -329,4 +345,4 @@ class Judge:
                 return replace(
                     found, verdict=Verdict.MALFORMED, code=code, fix=slip.fix, focus=slip.focus
                 )
-        return uninterpreted.failed(trial) or found
+        return self._uninterpreted(step) or found

@@ -5,7 +5,7 @@ It is tried alone, then with the text's definitions, then with one of its earlie
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import chain, pairwise
@@ -128,6 +128,14 @@ def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Findin
     return replace(found, message=message, reading=tuple(reading))
 
 
+def refuted(glossary: Glossary, pair: Statement) -> Finding | None:
+    """The counterexample for arbitrary symbols, under the last of the provisos."""
+    claims = [each.opaque.claim for each in _by_definitions(glossary, pair, each=False)]
+    failing = [claim for claim in claims if glance(claim) is False]
+    found = checked(failing[-1]) if failing else None
+    return found if found is not None and found.verdict is Verdict.REFUTED else None
+
+
 def _is_probability(pair: Statement) -> bool:
     first = factors_of(pair.members[0])[0]
     return isinstance(first, Name) and (
@@ -159,8 +167,11 @@ def _may_rest_on_its_law(glossary: Glossary, pair: Statement) -> bool:
     )
 
 
-def failed(trial: Trial) -> Finding | None:
-    """A failure shows nothing, unless one edit stands between the step and an identity."""
+def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None:
+    """A failure shows nothing, unless one edit stands between the step and an identity.
+
+    `is_odd`: whether the members on either side of its right side agree.
+    """
     glossary, pair = trial.glossary, trial.statement
     if pair.premises or pair.sides or len(walk(*pair.members)) > _LARGEST:
         return None
@@ -196,7 +207,12 @@ def failed(trial: Trial) -> Finding | None:
         message = f"fails for arbitrary symbols, and one edit makes it true {_MEANING}"
         found = replace(found, message=message, fix=edit.fix, focus=edit.focus)
     algebra = any(_is_algebra(pair, each.opaque.claim) for each in (posed[0], posed[-1]))
-    evident = (search.slip is not None and not unfolded) or (edit is not None and algebra)
+    here = all(
+        each.origin.position.sections == glossary.position.sections and not each.unverified
+        for each in posed[-1].definitions
+    )
+    evident = (search.slip is not None and here) or (edit is not None and algebra)
+    evident = evident or (algebra and is_odd())
     if pair.stance.claimed or (
         evident and lawless and not glossary.raised_nearby(Property.ALTERED)
     ):

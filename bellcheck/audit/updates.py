@@ -191,7 +191,7 @@ def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
     name = statement.stance.name if statement.stance.name in ALGORITHMS else None
     near = slip or (
         not excused
-        and name
+        and (name or _is_plain(failure))
         and not glossary.raised(Property.VARIANT, Property.AVERAGED)
         and (otherwise or failure.search.best or _is_tabular(failure))
     )
@@ -211,9 +211,13 @@ def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
             message=f"{message}; {other.reason}",
         )
         return wording.advised(found, "the comment says so", other.directive)
-    if slip is not None or statement.stance.claimed or _is_plain(failure):
+    if (
+        slip is not None
+        or statement.stance.claimed
+        or (_is_plain(failure) and (name or failure.search.best))
+    ):
         return replace(found, code=codes.WRONG_UPDATE, message=message)
-    message = f"the text calls this {name}, but it does not settle at {aim}"
+    message = f"the text calls this {name}, but it does not settle at {aim}" if name else message
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
     return wording.advised(found, _IF_MEANT, Directive(TRUST))
 

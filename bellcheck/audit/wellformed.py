@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from bellcheck import codes, notation
-from bellcheck.audit import targets, wording
+from bellcheck.audit import discounting, targets, wording
 from bellcheck.audit.binding import Binder, Bindings, Occurrence, bindings, is_same
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.findings import Finding, Verdict
@@ -22,6 +22,7 @@ from bellcheck.latex.syntax import (
     Node,
     Numeral,
     Operator,
+    Product,
     Relation,
     Span,
     Sum,
@@ -32,6 +33,8 @@ from bellcheck.latex.trees import (
     factors_of,
     is_operator,
     names_in,
+    operators_in,
+    slots_of,
     spelled,
     uses_in,
     walk,
@@ -122,6 +125,55 @@ def _exchanged(side: Side) -> Iterator[Flaw]:
             if any(binder.name == rival.name for binder in side.own.binders):
                 other = spelled(rival.name)
                 yield _free(index.name, f"the other side has ${other}$, which is bound here")
+
+
+def _unaveraged(side: Side) -> Iterator[Flaw]:
+    """A function of s whose body weighs by chances, and leaves a state free all the same."""
+    head = head_of(side.statement.members[0])
+    if head is None or head.call is None or side.node is not side.statement.members[1]:
+        return
+    weighs = any(
+        side.glossary.means(name, Concept.TRANSITION) and (call is not None or len(name.sub) == 1)
+        for name, call in uses_in(side.node)
+    ) or any(b.operator.kind == "sum" and side.own.sort(b.name) is ACTION for b in side.own.binders)
+    states = [each for each in side.other.free if each.sort is STATE]
+    drawn = any(operators_in(side.node, kind) for kind in ("E", "int")) or Dots() in walk(side.node)
+    valued = side.glossary.means(head.name, *notation.TABLES, Concept.POLICY, Concept.OPERATOR)
+    if weighs and states and valued and not drawn and side.statement.links[0].sign != "←":
+        for index in filter(side.is_stray, side.own.free):
+            if index.sort is STATE and not index.name.sub:
+                name = spelled(index.name)
+                yield Flaw(f"${name}$ is free: no sum runs over it", index.name.span)
+
+
+def _renamed(side: Side) -> Iterator[Flaw]:
+    """A definition that uses none of its arguments, and as many others with their scripts."""
+    head = head_of(side.statement.members[0])
+    if head is None or head.call is None or side.node is not side.statement.members[1]:
+        return
+    slots = [each for each in slots_of(head.call) if isinstance(each, Name)]
+    names = set(names_in(side.node))
+    others = {
+        name.text for name in names if all(replace(s, text=name.text) in names for s in slots)
+    }
+    numbered = len(slots) > 1 and all(each.sub and not names_in(*each.sub) for each in slots)
+    if numbered and others and not names & set(slots):
+        yield Flaw(f"its argument ${spelled(slots[0])}$ is never used", slots[0].span)
+
+
+def _misassigned(side: Side) -> Iterator[Flaw]:
+    """X ← Y + α (… − Z), where two of the three are one estimate and the third is not."""
+    left = side.statement.members[0]
+    match side.node:
+        case Sum((kept, Product((*_, Bracket(items=(Sum((*_, old), (*_, "-")),))))), ("+", "+")):
+            if side.statement.links[0].sign != "←" or side.node is not side.statement.members[1]:
+                return
+            heads = [factors_of(each) for each in (left, kept, old)]
+            if len({each[1:] for each in heads}) == 1 and heads[0][1:]:
+                letters_ = [getattr(each[0], "text", "") for each in heads]
+                if len(set(letters_)) == 2 and letters_[0] != letters_[1]:
+                    odd = left if letters_[1] == letters_[2] else kept
+                    yield Flaw("this is not the estimate that the error is taken from", odd.span)
 
 
 def _lone_counters(side: Side) -> Iterator[Flaw]:
@@ -286,6 +338,9 @@ _CHECKS: tuple[Callable[[Side], Iterator[Flaw]], ...] = (
     _shadows,
     _escapes,
     _exchanged,
+    _unaveraged,
+    _renamed,
+    _misassigned,
     _lone_counters,
     _signatures,
     _memberships,
@@ -332,6 +387,10 @@ def flaw(glossary: Glossary, statement: Statement, step: int, *, holds: bool) ->
     if stance.short or stance.mood in (Mood.DENIED, Mood.ASKED):
         return None
     found = None if holds else next(_flaws(glossary, statement, step), None)
+    missteps = () if holds else discounting.missteps(glossary, statement.members[step + 1])
+    if found is None and (misstep := next(iter(missteps), None)):
+        code = codes.FREE_INDEX if misstep.breaks_dots else codes.SUSPECT_FORM
+        found = Flaw(misstep.message, misstep.node.span, code)
     if found is None and (misfit := targets.misfit(glossary, statement, step, holds=holds)):
         found = Flaw(misfit[0], misfit[1].span, codes.SUSPECT_FORM)
     if found is None:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bellcheck import notation
+from bellcheck.glossary.timelines import reward_indices
 from bellcheck.language.terms import ACTION, STATE, Sort
 from bellcheck.latex.syntax import (
     Bracket,
@@ -62,6 +63,8 @@ class Survey:
     start_laws: frozenset[str]  # As in d_μ, or s_0 ∼ μ.
     # 1 for a letter that multiplies entropies and divergences, −1 for one that divides them.
     weights: Mapping[str, int]
+    # For each section, how many formulas index a capital or a small reward in each way.
+    reward_indices: Mapping[int, Counter[tuple[bool, str]]]
     mentions: Mapping[str, int]  # How many formulas hold each spelling.
 
 
@@ -75,21 +78,26 @@ def survey(
     present = {at: frozenset(n.text for n in names_in(*each)) for at, each in members.items()}
     called = [name for name, call in uses if call is not None]
     rewards = [name for name in names if mainly(name, Concept.REWARD) and name.font != "bb"]
+    discount = _discount(names)
     return Survey(
         sorts=_sorts(uses),
-        discount=_discount(names),
+        discount=discount,
         letters=present,
         first_use={letter: at for at in sorted(present, reverse=True) for letter in present[at]},
         horizons=frozenset(at for at, each in members.items() if horizon_letter(*each)),
         parts=frozenset(_parts(names)),
         pays_costs=any(mainly(n, Concept.COST) and n.text.islower() for n in called)
         and not any(mainly(name, Concept.REWARD) for name in called),
-        minimises=_minimises(nodes),
+        minimises=_minimises(nodes, rewarded=bool(rewards) or Concept.REWARD in nouns),
         speaks_of_rewards=Concept.REWARD in nouns,
         lower_case_rewards=any(name.text.islower() and name.sub for name in rewards),
         policy_parameters=frozenset(_policy_parameters(uses)),
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
         weights=_weights(nodes),
+        reward_indices={
+            at: Counter(way for formula in each for way in reward_indices(formula, discount))
+            for at, each in sections.items()
+        },
         mentions=Counter(
             spelling
             for each in sections.values()
@@ -99,15 +107,15 @@ def survey(
     )
 
 
-def _minimises(nodes: Sequence[Node]) -> bool:
+def _minimises(nodes: Sequence[Node], *, rewarded: bool) -> bool:
     choices = [
         each.kind.removeprefix("arg")
         for node in set(nodes)
         for each in operators_in(node, "max", "min", "argmax", "argmin")
         if any(written_as(name, Concept.ACTION) for name in bound_names(each))
     ]
-    # A slip or two cannot vouch for themselves.
-    return choices.count("min") > 2 * choices.count("max") + 2
+    # A slip or two cannot vouch for themselves, where there are rewards to be had.
+    return choices.count("min") > 2 * choices.count("max") + 1 + rewarded
 
 
 def _weights(nodes: Sequence[Node]) -> dict[str, int]:

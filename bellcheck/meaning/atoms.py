@@ -53,6 +53,7 @@ from bellcheck.meaning import (
 from bellcheck.meaning.conditions import condition
 from bellcheck.meaning.expectation import expectation
 from bellcheck.meaning.problems import OutOfScope, Unreadable
+from bellcheck.meaning.reading import Index
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Mapping, Tensor, Value, entrywise, sorts_of
 from bellcheck.notation import Concept, conventions, letters, mainly, written_as
@@ -379,6 +380,8 @@ def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
         return entrywise(value, build.log if kind == "log" else build.exp), rest
     if kind == "grad":
         return _gradient(scope, operator, rest)
+    if kind in ("max", "min", "sum", "argmax", "argmin") and not operator.sub:
+        operator = _with_its_index(scope, operator, rest)
     if kind in ("max", "min") and not operator.sub:
         return _largest(scope, kind, rest[0]), rest[1:]
     if kind == "prod" and (end := _end_of_product(scope, operator, rest)) < len(rest):
@@ -389,6 +392,26 @@ def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
     if kind in folds.FOLDS or kind.startswith("arg"):
         return folds.fold(scope, operator, body), ()
     raise OutOfScope(f"the operator '{kind}' is not read", operator)
+
+
+def _with_its_index(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Operator:
+    """max Q(s', a') is over a', if that is the one action which nothing else has given a value."""
+    known = [index.node for index in scope.reading.free.values()]
+    known += [index.node for index in scope.bound.values() if isinstance(index, Index)]
+    known += [n for each in rest if isinstance(each, Operator) for n in bound_names(each)]
+    sorts = (STATE, ACTION) if operator.kind == "sum" else (ACTION,)
+    slots = (slot for _, call in uses_in(joined(rest)) for slot in slots_of(call))
+    open_ = {
+        each
+        for each in slots
+        if isinstance(each, Name) and each not in known and not each.sub
+        if indices.sort_of(scope, each) in sorts and (each.text.islower() or not scope.random)
+    }
+    listed = isinstance(rest[0], Bracket) and len(rest[0].items) > 1
+    if len(open_) != 1 or listed or not scope.reading.member:
+        return operator
+    scope.note(f"the {operator.kind} with no index is read as over ${spelled(*open_)}$")
+    return replace(operator, sub=tuple(open_))
 
 
 def _end_of_product(scope: Scope, operator: Operator, rest: Sequence[Node]) -> int:
@@ -416,6 +439,8 @@ def _largest(scope: Scope, kind: str, listed: Node) -> Value:
         items: Sequence[Node] = [body for body, _ in listed.rows]
     elif isinstance(listed, Bracket) and len(listed.items) > 1:
         items = listed.items
+    elif scope.reading.vectors and isinstance(whole := scope.read(listed), Tensor):
+        return build.fold(folds.FOLDS[kind], whole.axes, whole.entry)
     else:
         raise Unreadable("what this maximum ranges over is not written", listed)
     return (build.maximum if kind == "max" else build.minimum)(*map(scope.number, items))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from bellcheck.language import build
@@ -28,12 +28,33 @@ from bellcheck.language.terms import (
     multiply,
 )
 from bellcheck.language.traversal import free_symbols, free_vars, fresh, substitute, walk
+from bellcheck.latex import syntax
+from bellcheck.latex.trees import factors_of, unwrapped
 from bellcheck.meaning.problems import Misfit
 from bellcheck.meaning.times import constant, draws, linear, tidy
+from bellcheck.notation import letters
 
 
 class _NoPattern(Exception):
     pass
+
+
+def unnested(node: syntax.Sum) -> syntax.Sum:
+    """a + γ (b + γ (c + …)) with its brackets multiplied out, so that the pattern shows."""
+    *weights, last = factors_of(node.terms[-1])
+    if weights and isinstance(last, syntax.Dots):
+        return replace(node, terms=(*node.terms[:-1], last))
+    inner = unwrapped(last)
+    if not isinstance(inner, syntax.Sum) or node.signs[-1] != "+":
+        return node
+    if len(weights) != 1 or not letters.CONSTANTS.has(weights[0]):
+        return node
+    flat = unnested(inner)
+    if not isinstance(flat.terms[-1], syntax.Dots) or (flat is inner and len(inner.terms) > 2):
+        return node
+    weighted = (syntax.Product((*weights, *factors_of(term))) for term in flat.terms[:-1])
+    terms = (*node.terms[:-1], *weighted, flat.terms[-1])
+    return syntax.Sum(terms, node.signs[:-1] + flat.signs, span=node.span)
 
 
 def expand(

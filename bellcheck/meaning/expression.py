@@ -67,7 +67,9 @@ def interpret(node: Node, scope: Scope) -> Value:
                 raise Unreadable("a numeral is past the limit of 40 digits", node, codes.PAST_LIMIT)
             return as_term(Fraction(text))
         case Sum():
-            return _sum(scope, reach.regrouped(node, partial(reach.belongs, scope)))
+            return _sum(
+                scope, reach.regrouped(ellipses.unnested(node), partial(reach.belongs, scope))
+            )
         case Ratio(above, below):
             return combine(scope.read(above), scope.read(below), lambda x, y: x / y)
         case Root(body, None):

@@ -186,10 +186,21 @@ def _key(scope: Scope, name: Name) -> Hashable:
     if name.sub and sort in (STATE, ACTION) and not (name.primes or name.accent or name.sup):
         time = time_of(scope, name)
         if time is not None:
+            _refuse_second_letter(scope, name, sort)
             return "drawn", sort, time
     if name.sub and sort is OUTCOME and (time := time_of(scope, name)) is not None:
         return "drawn", sort, tidy(time - reward_lag(scope))
     return "index", spelled(name)
+
+
+def _refuse_second_letter(scope: Scope, name: Name, sort: Sort) -> None:
+    """x_t beside z_t is another variable, though both are written like states."""
+    timed = (each for each in names_in(*scope.reading.nodes) if each.sub and each.font != "cal")
+    for other in timed if not scope.within else ():
+        if other.text.lower() != name.text.lower() and sort_of(scope, other) is sort:
+            raise Unreadable(
+                f"${name.text}$ and ${other.text}$ cannot both be the {sort.name}", name
+            )
 
 
 def _moment(scope: Scope, name: Name, key: Hashable) -> Term | None:

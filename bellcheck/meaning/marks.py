@@ -11,7 +11,7 @@ from bellcheck.latex.trees import is_word, spelled, unwrapped
 from bellcheck.meaning import indices, policies
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.scope import Scope
-from bellcheck.notation import SCALARS, Concept, letters, mainly
+from bellcheck.notation import SCALARS, TABLES, Concept, letters, mainly
 
 
 @dataclass
@@ -51,6 +51,8 @@ def marks_of(scope: Scope, name: Name, *, starts: bool = False) -> Marks:
             marks.parameter = script
         elif glossary.means(script, Concept.MODEL) and isinstance(script, Name):
             marks.model = script
+        elif script in name.sup and letters.COPIES.has(script) and mainly(name, *TABLES):
+            marks.labels.append(spelled(script))
         elif _is_member(scope, script):
             marks.members += script.factors if isinstance(script, Product) else [script]
         elif indices.is_integer(scope, script) and marks.clock is None:

@@ -14,7 +14,7 @@ from bellcheck.language.mdp import GAMMA, MDP, RewardForm, discounted, episodic
 from bellcheck.language.terms import ACTION, ONE, OUTCOME, STATE, Interval, Symbol, Table, Term, Var
 from bellcheck.language.traversal import free_symbols
 from bellcheck.latex.syntax import Bracket, Name, Product
-from bellcheck.latex.trees import bare, names_in, spelled
+from bellcheck.latex.trees import bare, names_in, operators_in, spelled
 from bellcheck.meaning import setting
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Need
@@ -40,6 +40,8 @@ def need_reward_form(scope: Scope, form: str) -> None:
 def reward_form(scope: Scope) -> str:
     known: str | None = scope.reading.facts.get(Need.REWARD_FORM)
     if known is None and scope.glossary.reward_form == "s":
+        if any(operators_in(node, "grad") for node in scope.reading.nodes):
+            return "sa"  # A reward that no action moves would hide a lost term.
         return "sa" if scope.reading.generalise("the rewards") else "s"
     return known or scope.glossary.reward_form
 

@@ -278,7 +278,8 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
     if call is None and name.font == "bold" and name.text.isupper() and not said:
         raise Unreadable(f"${spelling}$ is not defined, and may be a matrix", name)
     constant = name.text.islower() or scope.glossary.means(name, *notation.SCALARS)
-    if call is None and scope.random and (scripts or not constant):
+    weighs = reading.offset is not None and scope.glossary.means(name, Concept.STEP_SIZE)
+    if call is None and scope.random and (scripts or not constant) and not weighs:
         raise Unreadable(f"${spelling}$ is not defined, and may be random", name)
     return _function(scope, name, label, nodes) if nodes else scalar(scope, name)
 

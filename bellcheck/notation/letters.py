@@ -69,6 +69,8 @@ LITERAL_SCRIPTS = letters("V v Q q R r C M τ ∞ ⊤")
 # Constants that are never called.
 CONSTANTS = letters("α β γ λ ε κ ζ σ")
 TEMPERATURES = letters("α β λ η τ")  # What weighs an entropy or a divergence.
+RATES = letters("α β λ η τ ρ")  # What weighs the two ends of an average.
+COPIES = letters("A B")  # The two tables of a double estimator.
 MEAN = letters("mean Mean avg")
 NORMAL = letters("N")
 TANH = letters("tanh \\tanh")

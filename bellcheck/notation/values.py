@@ -38,6 +38,7 @@ ROWS = (
         _OF_PAIR,
         lambda use: use.name.font != "cal" and (use.arity >= 2 or use.marked),
     ),
+    Row("small advantages", C.ADVANTAGE, "a", _OF_PAIR, lambda use: use.arity == 2 and use.marked),
     Row(
         "advantages along a trajectory",
         C.ADVANTAGE,

@@ -65,8 +65,11 @@ def phrase_from(words: Sequence[Word], start: int) -> Phrase:
     at = start
     while kind_at(words, at) in (Class.NOT, Class.NEUTRAL):
         at += 1
-    determined = kind_at(words, at) in DETERMINERS
-    at, end, has_noun = at + determined, start, False
+    determined = int(kind_at(words, at) in DETERMINERS)
+    # "Arbitrary" is a whole phrase, and "any two" one determiner.
+    end = at + 1 if kind_at(words, at) is Class.ANY else start
+    determined += (kind_at(words, at), kind_at(words, at + 1)) == (Class.ANY, Class.INDEFINITE)
+    at, has_noun = at + determined, False
     while (kind := kind_at(words, at)) is not None:
         joins = kind in (Class.COMMA, Class.AND, Class.DEFINITE) and not has_noun and at > start
         if joins and kind_at(words, at + 1) not in (Class.ADJECTIVE, Class.NEUTRAL, Class.NOUN):

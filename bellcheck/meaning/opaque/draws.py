@@ -159,6 +159,32 @@ def with_named_laws(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ..
     return tuple(_means(node, partial(_under_its_law, said)) for node in nodes)
 
 
+def with_gaussian_policy(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """Where the text draws the action from N(m, v), log π is the logarithm of that density."""
+    drawn = (each for each in glossary.drawn if mainly(each.name, Concept.ACTION))
+    laws = {each.name: factors_of(each.law) for each in drawn if _gaussian_of(each.law)}
+
+    def change(node: Node) -> Node | None:
+        factors = list(factors_of(node))
+        for at in range(len(factors) - 2):
+            log, policy, call = factors[at : at + 3]
+            if (
+                is_operator(log, "log")
+                and mainly(policy, Concept.POLICY)
+                and isinstance(call, Bracket)
+            ):
+                for action in (
+                    each for each in slots_of(call) if isinstance(each, Name) and each in laws
+                ):
+                    normal, moments = laws[action]
+                    assert isinstance(moments, Bracket)
+                    factors[at + 1 : at + 3] = normal, Bracket("(", (action,), moments.items)
+                    return joined(factors)
+        return None
+
+    return tuple(rewritten(node, change) for node in nodes)
+
+
 def _count_of(nodes: Sequence[Node]) -> Name | None:
     """The one letter up to which sums run from 1."""
     ends = [limits(each) for node in nodes for each in operators_in(node, "sum")]

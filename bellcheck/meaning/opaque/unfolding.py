@@ -23,6 +23,7 @@ from bellcheck.latex.trees import (
     uses_in,
     walk,
 )
+from bellcheck.meaning.opaque.draws import with_gaussian_policy
 from bellcheck.meaning.opaque.standard import with_policy_means, written_out
 from bellcheck.notation import Concept, letters, mainly, written_as
 
@@ -37,27 +38,30 @@ def unfoldings(
     glossary: Glossary, nodes: Sequence[Node]
 ) -> Iterator[tuple[tuple[Node, ...], tuple[Definition, ...]]]:
     """The nodes as they are, then with one definition written out, all but one, and all."""
-    nodes = with_policy_means(nodes)
+    nodes = with_gaussian_policy(glossary, with_policy_means(nodes))
     yield tuple(nodes), ()
     nodes = written_out(glossary, nodes)  # Before a law in a divergence loses its name.
     found = _applicable(glossary, nodes)[:_MOST_ALONE]
     for definition in found if len(found) > 1 else ():
-        yield tuple(_unfolded(node, definition) for node in nodes), (definition,)
+        yield tuple(written_out_once(node, definition) for node in nodes), (definition,)
     for kept in found if len(found) > 2 else ():
         others = tuple(each for each in found if each is not kept)
-        yield written_out(glossary, [reduce(_unfolded, others, node) for node in nodes]), others
+        yield (
+            written_out(glossary, [reduce(written_out_once, others, node) for node in nodes]),
+            others,
+        )
     for definition in found:
         if any(
             name.text == definition.head.name.text
             for name in names_in(definition.body or definition.head.name)
         ):
-            yield (_unfolded(nodes[0], definition), *nodes[1:]), (definition,)
+            yield (written_out_once(nodes[0], definition), *nodes[1:]), (definition,)
     used: tuple[Definition, ...] = ()
     for _ in range(_DEEPEST):
         # One that has its own symbol in it is written out once.
         fresh = [d for d in _applicable(glossary, nodes) if d not in used or not _recurs(d)]
         for definition in fresh[:_MOST_AT_ONCE]:
-            nodes = written_out(glossary, [_unfolded(node, definition) for node in nodes])
+            nodes = written_out(glossary, [written_out_once(node, definition) for node in nodes])
             used = tuple(dict.fromkeys((*used, definition)))
         if not fresh or len(walk(*nodes)) > _LARGEST:
             return
@@ -167,7 +171,7 @@ def _solved(slot: Node, use: Node | None) -> tuple[Node, Node | None]:
     return slot, Bracket("(", (use,), silent=True) if isinstance(use, Sum) else use
 
 
-def _unfolded(node: Node, definition: Definition) -> Node:
+def written_out_once(node: Node, definition: Definition) -> Node:
     def change(part: Node) -> Node | None:
         if not isinstance(part, Product | Name):
             return None
