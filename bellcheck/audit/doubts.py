@@ -52,7 +52,7 @@ class Doubts:
             said = glossary.entry(replace(name, text=name.text.upper()))
             if said is not None and Property.ALTERED in said.properties:
                 yield f"${spelled(name)}$ may be a value of what {said.origin.where} introduces"
-        for doubt in self.on(Ground.REDEFINED):
+        for doubt in self.on(Ground.REDEFINED, Ground.PASSED_OVER):
             if doubt.name and not glossary.means(doubt.name, *notation.TABLES):
                 yield doubt.reason
         topic = glossary.raised_nearby(Property.VARIANT)
@@ -94,7 +94,9 @@ class Doubts:
     def of_reading(self) -> Iterator[str]:
         """Why a failure that no slip explains shows nothing."""
         glossary = self.glossary
-        yield from (doubt.reason for doubt in self.on(Ground.GUESS, Ground.REDEFINED))
+        yield from (
+            doubt.reason for doubt in self.on(Ground.GUESS, Ground.REDEFINED, Ground.PASSED_OVER)
+        )
         yield from (doubt.reason for doubt in self.on(Ground.USE_ALONE))
         estimates = {name.text for name in self.reading.estimates.values()}
         for each in hypotheses.relevant(glossary, self.members):

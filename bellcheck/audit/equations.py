@@ -16,6 +16,7 @@ from bellcheck.audit.trial import Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Definition, Entry, Extent, Glossary, Head
 from bellcheck.glossary.comments import TRUST, Directive
+from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.survey import model_tag
 from bellcheck.latex.syntax import Bracket, Cases, Matrix, Name, Node, Numeral, Slice, Sum
 from bellcheck.latex.trees import (
@@ -110,6 +111,13 @@ class Equation:
         return any(stem(name) == stem(own) and name.sup == own.sup for name in names_in(self.body))
 
     @property
+    def takes_a_step(self) -> bool:
+        """θ_{t+1} = θ_t + α g is an update, however many others the text has had."""
+        first = self.body.terms[0] if isinstance(self.body, Sum) else None
+        own = isinstance(first, Name) and stem(first) == stem(self.head.name)
+        return own and self.head.call is None and is_parameter(self.head.name)
+
+    @property
     def _says_it_defines(self) -> bool:
         return (
             self.statement.links[0].sign in DEFINING or self.statement.stance.mood is Mood.DEFINED
@@ -187,7 +195,8 @@ class Equation:
         statement, name = self.statement, self.head.name
         trial = Trial(glossary, statement.pair(0, 0), self.work, most=_READINGS)
         read = (each for each in trial if not isinstance(each.members[1], Unreadable))
-        reading = (next(read, None) or next(iter(trial))).reading
+        first = next(read, None)
+        reading = (first or next(iter(trial))).reading
         # A standard symbol gets its meaning back in the next section; so does a bare π.
         local = self._concept in (*_VALUES, Concept.RETURN) or name == letters.PI
         extent = Extent.CHAPTER if local else Extent.DOCUMENT
@@ -209,6 +218,7 @@ class Equation:
             reading.sorts(),
             unverified=unverified or any(misprint.doubtful for misprint in statement.misprints),
             announced=announced,
+            understood=first is not None or self._is_recursive,
             up_to_scale=statement.links[0].sign == "∝",
         )
         return glossary.with_definition(made)

@@ -38,6 +38,7 @@ from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     is_operator,
+    mentions,
     names_in,
     scripts_of,
     slots_of,
@@ -266,7 +267,13 @@ def _directions(site: Site) -> Iterator[Change]:
 
 
 def _lost_weights(site: Site) -> Iterator[Change]:
-    """∇π is π ∇ log π, and not ∇ log π."""
+    """∇π is π ∇ log π, and a sum over a condition weighs it by its chance."""
+    for total, first in operands_in(site, "sum"):
+        conditions = (c for n in walk(site.member) for c in getattr(n, "given", ()))
+        for each in (c for c in conditions if c.span[0] > total.span[1]):
+            if any(mentions(each, index) for index in bound_names(total)):
+                chances = (n for n in names_in(site.member) if mainly(n, Concept.TRANSITION))
+                yield site.prefix(first, f"{next(chances, letters.PROBABILITY).text}({site.source(each)})")
     for node in walk(site.member):
         factors = factors_of(node)
         for at in range(len(factors) - 3):
@@ -570,6 +577,9 @@ def _coefficients(site: Site) -> Iterator[Change]:
             yield site.swap(first, "", is_typo=False)
         if isinstance(node, Name | Bracket) and node.sup == (Numeral("2"),):
             yield site.swap(node.sup[0], "1", is_typo=False)
+        if _is_counter(node):
+            shifts = (_shifted(node, step) for step in (1, -1))
+            yield from (site.swap(node, f"({new})", is_typo=False) for new in shifts)
         if isinstance(node, Ratio) and all(map(_is_counter, names_in(node.below))):
             shifts = (_shifted(node.below, step) for step in (1, -1))
             yield from (site.swap(node.below, f"{{{new}}}", is_typo=False) for new in shifts if new)

@@ -117,7 +117,8 @@ def _against_its_definition(
 ) -> Finding | None:
     """A second equation that is one edit from following is no new definition."""
     derived = pair.stance.mood is not Mood.DEFINED and pair.links[0].sign == "="
-    if not derived or not glossary.defining(head.name):
+    earlier = glossary.defining(head.name)[:1]
+    if not derived or not earlier or stem(head.name) in results.stems(earlier[0].body or head.name):
         return None
     found = uninterpreted.failed(Trial(glossary, pair, work))
     return found if found is not None and found.fix is not None else None
@@ -160,11 +161,19 @@ def _formed(judge: Judge, step: int, found: Finding) -> Finding:
     return replace(flaw, fix=fix, reading=found.reading, symbols=found.symbols)
 
 
+def _measures_information(equation: Equation) -> bool:
+    """A divergence, an entropy or a mutual information is held to the usual one."""
+    name, call = equation.head.name, equation.head.call
+    if divergence_kind(name) is Concept.KL:
+        return True
+    lettered = mainly(name, Concept.ENTROPY) or letters.INFORMATION.has(name)
+    entropies = any(mainly(each, Concept.ENTROPY) for each in names_in(equation.body))
+    return lettered and call is not None and (entropies or bool(operators_in(equation.body, "log")))
+
+
 def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
     glossary, statement = equation.glossary, equation.statement
-    if divergence_kind(equation.head.name) is Concept.KL and not glossary.defining(
-        equation.head.name
-    ):
+    if _measures_information(equation) and not glossary.defining(equation.head.name):
         found = judge.finding(0)
         if found.verdict is not Verdict.UNCHECKED:
             return found, glossary
@@ -172,6 +181,9 @@ def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
         return judge.finding(0), equation.registered(
             glossary, None
         ) if equation.row is None else glossary
+    if equation.takes_a_step:
+        shown = uninterpreted.passed(glossary, statement.pair(0, 0))
+        return shown or _update(glossary, statement, equation.head, equation.work)[0], glossary
     if equation.is_new():
         # An equation that says that it follows, and does, introduces nothing.
         follows = statement.stance.mood is not Mood.DEFINED and statement.links[0].sign == "="

@@ -22,7 +22,7 @@ from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Chain, Link
 from bellcheck.latex.trees import spelled, stem
 from bellcheck.meaning.opaque import differing_parts
-from bellcheck.meaning.problems import Misfit, SortClash, Unreadable
+from bellcheck.meaning.problems import Ground, Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import MOST_READINGS, TEXT_SAYS, Work, convention_for, told
 from bellcheck.meaning.value_functions import ANY, UNMARKED
 from bellcheck.notation import Property, conventions, mainly
@@ -206,6 +206,8 @@ class Judge:
         if reading.supposed:
             lines = ", ".join(dict.fromkeys(each.origin.where for each in reading.supposed))
             found = replace(found, message=f"{found.message}, given what is supposed at {lines}")
+        for doubt in (each for each in reading.doubts if each.ground is Ground.PASSED_OVER):
+            found = replace(found, message=f"{found.message}; {doubt.reason}")
         habits = self.glossary.habits
         drift = [
             f"here {told(q, reading.made[q])}; earlier,{told(q, habits[q]).removeprefix(q)}"

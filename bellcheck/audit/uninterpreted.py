@@ -34,6 +34,7 @@ from bellcheck.latex.trees import (
     names_outside_scripts,
     operators_in,
     stem,
+    uses_in,
     walk,
 )
 from bellcheck.meaning.information import divergence_kind
@@ -44,6 +45,7 @@ from bellcheck.refuter import glance
 T = TypeVar("T")
 _MEANING = "whatever its symbols mean"
 _MOST_NEW_SYMBOLS = 2  # That one slip can put on one side alone.
+_MOST_RESULTS = 1
 _LARGEST = 160  # Nodes of a step in which a slip is sought.
 
 
@@ -139,7 +141,7 @@ def refuted(glossary: Glossary, pair: Statement) -> Finding | None:
 def _is_probability(pair: Statement) -> bool:
     first = factors_of(pair.members[0])[0]
     return isinstance(first, Name) and (
-        mainly(first, Concept.TRANSITION) or bool(divergence_kind(first))
+        mainly(first, Concept.TRANSITION, Concept.ENTROPY) or letters.INFORMATION.has(first) or bool(divergence_kind(first))
     )
 
 
@@ -160,7 +162,8 @@ def _may_rest_on_its_law(glossary: Glossary, pair: Statement) -> bool:
     """Independence and the Markov property make true what fails for an arbitrary law."""
     unnamed = any(not each.sub for member in pair.members for each in operators_in(member, "E"))
     drawn = any(mentions(member, draw.name) for draw in glossary.drawn for member in pair.members)
-    return (unnamed and (drawn or Property.IID in glossary.topics)) or any(
+    listed = any(letters.LAWS.has(n) and n.sub and not call for n, call in uses_in(*pair.members))
+    return listed or (unnamed and (drawn or Property.IID in glossary.topics)) or any(
         is_operator(head, "Var") or (is_operator(head, "E", "Pr") and getattr(call, "given", ()))
         for node in walk(*pair.members)
         for head, call in pairwise(factors_of(node))
@@ -175,6 +178,21 @@ def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None
     glossary, pair = trial.glossary, trial.statement
     if pair.premises or pair.sides or len(walk(*pair.members)) > _LARGEST:
         return None
+    if (found := _failed(trial, is_odd)) is not None:
+        return found
+    # Or between the step and what follows from the equations before it.
+    usable = [each for each in results.usable(glossary, pair) if each.sides != pair.members]
+    earlier = {own: each for each in usable if (own := _as_definition(glossary, each))}
+    for own, result in list(earlier.items())[:_MOST_RESULTS]:
+        doubted = replace(own, unverified=result.standing is Standing.UNCHECKED)
+        found = _failed(replace(trial, glossary=glossary.with_definition(doubted)), bool)
+        if found is not None and found.fix is not None:
+            return replace(found, message=f"{found.message}, given {result.origin.where}")
+    return None
+
+
+def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
+    glossary, pair = trial.glossary, trial.statement
     posed = [e for e in _by_definitions(glossary, pair) if glance(e.opaque.claim) is not None]
     if not posed or _holding(posed):
         return None
@@ -194,6 +212,8 @@ def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None
     edit = search.slip or (None if is_bound else search.best)
     lawless = not _may_rest_on_its_law(glossary, pair)
     means = any(operators_in(member, "E", "int") for member in pair.members)
+    # Whether a maximum and a minimum commute rests on what they are taken of.
+    lawless = lawless and not all(operators_in(pair.members[0], kind) for kind in ("max", "min"))
     rearranges = lawless and (not means or pair.stance.claimed) and _is_algebra(pair, plain)
     if edit is None and not rearranges:
         return None
@@ -212,6 +232,7 @@ def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None
         for each in posed[-1].definitions
     )
     evident = (search.slip is not None and here) or (edit is not None and algebra)
+    evident = evident and not any(each.unverified for each in posed[-1].definitions)
     evident = evident or (algebra and is_odd())
     if pair.stance.claimed or (
         evident and lawless and not glossary.raised_nearby(Property.ALTERED)

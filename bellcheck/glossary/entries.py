@@ -79,6 +79,7 @@ class Definition:
 
     `picks` are the conventions under which it was made.
     `unverified`: it may be misprinted or misread, so a failure that rests on it proves little.
+    `understood`: some reading gave its body a meaning.
     `announced`: the text says that it is a definition.
     `up_to_scale`: the body is only proportional to the distribution that it defines.
     """
@@ -91,6 +92,7 @@ class Definition:
     unverified: bool = False
     up_to_scale: bool = False
     announced: bool = False
+    understood: bool = True
 
     @property
     def where(self) -> str:

@@ -24,6 +24,7 @@ from bellcheck.latex.syntax import (
     Relation,
 )
 from bellcheck.latex.trees import (
+    bare,
     bound_names,
     factors_of,
     is_plain_bracket,
@@ -134,6 +135,11 @@ def _name(scope: Scope, name: Name, rest: Sequence[Node], uncalled: bool) -> Tak
     following = rest[0] if rest else None
     if (special := _special(scope, name, rest)) is not None:
         return special
+    steps = scope.glossary.means(name, Concept.STEP_SIZE) and name.text != scope.glossary.discount
+    if scope.reading.offset is not None and steps and name.sub:
+        # However it is scheduled, it is some number between 0 and 1.
+        called = following is not None and _is_call(scope, following)
+        return symbols.scalar(scope, bare(name)), rest[called:]
     table = scope.bound.get(("table", spelled(name)))
     if table is not None:
         return table, rest
@@ -150,7 +156,8 @@ def _name(scope: Scope, name: Name, rest: Sequence[Node], uncalled: bool) -> Tak
     call = None
     if isinstance(following, Bracket) and not uncalled and _takes_call(scope, name, following):
         call = following
-    value, took = symbols.symbol(scope, name, call)
+    again = call is not None and bool(rest[1:]) and _is_call(scope, rest[1])
+    value, took = symbols.symbol(scope.but(is_called=again), name, call)
     if call is None or not took:
         return value, rest
     return _scripted(scope, value, call), rest[1:]
@@ -292,7 +299,8 @@ def _special(scope: Scope, name: Name, rest: Sequence[Node]) -> Taken | None:
             return _scripted(scope, _ones(scope), Bracket("(", (), sup=name.sup)), rest
     kind = information.divergence_kind(name)
     if kind is not None and bracket is not None and not name.accent:
-        value = information.divergence(scope, kind, name, bracket)
+        called = bool(rest[1:]) and _is_call(scope, rest[1])
+        value = information.divergence(scope.but(is_called=called), kind, name, bracket)
         return _scripted(scope, value, bracket), rest[1:]
     if isinstance(following, Name):
         for definition in scope.glossary.defining(following):

@@ -50,6 +50,11 @@ def matching(scope: Scope, name: Name, call: Bracket | None, *, lenient: bool) -
     return sorted(found, key=lambda match: sum(use is None for _, use in match[1]))
 
 
+def binds(scope: Scope, pairs: Pairs) -> bool:
+    """Whether each parameter is a letter or a count."""
+    return all(isinstance(slot, Name) or indices.is_integer(scope, slot) for slot, _ in pairs)
+
+
 def _omits_a_count(scope: Scope, definition: Definition, pairs: Pairs) -> bool:
     """V is not the iterate V_k that the document defines."""
     left_out = (slot for slot, given in pairs if given is None and isinstance(slot, Name | Sum))

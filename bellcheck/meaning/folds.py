@@ -54,6 +54,7 @@ from bellcheck.latex.trees import (
     is_word,
     names_in,
     operators_in,
+    parts,
     scripts_of,
     slots_of,
     spelled,
@@ -138,7 +139,10 @@ def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
 
 
 def _counts(scope: Scope, operator: Operator, name: Name) -> bool:
-    if indices.sort_of(scope, name) is None and operator.sup and not mainly(name, Concept.REWARD):
+    limit = operator.sub[0]
+    ordered = isinstance(limit, Relation) and set(limit.signs) <= set("<≤>≥")
+    bounded = operator.sup or (ordered and any(indices.is_integer(scope, m) for m in parts(limit)))
+    if indices.sort_of(scope, name) is None and bounded and not mainly(name, Concept.REWARD):
         if not indices.is_integer(scope, name) and isinstance(operator.sub[0], Relation):
             scope.reading.need(indices.sort_fact(scope, name.text), INTEGER)
     if not indices.is_integer(scope, name):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from bellcheck.language import build
-from bellcheck.language.terms import ACTION, ONE, Term
+from bellcheck.language.terms import ACTION, ONE, Term, Var
 from bellcheck.latex.syntax import Bracket, Name, Node, Product
 from bellcheck.latex.trees import factors_of, names_in, spelled
 from bellcheck.meaning import indices, policies, tensors
@@ -16,6 +18,8 @@ from bellcheck.notation import Concept, Property, conventions, letters, letters_
 def _law(scope: Scope, node: Node) -> Value:
     """Here π(s), and π(a | s) with a free a, stand for the whole law at s."""
     match factors_of(node):
+        case (Name() as name, Bracket(items=(dot, state))) if letters.is_placeholder(dot):
+            node = Product((name, Bracket("(", (dot,), (state,))))
         case (Name() as name, Bracket(items=(item,), given=given)) if policies.may_be_policy(
             scope, name
         ):
@@ -24,12 +28,24 @@ def _law(scope: Scope, node: Node) -> Value:
     return scope.but(wants_action=False).read(node)
 
 
-def entropy(scope: Scope, name: Name, call: Bracket | None) -> Term:
+def _at_the_state(scope: Scope, states: Sequence[Var], value: Term) -> Value:
+    """That of whole policies is a function of the state, or under a mean its value at that mean's."""
+    whole = tensors.vector(states, value)
+    bound = scope.state is not None and scope.state in scope.bound.values()
+    if isinstance(whole, Tensor) and scope.state is not None and bound and not scope.is_called:
+        return whole.at([scope.state.term])
+    return whole
+
+
+def entropy(scope: Scope, name: Name, call: Bracket | None) -> Value:
+    if call is not None and len(call.items) == len(call.given) == 1:  # H(π | s)
+        at = Bracket("(", (letters.DOT,), call.given)
+        call = Bracket("(", (Product((call.items[0], at)),))
     law = _law(scope, call.items[0]) if call is not None and len(call.items) == 1 else None
-    if not isinstance(law, Tensor) or len(law.axes) != 1 or (call is not None and call.given):
+    if not isinstance(law, Tensor) or len(law.axes) > 2 or (call is not None and call.given):
         raise Unreadable("the argument of this entropy is not understood", name)
     scope.explain(spelled(name), "the entropy")
-    return -build.kl(law.axes, law.entry, ONE)
+    return _at_the_state(scope, law.axes[:-1], -build.kl(law.axes[-1], law.entry, ONE))
 
 
 def divergence_kind(name: Name) -> Concept | None:
@@ -40,7 +56,7 @@ def divergence_kind(name: Name) -> Concept | None:
     return next((k for k in kinds if any(word in labels for word in letters_for(k))), None)
 
 
-def divergence(scope: Scope, kind: Concept, name: Name, bracket: Bracket) -> Term:
+def divergence(scope: Scope, kind: Concept, name: Name, bracket: Bracket) -> Value:
     sides, labels = [*bracket.items, *bracket.versus], "".join(n.text for n in names_in(name))
     worst = any(word in labels for word in letters.LARGEST)
     if len(sides) != 2 or bracket.given:
@@ -48,15 +64,16 @@ def divergence(scope: Scope, kind: Concept, name: Name, bracket: Bracket) -> Ter
     if worst:
         sides = [policies.named_in(scope, [side]) or side for side in sides]
     shape, first, second = tensors.aligned(*(_law(scope, side) for side in sides))
-    if shape is None or len(shape.axes) != 1 + worst:
+    if shape is None or len(shape.axes) not in (1 + worst, 2):
         raise Unreadable("the arguments of this divergence are not understood", bracket)
     scope.explain(spelled(name), f"the {kind}" + " at the worst state" * worst)
     over = shape.axes[-1]
     if kind is Concept.KL:
-        return build.max_over(shape.axes[:-1], build.kl(over, first, second))
-    return build.max_over(
-        shape.axes[:-1], total_variation(scope, build.l1_norm(over, first - second))
-    )
+        value = build.kl(over, first, second)
+    else:
+        value = total_variation(scope, build.l1_norm(over, first - second))
+    states = shape.axes[:-1]
+    return build.max_over(states, value) if worst else _at_the_state(scope, states, value)
 
 
 def total_variation(scope: Scope, l1_norm: Term) -> Term:

@@ -152,6 +152,7 @@ def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table 
     glossary, key, names = scope.glossary, spelled(whole), names_in(*scope.reading.nodes)
     said = frozenset() if entry is None else entry.properties | entry.denied
     tied = said & {Property.ARBITRARY, Property.BEHAVIOUR} or (entry and entry.denied & _GREEDY)
+    tied = tied and not (entry and Property.EPSILON_GREEDY in entry.properties)
     soft = letters.EPSILON in names
     topics = (
         (Property.EPSILON_GREEDY, Property.NEARLY_GREEDY)

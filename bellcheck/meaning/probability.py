@@ -24,6 +24,8 @@ from bellcheck.notation import Concept, Property, conventions, letters, mainly
 
 
 def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
+    if call is None and len(name.sub) == 1 and letters.SAMPLES.has(name.sub[0]):
+        raise Unreadable(f"what ${spelled(name)}$ is the chance of is not known", name)
     marks = marks_of(scope, name, starts=True)
     refuse_labels(marks, name)
     if call is None or marks.members:

@@ -48,6 +48,7 @@ class Ground(Enum):
 
     GUESS = auto()  # Nothing in the text or the field fixes how this is read.
     REDEFINED = auto()  # An equation that was not understood may have changed its meaning.
+    PASSED_OVER = auto()  # Its definition was not understood, so it has its usual meaning.
     ALTERED = auto()  # The text changes a symbol or a range, in a way that was not understood.
     USE_ALONE = auto()  # The symbol was never introduced, so it is taken to be arbitrary.
     PARTLY_READ = auto()  # The text says more of it than was understood.

@@ -40,6 +40,7 @@ class Scope:
     wants_action: bool = False
     is_operand: bool = False
     operand_follows: bool = False
+    is_called: bool = False  # A state follows in brackets, as in KL(π ‖ π′)[s].
     meets_parameters: bool = False  # After θᵀ.
     under_limit: bool = False
     numeric_parameters: bool = False  # θ is a number, as in a toy example.

@@ -170,6 +170,10 @@ def _definition(
         head = definition.head
         if row is not None and call is not None and outcomes.named_by(definition.body):
             continue
+        if row is not None and not (definition.understood and definitions.binds(scope, pairs)):
+            reason = f"${spelled(head.name)}$ ({definition.where}), whose definition was not read"
+            scope.doubt(Ground.PASSED_OVER, f"it takes the usual meaning of {reason}", name)
+            continue
         # r(s, a) is the mean reward, whatever the document has said of a sample r.
         if row is not None and head.operand is None and head.call is None and call is not None:
             if not tabular:
@@ -278,8 +282,7 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
     if call is None and name.font == "bold" and name.text.isupper() and not said:
         raise Unreadable(f"${spelling}$ is not defined, and may be a matrix", name)
     constant = name.text.islower() or scope.glossary.means(name, *notation.SCALARS)
-    weighs = reading.offset is not None and scope.glossary.means(name, Concept.STEP_SIZE)
-    if call is None and scope.random and (scripts or not constant) and not weighs:
+    if call is None and scope.random and (scripts or not constant):
         raise Unreadable(f"${spelling}$ is not defined, and may be random", name)
     return _function(scope, name, label, nodes) if nodes else scalar(scope, name)
 

@@ -71,6 +71,7 @@ CONSTANTS = letters("α β γ λ ε κ ζ σ")
 TEMPERATURES = letters("α β λ η τ")  # What weighs an entropy or a divergence.
 RATES = letters("α β λ η τ ρ")  # What weighs the two ends of an average.
 COPIES = letters("A B")  # The two tables of a double estimator.
+INFORMATION = letters("I")
 MEAN = letters("mean Mean avg")
 NORMAL = letters("N")
 TANH = letters("tanh \\tanh")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 
@@ -19,6 +20,7 @@ from bellcheck.latex.syntax import (
 )
 from bellcheck.latex.trees import is_operator, names_in, rewritten, walk
 from bellcheck.notation import Concept, mainly
+from bellcheck.notation.arrays import collapsed
 from bellcheck.notation.letters import (
     CURRENCY,
     EXPECTATION,
@@ -29,11 +31,17 @@ from bellcheck.notation.letters import (
     WHOLE_NUMBERS,
 )
 
+# <f, g> where an operand must stand. One character for one keeps every span.
+_ANGLES = re.compile(r"((?:^|[=+\-&(]|\\\\|\\leq?|\\geq?)\s*)<([^<>=,]+,[^<>=,]+)>")
+
 
 @lru_cache(maxsize=2048)
 def parse_formula(text: str) -> Parsed:
-    parsed = parse(text)
-    chains = (replace(c, members=tuple(map(_respelled, c.members))) for c in parsed.chains)
+    parsed = parse(_ANGLES.sub(r"\1⟨\2⟩", text) if "<" in text else text)
+    chains = (
+        replace(c, members=tuple(_respelled(collapsed(m)) for m in c.members))
+        for c in parsed.chains
+    )
     return replace(parsed, chains=tuple(map(_with_its_sign, chains)))
 
 

@@ -415,7 +415,7 @@ def _topics(words: Sequence[Word], introductions: Sequence[Introduction]) -> fro
         negated = any(each.kind is Class.NOT for each in words[max(at - _FEW_WORDS, 0) : at])
         if word.property is not None and not negated:
             raised.add(word.property)
-    return frozenset(raised).difference(*tied)
+    return frozenset(raised).difference(*(each - {Property.EPSILON_GREEDY} for each in tied))
 
 
 def _unread_condition(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from bellcheck.documents import Block, Document, Formula, Heading, Prose
 from bellcheck.latex.syntax import Name, Parsed
+from bellcheck.notation import Concept
 from bellcheck.prose.vocabulary import PIECE, Class, Word, vocabulary
 
 _MARKS = {
@@ -15,6 +16,7 @@ _MARKS = {
     **dict.fromkeys(".!。！", Class.STOP),
 }
 _QUESTION_MARKS = "?？"
+_BEFORE_NOUNS = (Class.DEFINITE, Class.INDEFINITE, Class.ADJECTIVE, Class.NOUN, Class.NEUTRAL)
 _BREAK = "\n\n"
 # Blocks whose suppositions end with them. A proof goes on with its theorem's.
 _ENCLOSING = frozenset({"theorem", "example", "exercise", "algorithm"})
@@ -157,6 +159,9 @@ def _split(pieces: Sequence[_Piece]) -> Iterator[tuple[list[Word], bool]]:
             follows = after_display or (bool(words) and words[-1].kind is Class.COMMA)
             chooses = any(each.kind in (Class.LET, Class.DEMAND) for each in words)
             word = replace(word, kind=Class.HENCE if follows and not chooses else Class.SUCH)
+        if word.kind is Class.SETTING:
+            named = bool(words) and words[-1].kind in _BEFORE_NOUNS
+            word = Word(Class.NOUN, word.text, Concept.MODEL) if named else replace(word, kind=Class.DEMAND)
         introduced = bool(words) and words[-1].kind is Class.COLON
         parted = broken and not (piece.display or after_display or introduced)
         starts = ended or parted or (after_display and piece.capital)

@@ -31,6 +31,7 @@ class Class(StrEnum):
     SUCH = auto()
     SO = auto()  # A consequence after a comma, and else a condition.
     DEMAND = auto()
+    SETTING = auto()  # A noun for the model after its modifiers, and else a demand.
     THEN = auto()
     HENCE = auto()
     BUT = auto()

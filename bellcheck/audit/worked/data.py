@@ -62,11 +62,17 @@ def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
     # G_0 = R_1 + γ R_2 says where a return ends, which is a claim.
     rewards = any(mainly(n, Concept.REWARD) and n.sub and not c for n, c in _quantities(right))
     return (
-        (named or has_decimals(right) or names_an_entry(right))
+        (named or has_decimals(right) or (names_an_entry(right) and _has_a_coefficient(right)))
         and (not step or not is_particular(glossary, left))
         and is_particular(glossary, right)
         and not rewards
     )
+
+
+def _has_a_coefficient(node: Node) -> bool:
+    """As 1 + γ V(s_2) has, and as the start value V(s_0) has not."""
+    scripts = {id(each) for name in names_in(node) for each in walk(*name.sub, *name.sup)}
+    return any(isinstance(each, Numeral) and id(each) not in scripts for each in walk(node))
 
 
 def _may_become(symbols: Node, numbers: Node) -> bool:

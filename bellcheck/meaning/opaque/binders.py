@@ -185,7 +185,7 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
             known = [law for law in laws if law is not None]
             if not any(name.sub for name in names) or _is_one_step(names, known, operand):
                 return _drawn(at, names, known, operand)
-    chance, at = at.var("ω", _CHANCE), replace(at, fixed=_constants(operator, operand))
+    chance, at = at.var("ω", _CHANCE), replace(at, fixed=_constants(operator, operand) | _variables(at))
     # Which indices the mean binds is not known, so none that it names keeps its outer value.
     named = {spelled(name) for name in bound_names(operator) if draws}
     inner = replace(at, bound={k: v for k, v in at.bound.items() if k not in named})
@@ -228,6 +228,11 @@ def _constants(operator: Node, operand: Node) -> frozenset[str]:
     plain = (n for n in loose if n not in random and n.text.islower() and not n.primes)
     drawn = (Concept.REWARD, Concept.RETURN, Concept.TD_ERROR, Concept.RATIO, Concept.TRAJECTORY)
     return frozenset(spelled(replace(n, sup=())) for n in plain if not mainly(n, *drawn))
+
+
+def _variables(at: Place) -> frozenset[str]:
+    """What a derivative is taken in is not drawn."""
+    return frozenset(map(spelled, at.step.usage.variables))
 
 
 def _moves_with(step: Step, operator: Operator, given: Sequence[Node]) -> frozenset[str] | None:

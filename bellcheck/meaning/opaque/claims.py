@@ -70,7 +70,7 @@ def opaque_claims(
     signs = [sign, *([] if given is None else [given.sign])]
     nodes = tuple(map(functions.with_the_number_pi, nodes))
     written = standard.written_out(glossary, nodes)
-    variants = [nodes, written]
+    variants = [nodes, written, standard.written_out(glossary, standard.with_listed_laws(nodes))]
     with suppress(Unreadable):
         variants.append(draws.with_named_laws(glossary, written))
     for sides in dict.fromkeys(variants):

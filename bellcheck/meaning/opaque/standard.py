@@ -113,6 +113,35 @@ def _by_values(nodes: Sequence[Node]) -> Sequence[Node]:
     return [rewritten(node, change) for node in nodes] if whole else nodes
 
 
+def with_listed_laws(nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """Σ_{i=1}^n p_i x_i as Σ_z p(z) x(z), where p is a law and n the number of its values."""
+    sums = [each for node in nodes for each in operators_in(node, "sum")]
+    counters = {name for each in sums for name in bound_names(each)}
+    ranges = {limits(each) for each in sums}
+    numbered = [n for n in names_in(*nodes) if len(n.sub) == 1 and n.sub[0] in counters]
+    if len(ranges) != 1 or not any(letters.LAWS.has(n) and n.text.islower() for n in numbered):
+        return tuple(nodes)
+    ends = ranges.pop()
+    if (ends and ends[0] != Numeral("1")) or not all(map(letters.SAMPLES.has, counters)):
+        return tuple(nodes)
+    values = {each: replace(letters.SAMPLE, primes=at) for at, each in enumerate(sorted(counters, key=spelled))}
+
+    def spelled_out(node: Node) -> Node:
+        if node in sums and isinstance(node, Operator):
+            return Operator("sum", tuple(values[name] for name in bound_names(node)))
+        if node in numbered and isinstance(node, Name) and isinstance(place := node.sub[0], Name):
+            entry = Product((replace(node, sub=(), sup=()), Bracket("(", (values[place],))))
+            return Bracket("(", (entry,), sup=node.sup, silent=not node.sup)
+        size = Product((Operator("sum", (replace(letters.SAMPLE, primes=len(values)),)), Numeral("1")))
+        return Bracket("(", (size,), silent=True)
+
+    def change(node: Node) -> Node | None:
+        return spelled_out(node) if node in (*sums, *numbered, *(ends or ())[1:]) else None
+
+    made = tuple(rewritten(node, change) for node in nodes)
+    return tuple(nodes) if counters & set(names_in(*made)) else made
+
+
 def _of_variables(call: Bracket) -> Node | None:
     """H(X, Y | Z), the entropy of random variables."""
     listed = (*call.items, *call.given)
@@ -136,6 +165,11 @@ def _standard(
     sides = [*call.items, *call.versus]
     if mainly(name, Concept.ENTROPY) and not name.sub and (entropy := _of_variables(call)):
         return 1, entropy
+    if letters.INFORMATION.has(name) and len(call.items) == len(call.params) == 1 and not name.sub:
+        whole = replace(call, params=(), sup=())
+        parts = [_of_variables(each) for each in (whole, replace(whole, given=(*call.params, *call.given)))]
+        if parts[0] is not None and parts[1] is not None:
+            return 1, Sum((parts[0], Bracket("(", (parts[1],))), ("+", "-"))
     if call.given:
         return None
     derives = any(operators_in(node, "grad") for node in nodes)

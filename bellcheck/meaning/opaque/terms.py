@@ -170,10 +170,7 @@ def _may_act(at: Place, factors: Sequence[Node]) -> bool:
     if id(call) in step.usage.transposes:
         return True
     if isinstance(first, Bracket):
-        return any(
-            _may_be_a_matrix(at, n) and (n.font or n.sup) and not n.sub
-            for n in names_in(*first.items)
-        )
+        return _holds_a_matrix(at, first)
     random = bool(at.chances) and isinstance(first, Name) and not (first.font or first.sup)
     if not _may_be_a_matrix(at, first) or _is_called(factors) or random:
         return False
@@ -181,6 +178,14 @@ def _may_act(at: Place, factors: Sequence[Node]) -> bool:
     usual = written_as(first, Concept.OPERATOR, Concept.TRANSITION, Concept.POLICY_SET)
     several = any(_may_be_a_matrix(at, each) for each in factors[1:])
     return usual or several or bool(first.font or first.sup) or is_word(first)
+
+
+def _holds_a_matrix(at: Place, bracket: Bracket) -> bool:
+    """The size of a set, or a norm, is a number whatever is in it."""
+    bars = (n for n in walk(bracket) if isinstance(n, Bracket) and n.kind in "|‖")
+    measured = set(map(id, names_in(*bars)))
+    inside = (name for name in names_in(*bracket.items) if id(name) not in measured)
+    return any(_may_be_a_matrix(at, n) and (n.font or n.sup) and not n.sub for n in inside)
 
 
 def _may_be_a_matrix(at: Place, node: Node) -> bool:
@@ -331,6 +336,8 @@ def _bracket(at: Place, bracket: Bracket) -> Value:
         square = vectors.squared_norm(at, bracket) if bracket.sup == (Numeral("2"),) else None
         return _raised(at, vectors.norm(at, bracket), bracket) if square is None else square
     groups = bracket.kind in "([{|" and len(slots_of(bracket)) == 1
+    if groups and not bracket.sub and bracket.sup and letters.POSITIVE.has(bracket.sup[0]):
+        return build.maximum(replace(at, positive=False).number(items[0]), 0)
     if not groups or bracket.sub or bracket.primes or bracket.closer or not _has_power(at, bracket):
         return _atom(at, bracket)
     if bracket.kind == "|" and isinstance(items[0], Name):
@@ -344,8 +351,7 @@ def _has_power(at: Place, bracket: Bracket) -> bool:
     """Whether its superscript, if it has one, is read."""
     if not bracket.sup or at.step.linear:
         return True
-    inside = names_in(*bracket.items)
-    matrices = any(_may_be_a_matrix(at, n) and (n.font or n.sup) and not n.sub for n in inside)
+    matrices = _holds_a_matrix(at, bracket)
     marks = any(letters.STAR.has(top) or letters.SIGNED_PARTS.has(top) for top in bracket.sup)
     return not (matrices or marks or id(bracket) in at.step.usage.transposes)
 

@@ -137,7 +137,9 @@ def _numbers(nodes: Sequence[Node]) -> Iterator[Node]:
                 yield from (above, below)
             case Product(factors):
                 pairs = zip(factors, (*factors[1:], None), strict=True)
-                yield from (each for each, after in pairs if not isinstance(after, Bracket))
+                yield from (
+                    each for each, after in pairs if not isinstance(after, Bracket) or after.silent
+                )
 
 
 def _atoms(node: Node) -> list[Node]:
