@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from bellcheck import codes, notation
-from bellcheck.audit import results, uninterpreted, wording
+from bellcheck.audit import iterates, results, uninterpreted, wording
 from bellcheck.audit.checking import checked
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
@@ -17,6 +17,7 @@ from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial, is_idle, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
+from bellcheck.glossary.comments import obeying
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Chain, Link
@@ -91,6 +92,7 @@ class Judge:
                 self.learnt, self.statement.pair(step, step), cites=self._is_open(step)
             )
             or self._under_last_condition(step)
+            or self._as_iterates(step)
             or self._without_definitions(step)
             or self._by_its_parts(step)
         )
@@ -125,6 +127,17 @@ class Judge:
         link = Link(said.sign, (0, 0), None)
         supposed = Hypothesis(Chain(said.sides, (link,), (0, 0)), said.text, said.origin)
         return self._anew(self.glossary.with_hypothesis(supposed), pair).as_read(0)
+
+    def _as_iterates(self, step: int) -> Finding | None:
+        """In a text on value iteration, V_k is its iterate unless something says otherwise."""
+        pair = self.statement.pair(step, step)
+        if self.best.holds(step) is not False:
+            return None
+        for told, name in iterates.rules(self.glossary, pair, self.best.reading):
+            found = self._anew(obeying(self.glossary, told, name), pair).as_read(0)
+            if found is not None:
+                return replace(found, message=f"{found.message}, for the iterates of {name}")
+        return None
 
     def _is_open(self, step: int) -> bool:
         """Whether it has something arbitrary or unknown, of which an earlier result may speak."""

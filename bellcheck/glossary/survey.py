@@ -57,7 +57,7 @@ class Survey:
     parts: frozenset[tuple[Concept, str]]
     pays_costs: bool  # It has c(s, a), and no reward.
     minimises: bool  # Nearly all of its choices among actions are minima.
-    speaks_of_rewards: bool  # In words.
+    nouns: frozenset[Concept]  # What its sentences speak of.
     lower_case_rewards: bool  # It has r_t.
     policy_parameters: frozenset[str]
     start_laws: frozenset[str]  # As in d_μ, or s_0 ∼ μ.
@@ -89,7 +89,7 @@ def survey(
         pays_costs=any(mainly(n, Concept.COST) and n.text.islower() for n in called)
         and not any(mainly(name, Concept.REWARD) for name in called),
         minimises=_minimises(nodes, rewarded=bool(rewards) or Concept.REWARD in nouns),
-        speaks_of_rewards=Concept.REWARD in nouns,
+        nouns=frozenset(nouns),
         lower_case_rewards=any(name.text.islower() and name.sub for name in rewards),
         policy_parameters=frozenset(_policy_parameters(uses)),
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),

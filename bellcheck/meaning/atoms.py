@@ -22,6 +22,7 @@ from bellcheck.latex.syntax import (
     Operator,
     Product,
     Relation,
+    Sum,
 )
 from bellcheck.latex.trees import (
     bare,
@@ -329,6 +330,9 @@ def _bracket(scope: Scope, bracket: Bracket, rest: Sequence[Node]) -> Value:
         if isinstance(item, Name) and symbols.is_operator(scope.but(operand_follows=True), item):
             value, _ = _name(scope, item, [letters.VALUE], True)
             return _scripted(scope, value, bracket)
+    if scope.reading.offset is not None and _is_mask(item):
+        scope.note("it is checked for a step that does not end the episode")
+        return as_term(1)
     value = scope.read(item)
     if bracket.kind == "‖" or (bracket.kind == "|" and bracket.sub):
         return _scripted(scope, _norm(scope, bracket, value), replace(bracket, sub=()))
@@ -336,6 +340,16 @@ def _bracket(scope: Scope, bracket: Bracket, rest: Sequence[Node]) -> Value:
         if scope.choose("bars around a vector are", ("taken entry by entry", "a norm")) == "a norm":
             return _scripted(scope, _norm(scope, bracket, value), bracket)
     return _scripted(scope, entrywise(value, abs) if bracket.kind == "|" else value, bracket)
+
+
+def _is_mask(node: Node) -> bool:
+    """1 − done, or ¬done."""
+    match node:
+        case Sum((Numeral("1"), flag), ("+", "-")):
+            return letters.DONE.has(flag)
+        case Product((sign, flag)):
+            return letters.NOT.has(sign) and letters.DONE.has(flag)
+    return False
 
 
 def _counted_sort(scope: Scope, node: Node) -> Sort | None:

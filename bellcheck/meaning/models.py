@@ -185,7 +185,7 @@ def optimising(scope: Scope, model: MDP) -> MDP:
         options = (
             ["min"] if paid or (written and glossary.raised(Property.MINIMISED)) else ["min", "max"]
         )
-    elif glossary.raised(Property.COSTS) and not glossary.survey.speaks_of_rewards:
+    elif glossary.raised(Property.COSTS) and Concept.REWARD not in glossary.survey.nouns:
         options = ["min", "max"]  # Its costs have the letter of rewards.
     if glossary.survey.minimises:
         options = ["min"]

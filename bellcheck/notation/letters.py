@@ -72,6 +72,7 @@ TEMPERATURES = letters("α β λ η τ")  # What weighs an entropy or a divergen
 RATES = letters("α β λ η τ ρ")  # What weighs the two ends of an average.
 COPIES = letters("A B")  # The two tables of a double estimator.
 INFORMATION = letters("I")
+DONE = letters("d done terminal terminated")  # 1 at the end of an episode.
 MEAN = letters("mean Mean avg")
 NORMAL = letters("N")
 TANH = letters("tanh \\tanh")

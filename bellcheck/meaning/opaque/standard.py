@@ -29,6 +29,7 @@ from bellcheck.latex.trees import (
     rewritten,
     scripts_of,
     slots_of,
+    spelled,
     unwrapped,
     uses_in,
 )
