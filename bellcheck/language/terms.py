@@ -12,43 +12,95 @@ not taken. An instance on which a claim is undefined says nothing about the clai
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import MISSING, Field, FrozenInstanceError, dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias
-from weakref import WeakValueDictionary
+from typing import Any, Literal, TypeAlias, TypeVar, dataclass_transform
+from weakref import ref
+
+from bellcheck.lazy import lazy
+
+T = TypeVar("T")
 
 
 class ClaimError(ValueError):
     """A term or claim that is not well formed."""
 
 
-_NODES: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+class _Entry(ref[Any]):
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+_NODES: dict[tuple[Any, ...], _Entry] = {}
+
+
+def _forget(entry: _Entry, nodes: dict[tuple[Any, ...], _Entry] = _NODES) -> None:
+    if nodes.get(entry.key) is entry:
+        del nodes[entry.key]
 
 
 class _Interned(type):
+    __match_args__: tuple[str, ...]
+    __dataclass_fields__: dict[str, Field[Any]]
+
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        known = None if kwargs else _NODES.get((cls, *args))
-        if known is not None:
+        names = cls.__match_args__
+        if kwargs or len(args) != len(names):
+            args += tuple(
+                kwargs.pop(n) if n in kwargs else cls._default(n) for n in names[len(args) :]
+            )
+            if kwargs or len(args) != len(names):
+                raise TypeError(f"{cls.__name__} takes ({', '.join(names)})")
+        key = (cls, *args)
+        entry = _NODES.get(key)
+        if entry is not None and (known := entry()) is not None:
             return known
-        made = super().__call__(*args, **kwargs)
-        return _NODES.setdefault((cls, *vars(made).values()), made)
+        made: Any = object.__new__(cls)  # type: ignore[arg-type]
+        made.__dict__.update(zip(names, args))  # noqa: B905
+        entry = _NODES[key] = _Entry(made, _forget)
+        entry.key = key
+        return made
+
+    def _default(cls, name: str) -> Any:
+        default = cls.__dataclass_fields__[name].default
+        if default is MISSING:
+            raise TypeError(f"{cls.__name__} needs its {name}")
+        return default
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass_transform(frozen_default=True, eq_default=False)
+def _node(cls: type[T]) -> type[T]:
+    """Only the fields: generating each class's own methods would slow every start."""
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    return dataclass(init=False, repr=False, eq=False)(cls)
+
+
+@_node
 class Node(metaclass=_Interned):
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={getattr(self, name)!r}" for name in self.__match_args__)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
+
+    def __delattr__(self, name: str) -> None:
+        raise FrozenInstanceError(f"cannot delete field {name!r}")
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Sort(Node):
     """REAL, INTEGER, or a finite non-empty set: of any size, unless `members` names them all."""
 
     name: str
     members: tuple[str, ...] = ()
 
-    @property
+    @lazy
     def finite(self) -> bool:
         return self is not REAL and self is not INTEGER
 
@@ -63,13 +115,11 @@ PARAMETER = Sort("parameter")  # A coordinate of θ.
 
 
 class Term(Node):
-    @property
+    @lazy
     def sort(self) -> Sort:
         """REAL, INTEGER or a finite sort. An integer may stand wherever a real may."""
-        known: Sort | None = vars(self).get("_sort")
-        if known is None:
-            known = vars(self)["_sort"] = _sort_of(self)
-        return known
+        rule = _SORTS.get(type(self))
+        return REAL if rule is None else rule(self)
 
     def __add__(self, other: Value) -> Term:
         return add(self, other)
@@ -123,12 +173,12 @@ class Term(Node):
 Value: TypeAlias = Term | int | Fraction
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Number(Term):
     value: Fraction
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Var(Term):
     """An index of a finite sort, or an integer. Free in a claim, an integer is any n ≥ 0."""
 
@@ -136,7 +186,7 @@ class Var(Term):
     over: Sort
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Member(Term):
     """One of the named members of a sort."""
 
@@ -144,7 +194,7 @@ class Member(Term):
     position: int
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Interval(Node):
     """Each entry lies between the ends; None is no bound."""
 
@@ -154,7 +204,7 @@ class Interval(Node):
     open_high: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Distribution(Node):
     """Entries are nonnegative and sum to one over the last `over` arguments."""
 
@@ -167,7 +217,7 @@ class Table(Node):
 
     name: str
 
-    @property
+    @lazy
     def sorts(self) -> tuple[Sort, ...]:
         if isinstance(self, Symbol):
             return self.takes
@@ -175,8 +225,8 @@ class Table(Node):
         return tuple(param.over for param in self.params)
 
     def __call__(self, *args: Value) -> Term:
-        terms = tuple(as_term(arg) for arg in args)
-        given = tuple(term.sort for term in terms)
+        terms = tuple([arg if isinstance(arg, Term) else _number(arg) for arg in args])
+        given = tuple([term.sort for term in terms])
         if given != self.sorts:
             wanted, got = (", ".join(sort.name for sort in each) for each in (self.sorts, given))
             raise ClaimError(f"{self.name} takes ({wanted}), not ({got})")
@@ -186,7 +236,7 @@ class Table(Node):
 Role: TypeAlias = Literal["", "transition", "reward", "policy", "start", "discount"]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Symbol(Table):
     """An arbitrary table: a claim speaks of every way to fill it within `domain`.
 
@@ -202,7 +252,7 @@ class Symbol(Table):
     role: Role = ""
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Function(Table):
     """A named abbreviation. The body may mention variables, and `At`, of the place of use."""
 
@@ -211,7 +261,7 @@ class Function(Table):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Recursive(Table):
     """Defined by recursion on its integer parameters; in the body, `unknown` is itself."""
 
@@ -221,7 +271,7 @@ class Recursive(Table):
     unknown: Symbol
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class FixedPoint(Table):
     """The only table over finite sorts that equals its body, in which `unknown` is itself."""
 
@@ -231,23 +281,23 @@ class FixedPoint(Table):
     unknown: Symbol
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Apply(Term):
     table: Table
     args: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Add(Term):
     terms: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Multiply(Term):
     factors: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Power(Term):
     """0⁰ is 1. An exponent that is not an integer needs a base that is not negative."""
 
@@ -255,13 +305,13 @@ class Power(Term):
     exponent: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Builtin(Term):
     name: Literal["abs", "log", "exp", "max", "min"]
     args: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class If(Term):
     condition: Condition
     then: Term
@@ -271,7 +321,7 @@ class If(Term):
 Fold: TypeAlias = Literal["sum", "product", "max", "min"]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Reduce(Term):
     """A fold over a finite sort."""
 
@@ -280,7 +330,7 @@ class Reduce(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Series(Term):
     """A fold over the integers first..last; `last` None makes it an infinite sum.
 
@@ -294,7 +344,7 @@ class Series(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class ArgMax(Term):
     """Of the maximisers of `body`, the first of those with the largest `preference`.
 
@@ -306,7 +356,7 @@ class ArgMax(Term):
     preference: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Limit(Term):
     """The limit as the integer `var` grows."""
 
@@ -314,7 +364,7 @@ class Limit(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Derivative(Term):
     """The derivative of `body` in the scalar symbol `step`, which it binds, at step = 0."""
 
@@ -322,7 +372,7 @@ class Derivative(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class At(Term):
     """The trajectory's state, action or signal at a time.
 
@@ -334,7 +384,7 @@ class At(Term):
     time: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Process(Node):
     """How a trajectory unfolds. Each table may take the time t as an extra first argument.
 
@@ -348,7 +398,7 @@ class Process(Node):
     signals: tuple[Table, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Expect(Term):
     """The mean of `body` over trajectories that are in `state` at `time`, and take `action`.
 
@@ -380,7 +430,7 @@ class Condition(Node):
 Sign: TypeAlias = Literal["=", "<=", "<", ">=", ">"]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Compare(Condition):
     """Members of a finite sort are compared with "=" only."""
 
@@ -389,7 +439,7 @@ class Compare(Condition):
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Proportional(Condition):
     """left = c · right at every value of the finite variables `over`, for one c > 0."""
 
@@ -398,22 +448,22 @@ class Proportional(Condition):
     over: tuple[Var, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class And(Condition):
     parts: tuple[Condition, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Or(Condition):
     parts: tuple[Condition, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Not(Condition):
     part: Condition
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class ForAll(Condition):
     """Over a finite sort, or over every integer n ≥ 0."""
 
@@ -449,7 +499,7 @@ def add(*values: Value) -> Term:
     for term in map(_numeric, values):
         for part in term.terms if isinstance(term, Add) else (term,):
             if isinstance(part, Number):
-                constant += part.value
+                constant = constant + part.value if constant else part.value
             else:
                 terms.append(part)
     if constant or not terms:
@@ -464,7 +514,7 @@ def multiply(*values: Value) -> Term:
     for term in map(_numeric, values):
         for part in term.factors if isinstance(term, Multiply) else (term,):
             if isinstance(part, Number):
-                constant *= part.value
+                constant = part.value if constant == 1 else constant * part.value
             else:
                 factors.append(part)
     if constant != 1 or not factors:
@@ -486,22 +536,30 @@ def power(base: Value, exponent: Value) -> Term:
     return Power(base, exponent)
 
 
-def _sort_of(term: Term) -> Sort:
-    match term:
-        case Number(value):
-            return INTEGER if value.denominator == 1 else REAL
-        case Var(_, sort) | Member(sort, _) | At(sort, _):
-            return sort
-        case Apply(Symbol(result=sort), _):
-            return sort
-        case Apply(Function(body=body), _):
-            return body.sort
-        case Apply(Recursive(unknown=unknown), _):
-            return unknown.result
-        case Add(parts) | Multiply(parts) | Builtin("abs" | "max" | "min", parts):
-            return INTEGER if all(part.sort is INTEGER for part in parts) else REAL
-        case If(_, then, otherwise):
-            return then.sort if then.sort is otherwise.sort else REAL
-        case ArgMax(var, _, _):
-            return var.over
-    return REAL
+def _common_sort(parts: tuple[Term, ...]) -> Sort:
+    for part in parts:
+        if part.sort is not INTEGER:
+            return REAL
+    return INTEGER
+
+
+def _result_of(table: Table) -> Sort:
+    if isinstance(table, Symbol):
+        return table.result
+    if isinstance(table, Function):
+        return table.body.sort
+    return table.unknown.result if isinstance(table, Recursive) else REAL
+
+
+_SORTS: dict[type, Callable[[Any], Sort]] = {
+    Number: lambda term: INTEGER if term.value.denominator == 1 else REAL,
+    Var: lambda term: term.over,
+    Member: lambda term: term.of,
+    At: lambda term: term.of,
+    Apply: lambda term: _result_of(term.table),
+    Add: lambda term: _common_sort(term.terms),
+    Multiply: lambda term: _common_sort(term.factors),
+    Builtin: lambda term: REAL if term.name in ("log", "exp") else _common_sort(term.args),
+    If: lambda term: term.then.sort if term.then.sort is term.otherwise.sort else REAL,
+    ArgMax: lambda term: term.var.over,
+}

@@ -55,18 +55,25 @@ def _parts(node: Node) -> dict[str, Any]:
     return {name: getattr(node, name) for name in names}
 
 
-def _nodes_in(value: Any) -> tuple[Node, ...]:
-    items = value if isinstance(value, tuple) else (value,)
-    return tuple(item for item in items if isinstance(item, Node) and not isinstance(item, Sort))
+def _nodes_at(node: Node, names: tuple[str, ...]) -> tuple[Node, ...]:
+    """The nodes, other than sorts, that these fields hold."""
+    found: list[Node] = []
+    for name in names:
+        value = getattr(node, name)
+        if type(value) is not tuple:
+            if isinstance(value, Node) and type(value) is not Sort:
+                found.append(value)
+        elif value and isinstance(value[0], Node) and type(value[0]) is not Sort:
+            found += value
+    return tuple(found)
 
 
 def children(node: Node) -> tuple[Node, ...]:
-    if isinstance(node, Symbol | Var):
-        return ()
-    known: tuple[Node, ...] | None = vars(node).get("_children")
+    kept = node.__dict__
+    known: tuple[Node, ...] | None = kept.get("_children")
     if known is None:
-        found = (child for value in _parts(node).values() for child in _nodes_in(value))
-        known = vars(node)["_children"] = tuple(found)
+        names = () if isinstance(node, Symbol | Var) else node.__match_args__
+        known = kept["_children"] = _nodes_at(node, names)
     return known
 
 
@@ -83,33 +90,43 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def bound_by(node: Node) -> tuple[Node, ...]:
-    if isinstance(node, Expect):
+    if type(node) is Expect:
         return (TRAJECTORY,)
-    holders, _ = _BINDERS.get(type(node), ((), ()))
-    return tuple(each for name in holders for each in _nodes_in(getattr(node, name)))
+    return _nodes_at(node, _BINDERS[type(node)][0]) if type(node) in _BINDERS else ()
 
 
 def free(node: Node) -> tuple[Node, ...]:
     """The free variables and symbols, and TRAJECTORY if an `At` is free, in order of first use."""
-    if isinstance(node, Var | Symbol):
+    known: tuple[Node, ...] | None = node.__dict__.get("_free")
+    if known is not None:
+        return known
+    kind = type(node)
+    if kind is Var or kind is Symbol:
         return (node,)
-    known: tuple[Node, ...] | None = vars(node).get("_free")
-    if known is None:
-        holders, scoped = _BINDERS.get(type(node), ((), ()))
+    found: list[Node] = [TRAJECTORY] if kind is At else []
+    if kind in _BINDERS:
+        holders, scoped = _BINDERS[kind]
         bound = bound_by(node)
-        found: dict[Node, None] = {TRAJECTORY: None} if isinstance(node, At) else {}
-        for name, value in _parts(node).items():
-            if name not in holders:
-                for child in _nodes_in(value):
-                    for each in free(child):
-                        if name not in scoped or each not in bound:
-                            found[each] = None
-        known = vars(node)["_free"] = tuple(found)
+        for name in node.__match_args__:
+            for child in () if name in holders else _nodes_at(node, (name,)):
+                inside = free(child)
+                found += (
+                    [each for each in inside if each not in bound] if name in scoped else inside
+                )
+    else:
+        for child in children(node):
+            found += free(child)
+    known = node.__dict__["_free"] = tuple(dict.fromkeys(found))
     return known
 
 
 def free_vars(node: Node) -> tuple[Var, ...]:
-    return tuple(each for each in free(node) if isinstance(each, Var))
+    known: tuple[Var, ...] | None = node.__dict__.get("_free_vars")
+    if known is None:
+        if type(node) is Var:
+            return (node,)
+        known = node.__dict__["_free_vars"] = tuple([e for e in free(node) if type(e) is Var])
+    return known
 
 
 def free_symbols(node: Node) -> tuple[Symbol, ...]:
@@ -122,7 +139,9 @@ def on_trajectory(node: Node) -> bool:
 
 def fresh(wanted: N, *around: Node) -> N:
     """The variable or symbol `wanted`, primed until no node of `around` has its name free."""
-    taken = {getattr(each, "name", "") for node in around for each in free(node)}
+    taken = {each.name for node in around for each in free(node)}  # type: ignore[attr-defined]
+    if wanted.name not in taken:  # type: ignore[attr-defined]
+        return wanted
     parts = _parts(wanted)
     while parts["name"] in taken:
         parts["name"] += "'"
@@ -131,52 +150,56 @@ def fresh(wanted: N, *around: Node) -> N:
 
 def rebuild(node: N, change: Callable[[Any], Any]) -> N:
     """The node with `change` applied to each child, blind to binding."""
-    if isinstance(node, Symbol | Var):
+    kind = type(node)
+    if kind is Symbol or kind is Var:
         return node
-    parts = {name: _map(value, change) for name, value in _parts(node).items()}
-    made: N = _make(type(node), parts)
-    return made
+    parts = [_map(getattr(node, name), change) for name in node.__match_args__]
+    made: Any
+    if kind is Add or kind is Multiply:
+        made = (add if kind is Add else multiply)(*parts[0])
+    else:
+        made = power(*parts) if kind is Power else kind(*parts)
+    return made  # type: ignore[no-any-return]
 
 
 def _map(value: Any, change: Callable[[Any], Any]) -> Any:
-    if isinstance(value, tuple):
-        return tuple(_map(item, change) for item in value)
-    return change(value) if isinstance(value, Node) and not isinstance(value, Sort) else value
-
-
-def _make(kind: type, parts: dict[str, Any]) -> Any:
-    if kind is Add:
-        return add(*parts["terms"])
-    if kind is Multiply:
-        return multiply(*parts["factors"])
-    return power(**parts) if kind is Power else kind(**parts)
+    if type(value) is tuple:
+        return tuple([_map(item, change) for item in value])
+    return change(value) if isinstance(value, Node) and type(value) is not Sort else value
 
 
 def substitute(node: N, replacements: Mapping[Any, Node]) -> N:
     """Put terms for free variables and tables for free symbols, all at once."""
+    if not replacements or replacements.keys().isdisjoint(free(node)):
+        return node
     result: N = _substituted(node, tuple(replacements.items()))
     return result
 
 
 @lru_cache(maxsize=8192)
 def _substituted(node: Node, pairs: tuple[tuple[Node, Node], ...]) -> Any:
-    replacements = dict(pairs)
-    done: dict[Node, Any] = {}
+    return _Substitution(dict(pairs)).visit(node)
 
-    def visit(current: Node) -> Any:
-        if current not in done:
-            live = {old: replacements[old] for old in free(current) if old in replacements}
-            if not live:
-                done[current] = current
-            elif current in live:
-                done[current] = live[current]
-            elif type(current) in _BINDERS:
-                done[current] = _under_binder(current, live, replacements, visit)
+
+class _Substitution:
+    def __init__(self, replacements: dict[Node, Node]) -> None:
+        self._replacements = replacements
+        self._done: dict[Node, Any] = {
+            old: new for old, new in replacements.items() if isinstance(old, Var | Symbol)
+        }
+
+    def visit(self, node: Node) -> Any:
+        replacements, made = self._replacements, self._done.get(node)
+        if made is None:
+            if replacements.keys().isdisjoint(free(node)):
+                return node
+            if type(node) in _BINDERS:
+                live = {old: replacements[old] for old in free(node) if old in replacements}
+                made = _under_binder(node, live, replacements, self.visit)
             else:
-                done[current] = rebuild(current, visit)
-        return done[current]
-
-    return visit(node)
+                made = rebuild(node, self.visit)
+            self._done[node] = made
+        return made
 
 
 def _under_binder(

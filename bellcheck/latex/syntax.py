@@ -10,23 +10,60 @@ covers all of its text, fonts and closing braces too, so that replacing it leave
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from functools import partial
+from operator import attrgetter
+from typing import Any, ClassVar, TypeAlias, TypeVar, dataclass_transform
 
 Span: TypeAlias = tuple[int, int]
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _node(cls: type[T]) -> type[T]:
+    """Frozen for the type checker only: at run time that would triple the cost of making one."""
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    made: Any = dataclass(repr=False, eq=False)(cls)
+    made.compared = tuple(each.name for each in fields(made) if each.compare)
+    made._content = attrgetter("__class__", *made.compared)
+    return cls
+
+
+@_node
 class Node:
-    span: Span = field(default=(0, 0), compare=False, repr=False, kw_only=True)
+    span: Span = field(default=(0, 0), compare=False, kw_only=True)
+
+    compared: ClassVar[tuple[str, ...]]  # The names of the fields, but for spans.
+    _content: ClassVar[Callable[[Node], object]]
+    _hash: ClassVar[int] = 0
+
+    def __eq__(self, other: Any) -> bool:
+        if self is other:
+            return True
+        content = type(self)._content
+        return type(other) is type(self) and content(self) == content(other)
+
+    def __hash__(self) -> int:
+        if not self._hash:
+            self.__dict__["_hash"] = hash(type(self)._content(self))
+        return self._hash
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={getattr(self, name)!r}" for name in self.compared)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what is remembered on it: a hash holds in one process only."""
+        return partial(type(self), **{f.name: getattr(self, f.name) for f in fields(self)}), ()
 
 
-@dataclass(frozen=True)
+@_node
 class Numeral(Node):
     text: str  # As printed: "2", "0.50".
 
 
-@dataclass(frozen=True)
+@_node
 class Name(Node):
     """A symbol with its decorations.
 
@@ -49,7 +86,7 @@ class Name(Node):
     sup: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True)
+@_node
 class Operator(Node):
     """A prefix operator, as a factor of a `Product`; its operand is among the factors after it.
 
@@ -66,7 +103,7 @@ class Operator(Node):
     sup: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True)
+@_node
 class Bracket(Node):
     """`kind` is "(", "[", "{" (visible braces), "|", "‖", "⟨", "⌊" or "⌈".
 
@@ -88,24 +125,24 @@ class Bracket(Node):
     silent: bool = False
 
 
-@dataclass(frozen=True)
+@_node
 class Mark(Node):
     """A sign between factors: "·" (also a centred *), "×", "/", "∘", "⊙", "∖", "∪", "∩", "!"."""
 
     sign: str
 
 
-@dataclass(frozen=True)
+@_node
 class Dots(Node):
     """An ellipsis of any kind: as a summand, a factor, an item, or a whole skipped step."""
 
 
-@dataclass(frozen=True)
+@_node
 class Product(Node):
     factors: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Sum(Node):
     """`signs[i]` ("+", "-" or "±") goes before `terms[i]`; a lone negated term is a Sum too.
 
@@ -114,22 +151,22 @@ class Sum(Node):
 
     terms: tuple[Node, ...]
     signs: tuple[str, ...]
-    sign_spans: tuple[Span, ...] = field(default=(), compare=False, repr=False)
+    sign_spans: tuple[Span, ...] = field(default=(), compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Ratio(Node):
     above: Node
     below: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Root(Node):
     body: Node
     degree: Node | None = None
 
 
-@dataclass(frozen=True)
+@_node
 class Raised(Node):
     """A superscript on a numeral, ratio, root or matrix."""
 
@@ -137,7 +174,7 @@ class Raised(Node):
     exponent: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Slice(Node):
     """`t:t+n`, in a script."""
 
@@ -145,7 +182,7 @@ class Slice(Node):
     last: Node
 
 
-@dataclass(frozen=True)
+@_node
 class Evaluated(Node):
     """A product followed by a bar with a subscript: f(θ)|_{θ=θ_0}."""
 
@@ -153,7 +190,7 @@ class Evaluated(Node):
     at: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Conditioned(Node):
     """A conditioning bar outside any bracket: `x \\mid y, z`."""
 
@@ -161,21 +198,21 @@ class Conditioned(Node):
     given: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Matrix(Node):
     """A matrix environment or an array. One with a single cell is a `Bracket` instead."""
 
     rows: tuple[tuple[Node, ...], ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Cases(Node):
     """Each row's value, and its condition if it has one ("if" dropped, "otherwise" a Name)."""
 
     rows: tuple[tuple[Node, Node | None], ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Relation(Node):
     """Members joined by signs, inside a bracket, script or side condition: `0 \\le t < T`.
 
@@ -189,7 +226,7 @@ class Relation(Node):
     when: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True)
+@_node
 class Unparsed(Node):
     """A member that the grammar could not read. Its neighbours are still read."""
 

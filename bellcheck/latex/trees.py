@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache, wraps
 from itertools import zip_longest
 from operator import is_
+from sys import intern
 from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 from bellcheck.latex.syntax import (
@@ -33,27 +34,11 @@ T = TypeVar("T")
 BINDING = frozenset(
     ["sum", "prod", "int", "max", "min", "argmax", "argmin", "E", "lim", "limsup", "liminf"]
 )
-_FIELDS: dict[type, tuple[str, ...]] = {}
-
-
-def _flatten(value: Any) -> Iterator[Node]:
-    if isinstance(value, Node):
-        yield value
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _flatten(item)
-
-
-def _field_names(node: Node) -> tuple[str, ...]:
-    names = _FIELDS.get(type(node))
-    if names is None:
-        names = _FIELDS[type(node)] = tuple(f.name for f in fields(node) if f.compare)
-    return names
 
 
 def per_node(compute: Callable[[N], T]) -> Callable[[N], T]:
     """Keep a function's result on the node, since each reading asks the same questions again."""
-    key = f"_{compute.__name__}"
+    key = intern(f"_{compute.__name__}")
 
     @wraps(compute)
     def remembered(node: N) -> T:
@@ -65,35 +50,50 @@ def per_node(compute: Callable[[N], T]) -> Callable[[N], T]:
     return remembered
 
 
+def _gather(items: tuple[Any, ...], found: list[Node]) -> None:
+    for item in items:
+        if isinstance(item, Node):
+            found.append(item)
+        elif item and type(item) is tuple:
+            _gather(item, found)
+
+
 @per_node
 def parts(node: Node) -> list[Node]:
-    return [part for name in _field_names(node) for part in _flatten(getattr(node, name))]
+    found: list[Node] = []
+    _gather(tuple([getattr(node, name) for name in node.compared]), found)
+    return found
 
 
-@per_node
-def _below(node: Node) -> list[Node]:
-    return walk(*parts(node))
-
-
-@per_node
-def _names_below(node: Node) -> list[Name]:
-    return [each for each in _below(node) if isinstance(each, Name)]
-
-
+# These two are the commonest calls of all, so they keep their lists without `per_node`. No list
+# holds the node that keeps it, since only the garbage collector could free that.
 def walk(*nodes: Node) -> list[Node]:
     """Every node of the trees, in reading order."""
     found: list[Node] = []
     for node in nodes:
+        below = node.__dict__.get("_below")
+        if below is None:
+            below = node.__dict__["_below"] = walk(*parts(node))
         found.append(node)
-        found += _below(node)
+        found += below
     return found
 
 
 def names_in(*nodes: Node) -> list[Name]:
     found: list[Name] = []
     for node in nodes:
-        found += [node, *_names_below(node)] if isinstance(node, Name) else _names_below(node)
+        below = node.__dict__.get("_names_below")
+        if below is None:
+            below = node.__dict__["_names_below"] = names_in(*parts(node))
+        if type(node) is Name:
+            found.append(node)
+        found += below
     return found
+
+
+@per_node
+def _operators_below(node: Node) -> list[Operator]:
+    return [each for each in walk(*parts(node)) if type(each) is Operator]
 
 
 def factors_of(node: Node) -> tuple[Node, ...]:
@@ -128,11 +128,12 @@ def is_operator(node: Node, *kinds: str) -> TypeGuard[Operator]:
 
 
 def operators_in(node: Node, *kinds: str) -> list[Operator]:
-    return [each for each in walk(node) if is_operator(each, *kinds)]
+    found = [each for each in _operators_below(node) if each.kind in kinds]
+    return [node, *found] if type(node) is Operator and node.kind in kinds else found
 
 
 def scripts_of(node: Node) -> tuple[Node, ...]:
-    return node.sub + node.sup if isinstance(node, Name | Operator | Bracket) else ()
+    return node.sub + node.sup if isinstance(node, (Name, Operator, Bracket)) else ()
 
 
 def slots_of(call: Bracket | None) -> tuple[Node, ...]:
@@ -141,45 +142,59 @@ def slots_of(call: Bracket | None) -> tuple[Node, ...]:
 
 def uses_in(*nodes: Node) -> list[tuple[Name, Bracket | None]]:
     """Each name, with the round or square bracket that follows it."""
-    return [use for node in nodes for use in _uses(node)]
+    found: list[tuple[Name, Bracket | None]] = []
+    for node in nodes:
+        if type(node) is Name:
+            found.append((node, None))
+        found += _uses_below(node)
+    return found
 
 
 @per_node
-def _uses(node: Node) -> list[tuple[Name, Bracket | None]]:
-    found: list[tuple[Name, Bracket | None]] = [(node, None)] if isinstance(node, Name) else []
-    for part, after in zip_longest(parts(node), parts(node)[1:]):
-        inside = _uses(part)
-        if isinstance(node, Product) and isinstance(part, Name) and isinstance(after, Bracket):
-            called = after.kind in "([" and not after.silent
-            inside = [(part, after if called else None), *inside[1:]]
-        found += inside
+def _uses_below(node: Node) -> list[tuple[Name, Bracket | None]]:
+    if not isinstance(node, Product):
+        return uses_in(*parts(node))
+    found: list[tuple[Name, Bracket | None]] = []
+    for part, after in zip_longest(node.factors, node.factors[1:]):
+        if isinstance(part, Name):
+            called = isinstance(after, Bracket) and after.kind in "([" and not after.silent
+            found.append((part, after if called else None))
+        found += _uses_below(part)
     return found
 
 
 def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
-    """The tree with each outermost part replaced for which `change` gives another."""
+    """The tree with each outermost part replaced for which `change` gives another.
 
-    def visit(value: Any) -> Any:
-        # What is unchanged stays the same object, and keeps all that is remembered on it.
-        if isinstance(value, tuple):
-            items = tuple(map(visit, value))
-            return value if all(map(is_, items, value)) else items
-        if not isinstance(value, Node):
-            return value
-        if (changed := change(value)) is not None:
-            return changed
-        held = ((name, getattr(value, name)) for name in _field_names(value) if parts(value))
-        new = {name: made for name, old in held if old and (made := visit(old)) is not old}
-        return replace(value, **new) if new else value
+    What is unchanged stays the same object, and keeps all that is remembered on it.
+    """
+    if (changed := change(node)) is not None:
+        return changed
+    old = parts(node)
+    if not old:
+        return node
+    new = [rewritten(part, change) for part in old]
+    return node if all(map(is_, new, old)) else with_parts(node, new)
 
-    result: Node = visit(node)
-    return result
+
+def with_parts(node: N, new: Iterable[Node]) -> N:
+    """The node with others in place of its `parts`."""
+    supply = iter(new)
+    held = (_refilled(getattr(node, name), supply) for name in node.__match_args__)
+    return type(node)(*held, span=node.span)
+
+
+def _refilled(value: Any, supply: Iterator[Node]) -> Any:
+    if value and type(value) is tuple:
+        return tuple([_refilled(item, supply) for item in value])
+    return next(supply) if isinstance(value, Node) else value
 
 
 def is_word(node: Node) -> bool:
     return isinstance(node, Name) and len(node.text) > 1
 
 
+@per_node
 def has_norm(node: Node) -> bool:
     return any(isinstance(each, Bracket) and each.kind == "‖" for each in walk(node))
 
@@ -209,6 +224,7 @@ def same_index(one: Name, other: Name) -> bool:
     )
 
 
+@per_node
 def bound_names(operator: Operator) -> list[Name]:
     """The names that an operator's subscript introduces."""
     found: list[Name] = []
