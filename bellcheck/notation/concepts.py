@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Concept(StrEnum):
+    __hash__ = str.__hash__  # Enum's own is written in Python, and concepts key many tables.
+
     STATE = "state"
     ACTION = "action"
     TIME = "time step"
@@ -71,6 +73,8 @@ class Concept(StrEnum):
 
 
 class Property(StrEnum):
+    __hash__ = str.__hash__
+
     ARBITRARY = "arbitrary"
     OPTIMAL = "optimal"
     GREEDY = "greedy"
