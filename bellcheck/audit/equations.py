@@ -273,6 +273,8 @@ class Equation:
                 mainly(name, Concept.HORIZON)
                 and self.glossary.discount in {n.text for n in names_in(body)}
             )
+        if self._concept is Concept.POLICY and mainly(body, Concept.ACTION) and not body.sup:
+            return True  # π(s) = a shows what a policy does, and picks none.
         listed = isinstance(body, Matrix) or (isinstance(body, Bracket) and len(body.items) > 1)
         return listed or not names_in(body) or name.text == self.glossary.discount
 

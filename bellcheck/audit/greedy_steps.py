@@ -34,11 +34,6 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     standard = parse_formula(text).chains[0].members[0]
     link = replace(pair.links[0], sign="=")
     posed = replace(pair, members=(standard, pair.members[1]), links=(link,), borrowed=text)
-    if (
-        glossary.means(uses_in(standard)[-1][0], Concept.ACTION_VALUE)
-        and standard == pair.members[1]
-    ):
-        return None
     found = Judge(glossary, posed, [0], work).finding(0)
     if found.verdict.passed:
         message = "it is greedy: it picks the best action by the one-step lookahead"
@@ -63,6 +58,8 @@ def _standard(glossary: Glossary, pair: Statement, head: Head) -> str | None:
     others = (n for n in names_in(*rest) if id(n) not in marks and n.text != glossary.discount)
     if len(actions) != 1 or len(states) != 1 or len(set(values)) != 1 or not paid:
         return None
+    if head.name in scripts_of(values[0]):
+        return None  # Only an optimal policy is greedy for its own values.
     if not all(glossary.means(name, *_USUAL) and not name.accent for name in others):
         return None
     discounted = any(name.text == glossary.discount for name in names_in(*rest))

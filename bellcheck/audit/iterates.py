@@ -26,7 +26,10 @@ def rules(glossary: Glossary, pair: Statement, reading: Reading) -> Iterator[tup
     # V_1 and V_2 are just two tables, and a tolerance belongs to an inexact method.
     if len(letters) != 1 or not any(names_in(*name.sub) for name in counted):
         return
-    if any(mainly(n, Concept.TOLERANCE, Concept.STEP_SIZE) and n.text != glossary.discount for n in names):
+    if any(
+        mainly(n, Concept.TOLERANCE, Concept.STEP_SIZE) and n.text != glossary.discount
+        for n in names
+    ):
         return
     if any(glossary.properties(name) & _INEXACT for name in counted):
         return

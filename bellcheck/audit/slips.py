@@ -79,9 +79,9 @@ def discounts(site: Site) -> Iterator[Change]:
         match operator.sub:
             case (Relation((Name() as index, low), _),) if index.text in INTEGER_LETTERS:
                 power = spelled(index) + (f"-{spelled(low)}" if low != Numeral("0") else "")
-                weight = f"{gamma}^{{{power}}}"
-                plain = site.is_discount(first)
-                yield site.swap(first, weight) if plain else site.prefix(first, weight)
+                edit = site.swap if site.is_discount(first) else site.prefix
+                for each in dict.fromkeys((power, spelled(index))):
+                    yield edit(first, f"{gamma}^{{{each}}}")
 
 
 def _integers(site: Site) -> Iterator[Node]:
@@ -273,7 +273,9 @@ def _lost_weights(site: Site) -> Iterator[Change]:
         for each in (c for c in conditions if c.span[0] > total.span[1]):
             if any(mentions(each, index) for index in bound_names(total)):
                 chances = (n for n in names_in(site.member) if mainly(n, Concept.TRANSITION))
-                yield site.prefix(first, f"{next(chances, letters.PROBABILITY).text}({site.source(each)})")
+                yield site.prefix(
+                    first, f"{next(chances, letters.PROBABILITY).text}({site.source(each)})"
+                )
     for node in walk(site.member):
         factors = factors_of(node)
         for at in range(len(factors) - 3):

@@ -22,9 +22,12 @@ from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Chain, Link
 from bellcheck.latex.trees import spelled, stem
+from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.opaque import differing_parts
+from bellcheck.meaning.policies import GREEDY
 from bellcheck.meaning.problems import Ground, Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import MOST_READINGS, TEXT_SAYS, Work, convention_for, told
+from bellcheck.meaning.tensors import Maximisers
 from bellcheck.meaning.value_functions import ANY, UNMARKED
 from bellcheck.notation import Property, conventions, mainly
 from bellcheck.refuter import Untested, glance, refute
@@ -51,7 +54,13 @@ def _is_hollow(step: int, attempt: Attempt) -> bool:
     )
     if (reading.supposed or pinned) and is_idle(attempt, step):
         return True
-    if reading.made.get(UNMARKED, ANY) == ANY or not isinstance(relation, Compare):
+    chosen = (each for each in attempt.members[step : step + 2] if isinstance(each, Maximisers))
+    if any(glance(Claim(maximises(best, best.var))) for best in chosen):
+        return True  # Every action is as good as any other.
+    special = reading.made.get(UNMARKED, ANY) != ANY or any(
+        GREEDY in a for a in reading.made.values()
+    )
+    if not special or not isinstance(relation, Compare):
         return False
     equal = replace(claim, statement=Compare("=", relation.left, relation.right))
     return relation.sign != "=" and bool(glance(equal))
@@ -133,8 +142,8 @@ class Judge:
         pair = self.statement.pair(step, step)
         if self.best.holds(step) is not False:
             return None
-        for told, name in iterates.rules(self.glossary, pair, self.best.reading):
-            found = self._anew(obeying(self.glossary, told, name), pair).as_read(0)
+        for rule, name in iterates.rules(self.glossary, pair, self.best.reading):
+            found = self._anew(obeying(self.glossary, rule, name), pair).as_read(0)
             if found is not None:
                 return replace(found, message=f"{found.message}, for the iterates of {name}")
         return None

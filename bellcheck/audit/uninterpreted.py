@@ -141,7 +141,9 @@ def refuted(glossary: Glossary, pair: Statement) -> Finding | None:
 def _is_probability(pair: Statement) -> bool:
     first = factors_of(pair.members[0])[0]
     return isinstance(first, Name) and (
-        mainly(first, Concept.TRANSITION, Concept.ENTROPY) or letters.INFORMATION.has(first) or bool(divergence_kind(first))
+        mainly(first, Concept.TRANSITION, Concept.ENTROPY)
+        or letters.INFORMATION.has(first)
+        or bool(divergence_kind(first))
     )
 
 
@@ -163,10 +165,15 @@ def _may_rest_on_its_law(glossary: Glossary, pair: Statement) -> bool:
     unnamed = any(not each.sub for member in pair.members for each in operators_in(member, "E"))
     drawn = any(mentions(member, draw.name) for draw in glossary.drawn for member in pair.members)
     listed = any(letters.LAWS.has(n) and n.sub and not call for n, call in uses_in(*pair.members))
-    return listed or (unnamed and (drawn or Property.IID in glossary.topics)) or any(
-        is_operator(head, "Var") or (is_operator(head, "E", "Pr") and getattr(call, "given", ()))
-        for node in walk(*pair.members)
-        for head, call in pairwise(factors_of(node))
+    return (
+        listed
+        or (unnamed and (drawn or Property.IID in glossary.topics))
+        or any(
+            is_operator(head, "Var")
+            or (is_operator(head, "E", "Pr") and getattr(call, "given", ()))
+            for node in walk(*pair.members)
+            for head, call in pairwise(factors_of(node))
+        )
     )
 
 

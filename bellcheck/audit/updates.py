@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from bellcheck import codes, notation
 from bellcheck.audit import wording
 from bellcheck.audit.checking import checked
 from bellcheck.audit.failures import Failure
+from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head
 from bellcheck.glossary.comments import TRUST, Directive
+from bellcheck.glossary.timelines import Linear, gap, linear
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import And, Compare
-from bellcheck.latex.syntax import Mark, Name, Node, Numeral, Operator, Ratio, Sum
+from bellcheck.latex.syntax import Mark, Name, Node, Operator, Ratio, Sum
 from bellcheck.latex.trees import (
     factors_of,
     is_operator,
@@ -24,12 +27,10 @@ from bellcheck.latex.trees import (
     names_in,
     operators_in,
     rewritten,
-    spelled,
     stem,
-    unwrapped,
 )
 from bellcheck.meaning import softmax
-from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.problems import Misfit, Unreadable
 from bellcheck.meaning.reading import Work
 from bellcheck.meaning.value_functions import OPTIMAL, UNMARKED
 from bellcheck.notation import Concept, Property, letters, mainly, written_as
@@ -77,16 +78,18 @@ def _counters(name: Name) -> tuple[Node, ...]:
 def _skips_an_iterate(head: Head, body: Node) -> bool:
     """As in Q_3 = r + max Q_1."""
 
-    def number(name: Name) -> int | None:
-        counts = [unwrapped(each) for each in _counters(name)]
-        whole = len(counts) == 1 and isinstance(counts[0], Numeral) and counts[0].text.isdigit()
-        return int(spelled(counts[0])) if whole else None
+    def number(name: Name) -> Linear | None:
+        counts = _counters(name)
+        return linear(counts[0]) if len(counts) == 1 else None
 
     names = names_in(body)
-    once = sum(mainly(name, Concept.REWARD) for name in names) == 1
+    paid = [name for name in names if mainly(name, Concept.REWARD, Concept.RETURN)]
+    once = len(paid) == 1 and mainly(paid[0], Concept.REWARD) and not names_in(*paid[0].sub)[1:]
+    once = once and not any(each.sup for each in operators_in(body, "sum"))
     own = number(head.name)
     others = (number(name) for name in names if name.text == head.name.text)
-    return once and own is not None and any(n is not None and abs(own - n) > 1 for n in others)
+    gaps = (gap(own, other) for other in others if own is not None and other is not None)
+    return once and any(each is not None and abs(each) > 1 for each in gaps)
 
 
 def _at_zero_temperature(body: Node) -> Node:
@@ -172,6 +175,11 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
             if isinstance(problem, Unreadable)
             else Unreadable("no instance gives the update a value")
         )
+        if isinstance(unread, Misfit) and statement.stance.is_asserted:
+            first = list(islice(trial, 1))
+            if (slip := Search(trial, first, blame_left=True).slip) is not None:
+                found = whole.finding(0, Verdict.MALFORMED, codes.SORT_MISMATCH, unread.reason)
+                return replace(found, fix=slip.fix, focus=slip.focus)
         return wording.unread(whole, 0, unread)
     return _failed(Failure(trial, failing), head, sound)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from bellcheck import codes, notation
 from bellcheck.audit import discounting, targets, wording
@@ -216,6 +217,12 @@ def _shadows(side: Side) -> Iterator[Flaw]:
             primed = (
                 index.name.text == binder.name.text and index.name.primes == binder.name.primes + 1
             )
+            # In a superscript, j' may be the transpose of a power.
+            primed = primed and not any(
+                index.name in name.sup
+                for name in names_in(side.node)
+                if name.text.isupper() and sort is INTEGER
+            )
             if side.is_stray(index) and (primed or (taken and index.sort is sort is STATE)):
                 if (
                     taken
@@ -333,7 +340,26 @@ def _operands(side: Side) -> Iterator[Flaw]:
                         yield Flaw("these arguments have lost their function", operand.span)
 
 
-_CHECKS: tuple[Callable[[Side], Iterator[Flaw]], ...] = (
+def _idle_choices(side: Side) -> Iterator[Flaw]:
+    """max_a Q(s', a') can be read as a sound rule, and is not the one that was meant."""
+    chooses = any(b.operator.kind in ("max", "min") and not b.used for b in side.own.binders)
+    strays = {each.name.span for each in side.own.free if side.is_stray(each)}
+    yield from (each for each in _idle_binders(side) if chooses and each.span in strays)
+
+
+def _valueless_events(side: Side) -> Iterator[Flaw]:
+    """Pr{S' = s', R | …}, where the other side has r."""
+    for name, call in pairwise(f for node in walk(side.node) for f in factors_of(node)):
+        chance = is_operator(name, "Pr") or mainly(name, Concept.TRANSITION)
+        items = call.items if chance and isinstance(call, Bracket) else ()
+        for item in items if any(isinstance(each, Relation) for each in items) else ():
+            if isinstance(item, Name) and item.text.isupper() and side.other.has(Name(item.text)):
+                yield Flaw(f"the event ${spelled(item)}$ has lost its value", item.span)
+
+
+Check = Callable[[Side], Iterator[Flaw]]
+_EVEN_IF_TRUE: tuple[Check, ...] = (_idle_choices, _valueless_events)
+_CHECKS: tuple[Check, ...] = (
     _idle_binders,
     _shadows,
     _escapes,
@@ -345,6 +371,7 @@ _CHECKS: tuple[Callable[[Side], Iterator[Flaw]], ...] = (
     _signatures,
     _memberships,
     _operands,
+    _valueless_events,
 )
 
 
@@ -359,8 +386,10 @@ def _limits(statement: Statement, step: int) -> Iterator[Flaw]:
             yield Flaw(f"this sum has lost the {lost} limit", found.span(), codes.FREE_INDEX)
 
 
-def _flaws(glossary: Glossary, statement: Statement, step: int) -> Iterator[Flaw]:
-    yield from _limits(statement, step)
+def _flaws(
+    glossary: Glossary, statement: Statement, step: int, checks: Sequence[Check]
+) -> Iterator[Flaw]:
+    yield from _limits(statement, step) if checks is _CHECKS else ()
     nodes = statement.members[step : step + 2]
     if any(isinstance(node, Unparsed) for node in nodes):
         return
@@ -376,17 +405,17 @@ def _flaws(glossary: Glossary, statement: Statement, step: int) -> Iterator[Flaw
     sides = [Side(glossary, statement, nodes[1], right, left, known)]
     if step == 0 and statement.borrowed is None:
         sides.append(Side(glossary, statement, nodes[0], left, right, known))
-    for check in _CHECKS:
+    for check in checks:
         for side in sides:
             yield from check(side)
 
 
 def flaw(glossary: Glossary, statement: Statement, step: int, *, holds: bool) -> Finding | None:
-    """The first flaw of a step. Of one that `holds`, only an update can have one."""
+    """The first flaw of a step. One that `holds` can have only a few."""
     stance = statement.stance
     if stance.short or stance.mood in (Mood.DENIED, Mood.ASKED):
         return None
-    found = None if holds else next(_flaws(glossary, statement, step), None)
+    found = next(_flaws(glossary, statement, step, _EVEN_IF_TRUE if holds else _CHECKS), None)
     missteps = () if holds else discounting.missteps(glossary, statement.members[step + 1])
     if found is None and (misstep := next(iter(missteps), None)):
         code = codes.FREE_INDEX if misstep.breaks_dots else codes.SUSPECT_FORM

@@ -95,7 +95,7 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
         scope.reading.need((Need.RECURSIVE, definition))
     recursive = bool(scope.reading.facts.get((Need.RECURSIVE, definition)))
     bound = _bind(scope, definition, pairs, abstract=recursive)
-    if recursive and head.call is None and mainly(head.name, *notation.TABLES):
+    if recursive and head.call is None and _is_a_table(scope, head.name):
         _bind_whole_table(scope, bound, head.name)
     params = bound.counters * recursive + bound.members
     if recursive and unknown is None and len(bound.counters) == 2 and not scope.within:
@@ -113,6 +113,12 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
     if len(bound.scripted_axes) == 2 and len({axis.over for axis in bound.scripted_axes}) == 1:
         return Tensor((bound.scripted_axes[0],), (bound.scripted_axes[1],), number(value))
     return Tensor((*bound.scripted_axes, *bound.axes), (), number(value))
+
+
+def _is_a_table(scope: Scope, name: Name) -> bool:
+    return mainly(name, *notation.TABLES) or (
+        written_as(name, *notation.TABLES) and scope.reading.vectors
+    )
 
 
 def _read(scope: Scope, definition: Definition) -> Value:

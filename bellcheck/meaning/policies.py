@@ -11,6 +11,7 @@ from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build, mdp
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Symbol, Table, Term, Var
+from bellcheck.language.traversal import free_vars
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
 from bellcheck.latex.trees import (
     bare,
@@ -31,6 +32,7 @@ from bellcheck.meaning.tensors import Maximisers, Tensor, number
 from bellcheck.notation import Concept, Property, letters, mainly, written_as
 from bellcheck.notation.letters import PI, STAR
 
+GREEDY = "greedy for the values of"
 _GREEDY = {Property.GREEDY, Property.EPSILON_GREEDY}
 
 
@@ -167,8 +169,12 @@ def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table 
     ):
         return None
     earlier = next((n for n in names if is_policy(scope, n) and _is_next(whole, n)), None)
-    if earlier is not None and not setting.is_finite(scope):
-        told = f"{'ε-' * soft}greedy for the values of ${spelled(earlier)}$"
+    # A greedy policy has zeros, where a divergence from it has no value.
+    diverges = any(
+        letter in "".join(n.text for n in names) for letter in notation.letters_for(Concept.KL)
+    )
+    if earlier is not None and not setting.is_finite(scope) and not diverges:
+        told = f"{'ε-' * soft}{GREEDY} ${spelled(earlier)}$"
         if scope.choose(f"${key}$ is", ("any policy", told)) == told:
             values = replace(letters.ACTION_VALUE, sup=(earlier,))
             return _greedy(scope.binding(("defining", key), True), key, values, soft=soft)
@@ -321,6 +327,8 @@ def _defined(scope: Scope, whole: Name, definition: Definition) -> Table:
         inner, var = indices.bind(inner, name, sort)
         params.append(var)
     value = inner.read(body)
+    if isinstance(value, Term) and any(v.over.finite and v not in params for v in free_vars(value)):
+        raise Unreadable(f"the definition of ${key}$ leaves an index free")
     if len(names) == 2:
         weight = number(value)
         total = build.sum_over(params[-1], weight) if definition.up_to_scale else 1

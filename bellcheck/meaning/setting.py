@@ -13,10 +13,12 @@ from bellcheck.latex.trees import (
     names_in,
     operators_in,
     per_node,
+    slots_of,
     spelled,
     uses_in,
     walk,
 )
+from bellcheck.meaning.problems import Ground
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.times import tidy
 from bellcheck.notation import Concept, Property, conventions, letters, mainly, written_as
@@ -70,6 +72,11 @@ def _settings(scope: Scope) -> list[str]:
         return options[::-1] if finite_first else options
     if finite_first and _is_said_to_discount(scope):
         return [FINITE_DISCOUNTED, DISCOUNTED]
+    if finite_first and _goes_on_discounting(scope):
+        scope.doubt(Ground.ALTERED, "the formula before discounts, and this one may mean not to")
+        return [FINITE_DISCOUNTED]
+    if endless and _introduces_the_discount(scope):
+        return [DISCOUNTED]
     if finite_first:
         return [FINITE, *[FINITE_DISCOUNTED] * glossary.section_discounts, DISCOUNTED]
     averaged = [conventions.AVERAGE] * (glossary.raised(Property.AVERAGED) is not None)
@@ -90,6 +97,28 @@ def _is_said_to_discount(scope: Scope) -> bool:
     )
     returns = any(mainly(name, Concept.RETURN) for name in names_in(*scope.reading.nodes))
     return returns and any(each.interval.open_high for each in near)
+
+
+def _goes_on_discounting(scope: Scope) -> bool:
+    """Whether it sums rewards with no γ, where the last formula had one."""
+    glossary, nodes = scope.glossary, scope.reading.nodes
+    sums = any(operators_in(node, "sum") for node in nodes)
+    paid = any(mainly(name, Concept.REWARD) and name.sub for name in names_in(*nodes))
+    paid = paid or any(
+        mainly(n, Concept.REWARD) and len(slots_of(c)) > 1 for n, c in uses_in(*nodes)
+    )
+    follows = glossary.habits.get(conventions.SETTING.question) == FINITE_DISCOUNTED
+    return (
+        follows and sums and paid and not glossary.raised(Property.UNDISCOUNTED, Property.VARIANT)
+    )
+
+
+def _introduces_the_discount(scope: Scope) -> bool:
+    """Whether its own sentence speaks of discounting, and of nothing else."""
+    glossary = scope.glossary
+    said = (glossary.raised(Property.DISCOUNTED), glossary.entry(Name(glossary.discount)))
+    here = (each.origin.position.sentence == glossary.position.sentence for each in said if each)
+    return any(here) and not glossary.raised_nearby(Property.UNDISCOUNTED, Property.EPISODIC)
 
 
 def _is_timed(name: Name) -> bool:

@@ -195,7 +195,7 @@ def _known_as(scope: Scope, name: Name, marks: Marks, owned: bool) -> str:
         return marked or OF_POLICY
     if not scope.glossary.means(name, *notation.TABLES, Concept.ADVANTAGE) and not scope.state:
         return ANY
-    if _stands_beside_an_exact_one(scope, name):
+    if _stands_beside_an_exact_one(scope, name) or _is_behind_a_choice(scope, name):
         return ANY
     return scope.choose(UNMARKED, (ANY, OF_POLICY, OPTIMAL))
 
@@ -223,6 +223,15 @@ def _stands_beside_an_exact_one(scope: Scope, name: Name) -> bool:
         if marked and any(spelled(n) == spelled(name) for n in names):
             return scope.reading.task.is_bound or scope.reading.vectors or nodes is supposed
     return False
+
+
+def _is_behind_a_choice(scope: Scope, name: Name) -> bool:
+    """The table that a policy is greedy for, or whose error is ε, is not the optimal one for that."""
+    head = scope.within[-1].head.name if scope.within else None
+    if head is None or any(map(letters.STAR.has, head.sub + head.sup)):
+        return False
+    chooses = mainly(head, Concept.POLICY, Concept.TOLERANCE) and not head.sub
+    return chooses and name not in names_in(*scope.reading.nodes)
 
 
 def _counts_time(scope: Scope, name: Name) -> bool:

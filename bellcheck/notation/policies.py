@@ -8,7 +8,9 @@ _CHOICE = "state, action → [0, 1], or state → action"
 
 
 def _picks_an_action(use: Use) -> bool:
-    return use.called and (use.chooses or (bool(use.given) and use.asked[0] in (ACTION, None)))
+    return use.called and (
+        use.chooses or (bool(use.given) and use.asked[:1] in ((ACTION,), (None,)))
+    )
 
 
 ROWS = (

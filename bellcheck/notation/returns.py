@@ -19,6 +19,8 @@ def _is_return(use: Use) -> bool:
     name = use.name
     if use.called:
         return use.of_trajectory
+    if use.vector and name.text == "U":  # An iterate of utilities.
+        return False
     return not name.sup and not name.accent and (use.timed or (use.random and not name.sub))
 
 

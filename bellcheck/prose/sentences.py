@@ -161,7 +161,11 @@ def _split(pieces: Sequence[_Piece]) -> Iterator[tuple[list[Word], bool]]:
             word = replace(word, kind=Class.HENCE if follows and not chooses else Class.SUCH)
         if word.kind is Class.SETTING:
             named = bool(words) and words[-1].kind in _BEFORE_NOUNS
-            word = Word(Class.NOUN, word.text, Concept.MODEL) if named else replace(word, kind=Class.DEMAND)
+            word = (
+                Word(Class.NOUN, word.text, Concept.MODEL)
+                if named
+                else replace(word, kind=Class.DEMAND)
+            )
         introduced = bool(words) and words[-1].kind is Class.COLON
         parted = broken and not (piece.display or after_display or introduced)
         starts = ended or parted or (after_display and piece.capital)

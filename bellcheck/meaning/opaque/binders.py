@@ -185,7 +185,10 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
             known = [law for law in laws if law is not None]
             if not any(name.sub for name in names) or _is_one_step(names, known, operand):
                 return _drawn(at, names, known, operand)
-    chance, at = at.var("ω", _CHANCE), replace(at, fixed=_constants(operator, operand) | _variables(at))
+    chance, at = (
+        at.var("ω", _CHANCE),
+        replace(at, fixed=_constants(operator, operand) | _variables(at)),
+    )
     # Which indices the mean binds is not known, so none that it names keeps its outer value.
     named = {spelled(name) for name in bound_names(operator) if draws}
     inner = replace(at, bound={k: v for k, v in at.bound.items() if k not in named})

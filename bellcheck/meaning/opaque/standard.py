@@ -125,7 +125,10 @@ def with_listed_laws(nodes: Sequence[Node]) -> tuple[Node, ...]:
     ends = ranges.pop()
     if (ends and ends[0] != Numeral("1")) or not all(map(letters.SAMPLES.has, counters)):
         return tuple(nodes)
-    values = {each: replace(letters.SAMPLE, primes=at) for at, each in enumerate(sorted(counters, key=spelled))}
+    values = {
+        each: replace(letters.SAMPLE, primes=at)
+        for at, each in enumerate(sorted(counters, key=spelled))
+    }
 
     def spelled_out(node: Node) -> Node:
         if node in sums and isinstance(node, Operator):
@@ -133,7 +136,9 @@ def with_listed_laws(nodes: Sequence[Node]) -> tuple[Node, ...]:
         if node in numbered and isinstance(node, Name) and isinstance(place := node.sub[0], Name):
             entry = Product((replace(node, sub=(), sup=()), Bracket("(", (values[place],))))
             return Bracket("(", (entry,), sup=node.sup, silent=not node.sup)
-        size = Product((Operator("sum", (replace(letters.SAMPLE, primes=len(values)),)), Numeral("1")))
+        size = Product(
+            (Operator("sum", (replace(letters.SAMPLE, primes=len(values)),)), Numeral("1"))
+        )
         return Bracket("(", (size,), silent=True)
 
     def change(node: Node) -> Node | None:
@@ -168,7 +173,10 @@ def _standard(
         return 1, entropy
     if letters.INFORMATION.has(name) and len(call.items) == len(call.params) == 1 and not name.sub:
         whole = replace(call, params=(), sup=())
-        parts = [_of_variables(each) for each in (whole, replace(whole, given=(*call.params, *call.given)))]
+        parts = [
+            _of_variables(each)
+            for each in (whole, replace(whole, given=(*call.params, *call.given)))
+        ]
         if parts[0] is not None and parts[1] is not None:
             return 1, Sum((parts[0], Bracket("(", (parts[1],))), ("+", "-"))
     if call.given:
