@@ -14,7 +14,16 @@ from bellcheck.refuter.results import (
     Untested,
 )
 from bellcheck.refuter.screening import glance
-from bellcheck.refuter.verdicts import EvaluatorsDisagree, find_witness, refute, tightness, widen
+from bellcheck.refuter.verdicts import (
+    EvaluatorsDisagree,
+    Failing,
+    concluded,
+    find_witness,
+    refute,
+    search_small,
+    tightness,
+    widen,
+)
 
 __all__ = [
     "DEFAULT",
@@ -25,12 +34,14 @@ __all__ = [
     "Counterexample",
     "EvaluatorsDisagree",
     "Evidence",
+    "Failing",
     "Filling",
     "Instance",
     "InstanceError",
     "Replay",
     "Tightness",
     "Untested",
+    "concluded",
     "count_failures",
     "evaluate",
     "evaluate_naively",
@@ -41,6 +52,7 @@ __all__ = [
     "random_instance",
     "refute",
     "replay",
+    "search_small",
     "tightness",
     "widen",
 ]

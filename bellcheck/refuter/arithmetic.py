@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, cast
 
 import numpy as np
@@ -17,6 +17,8 @@ from bellcheck.refuter.tensors import Array
 # Floats closer than this, relative to their size, count as tied.
 TOLERANCE = 1e-9
 LOOSE_TOLERANCE = 1e-6
+# Stacks of this many matrices, up to this size, are inverted faster without LAPACK.
+_FEWEST_SWEPT, _LARGEST_SWEPT = 64, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Arithmetic:
     maximum: np.ufunc
     # The sign of left − right, as `scalars.sign` gives it.
     order: Callable[[Array, Array], Array]
+    # Whether that sign is not negative.
+    at_least: Callable[[Array, Array], Array]
     to_float: Callable[[Array], Array]
     # Stacks of systems, the matrices in the last two axes.
     solve: Callable[[Array, Array], Array]
@@ -43,11 +47,20 @@ class Arithmetic:
         return np.array([self.number(value)], self.dtype)
 
     def identity(self, size: int) -> Array:
-        return np.where(np.eye(size, dtype=bool), self.array(1), self.array(0))
+        return _identity(self, size)
+
+
+@lru_cache(maxsize=32)
+def _identity(arithmetic: Arithmetic, size: int) -> Array:
+    matrix = np.where(np.eye(size, dtype=bool), arithmetic.array(1), arithmetic.array(0))
+    matrix.flags.writeable = False
+    return matrix
 
 
 def _finite(values: Array) -> Array:
-    return np.where(np.isfinite(values), values, np.nan)
+    """The values, which must be new, with NaN for each infinity."""
+    np.copyto(values, np.nan, where=np.isinf(values))
+    return values
 
 
 def _float(value: Fraction | int) -> float:
@@ -64,11 +77,50 @@ def _float_power(base: Array, exponent: Array) -> Array:
 
 def _float_order(left: Array, right: Array, tolerance: float = TOLERANCE) -> Array:
     gap = _finite(left - right)
+    signs = np.sign(gap)
     near = np.abs(gap) <= tolerance * (np.abs(left) + np.abs(right) + 0.1)
-    return np.where(near & (gap != 0), scalars.NEAR, np.sign(gap))
+    np.copyto(signs, scalars.NEAR, where=near & (gap != 0))
+    return signs
+
+
+def _float_at_least(left: Array, right: Array, tolerance: float = TOLERANCE) -> Array:
+    return left - right >= -tolerance * (np.abs(left) + np.abs(right) + 0.1)
 
 
 def _float_solve(matrix: Array, right: Array) -> Array:
+    size = matrix.shape[-1]
+    swept = size <= _LARGEST_SWEPT and matrix.size >= _FEWEST_SWEPT * size**2
+    if swept and _is_dominant(matrix):
+        inverse = _swept_inverse(matrix)
+        product = np.einsum("...ij,...jk->...ik", inverse, right)
+    else:
+        inverse = _inverse(matrix)
+        product = inverse @ right
+    # Rounding makes a singular matrix regular, with a huge inverse.
+    regular = np.abs(inverse).max(axis=(-2, -1), keepdims=True) <= 1e8
+    return product if regular.all() else np.where(regular, product, np.nan)
+
+
+def _is_dominant(matrix: Array) -> bool:
+    """Whether no row outweighs its diagonal entry, as in I − γP. Then no pivoting is needed."""
+    sizes = np.abs(matrix)
+    return not (sizes.sum(-1) > (2 + TOLERANCE) * sizes.diagonal(0, -2, -1)).any()
+
+
+def _swept_inverse(matrix: Array) -> Array:
+    """Gauss-Jordan elimination on the whole stack at once. LAPACK takes one matrix at a time."""
+    entries = matrix.T.copy()
+    with np.errstate(all="ignore"):
+        for at in range(len(entries)):
+            pivot, column = _finite(entries[at, at].copy()), entries[:, at].copy()
+            entries[:, at], entries[at, at] = 0, 1
+            row = entries[at] / pivot
+            entries -= column[:, None] * row
+            entries[at] = row
+    return entries.T
+
+
+def _inverse(matrix: Array) -> Array:
     identity = np.eye(matrix.shape[-1])
     bad = ~np.isfinite(matrix).all(axis=(-2, -1), keepdims=True)
     matrix = np.where(bad, identity, matrix)
@@ -77,9 +129,7 @@ def _float_solve(matrix: Array, right: Array) -> Array:
     except np.linalg.LinAlgError:
         bad |= (np.linalg.det(matrix) == 0)[..., None, None]
         inverse = np.linalg.inv(np.where(bad, identity, matrix))
-    # Rounding makes a singular matrix regular, with a huge inverse.
-    bad |= np.abs(inverse).max(axis=(-2, -1), keepdims=True) > 1e8
-    return np.where(bad, np.nan, inverse @ right)
+    return np.where(bad, np.nan, inverse)
 
 
 def _exact_solve(matrix: Array, right: Array) -> Array:
@@ -115,11 +165,15 @@ FLOATS = Arithmetic(
     exp=lambda values: _finite(np.exp(values)),
     maximum=np.maximum,
     order=_float_order,
+    at_least=_float_at_least,
     to_float=lambda values: values,
     solve=_float_solve,
 )
 APPROXIMATE = replace(
-    FLOATS, approximate=True, order=partial(_float_order, tolerance=LOOSE_TOLERANCE)
+    FLOATS,
+    approximate=True,
+    order=partial(_float_order, tolerance=LOOSE_TOLERANCE),
+    at_least=partial(_float_at_least, tolerance=LOOSE_TOLERANCE),
 )
 EXACT = Arithmetic(
     exact=True,
@@ -131,6 +185,7 @@ EXACT = Arithmetic(
     exp=np.frompyfunc(scalars.exp, 1, 1),
     maximum=cast(np.ufunc, np.frompyfunc(scalars.maximum, 2, 1)),
     order=lambda left, right: _signs(left - right),
+    at_least=lambda left, right: _signs(left - right) >= 0,
     to_float=_floats_of(scalars.to_float),
     solve=_exact_solve,
 )
@@ -146,6 +201,7 @@ ROUNDED = replace(
         0,
         signs,
     ),
+    at_least=lambda left, right: _float_at_least(EXACT.to_float(left), EXACT.to_float(right)),
 )
 # What to turn to when an arithmetic has no value for a term.
 ROUGHER = {FLOATS: APPROXIMATE, EXACT: ROUNDED, ROUNDED: APPROXIMATE}

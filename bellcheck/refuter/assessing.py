@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from bellcheck.language.terms import (
     Var,
 )
 from bellcheck.language.traversal import free_vars
+from bellcheck.lazy import lazy
 from bellcheck.refuter import assignments
 from bellcheck.refuter.branching import FALSE, LIKELY, TRUE, as_equation, integers_to_try
 from bellcheck.refuter.hypotheses import conjuncts, unquantified
@@ -41,30 +42,30 @@ class Problem:
 
     claim: Claim
 
-    @cached_property
+    @lazy
     def whole(self) -> Condition:
         return self.claim.whole
 
-    @cached_property
+    @lazy
     def symbols(self) -> tuple[Symbol, ...]:
         return unknowns(self.whole)
 
-    @cached_property
+    @lazy
     def discounts(self) -> tuple[Symbol, ...]:
         return tuple(symbol for symbol in self.symbols if symbol.role == "discount")
 
-    @cached_property
+    @lazy
     def _hypotheses(self) -> dict[bool, tuple[Condition, ...]]:
         parts = [each for given in self.claim.given for each in conjuncts(given)]
         simple = tuple(filter(assignments.is_about_integers, parts))
         return {True: simple, False: tuple(each for each in parts if each not in simple)}
 
-    @cached_property
+    @lazy
     def given(self) -> And:
         """The hypotheses that the choice of integers does not already meet."""
         return And(self._hypotheses[False])
 
-    @cached_property
+    @lazy
     def is_identity(self) -> bool:
         cores = (unquantified(each)[1] for each in conjuncts(self.claim.statement))
         return all(
@@ -72,7 +73,7 @@ class Problem:
             for core in cores
         )
 
-    @cached_property
+    @lazy
     def bound(self) -> Compare | None:
         """The statement, if it is one inequality."""
         core = unquantified(self.claim.statement)[1]
@@ -92,26 +93,47 @@ class Problem:
         return assignments.assignments(variables, self._hypotheses[True], largest, marks, known)
 
 
-@dataclass(frozen=True)
 class Assessment:
     """One entry an instance. It counts if it does at some value of the free finite variables."""
 
-    met: Array
-    failed: Array
-    # It failed, or may have, where the hypotheses held or may have.
-    doubted: Array
-    close: Array
-    undefined: Array
-    failures: Tensor
-    notes: frozenset[Note]
-    work: float
     # The nearer to failing, the higher: above 0 fails, and below −1 misses the hypotheses.
     score: Array = None
+    notes: frozenset[Note]
+    work: float
+
+    def __init__(self, m: Machine, given: Tensor, holds: Tensor) -> None:
+        self._count, self._exact = m.world.count, m.arithmetic.exact
+        self._axes, (self._assumed, self._truth) = aligned(given, holds)
+        self.applies = Tensor(self._axes, (self._assumed >= LIKELY) & (self._truth == self._truth))
+        self.met = _each(self.applies.data, self._count)
+
+    @lazy
+    def failures(self) -> Tensor:
+        sure = self._assumed == TRUE if self._exact else self.applies.data
+        return Tensor(self._axes, sure & (self._truth == FALSE))
+
+    @lazy
+    def failed(self) -> Array:
+        return _each(self.failures.data, self._count)
+
+    @lazy
+    def doubted(self) -> Array:
+        """It failed, or may have, where the hypotheses held or may have."""
+        return _each(self.applies.data & (self._truth == FALSE), self._count)
+
+    @lazy
+    def close(self) -> Array:
+        return _each(self.applies.data & (self._truth < TRUE), self._count)
+
+    @lazy
+    def undefined(self) -> Array:
+        unknown = ~(self._assumed < LIKELY) & np.isnan(self._assumed + self._truth)
+        return _each(unknown, self._count)
 
 
-def _each(m: Machine, tensor: Tensor, function: np.ufunc = np.logical_or) -> Array:
-    values = function.reduce(tensor.data.reshape(-1, tensor.data.shape[-1]))
-    return values if len(values) == m.world.count else values.repeat(m.world.count)
+def _each(data: Array, count: int, function: np.ufunc = np.logical_or) -> Array:
+    values = function.reduce(data.reshape(-1, data.shape[-1]))
+    return values if len(values) == count else values.repeat(count)
 
 
 def assess(
@@ -131,30 +153,18 @@ def assess(
                     (axis_of(var),), np.arange(m.world.size(var.over))[:, None] == value
                 )
                 given = combine(np.minimum, given, chosen)
-        wanted = bool((given.data >= LIKELY).any())
+        wanted = bool(np.count_nonzero(given.data >= LIKELY))
         holds = m.value(problem.claim.statement, env) if wanted else Tensor((), np.array([TRUE]))
-        axes, (assumed, truth) = aligned(given, holds)
-        met = (assumed >= LIKELY) & (truth == truth)
-        sure = assumed == TRUE if m.arithmetic.exact else met
-        failures = Tensor(axes, sure & (truth == FALSE))
-        score = None
+        seen = Assessment(m, given, holds)
         if scored:
             score = (-excess(m, problem.given, env)).map(lambda room: np.minimum(room, 0) - 2)
             if wanted:
-                score = where(Tensor(axes, met), excess(m, problem.claim.statement, env), score)
+                score = where(seen.applies, excess(m, problem.claim.statement, env), score)
                 score = where(holds.map(np.isnan), Tensor((), np.array([-np.inf])), score)
-            score = np.nan_to_num(_each(m, score, np.fmax), nan=-9, neginf=-9)
-        return Assessment(
-            met=_each(m, Tensor(axes, met)),
-            failed=_each(m, failures),
-            doubted=_each(m, Tensor(axes, met & (truth == FALSE))),
-            close=_each(m, Tensor(axes, met & (truth < TRUE))),
-            undefined=_each(m, Tensor(axes, ~(assumed < LIKELY) & np.isnan(assumed + truth))),
-            failures=failures,
-            notes=frozenset(m.notes),
-            work=m.work,
-            score=score,
-        )
+            best = _each(score.data, m.world.count, np.fmax)
+            seen.score = np.where(best > -np.inf, best, -9.0)
+        seen.notes, seen.work = frozenset(m.notes), m.work
+        return seen
 
 
 def excess(m: Machine, condition: Condition, env: Env, negated: bool = False) -> Tensor:

@@ -129,7 +129,7 @@ def extreme(m: Machine, fold: str, values: list[Tensor]) -> Tensor:
         point, other = left.unprobed(), right.unprobed()
         if point is left and other is right:
             return combine(m.arithmetic.maximum, left, right)
-        return where(order(m, left, right).map(lambda signs: signs >= 0), left, right)
+        return where(combine(m.arithmetic.at_least, point, other), left, right)
 
     return reduce(larger, values)
 

@@ -25,7 +25,7 @@ class Coverage:
 
     def add(self, problem: Problem, m: Machine, env: Mapping[Var, int], met: Array) -> None:
         """Take in the machine's instances that `met` marks."""
-        if not met.any():
+        if not np.count_nonzero(met):
             return
         for sort in finite_sorts(problem.whole):
             self.sizes[sort.name] = max(self.sizes.get(sort.name, 0), m.world.size(sort))
@@ -34,7 +34,7 @@ class Coverage:
         for symbol in problem.discounts:
             table = m.arithmetic.to_float(m.world.tables[symbol])
             seen = table if table.shape[-1] == 1 else table[..., met]
-            _stretch(self.discounts, symbol.name, float(np.min(seen)), float(np.max(seen)))
+            _stretch(self.discounts, symbol.name, float(seen.min()), float(seen.max()))
 
 
 def _stretch(ranges: dict[str, tuple[N, N]], name: str, low: N, high: N) -> None:

@@ -19,7 +19,7 @@ from bellcheck.refuter.expectations import has_slot, index_of, slot
 from bellcheck.refuter.limits import DEEPEST_NESTING, NeedsExact, PastLimit, longest_recursion
 from bellcheck.refuter.lowering import factors_of
 from bellcheck.refuter.machine import Env, Machine, Rule, key_of
-from bellcheck.refuter.tensors import Tensor, argument, axis_of, combine, gather, labelled
+from bellcheck.refuter.tensors import Axes, Tensor, arguments, axis_of, combine, gather, labelled
 from bellcheck.refuter.worlds import World, path
 
 _NUDGE = Fraction(1, 10**5)
@@ -60,7 +60,7 @@ def _stored(m: Machine, symbol: Symbol, times: tuple[int, ...]) -> Tensor:
     if times:
         positions = map(m.world.window_of(symbol).position, times)
         data = data[tuple(next(positions) if s is INTEGER else slice(None) for s in symbol.takes)]
-    return labelled(tuple(map(argument, range(data.ndim - 1))), data)
+    return labelled(arguments(data.ndim - 1), data)
 
 
 @lru_cache(maxsize=1024)
@@ -79,8 +79,18 @@ def _arguments(call: Apply) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     return tuple(arg for arg in call.args if not arg.sort.finite), finite
 
 
+@lru_cache(maxsize=16384)
+def _plain_axes(call: Apply) -> Axes | None:
+    """The axes of the arguments, if each is a variable of a finite sort."""
+    plain = [arg for arg in call.args if type(arg) is Var and arg.over.finite]
+    return tuple(map(axis_of, plain)) if len(plain) == len(call.args) else None
+
+
 def _apply(m: Machine, node: Apply, env: Env) -> Tensor:
-    if isinstance(node.table, Recursive | FixedPoint):
+    table = node.table
+    if type(table) is Symbol and table not in env and (axes := _plain_axes(node)) is not None:
+        return labelled(axes, m.world.tables[table])
+    if type(table) is Recursive or type(table) is FixedPoint:
         safe, back = _apart(node)
         if back:
             return m.value(safe, env).renamed(back)
@@ -88,14 +98,10 @@ def _apply(m: Machine, node: Apply, env: Env) -> Tensor:
     indices = [index_of(m, arg, env) for arg in finite]
 
     def read(times: tuple[int, ...]) -> Tensor:
-        table, axes = _table(m, node.table, times, env)
-        return gather(table, axes or _placeholders(len(finite)), indices, m.arithmetic.undefined)
+        values, axes = _table(m, table, times, env)
+        return gather(values, axes or arguments(len(finite)), indices, m.arithmetic.undefined)
 
     return m.at_integers(clocks, env, read) if clocks else read(())
-
-
-def _placeholders(count: int) -> list[str]:
-    return [argument(at) for at in range(count)]
 
 
 def _table(m: Machine, table: Any, times: tuple[int, ...], env: Env) -> tuple[Tensor, list[str]]:
@@ -119,7 +125,7 @@ def _table(m: Machine, table: Any, times: tuple[int, ...], env: Env) -> tuple[Te
 
 def _nested(m: Machine, recursion: _Recursion, env: Env) -> Tensor:
     body = recursion.table.body
-    if recursion.depth == DEEPEST_NESTING and not m.knows(key_of(body, env)):
+    if recursion.depth == DEEPEST_NESTING and not m.knows(body, env):
         raise _TooDeep(recursion, env)
     recursion.depth += 1
     try:

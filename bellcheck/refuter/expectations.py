@@ -6,7 +6,7 @@ Under an `Expect`, each `At` is an axis, its slot. The body is a list of factors
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,7 +32,7 @@ from bellcheck.refuter.indices import plain_integer
 from bellcheck.refuter.limits import LONGEST_SERIES, CannotEvaluate, PastLimit
 from bellcheck.refuter.lowering import lowered
 from bellcheck.refuter.machine import Env, Machine, key_of
-from bellcheck.refuter.tensors import SLOT, Tensor, aligned, axis_of, gather, labelled
+from bellcheck.refuter.tensors import SLOT, Axes, Tensor, axis_of, gather
 
 _FROM, _TO, _VIA = "$from", "$to", "$via"
 
@@ -49,17 +49,25 @@ def has_slot(time: int, env: Env) -> bool:
     return since is True or time >= since.origin
 
 
+@lru_cache(maxsize=4096)
 def slot(sort: Sort, time: int) -> str:
     return f"{SLOT}{time}:{sort.name}"
 
 
-@cache
-def _time_of(axis: str) -> int | None:
-    return int(axis[1 : axis.index(":")]) if axis[0] == SLOT else None
+@lru_cache(maxsize=4096)
+def _times_of(axes: Axes) -> tuple[int, ...]:
+    return tuple(int(axis[1 : axis.index(":")]) for axis in axes if axis[0] == SLOT)
 
 
 def times_read(factors: list[Tensor]) -> list[int]:
-    return [t for factor in factors for t in map(_time_of, factor.axes) if t is not None]
+    times: list[int] = []
+    for factor in factors:
+        times += _times_of(factor.axes)
+    return times
+
+
+def _reads(factors: list[Tensor], axis: str) -> bool:
+    return True in [axis in factor.axes for factor in factors]
 
 
 def index_of(m: Machine, term: Term, env: Env) -> Tensor | str:
@@ -84,7 +92,7 @@ def _law(table: Table) -> tuple[tuple[Var, ...], Term, Condition | None]:
     return params, entry, equal(sum_over(drawn, entry), 1) & for_all(drawn, entry >= 0)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Chain:
     """The process of one `Expect`, on one machine."""
 
@@ -156,12 +164,13 @@ class Chain:
         """(I − ratio · P)⁻¹ over the axes _FROM and _TO."""
         identity = self.m.arithmetic.identity(self.m.world.size(STATE))
         matrix = Tensor((_FROM, _TO), identity[:, :, None]) - ratio * self.passage(0, 1)
-        axes, (data,) = aligned(matrix)
-        rows = axes.index(_FROM)
-        stack = np.moveaxis(data, (rows, rows + 1), (-2, -1))
-        self.m.spend(4, stack.size * len(identity))
-        inverse = self.m.arithmetic.solve(stack, identity)
-        return labelled(axes, np.moveaxis(inverse, (-2, -1), (rows, rows + 1)))
+        rows = matrix.axes.index(_FROM)
+        others = [at for at in range(matrix.data.ndim) if at not in (rows, rows + 1)]
+        order = [*others, rows, rows + 1]
+        self.m.spend(4, matrix.data.size * len(identity))
+        inverse = self.m.arithmetic.solve(matrix.data.transpose(order), identity)
+        back = inverse.transpose([*map(order.index, range(len(order)))])
+        return Tensor(matrix.axes, np.ascontiguousarray(back))
 
     def visits(self, ratio: Tensor, factors: list[Tensor], time: int) -> list[Tensor]:
         """Σ_j ratio^j · (the factors, shifted by j), given the state at `time`."""
@@ -186,13 +195,13 @@ class Chain:
             if not (pinned and time == start):
                 draws.append((process.policy, action))
             for table, axis in draws:
-                if any(axis in factor.axes for factor in factors):
+                if _reads(factors, axis):
                     kernel = self._kernel(table, time, (state, action, after, axis))
                     factors = self._sum_out(axis, kernel, factors)
             # Cross in one step the times at which nothing is read.
             busy = [t for t in times_read(factors) if t < time]
             quiet = max(max(busy, default=start - 1) + 1, start + pinned)
-            if quiet < time and any(state in factor.axes for factor in factors):
+            if quiet < time and _reads(factors, state):
                 names = {_FROM: slot(STATE, quiet), _TO: state}
                 jump = self.passage(quiet, time - quiet).renamed(names)
                 factors = self._sum_out(state, jump, factors)

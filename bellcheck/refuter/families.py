@@ -10,6 +10,8 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
+from math import prod
 from typing import Any, TypeVar
 
 import numpy as np
@@ -74,7 +76,7 @@ class Population:
         return replace(self.frame, tables=OnDemand(table))
 
     def take(self, positions: Sequence[int]) -> Population:
-        genes = OnDemand[Symbol, Array](lambda symbol: self.genes[symbol][..., positions])
+        genes = OnDemand[Symbol, Array](lambda symbol: self.genes[symbol].take(positions, -1))
         return Population(replace(self.frame, count=len(positions)), genes, self.generic[positions])
 
     def with_genes(self, genes: Mapping[Symbol, Array], count: int) -> Population:
@@ -93,7 +95,7 @@ def draw(frame: World, seed: int, family: str = MIXED) -> Population:
 
     def genes(symbol: Symbol) -> Array:
         shape = (*frame.shape(symbol), count)
-        check_size(int(np.prod(shape, dtype=float)), np.dtype(float))
+        check_size(prod(shape), np.dtype(float))
         label = f"{seed} {symbol.name} {shape} {symbol.result.name} {symbol.domain}"
         rng = np.random.default_rng(zlib.crc32(label.encode()))
         own = themes
@@ -110,7 +112,7 @@ def draw(frame: World, seed: int, family: str = MIXED) -> Population:
 
 
 def _weights(over: int, shape: tuple[int, ...], themes: Array, rng: Any) -> Array:
-    rows, width = shape[: -1 - over], int(np.prod(shape[-1 - over : -1]))
+    rows, width = shape[: -1 - over], prod(shape[-1 - over : -1])
     flat = (*rows, width, shape[-1])
     luck = rng.integers(1, 601, flat, np.int16)
     dense = (luck % 30 + 1) / 30
@@ -130,6 +132,7 @@ def _weights(over: int, shape: tuple[int, ...], themes: Array, rng: Any) -> Arra
     )
 
 
+@lru_cache(maxsize=1024)
 def ends(symbol: Symbol) -> tuple[float, float]:
     """The range in which a symbol's genes are usually drawn."""
     domain = symbol.domain
@@ -171,7 +174,7 @@ def legal(symbol: Symbol, genes: Array, frame: World) -> Array:
     if symbol.result.finite:
         return np.clip(np.rint(genes), 0, frame.size(symbol.result) - 1)
     if isinstance(domain, Distribution):
-        weights = np.rint(np.clip(genes, _CLEAR_OF_OPEN_END * domain.positive, 1) * GRID) / GRID
+        weights = np.rint(genes.clip(_CLEAR_OF_OPEN_END * domain.positive, 1) * GRID) / GRID
         empty = weights.sum(tuple(range(-1 - domain.over, -1)), keepdims=True) == 0
         return weights + empty
     low, high = ends(symbol)
@@ -181,7 +184,7 @@ def legal(symbol: Symbol, genes: Array, frame: World) -> Array:
     high = max(high, _LARGEST_GENE) if domain.high is None else high - inset * domain.open_high
     if whole:
         return np.clip(np.rint(genes), np.ceil(low), np.floor(high))
-    return np.clip(np.rint(genes * GRID) / GRID, low, high)
+    return (np.rint(genes * GRID) / GRID).clip(low, high)
 
 
 def _on_grid(gene: float) -> fmpq:

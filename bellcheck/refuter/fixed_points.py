@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 
 import numpy as np
@@ -17,15 +18,32 @@ from flint import arb
 from bellcheck.language.terms import Builtin, FixedPoint, Term
 from bellcheck.language.traversal import free, walk
 from bellcheck.refuter import scalars
+from bellcheck.refuter.arithmetic import Arithmetic
 from bellcheck.refuter.branching import extreme, order
 from bellcheck.refuter.limits import NeedsFloats, PastLimit
 from bellcheck.refuter.linearity import NoBound, is_affine, majorant
 from bellcheck.refuter.machine import Env, Machine
-from bellcheck.refuter.tensors import PROBE, Tensor, argument, axis_of, check_size, labelled
+from bellcheck.refuter.tensors import (
+    PROBE,
+    Array,
+    Tensor,
+    argument,
+    axis_of,
+    check_size,
+    combine,
+    labelled,
+)
 
 _MOST_STEPS = 40
 _MOST_ENTRIES = 1024
 _NESTING = "depth of fixed points"
+
+
+@lru_cache(maxsize=32)
+def _nudges(arithmetic: Arithmetic, shape: tuple[int, ...], nudge: Fraction) -> Array:
+    """No change, then a change of each entry of a table."""
+    units = arithmetic.identity(prod(shape) + 1)[:, 1:] * arithmetic.array(nudge)
+    return units.reshape(-1, *shape, 1)
 
 
 @dataclass(frozen=True)
@@ -43,18 +61,18 @@ class _Equation:
     def newton_step(self, point: Tensor, nudge: Fraction) -> Tensor:
         m, shape = self.m, tuple(self.sizes.values())
         count, probe = prod(shape), f"{PROBE}{self.env.get(_NESTING, 0)}"
-        units = m.arithmetic.identity(count + 1)[:, 1:] * m.arithmetic.array(nudge)
-        probed = point + labelled((probe, *self.sizes), units.reshape(count + 1, *shape, 1))
+        probed = point + labelled((probe, *self.sizes), _nudges(m.arithmetic, shape, nudge))
         residual = self.image(self.table.body, probed) - probed
-        places = [residual.axes.index(axis) for axis in (*self.sizes, probe)]
         others = tuple(axis for axis in residual.axes if axis != probe and axis not in self.sizes)
-        data = np.moveaxis(residual.data, places, range(-len(places), 0))
-        data = data.reshape(*data.shape[: -len(places)], count, count + 1)
+        places = [residual.axes.index(axis) for axis in (*others, *self.sizes, probe)]
+        data = residual.data.transpose(*places[: len(others)], -1, *places[len(others) :])
+        data = data.reshape(*data.shape[: len(others) + 1], count, count + 1)
         check_size(data.size, data.dtype)
         m.spend(8, data.size * (count if not m.arithmetic.exact else 3))
-        slopes = (data[..., 1:] - data[..., :1]) * m.arithmetic.array(1 / nudge)
+        slopes = data[..., 1:] - data[..., :1]
+        slopes = slopes if nudge == 1 else slopes * m.arithmetic.array(1 / nudge)
         step = m.arithmetic.solve(slopes, data[..., :1])[..., 0]
-        step = np.moveaxis(step, -2, -1)
+        step = np.ascontiguousarray(step.swapaxes(-2, -1))
         step = step.reshape(*step.shape[:-2], *shape, step.shape[-1])
         return point - labelled((*others, *self.sizes), step)
 
@@ -92,10 +110,7 @@ def solve(m: Machine, table: FixedPoint, env: Env) -> Tensor:
         if not m.arithmetic.approximate:
             raise NeedsFloats(f"{table.name} is not known to be a unique fixed point") from None
         return _iterated(equation, start)
-    smooth = any(
-        isinstance(node, Builtin) and node.name in ("log", "exp") and table.unknown in free(node)
-        for node in walk(table.body)
-    )
+    smooth = _is_smooth(table)
     nudge = Fraction(1) if not smooth else Fraction(1, 2**100 if m.arithmetic.exact else 2**20)
     point = m.blank(start, m.floats(amplification).map(np.isnan))
     for _ in range(_MOST_STEPS):
@@ -114,11 +129,18 @@ def solve(m: Machine, table: FixedPoint, env: Env) -> Tensor:
     return m.blank(point, unsettled)
 
 
+@lru_cache(maxsize=1024)
+def _is_smooth(table: FixedPoint) -> bool:
+    return any(
+        isinstance(node, Builtin) and node.name in ("log", "exp") and table.unknown in free(node)
+        for node in walk(table.body)
+    )
+
+
 def _unsettled(m: Machine, point: Tensor, image: Tensor) -> Tensor:
     if m.arithmetic.exact:
         return (image - point).map(np.vectorize(_is_apart, otypes=[bool]))
-    gap = (image - point).map(np.abs) - point.map(lambda x: 1e-12 * (np.abs(x) + 1))
-    return gap.map(lambda excess: excess > 0)
+    return combine(lambda x, y: np.abs(y - x) > 1e-12 * (np.abs(x) + 1), point, image)
 
 
 def _is_apart(gap: scalars.Scalar) -> bool:

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
-from operator import mul
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import flint
 import numpy as np
 
-from bellcheck.language.terms import Node, Term, Var, as_term
+from bellcheck.language.terms import INTEGER, Node, Term, Var, as_term
 from bellcheck.language.traversal import free
 from bellcheck.refuter.arithmetic import Arithmetic
 from bellcheck.refuter.indices import plain_integer
 from bellcheck.refuter.limits import WORK_OF_ONE_EVALUATION, PastLimit
 from bellcheck.refuter.scalars import PRECISION, weight
-from bellcheck.refuter.tensors import Tensor, blanked, where
+from bellcheck.refuter.tensors import Tensor, blanked, combine, summed_product, where
 from bellcheck.refuter.worlds import World
 
 # Integer variables, bound symbols, and TRAJECTORY when under an `Expect`. A finite variable needs
@@ -35,19 +34,23 @@ _BYTES_OF_ONE_RUN = 400_000_000
 @dataclass(slots=True, eq=False)
 class _Entry:
     run: int
+    used: list[_Entry]
     value: Any = None
     cost: float = 0.0
     notes: tuple[Note, ...] = ()
-    used: list[_Entry] = field(default_factory=list)
 
 
 @lru_cache(maxsize=65536)
 def _context(node: Node) -> tuple[Node, ...]:
-    return tuple(each for each in free(node) if not (isinstance(each, Var) and each.over.finite))
+    return tuple([each for each in free(node) if type(each) is not Var or each.over is INTEGER])
 
 
 def key_of(node: Node, env: Env) -> tuple[Any, ...]:
     return (node, *map(env.get, _context(node)))
+
+
+def _rank(tensor: Tensor) -> int:
+    return len(tensor.axes)
 
 
 class Machine:
@@ -68,12 +71,12 @@ class Machine:
         self.work = 0.0
         self.notes: set[Note] = set()
         self.stored = 0.0
-        self._rules = rules
+        self._rules, self._is_exact = rules, arithmetic.exact
         self._entries_per_unit = 25 if arithmetic.exact else 1500
         self._bytes_per_entry = 80 if arithmetic.exact else 8
         self._cache: dict[Hashable, _Entry] = {}
         self._run = self._allowance = 0
-        self._open = _Entry(0)
+        self._open = _Entry(0, [])
         self.zero, self.one = self.constant(0), self.constant(1)
 
     @contextmanager
@@ -81,7 +84,7 @@ class Machine:
         if self.stored > _BYTES_KEPT_BETWEEN_RUNS:
             self.forget()
         self._run, self._allowance = self._run + 1, allowance
-        self.work, self.notes, self._open = 0.0, set(), _Entry(self._run)
+        self.work, self.notes, self._open = 0.0, set(), _Entry(self._run, [])
         try:
             with np.errstate(all="ignore"), flint.ctx.workprec(PRECISION):
                 yield
@@ -93,41 +96,55 @@ class Machine:
 
     def value(self, node: Node, env: Env) -> Tensor:
         key = (node, *map(env.get, _context(node)))
-        result: Tensor = self.remember(key, self._rules[type(node)], self, node, env)
-        return result
-
-    def knows(self, key: Hashable) -> bool:
-        return key in self._cache
-
-    def remember(self, key: Hashable, compute: Callable[..., Any], *args: Any) -> Any:
-        entry, parent = self._cache.get(key), self._open
+        entry = self._cache.get(key)
         if entry is None:
-            entry = self._open = _Entry(self._run)
-            try:
-                value = entry.value = compute(*args)
-                entries = value.data.size if type(value) is Tensor else 0
-                if entries and value.data.dtype.hasobject:
-                    entries *= weight(value.data.flat[-1])
-                self.stored += 600 + entries * self._bytes_per_entry
-                self.spend(1, entries)
-            finally:
-                self._open = parent
-            self._cache[key] = entry
+            entry = self._computed(key, self._rules[type(node)], (self, node, env))
         elif entry.run != self._run:
             self._charge_again(entry)
-        parent.used.append(entry)
+        self._open.used.append(entry)
+        return entry.value  # type: ignore[no-any-return]
+
+    def knows(self, node: Node, env: Env) -> bool:
+        return key_of(node, env) in self._cache
+
+    def remember(self, key: Hashable, compute: Callable[..., Any], *args: Any) -> Any:
+        entry = self._cache.get(key)
+        if entry is None:
+            entry = self._computed(key, compute, args)
+        elif entry.run != self._run:
+            self._charge_again(entry)
+        self._open.used.append(entry)
         return entry.value
 
+    def _computed(
+        self, key: Hashable, compute: Callable[..., Any], args: tuple[Any, ...]
+    ) -> _Entry:
+        parent = self._open
+        entry = self._open = _Entry(self._run, [])
+        try:
+            value = entry.value = compute(*args)
+            entries = value.data.size if type(value) is Tensor else 0
+            if entries and self._is_exact and value.data.dtype.hasobject:
+                entries *= weight(value.data.item(-1))
+            self.stored += 600 + entries * self._bytes_per_entry
+            self.spend(1, entries)
+        finally:
+            self._open = parent
+        self._cache[key] = entry
+        return entry
+
     def _charge_again(self, entry: _Entry) -> None:
-        entry.run, pending = self._run, [entry]
-        while pending:
-            current = pending.pop()
-            self.work += current.cost
-            self.notes.update(current.notes)
+        run, work, pending = self._run, self.work, [entry]
+        entry.run = run
+        for current in pending:
+            work += current.cost
+            if current.notes:
+                self.notes.update(current.notes)
             for child in current.used:
-                if child.run != self._run:
-                    child.run = self._run
+                if child.run != run:
+                    child.run = run
                     pending.append(child)
+        self.work = work
         self.spend(0)
 
     def spend(self, steps: int, entries: int = 0) -> None:
@@ -154,14 +171,20 @@ class Machine:
         return tensor.map(self.arithmetic.to_float)
 
     def product(self, factors: Iterable[Tensor]) -> Tensor:
-        ordered = sorted(factors, key=lambda factor: len(factor.axes))
-        return reduce(mul, ordered) if ordered else self.one
+        result, *others = sorted(factors, key=_rank) or [self.one]
+        for factor in others:
+            result = combine(np.multiply, result, factor)
+        return result
 
     def contract(self, axis: str, factors: list[Tensor]) -> Tensor:
         """The sum over `axis` of a product; each factor has that axis."""
-        whole = self.product(factors)
-        self.spend(1, whole.data.size)
-        return whole.fold(axis, np.add)
+        *others, last = sorted(factors, key=_rank)
+        if not others:
+            self.spend(1, last.data.size)
+            return last.fold(axis, np.add)
+        result, entries = summed_product(axis, self.product(others), last)
+        self.spend(1, entries)
+        return result
 
     def at_integers(
         self, terms: tuple[Term, ...], env: Env, compute: Callable[[tuple[int, ...]], Tensor]

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
 from bellcheck.language.terms import REAL, Add, Apply, Node, Symbol, Term, Var
 from bellcheck.language.traversal import free, walk
 from bellcheck.refuter.arithmetic import FLOATS
+from bellcheck.refuter.batches import Batch
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import OnDemand, Population, legal
 from bellcheck.refuter.limits import CannotEvaluate
 from bellcheck.refuter.tensors import Array, axis_of
 from bellcheck.refuter.worlds import unknowns
+
+# A table, its arguments, and the term that it is set against.
+Anchor: TypeAlias = tuple[Symbol, tuple[Var, ...], Term]
 
 
 @lru_cache(maxsize=256)
@@ -41,10 +47,13 @@ def _anchors(node: Node) -> dict[Symbol, tuple[tuple[Var, ...], Term]]:
     return found
 
 
-def with_neighbours(population: Population, node: Node, seed: int) -> Population:
-    """In a third of the instances, put each table near its twin, or near what it is set against."""
+@lru_cache(maxsize=8)
+def _moved(
+    batch: Batch, twins: tuple[tuple[Symbol, Symbol], ...], anchors: tuple[Anchor, ...], seed: int
+) -> Batch:
+    """Claims that compare the same things share a batch, and so the values of their subterms."""
+    population = batch.population
     frame, rng = population.frame, np.random.default_rng(abs(seed))
-    tables = [s for s in unknowns(node) if s.takes and s.result is REAL]
     genes = OnDemand(population.genes.__getitem__)
 
     def move(symbol: Symbol, target: Array) -> None:
@@ -57,14 +66,9 @@ def with_neighbours(population: Population, node: Node, seed: int) -> Population
         genes[symbol] = legal(symbol, np.where(chosen, near, own), frame)
 
     moved = Population(frame, genes, population.generic)
-    for at, symbol in enumerate(tables):
-        kind = (frame.shape(symbol), symbol.takes, symbol.domain)
-        twins = [s for s in tables[:at] if (frame.shape(s), s.takes, s.domain) == kind]
-        if twins and symbol not in frame.tables:
-            move(symbol, moved.world(FLOATS).tables[twins[0]])
-    for symbol, (params, term) in _anchors(node).items():
-        if symbol in frame.tables:
-            continue
+    for symbol, twin in twins:
+        move(symbol, moved.world(FLOATS).tables[twin])
+    for symbol, params, term in anchors:
         m = machine(moved.world(FLOATS), FLOATS)
         sizes = {axis_of(param): frame.size(param.over) for param in params}
         try:
@@ -73,4 +77,16 @@ def with_neighbours(population: Population, node: Node, seed: int) -> Population
         except CannotEvaluate:
             continue
         move(symbol, target.data.transpose([*map(target.axes.index, sizes), len(sizes)]))
-    return moved
+    return Batch(moved)
+
+
+def with_neighbours(batch: Batch, node: Node, seed: int) -> Batch:
+    """In a third of the instances, put each table near its twin, or near what it is set against."""
+    frame = batch.population.frame
+    firsts: dict[Hashable, Symbol] = {}
+    twins = []
+    for symbol in (s for s in unknowns(node) if s.takes and s.result is REAL):
+        first = firsts.setdefault((frame.shape(symbol), symbol.takes, symbol.domain), symbol)
+        twins += [(symbol, first)] * (first is not symbol and symbol not in frame.tables)
+    anchors = tuple((s, *near) for s, near in _anchors(node).items() if s not in frame.tables)
+    return _moved(batch, tuple(twins), anchors, seed) if twins or anchors else batch

@@ -8,6 +8,7 @@ follows a ridge, or with a few genes nudged at a random scale or sent to the end
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -39,18 +40,19 @@ def climb(
     ranges = [(0, frame.size(s.result) - 1) if s.result.finite else ends(s) for s in symbols]
     low, high = np.repeat(np.array(ranges, float), widths, axis=0).T[:, :, None, None]
     owner = np.repeat(np.arange(len(symbols)), widths)
+    spans = list(pairwise([0, *accumulate(widths)]))
     brood = frame.count // _ISLANDS
 
     def grown(genes: Array) -> tuple[Population, Array]:
         count = genes[0].size
-        parts = zip(symbols, shapes, np.split(genes, np.cumsum(widths)[:-1]), strict=True)
+        parts = zip(symbols, shapes, (genes[a:b] for a, b in spans), strict=True)
         tables = {s: legal(s, part.reshape(*shape, count), frame) for s, shape, part in parts}
         flat = np.concatenate([table.reshape(-1, count) for table in tables.values()])
         return start.with_genes(tables, count), flat.reshape(genes.shape)
 
     first = np.concatenate([start.genes[symbol].reshape(-1, frame.count) for symbol in symbols])
     # Some islands start from dense instances alone, away from the ties of the other families.
-    first = first[:, np.argsort(~start.generic, kind="stable")]
+    first = first.take(np.argsort(~start.generic, kind="stable"), 1)
     children = first[:, : _ISLANDS * brood].reshape(-1, _ISLANDS, brood)
     kept, merit = children[:, :, :0], np.zeros((_ISLANDS, 0))
     progress = [-np.inf] * _PATIENCE
@@ -59,8 +61,9 @@ def climb(
         # Newcomers go first, so that an island drifts across a plateau.
         merit = np.concatenate([score(population).reshape(_ISLANDS, brood), merit], 1)
         best = np.argsort(-merit, 1, kind="stable")[:, :_KEPT]
-        kept = np.take_along_axis(np.concatenate([children, kept], 2), best[None], 2)
-        merit = np.take_along_axis(merit, best, 1)
+        best += np.arange(_ISLANDS)[:, None] * merit.shape[1]
+        kept = np.concatenate([children, kept], 2).reshape(len(kept), -1).take(best, 1)
+        merit = merit.take(best)
         progress.append(merit[:, 0].mean())
         if merit.max() > 1e-4 or progress[-1] < progress[-_PATIENCE] + _STALLED:
             break
@@ -70,16 +73,19 @@ def climb(
 
 def _offspring(kept: Array, brood: int, low: Array, high: Array, owner: Array, rng: Any) -> Array:
     shape, each = (len(kept), _ISLANDS, brood), (_ISLANDS, brood)
-    parent, ahead, behind = (kept[:, :, rng.integers(_KEPT, size=brood)] for _ in range(3))
+    parent, ahead, behind = (kept.take(rng.integers(_KEPT, size=brood), 2) for _ in range(3))
     kind = rng.random(each)
     stride = rng.random(each) * 2 * (kind < 0.45)
     children = parent + stride * (ahead - behind + kept[:, :, :1] - parent)
     luck = rng.random(shape, np.float32)
-    touched = (luck < rng.choice([1.5, 3, len(kept) / 2], each) / len(kept)) & (kind > 0.35)
+    touched = (luck < np.array([1.5, 3, len(kept) / 2])[rng.integers(3, size=each)] / len(kept)) & (
+        kind > 0.35
+    )
     scale = 10.0 ** rng.uniform(-3, 0, each) * (high - low)
     children += touched * scale * rng.standard_normal(shape, np.float32)
     snapped = touched & (kind > 0.88)
-    children = np.where(snapped, np.where(luck * 1e4 % 1 < 0.5, low, high), children)
+    at = snapped.nonzero()
+    children[at] = np.where(luck[at] * 1e4 % 1 < 0.5, low[at[0], 0, 0], high[at[0], 0, 0])
     # Moving a whole table at once keeps the ties within it.
     whole = (owner[:, None, None] == rng.integers(owner[-1] + 1, size=each)) & (kind % 0.1 < 0.01)
     return children + whole * scale * rng.standard_normal(each)

@@ -217,18 +217,19 @@ class Search:
             self.tally.work += m.work
 
     def _record(self, m: Machine, seen: Assessment, env: Integers, generic: Array) -> None:
-        tally, met = self.tally, int(seen.met.sum())
+        tally, met = self.tally, int(np.count_nonzero(seen.met))
         tally.instances += met
         tally.exact_instances += met * (m.arithmetic is EXACT)
         tally.notes |= seen.notes
-        tally.undefined |= bool(seen.undefined.any())
+        tally.undefined |= bool(np.count_nonzero(seen.undefined))
         states = m.world.size(STATE)
         if m.arithmetic is not FLOATS:
             tally.decided_states = max(tally.decided_states, states)
         if states > 1 or STATE.name in self.pinned.world.sizes:
-            diverged = seen.undefined & ("diverges" in seen.notes)
-            tally.generic_met += int((generic & seen.met & ~diverged).sum())
-            tally.generic_diverged += int((generic & diverged).sum())
+            if "diverges" in seen.notes:
+                tally.generic_diverged += int(np.count_nonzero(generic & seen.undefined))
+                generic = generic & ~seen.undefined
+            tally.generic_met += int(np.count_nonzero(generic & seen.met))
         tally.coverage.add(self.problem, m, env, seen.met)
 
     def _within_budget(self, options: Sequence[Integers]) -> Iterator[Integers]:
@@ -240,7 +241,7 @@ class Search:
         batch = self._batch(shape, count)
         if self.hard:
             with suppress(PastLimit):
-                batch = Batch(with_neighbours(batch.population, self.problem.whole, self.seed))
+                batch = with_neighbours(batch, self.problem.whole, self.seed)
         for env in self._within_budget(options):
             seen = self._assessed(batch.on(self.arithmetic), env, scored=self.hard)
             if seen is None and self.tally.work < self.budget.work:
@@ -307,8 +308,8 @@ class Search:
             self.tally.doubted |= again and self.problem.is_identity
             return
         self._record(m, seen, env, generic)
-        self.tally.instances -= again * int(seen.met.sum())
-        self.tally.doubted |= bool(seen.doubted.any())
+        self.tally.instances -= again * int(np.count_nonzero(seen.met))
+        self.tally.doubted |= bool(np.count_nonzero(seen.doubted))
         if m.arithmetic is ROUNDED:
             return
         whole = self.problem.whole
@@ -348,8 +349,8 @@ class Search:
 
     def _climb(self, shape: tuple[int, int], env: Integers) -> Iterator[Point]:
         symbols = [s for s in self.problem.symbols if s not in self.pinned.world.tables]
-        start = self._batch(shape, self.budget.population).population
-        if not symbols or start.frame.count < self.budget.population:
+        batch = self._batch(shape, self.budget.population)
+        if not symbols or batch.population.frame.count < self.budget.population:
             return
         allowed = self.tally.work + self.budget.work
 
@@ -364,6 +365,6 @@ class Search:
             steered = on_odd_islands(m.world.count) & ~seen.failed
             return seen.score - 2 * steered * self._discount_shortfall(m)
 
-        start = with_neighbours(start, self.problem.whole, self.seed)
+        start = with_neighbours(batch, self.problem.whole, self.seed).population
         best, _ = climb(start, symbols, score, self.budget.generations, self.seed)
         yield from self._exact_round(Batch(best), [env], again=True)

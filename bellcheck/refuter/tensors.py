@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import prod
 from typing import Any, TypeAlias
 
@@ -21,6 +21,8 @@ PROBE = "?"
 # An axis whose name starts so is a variable of the trajectory, under an `Expect`.
 SLOT = "@"
 _MOST_AXES = 30
+# From so many entries on, it pays to sum a product without storing it.
+_FUSED_FROM = 10_000
 
 
 @dataclass(slots=True, eq=False)
@@ -60,24 +62,27 @@ class Tensor:
 
     def renamed(self, names: Mapping[str, str]) -> Tensor:
         """Axes that come to share a name are read along their diagonal."""
-        return labelled(tuple([names.get(axis, axis) for axis in self.axes]), self.data)
+        return labelled(tuple(map(names.get, self.axes, self.axes)), self.data)
 
     def unprobed(self) -> Tensor:
-        result = self
-        for axis in self.axes:
-            if axis[0] == PROBE:
-                result = result.pick(axis, 0)
-        return result
+        axes, index = _without_probes(self.axes)
+        return Tensor(axes, self.data[index]) if index else self
 
     def spread(self, sizes: Mapping[str, int]) -> Tensor:
         """The same values, with each of these axes present."""
-        if all(axis in self.axes for axis in sizes):
+        if all(map(self.axes.__contains__, sizes)):
             return self
         axes, (index, _) = _layout((self.axes, tuple(sorted(sizes))))
         data = self.data[index]
         shape = (*(sizes.get(a, n) for a, n in zip(axes, data.shape, strict=False)), data.shape[-1])
         check_size(prod(shape), data.dtype)
         return Tensor(axes, np.broadcast_to(data, shape))
+
+
+@lru_cache(maxsize=4096)
+def _without_probes(axes: Axes) -> tuple[Axes, tuple[Any, ...]]:
+    kept = tuple(axis for axis in axes if axis[0] != PROBE)
+    return kept, () if kept == axes else tuple(slice(None) if a in kept else 0 for a in axes)
 
 
 @lru_cache(maxsize=4096)
@@ -88,6 +93,11 @@ def axis_of(var: Var) -> str:
 def argument(position: int) -> str:
     """The axis of a table's argument, before it is applied."""
     return f"#{position}"
+
+
+@cache
+def arguments(count: int) -> Axes:
+    return tuple(map(argument, range(count)))
 
 
 def check_size(entries: int, dtype: Any) -> None:
@@ -103,23 +113,46 @@ def _layout(operands: tuple[Axes, ...]) -> tuple[Axes, tuple[Any, ...]]:
     return axes, tuple(tuple(slice(None) if a in own else None for a in axes) for own in operands)
 
 
+def _check_joint_size(arrays: Sequence[Array]) -> None:
+    shape = map(max, *[array.shape for array in arrays]) if arrays[1:] else arrays[0].shape
+    if (entries := prod(shape)) > LARGEST_EXACT_TENSOR:
+        check_size(entries, np.result_type(*arrays))
+
+
 def aligned(*tensors: Tensor) -> tuple[Axes, list[Array]]:
     axes, indices = _layout(tuple([tensor.axes for tensor in tensors]))
-    arrays = [tensor.data[index] for tensor, index in zip(tensors, indices, strict=True)]
-    if prod([array.size for array in arrays]) > LARGEST_EXACT_TENSOR:
-        shape = map(max, zip(*(array.shape for array in arrays), strict=True))
-        check_size(prod(shape), np.result_type(*arrays))
+    arrays, most = [], 1
+    for at, tensor in enumerate(tensors):
+        arrays.append(tensor.data[indices[at]])
+        most *= tensor.data.size
+    if most > LARGEST_EXACT_TENSOR:
+        _check_joint_size(arrays)
     return axes, arrays
 
 
 def combine(function: Callable[[Array, Array], Array], left: Tensor, right: Tensor) -> Tensor:
-    if left.data.size * right.data.size <= LARGEST_EXACT_TENSOR:
-        if left.axes == right.axes or not right.axes:
-            return Tensor(left.axes, function(left.data, right.data))
-        axes, (first, second) = _layout((left.axes, right.axes))
-        return Tensor(axes, function(left.data[first], right.data[second]))
-    axes, arrays = aligned(left, right)
-    return Tensor(axes, function(*arrays))
+    axes, one, other = left.axes, left.data, right.data
+    if axes != right.axes and right.axes:
+        axes, (first, second) = _layout((axes, right.axes))
+        one, other = one[first], other[second]
+    if one.size * other.size > LARGEST_EXACT_TENSOR * min(one.shape[-1], other.shape[-1]):
+        _check_joint_size([one, other[(None,) * (one.ndim - other.ndim)]])
+    return Tensor(axes, function(one, other))
+
+
+def summed_product(axis: str, left: Tensor, right: Tensor) -> tuple[Tensor, int]:
+    """The sum over `axis` of a product, and the entries of that product. Both have the axis."""
+    axes, (first, second) = _layout((left.axes, right.axes))
+    one, other, at = left.data[first], right.data[second], axes.index(axis)
+    entries = prod(map(max, one.shape, other.shape))
+    if entries > LARGEST_EXACT_TENSOR:
+        check_size(entries, np.result_type(one, other))
+    if entries > _FUSED_FROM and one.dtype == other.dtype == float:
+        every = [*range(one.ndim)]
+        data = np.einsum(one, every, other, every, every[:at] + every[at + 1 :])
+    else:
+        data = np.add.reduce(one * other, at)
+    return Tensor(axes[:at] + axes[at + 1 :], data), entries
 
 
 def where(mask: Tensor, then: Tensor, otherwise: Tensor) -> Tensor:
@@ -129,7 +162,7 @@ def where(mask: Tensor, then: Tensor, otherwise: Tensor) -> Tensor:
 
 def blanked(tensor: Tensor, mask: Tensor, undefined: Any) -> Tensor:
     """Undefined wherever `mask` is set."""
-    if not mask.data.any():
+    if not np.count_nonzero(mask.data):
         return tensor
     filler = -1 if tensor.data.dtype.kind == "i" else undefined
     return where(mask, Tensor((), np.array([filler], tensor.data.dtype)), tensor)
@@ -139,13 +172,15 @@ def blanked(tensor: Tensor, mask: Tensor, undefined: Any) -> Tensor:
 def _relabelling(names: Axes) -> tuple[Axes, list[int], list[int]]:
     axes = tuple(sorted(set(names)))
     if len(axes) == len(names):
-        return axes, [], [*map(names.index, axes), len(axes)]
+        return axes, [], [] if axes == names else [*map(names.index, axes), len(axes)]
     return axes, [*map(axes.index, names), len(axes)], [*range(len(axes) + 1)]
 
 
 def labelled(names: Axes, data: Array) -> Tensor:
     """A tensor from an array whose axes have these names, in any order, perhaps repeated."""
     axes, repeated, order = _relabelling(names)
+    if not order:
+        return Tensor(axes, data)
     return Tensor(axes, np.einsum(data, repeated, order) if repeated else data.transpose(order))
 
 
@@ -153,6 +188,8 @@ def gather(
     table: Tensor, axes: Sequence[str], indices: Sequence[Tensor | str], undefined: Any
 ) -> Tensor:
     """Read `table` with each of `axes` at its index: a tensor of positions, or another axis."""
+    if Tensor not in map(type, indices):
+        return table.renamed(dict(zip(axes, indices, strict=True)))  # type: ignore[arg-type]
     names = {
         axis: index if isinstance(index, str) else f"!{axis}"
         for axis, index in zip(axes, indices, strict=True)

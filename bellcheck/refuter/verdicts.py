@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from flint import arb, fmpq
@@ -35,6 +35,7 @@ from bellcheck.refuter.tensors import Array, Tensor, axis_of, combine
 from bellcheck.refuter.widening import WideSearch
 from bellcheck.refuter.worlds import Window, finite_sorts, unknowns
 
+T = TypeVar("T")
 Outcome: TypeAlias = Counterexample | Evidence | Untested
 
 _UNCERTIFIED = Untested(
@@ -52,6 +53,21 @@ class EvaluatorsDisagree(RuntimeError):
     """The two evaluators differ on an instance, so one of them has a bug."""
 
 
+@dataclass(frozen=True, eq=False)
+class Failing:
+    """An exact instance breaks the claim. Shrinking and replaying it wait until it is shown."""
+
+    claim: Claim
+    formulation: Formulation
+    search: Search
+    point: Point
+
+    def counterexample(self) -> Counterexample | Untested:
+        search = self.search
+        smaller = search.smaller_than(self.point)
+        return _counterexample(self.claim, self.formulation, smaller, search.pinned, search.budget)
+
+
 def refute(
     claim: Claim, *, budget: Budget = DEFAULT, seed: int = 0, fixed: Instance | None = None
 ) -> Outcome:
@@ -60,10 +76,21 @@ def refute(
     `fixed` pins the sizes, tables and variables that it has; the rest are searched.
     """
     pinned = NOTHING_PINNED if fixed is None else to_point(claim.whole, fixed, partial=True)
-    outcome = _within_limits(lambda: _outcome(claim, budget, seed, pinned))
+    outcome = concluded(search_small(claim, budget=budget, seed=seed, pinned=pinned))
     if isinstance(outcome, Evidence) and budget.wide_work:
         return widen(claim, outcome, budget=budget, seed=seed, pinned=pinned)
     return outcome
+
+
+def search_small(
+    claim: Claim, *, budget: Budget = DEFAULT, seed: int = 0, pinned: Point = NOTHING_PINNED
+) -> Evidence | Untested | Failing:
+    """The small search, up to its first failing instance."""
+    return _within_limits(lambda: _searched(claim, budget, seed, pinned))
+
+
+def concluded(found: Evidence | Untested | Failing) -> Outcome:
+    return _within_limits(found.counterexample) if isinstance(found, Failing) else found
 
 
 def widen(
@@ -76,7 +103,7 @@ def widen(
     return _within_limits(lambda: _widened(with_integers_free(claim), small, budget, seed, pinned))
 
 
-def _within_limits(search: Callable[[], Outcome]) -> Outcome:
+def _within_limits(search: Callable[[], T]) -> T | Untested:
     try:
         return search()
     except RecursionError:
@@ -117,12 +144,14 @@ def _widened(claim: Claim, small: Evidence, budget: Budget, seed: int, pinned: P
     )
 
 
-def _outcome(claim: Claim, budget: Budget, seed: int, pinned: Point) -> Outcome:
+def _searched(
+    claim: Claim, budget: Budget, seed: int, pinned: Point
+) -> Evidence | Untested | Failing:
     summaries, doubts = [], []
     for formulation in _formulations(claim, pinned):
         search = Search(Problem(formulation.claim), budget, seed, pinned)
         if found := search.run():
-            return _counterexample(claim, formulation, search.smaller_than(found), pinned, budget)
+            return Failing(claim, formulation, search, found)
         summary = _summary(claim, formulation, search)
         summaries.append(summary)
         doubts += [summary] * search.tally.doubted
