@@ -24,13 +24,21 @@ class InternalError(RuntimeError):
 
 
 def check_claim(
-    claim: Claim, *, lemmas: Sequence[Lemma] = (), budget: Budget = DEFAULT, seed: int = 0
+    claim: Claim,
+    *,
+    lemmas: Sequence[Lemma] = (),
+    budget: Budget = DEFAULT,
+    seed: int = 0,
+    small: Counterexample | Evidence | Untested | None = None,
 ) -> Finding:
-    """Search for a small counterexample, then for a proof, then for a large counterexample."""
+    """Search for a small counterexample, then for a proof, then for a large counterexample.
+
+    `small` is the outcome of the first search, from a caller that has already made it.
+    """
     blank = blank_finding(claim)
     if claim.exists:
         return _existence(claim, blank, find_witness(claim, budget=budget, seed=seed))
-    outcome = refute(claim, budget=_small(budget), seed=seed)
+    outcome = small or refute(claim, budget=_small(budget), seed=seed)
     if isinstance(outcome, Untested):
         return _untested(blank, outcome)
     proof = None if claim.only or _is_costly_to_fail(claim, outcome) else prove(claim, lemmas)
