@@ -10,7 +10,16 @@ from bellcheck.findings import Finding
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Derivative
 from bellcheck.language.traversal import walk
-from bellcheck.refuter import DEFAULT, tightness
+from bellcheck.refuter import (
+    DEFAULT,
+    Budget,
+    Evidence,
+    Failing,
+    Untested,
+    concluded,
+    search_small,
+    tightness,
+)
 
 # Gradients and listed trajectories are evaluated exactly, at a cost that explodes with the size.
 _SMALL = replace(DEFAULT, shapes=((2, 2), (1, 1), (3, 2)), assignments=9, work=20_000)
@@ -25,13 +34,30 @@ def may_be_tight(bound: Claim) -> bool:
 
 
 def is_loose(bound: Claim) -> bool:
-    """Whether small instances leave a gap, so that the wide search would be wasted on it."""
-    found = check_claim(bound, budget=replace(DEFAULT, wide_work=0))
-    reached = found.evidence and found.evidence.tightness
-    return not found.verdict.passed or bool(reached and reached.ratio < _TIGHT)
+    """Whether small instances leave a gap, so that a proof or the wide search would be wasted."""
+    found = _searched(bound, DEFAULT)
+    if not isinstance(found, Evidence):
+        return True
+    return found.tightness is not None and found.tightness.ratio < _TIGHT
+
+
+@lru_cache(maxsize=4096)
+def is_sound(claim: Claim) -> bool:
+    """Whether it is proved or tested. A failure that nobody will see is not shrunk or replayed."""
+    return isinstance(_searched(claim, _budget(claim)), Evidence) and checked(claim).verdict.passed
 
 
 @lru_cache(maxsize=4096)
 def checked(claim: Claim) -> Finding:
+    budget = _budget(claim)
+    return check_claim(claim, budget=budget, small=concluded(_searched(claim, budget)))
+
+
+def _budget(claim: Claim) -> Budget:
     costly = claim.only or any(isinstance(node, Derivative) for node in walk(claim.whole))
-    return check_claim(claim, budget=_SMALL if costly else DEFAULT)
+    return _SMALL if costly else DEFAULT
+
+
+@lru_cache(maxsize=32)
+def _searched(claim: Claim, budget: Budget) -> Evidence | Untested | Failing:
+    return search_small(claim, budget=budget)

@@ -283,8 +283,8 @@ def explain(trial: Trial, attempt: Attempt) -> Explanation | None:
             break
         try:
             told = obeying(glossary, each.directive, "a comment")
-            held = filter(passes, replace(trial, glossary=told, most=_READINGS + 1))
-            if not all(map(is_idle, held)):
+            others = replace(trial, glossary=told, most=_READINGS + 1)
+            if any(other.holds(0) and not is_idle(other) and passes(other) for other in others):
                 return each
         except (BadComment, Unreadable):
             continue
@@ -296,10 +296,12 @@ def other_convention(trial: Trial, attempt: Attempt) -> Explanation | None:
     weak = {q: origin for q, origin in settled.items() if origin.authority is Authority.FORMULA}
     # Nobody changes a convention in the middle of a paragraph.
     weak = {q: origin for q, origin in weak.items() if not trial.glossary.is_near(origin)}
-    for other in filter(passes, replace(trial, reopen=True) if weak else ()):
+    for other in replace(trial, reopen=True) if weak else ():
         for question, origin in weak.items():
             answer = other.reading.made.get(question)
             if answer not in (None, attempt.reading.made[question]) and answer is not None:
+                if not passes(other):
+                    break
                 reason = f"it holds only if {told(question, answer)}, unlike at {origin.where}"
                 convention = convention_for(question)
                 directive = Directive("trust")

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from bellcheck.audit import slips
-from bellcheck.audit.checking import checked, is_loose, may_be_tight
+from bellcheck.audit.checking import checked, is_loose, is_sound, may_be_tight
 from bellcheck.audit.sites import Change, Site, patched
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
@@ -230,8 +230,8 @@ class Search:
                 claim, bounds = attempt.claim(0), self._is_bound and member != _SIGN
                 if bounds and (not may_be_tight(claim) or is_loose(claim)):
                     continue
-                if (verdict := checked(claim).verdict).passed:
-                    return verdict, attempt
+                if is_sound(claim):
+                    return checked(claim).verdict, attempt
         return None, None
 
     def _edited(self, member: int, change: Change) -> tuple[Statement, str] | None:

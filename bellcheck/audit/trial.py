@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from bellcheck.audit.checking import checked
+from bellcheck.audit.checking import is_sound
 from bellcheck.audit.statement import Statement
 from bellcheck.glossary import Authority, Extent, Glossary, Origin
 from bellcheck.glossary.ranges import with_ranges
@@ -60,7 +60,7 @@ class Attempt:
 
 def passes(attempt: Attempt) -> bool:
     """Whether the first step holds after a full search."""
-    return bool(attempt.holds(0)) and checked(attempt.claim(0)).verdict.passed
+    return bool(attempt.holds(0)) and is_sound(attempt.claim(0))
 
 
 def is_idle(attempt: Attempt, step: int = 0) -> bool:
