@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from bellcheck import codes, notation
 from bellcheck.audit import results, uninterpreted, wording
-from bellcheck.audit.checking import checked
+from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.results import EQUALITIES
@@ -107,7 +107,7 @@ class Judge:
                 and attempt.holds(step) is not False
             ):
                 searched.add(claim)
-                if checked(claim).verdict.passed and not _is_hollow(step, attempt):
+                if not _is_hollow(step, attempt) and is_sound(claim):
                     wavers = firmly and self._needed(step, attempt)
                     return None if wavers else self._accepted(step, attempt, defining)
                 if len(searched) == _MOST_SEARCHES or attempt.holds(step) is None:

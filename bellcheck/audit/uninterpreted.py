@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from bellcheck import codes, notation
 from bellcheck.audit import results, wording
-from bellcheck.audit.checking import checked
+from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial, with_sides
@@ -100,7 +100,7 @@ def _as_definition(glossary: Glossary, result: Result) -> Definition | None:
 
 def _holding(posed: Iterable[_Posed]) -> _Posed | None:
     held = (each for each in posed if glance(each.opaque.claim))
-    return next((each for each in held if checked(each.opaque.claim).verdict.passed), None)
+    return next((each for each in held if is_sound(each.opaque.claim)), None)
 
 
 def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Finding | None:
