@@ -20,7 +20,7 @@ from bellcheck.glossary import head_of
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ZERO, Compare
 from bellcheck.latex.syntax import Bracket, Name, Node, Ratio, Span, Sum, Unparsed
-from bellcheck.latex.trees import names_in, operators_in, walk
+from bellcheck.latex.trees import names_in, operators_in, reusing, walk
 from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import PastLimit
@@ -248,7 +248,7 @@ class Search:
         chains = parse_formula(text).chains
         if len(chains) != 1 or len(chains[0].members) != 1:
             return None
-        node = chains[0].members[0]
+        node = reusing(chains[0].members[0], self._editable()[member])
         if node in self._editable() or any(map(_is_nonsense, walk(node))):
             return None
         if member >= _PREMISE:

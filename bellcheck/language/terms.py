@@ -13,10 +13,10 @@ not taken. An instance on which a claim is undefined says nothing about the clai
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import MISSING, Field, FrozenInstanceError, dataclass
+from dataclasses import MISSING, FrozenInstanceError, dataclass, fields
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, dataclass_transform
 from weakref import ref
 
 from bellcheck.lazy import lazy
@@ -41,49 +41,50 @@ def _forget(entry: _Entry, nodes: dict[tuple[Any, ...], _Entry] = _NODES) -> Non
         del nodes[entry.key]
 
 
-class _Interned(type):
-    __match_args__: tuple[str, ...]
-    __dataclass_fields__: dict[str, Field[Any]]
-
-    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        names = cls.__match_args__
-        if kwargs or len(args) != len(names):
-            args += tuple(
-                kwargs.pop(n) if n in kwargs else cls._default(n) for n in names[len(args) :]
-            )
-            if kwargs or len(args) != len(names):
-                raise TypeError(f"{cls.__name__} takes ({', '.join(names)})")
-        key = (cls, *args)
-        entry = _NODES.get(key)
-        if entry is not None and (known := entry()) is not None:
-            return known
-        made: Any = object.__new__(cls)  # type: ignore[arg-type]
-        made.__dict__.update(zip(names, args))  # noqa: B905
-        entry = _NODES[key] = _Entry(made, _forget)
-        entry.key = key
-        return made
-
-    def _default(cls, name: str) -> Any:
-        default = cls.__dataclass_fields__[name].default
-        if default is MISSING:
-            raise TypeError(f"{cls.__name__} needs its {name}")
-        return default
-
-
 @dataclass_transform(frozen_default=True, eq_default=False)
 def _node(cls: type[T]) -> type[T]:
     """Only the fields: generating each class's own methods would slow every start."""
     cls.__doc__ = cls.__doc__ or cls.__name__
-    return dataclass(init=False, repr=False, eq=False)(cls)
+    made: Any = dataclass(init=False, repr=False, eq=False)(cls)
+    made._defaults = {each.name: each.default for each in fields(made)}
+    return cls
+
+
+def _arranged(cls: type[Node], args: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+    """A value for each field, in order."""
+    names: tuple[str, ...] = cls.__match_args__
+    rest = [named.pop(name, cls._defaults[name]) for name in names[len(args) :]]
+    if named or len(args) > len(names) or MISSING in rest:
+        raise TypeError(f"{cls.__name__} takes ({', '.join(names)})")
+    return (*args, *rest)
 
 
 @_node
-class Node(metaclass=_Interned):
+class Node:
+    _defaults: ClassVar[dict[str, Any]]
+
+    def __new__(cls, *args: Any, **named: Any) -> Self:
+        if named or len(args) != len(cls._defaults):
+            args = _arranged(cls, args, named)
+        key = (cls, *args)
+        entry = _NODES.get(key)
+        made: Self | None = None if entry is None else entry()
+        if made is None:
+            made = object.__new__(cls)
+            made.__dict__.update(zip(cls._defaults, args))  # noqa: B905
+            entry = _Entry(made, _forget)
+            entry.key = key
+            # Another thread may have made it meanwhile.
+            if (first := _NODES.setdefault(key, entry)()) is not None:
+                return first  # type: ignore[no-any-return]
+            _NODES[key] = entry
+        return made
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
+        return type(self), tuple(getattr(self, name) for name in self._defaults)
 
     def __repr__(self) -> str:
-        shown = (f"{name}={getattr(self, name)!r}" for name in self.__match_args__)
+        shown = (f"{name}={getattr(self, name)!r}" for name in self._defaults)
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -128,7 +129,7 @@ class Term(Node):
         return add(other, self)
 
     def __sub__(self, other: Value) -> Term:
-        return add(self, -as_term(other))
+        return add(self, multiply(-1, other))
 
     def __rsub__(self, other: Value) -> Term:
         return add(other, -self)

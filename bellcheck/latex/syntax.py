@@ -85,6 +85,12 @@ class Name(Node):
     sub: tuple[Node, ...] = ()
     sup: tuple[Node, ...] = ()
 
+    def __eq__(self, other: Any) -> bool:
+        # Most names that are compared have different letters.
+        return type(other) is Name and self.text == other.text and Node.__eq__(self, other)
+
+    __hash__ = Node.__hash__
+
 
 @_node
 class Operator(Node):

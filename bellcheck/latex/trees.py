@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import cache, wraps
 from itertools import zip_longest
 from operator import is_
@@ -91,6 +90,16 @@ def names_in(*nodes: Node) -> list[Name]:
     return found
 
 
+def letters_in(*nodes: Node) -> frozenset[str]:
+    """The text of each name."""
+    return frozenset().union(*map(_letters, nodes))
+
+
+@per_node
+def _letters(node: Node) -> frozenset[str]:
+    return frozenset([name.text for name in names_in(node)])
+
+
 @per_node
 def _operators_below(node: Node) -> list[Operator]:
     return [each for each in walk(*parts(node)) if type(each) is Operator]
@@ -120,7 +129,7 @@ def stem(name: Name) -> Stem:
 
 @per_node
 def bare(name: Name) -> Name:
-    return replace(name, sub=(), sup=())
+    return Name(name.text, name.font, name.accent, name.primes, span=name.span)
 
 
 def is_operator(node: Node, *kinds: str) -> TypeGuard[Operator]:
@@ -179,15 +188,39 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
 
 def with_parts(node: N, new: Iterable[Node]) -> N:
     """The node with others in place of its `parts`."""
-    supply = iter(new)
-    held = (_refilled(getattr(node, name), supply) for name in node.__match_args__)
-    return type(node)(*held, span=node.span)
+    held = [getattr(node, name) for name in node.__match_args__]
+    return type(node)(*_refilled(held, iter(new)), span=node.span)
 
 
-def _refilled(value: Any, supply: Iterator[Node]) -> Any:
-    if value and type(value) is tuple:
-        return tuple([_refilled(item, supply) for item in value])
-    return next(supply) if isinstance(value, Node) else value
+def _refilled(values: Iterable[Any], supply: Iterator[Node]) -> tuple[Any, ...]:
+    made = []
+    for value in values:
+        if value and type(value) is tuple:
+            value = _refilled(value, supply)
+        elif value and isinstance(value, Node):
+            value = next(supply)
+        made.append(value)
+    return tuple(made)
+
+
+def reusing(new: Node, old: Node) -> Node:
+    """An edit of `old`, with those of its parts that are unchanged, and all remembered on them.
+
+    They keep their spans in the old text.
+    """
+    if new == old:
+        return old
+    ours, theirs = list(parts(new)), parts(old)
+    if type(new) is not type(old) or not ours:
+        return new
+    shortest, start, end = min(len(ours), len(theirs)), 0, 0
+    while start < shortest and ours[start] == theirs[start]:
+        ours[start], start = theirs[start], start + 1
+    while start + end < shortest and ours[~end] == theirs[~end]:
+        ours[~end], end = theirs[~end], end + 1
+    if start + end + 1 == len(ours) == len(theirs):
+        ours[start] = reusing(ours[start], theirs[start])
+    return with_parts(new, ours)
 
 
 def is_word(node: Node) -> bool:

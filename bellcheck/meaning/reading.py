@@ -17,6 +17,7 @@ from bellcheck.glossary import Authority, Definition, Glossary, Hypothesis, Orig
 from bellcheck.language.mdp import MDP
 from bellcheck.language.terms import Condition, Sort, Symbol, Table, Term, Var
 from bellcheck.latex.syntax import Name, Node
+from bellcheck.lazy import lazy
 from bellcheck.meaning.problems import Doubt, Unreadable
 from bellcheck.notation.conventions import CONVENTIONS, Convention
 
@@ -51,6 +52,8 @@ class Need(Enum):
     REWARD_FORM = auto()
     RECURSIVE = auto()
     FEATURES = auto()
+
+    __hash__ = object.__hash__  # Enum's own is written in Python.
 
 
 @dataclass
@@ -138,11 +141,11 @@ class Reading:
     supposed: list[Hypothesis] = field(default_factory=list)
     serial: int = 0
 
-    @property
+    @lazy
     def glossary(self) -> Glossary:
         return self.task.glossary
 
-    @property
+    @lazy
     def nodes(self) -> tuple[Node, ...]:
         return self.task.nodes
 
