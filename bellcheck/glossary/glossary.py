@@ -67,6 +67,8 @@ class Glossary:
 
     def _live(self, held: tuple[T, ...]) -> Iterator[T]:
         """The latest first, but what a comment said before all else."""
+        if not held:
+            return iter(())
         live = (each for each in reversed(held) if each.origin.holds_at(self.position))
         return iter(sorted(live, key=lambda each: each.origin.authority is not Authority.COMMENT))
 
@@ -160,8 +162,8 @@ class Glossary:
 
     def defining(self, name: Name) -> list[Definition]:
         """The latest first."""
-        held = self.definitions.get(stem(name), ())
-        return [each for each in reversed(held) if each.origin.holds_at(self.position)]
+        held = self.definitions.get(stem(name))
+        return [e for e in reversed(held) if e.origin.holds_at(self.position)] if held else []
 
     def settled(self, question: Convention | str) -> Settled | None:
         key = question if isinstance(question, str) else question.question
@@ -199,6 +201,8 @@ class Glossary:
     def entry(self, name: Name) -> Entry | None:
         """The latest that is said of this very symbol, or of the sequence that it belongs to."""
         about = self._about_letter(name.text)
+        if not about:
+            return None
         return next((each for each in about if family(each.name) == family(name)), None)
 
     def properties(self, name: Name) -> frozenset[Property]:
@@ -236,7 +240,9 @@ class Glossary:
         """Whether the letter stands for one of the concepts, whatever its arguments."""
         if not isinstance(node, Name):
             return False
-        return notation.mainly(node, *concepts) or self.introduced_as(node) in concepts
+        if node.text in notation.main_letters(*concepts):
+            return True
+        return node.text in self.entries and self.introduced_as(node) in concepts
 
     @cached_property
     def _introduced(self) -> dict[str, Concept | None]:

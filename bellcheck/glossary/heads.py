@@ -9,7 +9,7 @@ from typing import TypeAlias
 from bellcheck import notation
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Relation, Slice, Sum
 from bellcheck.latex.trees import factors_of, is_word, names_in, slots_of, spelled, unwrapped
-from bellcheck.notation import Concept, letters, mainly, written_as
+from bellcheck.notation import Concept, letters, letters_for, mainly, written_as
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,11 @@ class Head:
     prefix: Name | None = None
 
 
+PARAMETERS = letters_for(Concept.PARAMETER)
+
+
 def is_parameter(node: Node) -> bool:
-    return written_as(node, Concept.PARAMETER)
+    return isinstance(node, Name) and node.text in PARAMETERS
 
 
 def _is_rate(node: Node) -> bool:

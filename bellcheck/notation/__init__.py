@@ -56,13 +56,13 @@ def written_as(node: Node, *concepts: Concept) -> TypeGuard[Name]:
 
 
 @cache
-def _main_letters(*concepts: Concept) -> frozenset[str]:
+def main_letters(*concepts: Concept) -> frozenset[str]:
     return frozenset(x for each in concepts for x in rows_of(each)[0].letters.split())
 
 
 def mainly(node: Node, *concepts: Concept) -> TypeGuard[Name]:
     """Whether the node's letter is in the first, usual row of one of the concepts."""
-    return isinstance(node, Name) and node.text in _main_letters(*concepts)
+    return isinstance(node, Name) and node.text in main_letters(*concepts)
 
 
 _RETURNS = (Concept.RETURN, Concept.N_STEP_RETURN, Concept.LAMBDA_RETURN)
