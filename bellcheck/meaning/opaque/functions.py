@@ -19,7 +19,7 @@ from bellcheck.latex.syntax import (
     Root,
     Sum,
 )
-from bellcheck.latex.trees import is_operator, rewritten
+from bellcheck.latex.trees import is_operator, per_node, rewritten, walk
 from bellcheck.meaning.opaque.draws import deviation
 from bellcheck.notation import Concept, letters, mainly
 
@@ -88,4 +88,9 @@ def with_the_number_pi(node: Node) -> Node:
             return None
         return replace(part, factors=tuple(CIRCLE if f == letters.PI else f for f in part.factors))
 
-    return rewritten(node, change)
+    return rewritten(node, change) if _has_a_two(node) else node
+
+
+@per_node
+def _has_a_two(node: Node) -> bool:
+    return any(isinstance(each, Numeral) and each == _TWO for each in walk(node))

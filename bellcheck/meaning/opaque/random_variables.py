@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Operator, Product, Relation
-from bellcheck.latex.trees import factors_of, is_operator, spelled, walk
+from bellcheck.latex.trees import factors_of, is_operator, per_node, spelled, walk
 from bellcheck.notation import Concept, letters, mainly
 
 MOST_VARIABLES = 4
@@ -23,6 +23,7 @@ class Event:
     value: Name
 
 
+@per_node
 def variable_of(name: Name) -> Name:
     """X and x are one variable."""
     return replace(name, text=name.text.lower(), font="", span=(0, 0))
@@ -61,9 +62,15 @@ def _conjuncts(node: Node) -> Sequence[Node]:
 
 def conditioned(*members: Node) -> list[tuple[Node, Bracket]]:
     """Each probability and expectation, with its bracket."""
+    return [pair for member in members for pair in _conditioned(member)]
+
+
+@per_node
+def _conditioned(member: Node) -> list[tuple[Node, Bracket]]:
     return [
         (head, call)
-        for node in walk(*members)
+        for node in walk(member)
+        if isinstance(node, Product)
         for head, call in zip(factors_of(node), factors_of(node)[1:], strict=False)
         if isinstance(call, Bracket)
         and (is_operator(head, "Pr", "E", "Var") or mainly(head, Concept.TRANSITION))

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from bellcheck.glossary import Glossary
 from bellcheck.language.terms import Condition, Sort, Symbol, Term, Var
 from bellcheck.latex.syntax import Name, Node
+from bellcheck.latex.trees import letters_in
+from bellcheck.lazy import lazy
 from bellcheck.meaning.opaque.usage import Usage
 from bellcheck.meaning.tensors import Value, number
 
@@ -43,6 +45,10 @@ class Step:
     nonempty: dict[Condition, None] = field(default_factory=dict)
     provisos: dict[str, None] = field(default_factory=dict)
     depth: int = 0
+
+    @lazy
+    def letters(self) -> frozenset[str]:
+        return letters_in(*self.nodes)
 
 
 @dataclass(frozen=True)

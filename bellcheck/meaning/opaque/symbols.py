@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from bellcheck import notation
-from bellcheck.glossary.heads import is_parameter
+from bellcheck.glossary.heads import PARAMETERS, is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import (
     INTEGER,
@@ -29,6 +29,7 @@ from bellcheck.latex.trees import (
     factors_of,
     is_word,
     names_in,
+    per_node,
     rewritten,
     scripts_of,
     slots_of,
@@ -47,6 +48,7 @@ from bellcheck.notation import Concept, letters, mainly, written_as
 _HOLE = Name("□")
 _AXIS = "dimension "
 _MOST_ARGUMENTS = 6
+_COUNTERS = notation.main_letters(*notation.INTEGERS)
 _FIRST_TERMS = "0123"  # As a subscript, these are terms of the sequence; others are labels.
 
 
@@ -57,6 +59,9 @@ def is_constant(at: Place, name: Node) -> bool:
 
 def integer(at: Place, node: Node) -> Term | None:
     known = at.step.usage
+    if isinstance(node, Name) and not (node.text in _COUNTERS or node in known.counts):
+        found = at.bound.get(spelled(node))
+        return found if found is not None and found.sort is INTEGER else None
     match node:
         case Numeral(text) if text.isdigit() and len(text) < 3:
             return as_term(int(text))
@@ -120,8 +125,10 @@ def _with_holes(at: Place, node: Node) -> tuple[Node, list[Term], dict[Node, Ter
 
     def hole(part: Node) -> Node | None:
         term: Term | None = None
-        joint = isinstance(part, Name) and (
-            random_variables.variable_of(replace(part, primes=0)) in (at.step.variables or ())
+        joint = (
+            at.step.variables
+            and isinstance(part, Name)
+            and random_variables.variable_of(replace(part, primes=0)) in at.step.variables
         )
         if isinstance(part, Name) and spelled(part) in at.bound:
             term = at.bound[spelled(part)]
@@ -256,11 +263,11 @@ def _table(at: Place, node: Node, axes: Sequence[Term]) -> Term:
 
 
 def _label(step: Step, skeleton: Node, sorts: tuple[Sort, ...]) -> str:
-    if (skeleton, sorts) not in step.names:
+    if (label := step.names.get((skeleton, sorts))) is None:
         label = "{" + spelled(skeleton).replace(_HOLE.text, r"\cdot") + "}"
         namesakes = sum(each.startswith(label) for each in step.names.values())
-        step.names[skeleton, sorts] = label + "'" * namesakes
-    return step.names[skeleton, sorts]
+        label = step.names[skeleton, sorts] = label + "'" * namesakes
+    return label
 
 
 def _is_random(at: Place, node: Node) -> bool:
@@ -315,7 +322,7 @@ def _range(step: Step, node: Node, label: str) -> Interval:
 def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None:
     """What a symbol may vary with; None is anything. A function of indices varies only with what it
     names, unless a policy may be behind it."""
-    named = frozenset(x for n in names_in(node) if is_parameter(n) for x in _vectors(n))
+    named = _named_parameters(node)
     head, *calls = factors_of(node)
     if constant or (
         mainly(head, Concept.REWARD) and not any(mainly(n, Concept.POLICY) for n in names_in(node))
@@ -344,6 +351,12 @@ def _is_a_reference(step: Step, node: Node) -> bool:
     return labelled or any(twins)
 
 
+@per_node
+def _named_parameters(node: Node) -> frozenset[str]:
+    return frozenset(x for n in names_in(node) if is_parameter(n) for x in _vectors(n))
+
+
+@per_node
 def _vectors(parameter: Name) -> set[str]:
     """θᵀ, θ² and the entry θ_a all move with θ."""
     name = replace(parameter, font="")
@@ -355,8 +368,8 @@ def _vectors(parameter: Name) -> set[str]:
 
 
 def moves_a_policy(step: Step) -> bool:
-    parameters = {n.text for n in names_in(*step.nodes) if is_parameter(n)}
-    acts = any(mainly(n, Concept.POLICY, Concept.TRANSITION) for n in names_in(*step.nodes))
+    parameters = step.letters & PARAMETERS
+    acts = bool(step.letters & notation.main_letters(Concept.POLICY, Concept.TRANSITION))
     own = letters.POLICY_PARAMETER | step.glossary.survey.policy_parameters
     return not parameters or (acts and bool(parameters & own))
 

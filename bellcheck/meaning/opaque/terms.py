@@ -234,7 +234,7 @@ def _factor(at: Place, factors: Sequence[Node]) -> Taken:
 
 def _standard(at: Place, name: Name, call: Bracket | None, rest: Sequence[Node]) -> Taken | None:
     """The exponential, the logistic function, an indicator and Kronecker's δ."""
-    signed = replace(at, positive=False)
+    signed = replace(at, positive=False) if at.positive else at
     if name == functions.CIRCLE:
         return symbol(replace(at, positive=True, chances=()), name), rest
     if letters.DIAGONAL.has(name) and call is not None and at.step.linear:

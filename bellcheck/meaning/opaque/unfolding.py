@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 
 from bellcheck.glossary import Definition, Glossary, Head
 from bellcheck.glossary.heads import fit
@@ -98,6 +98,7 @@ def _as_a_call(head: Head) -> Head:
     return replace(head, call=Bracket("(", (head.operand,)), operand=None)
 
 
+@lru_cache(maxsize=1024)
 def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node | None:
     """The body with the use's arguments. A binder that would capture one is renamed."""
     head, body = _as_a_call(definition.head), definition.body

@@ -24,7 +24,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import free_symbols, free_vars
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
-from bellcheck.latex.trees import factors_of, is_word, names_in, spelled, walk
+from bellcheck.latex.trees import factors_of, is_word, names_in, per_node, spelled, walk
 from bellcheck.meaning import tensors
 from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.opaque.symbols import dimension, is_constant, kind_of, tie
@@ -36,12 +36,17 @@ from bellcheck.notation import Concept, letters, mainly
 
 
 def multiplies_matrices(usage: Usage, nodes: Sequence[Node]) -> bool:
-    inner = any(isinstance(n, Bracket) and n.kind == "⟨" for n in walk(*nodes))
-    bold = any(name.font == "bold" and name.text.isupper() for name in names_in(*nodes))
+    return bool(usage.transposes) or any(map(_shows_matrices, nodes))
+
+
+@per_node
+def _shows_matrices(node: Node) -> bool:
+    inner = any(isinstance(n, Bracket) and n.kind == "⟨" for n in walk(node))
+    bold = any(name.font == "bold" and name.text.isupper() for name in names_in(node))
     inverts = any(
-        n.text.isupper() and n.sup == (Sum((Numeral("1"),), ("-",)),) for n in names_in(*nodes)
+        n.text.isupper() and n.sup == (Sum((Numeral("1"),), ("-",)),) for n in names_in(node)
     )
-    return bool(usage.transposes) or inner or bold or inverts
+    return inner or bold or inverts
 
 
 def is_matrix(at: Place, name: Node) -> bool:
