@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from bellcheck.language.build import (
@@ -96,6 +97,7 @@ def greedy(name: str, values: Table, *, minimise: bool = False) -> Function:
     return deterministic(define(name, (t, s)[not varies(values) :], best))
 
 
+@lru_cache(maxsize=1024)
 def _indices(*around: Node) -> tuple[Var, Var, Var, Var]:
     s = fresh(Var("s", STATE), *around)
     return (

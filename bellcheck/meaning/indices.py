@@ -70,7 +70,8 @@ def sort_of(scope: Scope, name: Name) -> Sort | None:
     where, inherited = "", None
     if scope.within:
         where, inherited = scope.within[-1].where, scope.within[-1].sorts.get(letter)
-    known: Sort | None = scope.reading.facts.get((Need.SORT, where, letter), inherited)
+    facts = scope.reading.facts
+    known: Sort | None = facts.get((Need.SORT, where, letter), inherited) if facts else inherited
     return scope.glossary.sorts.get(letter) if known is None else known
 
 

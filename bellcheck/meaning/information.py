@@ -5,7 +5,7 @@ from __future__ import annotations
 from bellcheck.language import build
 from bellcheck.language.terms import ACTION, ONE, Term
 from bellcheck.latex.syntax import Bracket, Name, Node, Product
-from bellcheck.latex.trees import factors_of, names_in, spelled
+from bellcheck.latex.trees import factors_of, names_in, per_node, spelled
 from bellcheck.meaning import indices, policies, tensors
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.scope import Scope
@@ -32,6 +32,7 @@ def entropy(scope: Scope, name: Name, call: Bracket | None) -> Term:
     return -build.kl(law.axes, law.entry, ONE)
 
 
+@per_node
 def divergence_kind(name: Name) -> Concept | None:
     """As in KL, D_{KL} and D_\\text{TV}^{\\max}."""
     scripts = ("".join(n.text for n in names_in(*each)) for each in (name.sub, name.sup))

@@ -28,8 +28,8 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import free_symbols, free_vars, substitute
 from bellcheck.language.traversal import walk as walk_terms
-from bellcheck.latex.syntax import Bracket, Node, Product
-from bellcheck.latex.trees import has_norm, names_in, scripts_of, walk
+from bellcheck.latex.syntax import Bracket, Name, Node, Product
+from bellcheck.latex.trees import has_norm, names_in, per_node, scripts_of, walk
 from bellcheck.meaning import folds, models, policies, setting, tensors
 from bellcheck.meaning.conditions import SIGNS, maximises
 from bellcheck.meaning.expression import interpret
@@ -70,18 +70,23 @@ def speaks_of_vectors(scope: Scope, nodes: Sequence[Node]) -> bool:
     """Whether some value stands without its argument, or some norm is taken."""
     if any(map(has_norm, nodes)):
         return True
+    bare = [name for node in nodes for name in _uncalled(node)]
+    tables = [name for name in bare if scope.glossary.means(name, *notation.TABLES)]
+    acted_on = tables and any(scope.glossary.means(name, Concept.OPERATOR) for name in bare)
+    return any(acted_on or not mainly(name, Concept.OBJECTIVE) for name in tables)
+
+
+@per_node
+def _uncalled(member: Node) -> list[Name]:
     called = {
         id(factor)
-        for node in walk(*nodes)
+        for node in walk(member)
         if isinstance(node, Product)
         for factor, after in zip(node.factors, node.factors[1:], strict=False)
         if isinstance(after, Bracket)
     }
-    scripts = {id(n) for node in walk(*nodes) for n in walk(*scripts_of(node))}
-    bare = [name for name in names_in(*nodes) if id(name) not in called | scripts]
-    tables = [name for name in bare if scope.glossary.means(name, *notation.TABLES)]
-    acted_on = any(scope.glossary.means(name, Concept.OPERATOR) for name in bare)
-    return any(acted_on or not mainly(name, Concept.OBJECTIVE) for name in tables)
+    passed = called | {id(n) for node in walk(member) for n in walk(*scripts_of(node))}
+    return [name for name in names_in(member) if id(name) not in passed]
 
 
 def _focused(scope: Scope) -> Scope:

@@ -15,6 +15,7 @@ from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
 from bellcheck.latex.trees import (
     bare,
     is_word,
+    letters_in,
     names_in,
     per_node,
     scripts_of,
@@ -74,6 +75,8 @@ def _without_theta(name: Name) -> Name:
 def _plain(scope: Scope, name: Name) -> Name:
     """π_θ is π, unless the text has made π another policy."""
     plain = _without_theta(name)
+    if plain.text != PI.text or not (name.sub or name.sup):
+        return plain
     if plain == PI and name.sub == (letters.THETA,) and (own := _only_policy(scope)) is not None:
         return _without_theta(own)
     if plain == PI and name.sub + name.sup:
@@ -84,9 +87,9 @@ def _plain(scope: Scope, name: Name) -> Name:
 
 def _only_policy(scope: Scope) -> Name | None:
     """μ_θ, in a formula that has no π."""
-    uses = uses_in(*scope.reading.nodes)
-    if any(mainly(name, Concept.POLICY) for name, _ in uses):
+    if letters_in(*scope.reading.nodes) & notation.main_letters(Concept.POLICY):
         return None
+    uses = uses_in(*scope.reading.nodes)
     own = (n for n, call in uses if call and n.sub == (letters.THETA,))
     return next((name for name in own if may_be_policy(scope, name)), None)
 
@@ -152,7 +155,7 @@ def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table 
     glossary, key, names = scope.glossary, spelled(whole), names_in(*scope.reading.nodes)
     said = frozenset() if entry is None else entry.properties | entry.denied
     tied = said & {Property.ARBITRARY, Property.BEHAVIOUR} or (entry and entry.denied & _GREEDY)
-    soft = letters.EPSILON in names
+    soft = letters.EPSILON.text in letters_in(*scope.reading.nodes) and letters.EPSILON in names
     topics = (
         (Property.EPSILON_GREEDY, Property.NEARLY_GREEDY)
         if soft
@@ -165,7 +168,10 @@ def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table 
         or not glossary.raised(*topics, Property.UNREAD_LANGUAGE)
     ):
         return None
-    earlier = next((n for n in names if is_policy(scope, n) and _is_next(whole, n)), None)
+    earlier = next(
+        (n for n in names if n.text == whole.text and is_policy(scope, n) and _is_next(whole, n)),
+        None,
+    )
     if earlier is not None and not setting.is_finite(scope):
         told = f"{'ε-' * soft}greedy for the values of ${spelled(earlier)}$"
         if scope.choose(f"${key}$ is", ("any policy", told)) == told:
@@ -275,9 +281,11 @@ def _arbitrary(scope: Scope, whole: Name, entry: Entry | None, sure: bool) -> Ta
 def _has_a_rate(scope: Scope, whole: Name) -> bool:
     """Whether the policy's number also stands as a number, as T does in a bound of 1 / T."""
     nodes = scope.reading.nodes
+    counters = [n for n in names_in(*scripts_of(whole)) if mainly(n, *notation.INTEGERS)]
+    if not counters:
+        return False
     scripts = {id(n) for node in walk(*nodes) for n in names_in(*scripts_of(node))}
     numbers = {name.text for name in names_in(*nodes) if id(name) not in scripts}
-    counters = (n for n in names_in(*scripts_of(whole)) if mainly(n, *notation.INTEGERS))
     return any(each.text in numbers for each in counters)
 
 

@@ -10,6 +10,7 @@ from bellcheck import codes
 from bellcheck.glossary import Definition, Glossary
 from bellcheck.language.terms import Table, Term
 from bellcheck.latex.syntax import Name, Node
+from bellcheck.lazy import lazy
 from bellcheck.meaning.problems import Doubt, Ground, Unreadable
 from bellcheck.meaning.reading import Index, Reading
 from bellcheck.meaning.tensors import Value, number
@@ -45,14 +46,14 @@ class Scope:
     numeric_parameters: bool = False  # θ is a number, as in a toy example.
     outcome: str | None = None  # The named outcome of a toy example.
 
-    @property
+    @lazy
     def glossary(self) -> Glossary:
         return self.reading.task.glossary
 
     def but(self, **changes: Any) -> Scope:
         # Scopes are copied at nearly every node, and dataclasses.replace is ten times slower.
         made = object.__new__(Scope)
-        made.__dict__.update(self.__dict__, **changes)
+        object.__setattr__(made, "__dict__", self.__dict__ | changes)
         return made
 
     def read(self, node: Node) -> Value:

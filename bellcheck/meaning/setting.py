@@ -230,8 +230,8 @@ def _may_overrun(scope: Scope) -> bool:
     """Whether something but the horizon ends a sum. One that is only a step too long is a slip."""
     nodes = scope.reading.nodes
     bound = [n for each in walk(*nodes) if isinstance(each, Operator) for n in bound_names(each)]
-    free = (name for name in names_in(*nodes) if name not in bound)
-    lengths = any(letters.LENGTHS.has(name) or letters.INFINITY.has(name) for name in free)
+    ends = letters.LENGTHS | letters.INFINITY
+    lengths = any(name.text in ends and name not in bound for name in names_in(*nodes))
     return lengths or bool(scope.within) or any(isinstance(each, Dots) for each in walk(*nodes))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeAlias
 
 from bellcheck.language import build
@@ -105,7 +106,8 @@ def entrywise(value: Value, change: Callable[[Term], Term]) -> Term | Tensor:
     return change(number(value))
 
 
-def _renamed(axes: Sequence[Var], *around: Term) -> tuple[Var, ...]:
+@lru_cache(maxsize=1024)
+def _renamed(axes: tuple[Var, ...], *around: Term) -> tuple[Var, ...]:
     made: list[Var] = []
     for axis in axes:
         made.append(fresh(Var(axis.over.name[0], axis.over), *around, *made))
@@ -147,6 +149,8 @@ def aligned(left: Value, right: Value) -> tuple[Tensor | None, Term, Term]:
 
 
 def combine(left: Value, right: Value, how: Callable[[Term, Term], Term]) -> Term | Tensor:
+    if isinstance(left, Term) and isinstance(right, Term):
+        return how(number(left), number(right))
     shape, first, second = aligned(left, right)
     return how(first, second) if shape is None else replace(shape, entry=how(first, second))
 
@@ -163,6 +167,8 @@ def transposed(value: Value) -> Value:
 
 def times(left: Value, right: Value) -> Value:
     match left, right:
+        case Term(), Term():
+            return multiply(number(left), number(right))
         case (Identity(scale), other) | (other, Identity(scale)):
             if isinstance(other, Term):
                 return Identity(scale * number(other))
