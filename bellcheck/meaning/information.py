@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bellcheck.language import build
 from bellcheck.language.terms import ACTION, ONE, Term, Var
 from bellcheck.latex.syntax import Bracket, Name, Node, Product
-from bellcheck.latex.trees import factors_of, names_in, spelled
+from bellcheck.latex.trees import factors_of, names_in, per_node, spelled
 from bellcheck.meaning import indices, policies, tensors
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.scope import Scope
@@ -48,6 +48,7 @@ def entropy(scope: Scope, name: Name, call: Bracket | None) -> Value:
     return _at_the_state(scope, law.axes[:-1], -build.kl(law.axes[-1], law.entry, ONE))
 
 
+@per_node
 def divergence_kind(name: Name) -> Concept | None:
     """As in KL, D_{KL} and D_\\text{TV}^{\\max}."""
     scripts = ("".join(n.text for n in names_in(*each)) for each in (name.sub, name.sup))

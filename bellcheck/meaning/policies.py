@@ -16,6 +16,7 @@ from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
 from bellcheck.latex.trees import (
     bare,
     is_word,
+    letters_in,
     names_in,
     per_node,
     scripts_of,
@@ -76,6 +77,8 @@ def _without_theta(name: Name) -> Name:
 def _plain(scope: Scope, name: Name) -> Name:
     """π_θ is π, unless the text has made π another policy."""
     plain = _without_theta(name)
+    if plain.text != PI.text or not (name.sub or name.sup):
+        return plain
     if plain == PI and name.sub == (letters.THETA,) and (own := _only_policy(scope)) is not None:
         return _without_theta(own)
     if plain == PI and name.sub + name.sup:
@@ -86,9 +89,9 @@ def _plain(scope: Scope, name: Name) -> Name:
 
 def _only_policy(scope: Scope) -> Name | None:
     """μ_θ, in a formula that has no π."""
-    uses = uses_in(*scope.reading.nodes)
-    if any(mainly(name, Concept.POLICY) for name, _ in uses):
+    if letters_in(*scope.reading.nodes) & notation.main_letters(Concept.POLICY):
         return None
+    uses = uses_in(*scope.reading.nodes)
     own = (n for n, call in uses if call and n.sub == (letters.THETA,))
     return next((name for name in own if may_be_policy(scope, name)), None)
 
@@ -155,7 +158,7 @@ def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table 
     said = frozenset() if entry is None else entry.properties | entry.denied
     tied = said & {Property.ARBITRARY, Property.BEHAVIOUR} or (entry and entry.denied & _GREEDY)
     tied = tied and not (entry and Property.EPSILON_GREEDY in entry.properties)
-    soft = letters.EPSILON in names
+    soft = letters.EPSILON.text in letters_in(*scope.reading.nodes) and letters.EPSILON in names
     topics = (
         (Property.EPSILON_GREEDY, Property.NEARLY_GREEDY)
         if soft
@@ -168,7 +171,10 @@ def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table 
         or not glossary.raised(*topics, Property.UNREAD_LANGUAGE)
     ):
         return None
-    earlier = next((n for n in names if is_policy(scope, n) and _is_next(whole, n)), None)
+    earlier = next(
+        (n for n in names if n.text == whole.text and is_policy(scope, n) and _is_next(whole, n)),
+        None,
+    )
     # A greedy policy has zeros, where a divergence from it has no value.
     diverges = any(
         letter in "".join(n.text for n in names) for letter in notation.letters_for(Concept.KL)
@@ -282,9 +288,11 @@ def _arbitrary(scope: Scope, whole: Name, entry: Entry | None, sure: bool) -> Ta
 def _has_a_rate(scope: Scope, whole: Name) -> bool:
     """Whether the policy's number also stands as a number, as T does in a bound of 1 / T."""
     nodes = scope.reading.nodes
+    counters = [n for n in names_in(*scripts_of(whole)) if mainly(n, *notation.INTEGERS)]
+    if not counters:
+        return False
     scripts = {id(n) for node in walk(*nodes) for n in names_in(*scripts_of(node))}
     numbers = {name.text for name in names_in(*nodes) if id(name) not in scripts}
-    counters = (n for n in names_in(*scripts_of(whole)) if mainly(n, *notation.INTEGERS))
     return any(each.text in numbers for each in counters)
 
 
