@@ -12,7 +12,8 @@ from bellcheck.audit.chapters import audit_in_context
 from bellcheck.audit.source_edits import with_exact_edits
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
 from bellcheck.documents.edits import apply_edits, edited_text
-from bellcheck.documents.files import read_bytes, substituted
+from bellcheck.documents.files import substituted
+from bellcheck.documents.reading import opened
 from bellcheck.documents.runs import auditing
 from bellcheck.findings import Edit, Finding, Place, Verdict
 from bellcheck.glossary import head_of
@@ -22,19 +23,39 @@ from bellcheck.notation.parsing import parse_formula
 
 __all__ = ["audit_file", "audit_text", "check_latex"]
 _DEFINE_IT = "give the symbol's definition with --given"
+_NO_ROOT = "this file was not read, as no root in the archive inputs it; unpack it to audit it"
 
 
 def audit_file(path: str) -> list[Finding]:
     """The findings of one file. One that cannot be read gives a single finding that says why."""
     try:
-        # It is read again, and may be a pipe.
-        with substituted({path: read_bytes(path)}), auditing(path):
-            document = read(path)
-            findings = audit_in_context(document, project_settings(path))
-            return with_exact_edits(findings, document, partial(_read_edited, path))
+        with auditing(path), opened(path) as contents:
+            findings: list[Finding] = []
+            for root in contents.roots:
+                findings += _not_among(findings, _audit_root(root))
+            unread = (_of_file(file, _NO_ROOT, codes.OUT_OF_SCOPE) for file in contents.unread)
+            return [*findings, *unread]
+    except DocumentError as problem:
+        return [_of_file(path, str(problem), codes.UNREADABLE_FILE)]
+
+
+def _audit_root(path: str) -> list[Finding]:
+    try:
+        document = read(path)
+        findings = audit_in_context(document, project_settings(path))
+        return with_exact_edits(findings, document, partial(_read_edited, path))
     except (DocumentError, BadComment) as problem:
-        at = Place(path, 1, 1, 1, 1)
-        return [Finding(Verdict.UNCHECKED, "", str(problem), codes.UNREADABLE_FILE, at)]
+        return [_of_file(path, str(problem), codes.UNREADABLE_FILE)]
+
+
+def _not_among(earlier: list[Finding], findings: list[Finding]) -> list[Finding]:
+    """Two roots of an archive may input one file."""
+    told = {(f.place, f.step, f.verdict) for f in earlier}
+    return [f for f in findings if (f.place, f.step, f.verdict) not in told]
+
+
+def _of_file(file: str, message: str, code: str) -> Finding:
+    return Finding(Verdict.UNCHECKED, "", message, code, Place(file, 1, 1, 1, 1))
 
 
 def _read_edited(path: str, edits: Sequence[Edit]) -> Document:

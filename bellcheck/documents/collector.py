@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bellcheck.documents import limits
@@ -55,6 +55,7 @@ class Collector:
         self.table: Table = table or {}
         self.budget = Budget()
         self.items: list[Item] = []
+        self.outer_level = 0  # That of the section in which a docstring's own headings lie.
         self._unreadable = 0
         self._words: list[str] = []
         self._open: list[tuple[str, BlockKind]] = []
@@ -93,6 +94,7 @@ class Collector:
 
     def heading(self, text: str, level: int) -> None:
         self.end_run_in()
+        level = min(level + self.outer_level, 8) if self.outer_level else level
         self._add(Heading(" ".join(text.split()), level))
 
     def open(self, name: str, kind: BlockKind, title: str = "") -> None:
@@ -173,7 +175,7 @@ class Collector:
                 starts.extend([start] * len(text))
                 ends.extend([end] * len(text))
         formula = _formula(extent, "".join(parts[1:]), starts, ends)
-        if doubt and (extent.display or any(token.text in _RELATIONS for token in tokens)):
+        if doubt and (extent.display or has_relation(token.text for token in tokens)):
             formula = replace(formula, problem=depends_on(doubt))
         self._add(formula)
         if END_OF_PROOF.search(formula.latex[-20:]) and self._open[-1:] == [(_RUN_IN, "proof")]:
@@ -193,6 +195,10 @@ class Collector:
             self.close(self._open[-1][0])
         self._add(None)
         return tuple(self.items)
+
+
+def has_relation(tokens: Iterable[str]) -> bool:
+    return not _RELATIONS.isdisjoint(tokens)
 
 
 def depends_on(doubt: str) -> str:

@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bellcheck.documents import unsupported
+from bellcheck.documents.docstrings import has_formulas
+from bellcheck.documents.files import load
+from bellcheck.documents.model import DocumentError, Source
 from bellcheck.documents.outline import outline, walk
 from bellcheck.documents.project import is_skipped_folder, located, project_of, real
 from bellcheck.documents.reading import FORMATS
@@ -19,6 +22,7 @@ _NOT_A_DOCUMENT = re.compile(
     re.IGNORECASE,
 )
 _OTHER_FORMATS = (*unsupported.MARKUP, *unsupported.OFFICE, ".pdf", ".html", ".htm")
+_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tex.gz")
 
 
 class _Listing(NamedTuple):
@@ -61,11 +65,12 @@ def _list(folder: str) -> _Listing:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not is_skipped_folder(Path(parent, name))]
         # notes.pdf or notes.org beside notes.tex is the same document in another form.
-        stems = {Path(name).stem for name in names if Path(name).suffix.lower() in FORMATS}
+        stems = {Path(name).stem for name in names if _format(name) not in (None, "python")}
         for name in names:
             file = os.path.join(parent, name).removeprefix("." + os.sep)
             suffix = Path(name).suffix.lower()
             other = suffix in _OTHER_FORMATS and Path(name).stem not in stems
+            other = other or name.lower().endswith(_ARCHIVES)
             if not (suffix in FORMATS or other) or _NOT_A_DOCUMENT.fullmatch(name):
                 continue
             is_special = os.path.exists(file) and not os.path.isfile(file)
@@ -80,13 +85,25 @@ def _list(folder: str) -> _Listing:
     return found
 
 
+def _format(file: str) -> str | None:
+    return FORMATS.get(Path(file).suffix.lower())
+
+
+def _is_plain_code(file: str) -> bool:
+    """A Python file is a document only if a docstring of it has a formula."""
+    try:
+        return _format(file) == "python" and not has_formulas(Source(file, load(file)))
+    except DocumentError:
+        return os.path.exists(file) and os.access(file, os.R_OK)  # Then it is binary, or data.
+
+
 def _documents(folder: str, ignore: Callable[[str], bool]) -> list[str]:
     listing = _list(folder)
-    files = [file for file in listing.documents if not ignore(file)]
+    files = [file for file in listing.documents if not (_is_plain_code(file) or ignore(file))]
     # A chapter is read through the root that inputs it, and not a second time.
     covered: set[Path] = set()
     for file in sorted(files):
-        if FORMATS[Path(file).suffix.lower()] == "latex":
+        if _format(file) == "latex":
             path = located(file)
             if outline(path).only_macros:
                 covered.add(real(path))

@@ -11,12 +11,14 @@ from pathlib import Path
 from types import MappingProxyType
 
 from bellcheck.documents import limits
+from bellcheck.documents.archives import SIGNATURE_BYTES, is_archive
 from bellcheck.documents.model import DocumentError
 from bellcheck.documents.unsupported import refusal
 
 _substitutes: ContextVar[Mapping[str, bytes]] = ContextVar(
     "substitutes", default=MappingProxyType({})
 )
+_archive: ContextVar[Path | None] = ContextVar("archive", default=None)
 
 
 @contextmanager
@@ -30,20 +32,48 @@ def substituted(contents: Mapping[str, bytes]) -> Iterator[None]:
         _substitutes.reset(token)
 
 
+@contextmanager
+def mounted(archive: str, files: Mapping[str, bytes]) -> Iterator[None]:
+    """Read an archive's files from memory, as if it were a folder."""
+    token = _archive.set(Path(os.path.realpath(archive)))
+    try:
+        with substituted({os.path.join(archive, name): data for name, data in files.items()}):
+            yield
+    finally:
+        _archive.reset(token)
+
+
+def archive_of(path: Path) -> Path | None:
+    """The mounted archive that a real path lies in."""
+    archive = _archive.get()
+    return archive if archive in path.parents else None
+
+
+def is_file(path: Path) -> bool:
+    if os.path.isfile(path):
+        return True
+    return _archive.get() is not None and os.path.realpath(path) in _substitutes.get()
+
+
+def _limit(path: str | Path, start: bytes) -> int:
+    if is_archive(start):
+        return limits.ARCHIVE_BYTES
+    return limits.NOTEBOOK_BYTES if Path(path).suffix.lower() == ".ipynb" else limits.FILE_BYTES
+
+
 def read_bytes(path: str | Path) -> bytes:
-    is_notebook = Path(path).suffix.lower() == ".ipynb"
-    limit = limits.NOTEBOOK_BYTES if is_notebook else limits.FILE_BYTES
     try:
         held = _substitutes.get()
         data = held.get(os.path.realpath(path)) if held else None
         if data is None:
             with open(path, "rb") as file:
-                data = file.read(limit + 1)
+                data = file.read(SIGNATURE_BYTES)
+                data += file.read(max(0, _limit(path, data) + 1 - len(data)))
     except (OSError, ValueError) as error:
         raise DocumentError(f"{path}: cannot be read: {cause_of(error)}") from error
     if refused := refusal(path, data):
         raise DocumentError(f"{path}: {refused}")
-    if len(data) > limit:
+    if len(data) > (limit := _limit(path, data)):
         raise DocumentError(
             f"{path}: larger than the limit of {limit // 2**20} MiB; split it", past_limit=True
         )

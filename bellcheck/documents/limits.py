@@ -2,6 +2,9 @@
 
 FILE_BYTES = 8 * 2**20
 NOTEBOOK_BYTES = 64 * 2**20  # Mostly pictures, which are never decoded.
+ARCHIVE_BYTES = 128 * 2**20
+UNPACKED_BYTES = 256 * 2**20
+ARCHIVE_ENTRIES = 10_000
 DOCUMENT_CHARACTERS = 16 * 2**20  # A root and everything that it inputs.
 FORMULA_TOKENS = 50_000
 NESTING = 100

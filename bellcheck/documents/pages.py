@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from weakref import WeakKeyDictionary
 
+from bellcheck.documents.literals import Docstring
 from bellcheck.documents.model import Source
 from bellcheck.findings import Place
 
@@ -77,11 +78,26 @@ def line_starts(text: str) -> list[int]:
     return [int(text.startswith(BOM)), *(end.end() for end in _LINE_END.finditer(text))]
 
 
-def place(source: Source, start: int, end: int) -> Place:
-    """The lines and columns of source.text[start:end]."""
+def _starts_of(source: Source) -> list[int]:
     if source not in _line_starts:
         _line_starts[source] = line_starts(source.text)
-    starts = _line_starts[source]
+    return _line_starts[source]
+
+
+def span_of(source: Source, at: Place) -> tuple[int, int]:
+    """The way back from `place`. An offset is -1 if it lies outside a docstring."""
+    if isinstance(source, Docstring):
+        start, end = span_of(source.module, at)
+        return source.index(start), source.index(end)
+    starts = _starts_of(source)
+    return starts[at.line - 1] + at.column - 1, starts[at.end_line - 1] + at.end_column - 1
+
+
+def place(source: Source, start: int, end: int) -> Place:
+    """The lines and columns of source.text[start:end]."""
+    if isinstance(source, Docstring):
+        return place(source.module, *source.written(start, end))
+    starts = _starts_of(source)
     start = max(start, starts[0])
     end = max(end, start)
     line, end_line = bisect_right(starts, start), bisect_right(starts, end)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bellcheck.documents import limits
+from bellcheck.documents.files import archive_of, is_file
 from bellcheck.documents.runs import stamp
 
 _MARKERS = (".git", "bellcheck.toml", "pyproject.toml", "_quarto.yml", ".obsidian")
@@ -37,7 +38,7 @@ class Project:
     def locate(self, names: Iterable[str], folders: Iterable[Path]) -> Path | None:
         """The first file in the project that has one of these names, from one of these folders."""
         paths = (folder / name for folder in folders for name in names if "\0" not in name)
-        return next((real(p) for p in paths if self.holds(p) and os.path.isfile(p)), None)
+        return next((real(p) for p in paths if self.holds(p) and is_file(p)), None)
 
 
 def real(path: str | Path) -> Path:
@@ -61,6 +62,8 @@ def is_skipped_folder(folder: Path) -> bool:
 
 
 def project_of(file: Path, root: Path | None = None) -> Project:
+    if archive := archive_of(file):
+        return Project(archive, archive)
     above = list(file.parents)
     marked = (f for f in above if any(os.path.exists(f / marker) for marker in _MARKERS))
     top = real(root) if root else next(marked, None)

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TypeAlias
 
-from bellcheck.documents.model import Document, DocumentError, Formula
-from bellcheck.documents.pages import line_starts
+from bellcheck.documents.literals import Docstring
+from bellcheck.documents.model import Document, DocumentError, Formula, Source
+from bellcheck.documents.pages import span_of
 from bellcheck.documents.tokens import lex
 from bellcheck.findings import Edit
 
@@ -36,8 +36,7 @@ def exact_edits(document: Document, fixes: Iterable[Edits], reread: Reread) -> d
     """
     formulas = _formulas(document)
     exact: dict[Edits, Edits] = dict.fromkeys(fixes, ())
-    starts = cache(line_starts)
-    waiting = [p for edits in exact if (p := _proposal(edits, formulas, starts))]
+    waiting = [p for edits in exact if (p := _proposal(edits, formulas))]
     while waiting:
         batch: list[_Proposal] = []
         later: list[_Proposal] = []
@@ -82,14 +81,11 @@ def _tokens(latex: str) -> list[str]:
     return [token for token in lex(latex) if not token.isspace()]
 
 
-def _proposal(
-    edits: Edits, formulas: list[Formula], starts: Callable[[str], list[int]]
-) -> _Proposal | None:
+def _proposal(edits: Edits, formulas: list[Formula]) -> _Proposal | None:
     place, expected = edits[0].place, {}
     for number, formula in enumerate(formulas):
         if (formula.source.file, formula.source.cell) == (place.file, place.cell):
-            lines = starts(formula.source.text)
-            offsets = [lines[edit.place.line - 1] + edit.place.column - 1 for edit in edits]
+            offsets = [span_of(formula.source, edit.place)[0] for edit in edits]
             if formula.start <= offsets[0] < formula.end:
                 if (latex := _edited_once(formula, edits, offsets)) is not None:
                     expected[number] = latex
@@ -97,7 +93,22 @@ def _proposal(
     if len(set(expected.values())) != 1:
         return None
     braced = tuple(replace(e, new=f"{{{e.new.strip()}}}") if e.old else e for e in edits)
-    return _Proposal(edits, tuple(dict.fromkeys([edits, braced])), expected)
+    source = formulas[min(expected)].source
+    wordings = dict.fromkeys([*_as_written(edits, source), *_as_written(braced, source)])
+    return _Proposal(edits, tuple(wordings), expected) if wordings else None
+
+
+def _as_written(edits: Edits, source: Source) -> list[Edits]:
+    """In a docstring, each way to write the edits within its quotes."""
+    if not isinstance(source, Docstring):
+        return [edits]
+    written = []
+    for edit in edits:
+        start, end = span_of(source.module, edit.place)
+        if not (spellings := source.spellings(start, end, edit.new)):
+            return []
+        written.append([Edit(edit.place, source.module.text[start:end], new) for new in spellings])
+    return list(zip(*written, strict=True))
 
 
 def _edited_once(formula: Formula, edits: Edits, offsets: list[int]) -> str | None:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from bellcheck.documents import limits, notebook
+from bellcheck.documents import archives, limits, notebook
+from bellcheck.documents.archive_roots import Contents, contents
 from bellcheck.documents.collector import Collector
-from bellcheck.documents.files import load
+from bellcheck.documents.docstrings import scan_docstrings
+from bellcheck.documents.files import archive_of, load, mounted, read_bytes, substituted
 from bellcheck.documents.inputs import OpenFiles
 from bellcheck.documents.latex import LatexScanner
 from bellcheck.documents.markdown import MarkdownScanner
@@ -24,6 +28,7 @@ FORMATS = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".myst", ".qmd", ".rmd"), "markdown"),
     **dict.fromkeys((".tex", ".latex", ".ltx"), "latex"),
     ".rst": "rst",
+    **dict.fromkeys((".py", ".pyi"), "python"),
     ".ipynb": "notebook",
     ".txt": "text",
 }
@@ -31,11 +36,33 @@ FORMATS = {
 _BYTES_AS_LETTERS = {0xDC00 + byte: byte for byte in range(0xC0, 0x100)}
 
 
+@contextmanager
+def opened(path: str) -> Iterator[Contents]:
+    """The documents that a file holds: itself, or an archive's roots.
+
+    Within this block they can be read again and again, though the file be a pipe.
+    """
+    data = read_bytes(path)
+    with substituted({path: data}):
+        if archives.is_archive(data) and not archive_of(real(path)):
+            with mounted(path, files := archives.unpack(path, data)):
+                yield contents(path, files, FORMATS)
+        elif path.lower().endswith(archives.SUFFIXES):
+            raise DocumentError(f"{path}: despite its name, this is no zip, tar or gzip file")
+        else:
+            yield Contents([path], [])
+
+
 def read(path: str | Path, *, root: Path | None = None) -> Document:
-    """Read a file in the format that its suffix names, or as plain text.
+    """Read a file in the format that its suffix names, or as plain text; or an archive's main root.
 
     Inputs and macros are looked for only under `root`, by default the project's folder.
     """
+    with opened(str(path)) as held:
+        return _read(held.roots[0], root)
+
+
+def _read(path: str, root: Path | None) -> Document:
     file, text = str(path), load(path)
     format = FORMATS.get(Path(path).suffix.lower(), "text")
     absolute = located(path)
@@ -48,7 +75,7 @@ def read(path: str | Path, *, root: Path | None = None) -> Document:
 
 
 def read_text(text: str, *, file: str = "<text>", format: str = "markdown") -> Document:
-    """Read text as "markdown", "text", "latex", "rst" or "notebook". No file is opened."""
+    """Read text as "markdown", "text", "latex", "rst", "notebook" or "python". It opens no file."""
     if format not in FORMATS.values():
         known = ", ".join(sorted(set(FORMATS.values())))
         raise ValueError(f"unknown format {format!r}; choose one of {known}")
@@ -69,6 +96,8 @@ def _scan(
             MarkdownScanner(Page(Source(file, text)), out).read()
         case "rst":
             RstScanner(Page(Source(file, text)), out).scan()
+        case "python":
+            format = scan_docstrings(Source(file, text), out)
         case "text":
             TextScanner(Page(Source(file, text)), out).scan()
         case _:

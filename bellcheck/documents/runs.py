@@ -34,6 +34,8 @@ def stamp(path: Path) -> object:
     """Equal to an earlier stamp only if the file, or the folder's list of names, is unchanged."""
     try:
         status = os.stat(path)
+    except NotADirectoryError:
+        return stamp(path.parent)  # A file in an archive changes with the archive.
     except OSError:
         return None
     if abs(time.time_ns() - status.st_mtime_ns) < _CLOCK_TICK_NS:

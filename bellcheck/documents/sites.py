@@ -36,6 +36,7 @@ _SETTINGS = (
     "index.Rmd",
     "javascripts/mathjax.js",
 )
+_SPHINX_BESIDE_CODE = ("docs/conf.py", "docs/source/conf.py", "doc/conf.py", "doc/source/conf.py")
 _TEMPLATE_FOLDERS = ("_includes", "layouts/partials", "layouts/_partials")  # Jekyll's and Hugo's.
 _TEMPLATE = re.compile(r".*(?:math|katex|latex).*\.html", re.IGNORECASE)
 _OBSIDIAN_SETTINGS = ".obsidian/plugins/obsidian-latex/data.json"
@@ -67,6 +68,8 @@ def _settings(folder: Path, page: Path, project: Project) -> Iterator[Path | Non
     for name in _TEMPLATE_FOLDERS:
         templates = (path for path in entries(folder / name) if _TEMPLATE.fullmatch(path.name))
         yield from (project.locate([path.name], [path.parent]) for path in templates)
+    if page.suffix.lower() == ".py":
+        yield project.locate(_SPHINX_BESIDE_CODE, [folder])
     if page.suffix.lower() == ".md":  # Obsidian's Extended MathJax loads it for the whole vault.
         plugin = project.locate([_OBSIDIAN_SETTINGS], [folder])
         moved = plugin and re.search(r'"preamblePath"\s*:\s*"/?([^"]+)"', _text(plugin))

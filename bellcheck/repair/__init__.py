@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from bellcheck import codes
@@ -24,6 +25,7 @@ from bellcheck.reporting.patches import Repair, plan_repair
 from bellcheck.reporting.report import Report
 
 Spread: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+_PACKED = "it is in an archive, which is never changed; unpack it to mend it"
 
 
 @dataclass
@@ -68,7 +70,9 @@ class Repairer:
         return replace(self._outcome(mended), changed=tuple(dict.fromkeys(map(file_of, mended))))
 
     def _verified(self, *, to_write: bool) -> list[Finding]:
-        plan = plan_repair(self._found, only_sole=to_write)
+        packed = {id(f): _PACKED for f in self._found if f.verdict.wrong and _is_packed(f)}
+        plan = plan_repair((f for f in self._found if id(f) not in packed), only_sole=to_write)
+        self._reasons |= packed
         self._reasons |= {id(fault): reason for fault, reason in plan.left}
         for fault in plan.mended:
             try:
@@ -106,6 +110,11 @@ class Repairer:
         left = [(f, self._reasons[id(f)]) for f in self._found if id(f) in self._reasons]
         findings = (*report, *self._errors.values())
         return Repair(replace(report, findings=findings), tuple(mended), tuple(left))
+
+
+def _is_packed(fault: Finding) -> bool:
+    """A file in an archive is named as if the archive were a folder."""
+    return fault.place is not None and any(map(os.path.isfile, Path(fault.place.file).parents))
 
 
 def _original(file: str, *, to_write: bool) -> bytes:
