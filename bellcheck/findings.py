@@ -84,6 +84,21 @@ class Fix:
 
 
 @dataclass(frozen=True)
+class Meaning:
+    """`symbol` is LaTeX, or MODEL. `source` is the authority that says so, at `where` in `file`."""
+
+    symbol: str
+    meaning: str
+    where: str
+    source: str
+    scope: str
+    file: str = ""
+
+    MODEL: ClassVar[str] = "the model"
+    DEFAULT: ClassVar[str] = "the field's default, or its use"  # The source, if the text is silent.
+
+
+@dataclass(frozen=True)
 class Curve:
     """Numbers to plot, such as a simulation's error against its steps."""
 
@@ -103,10 +118,13 @@ class Finding:
     # From a document.
     place: Place | None = None  # The step: its relation sign and right side.
     focus: Place | None = None  # The smallest stretch to blame.
+    focus_span: tuple[int, int] | None = None  # That stretch, as a slice of `formula`.
     step: int | None = None
     inline: bool = False
     reading: tuple[str, ...] = ()  # The conventions and hypotheses that the verdict rests on.
     symbols: dict[str, str] = field(default_factory=dict)  # How each symbol was read.
+    # What the document has said of its symbols since the finding before.
+    glossary: tuple[Meaning, ...] = field(default=(), compare=False)
     notes: tuple[str, ...] = ()
     help: str = ""  # What the author can add to get it checked.
     comment: str = ""  # One line in the file's syntax, to paste above the formula to settle it.

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from bellcheck import codes
 from bellcheck.audit import wording
 from bellcheck.audit.formulas import OPEN, judge_formula, restated, whole
+from bellcheck.audit.meanings import with_glossary
 from bellcheck.audit.statement import Stance, described
 from bellcheck.audit.statements import Judgement
 from bellcheck.audit.text import Passage, Text
@@ -35,11 +36,8 @@ def audit(
     document: Document, settings: Sequence[Directive] = (), *, claimed: bool = False
 ) -> list[Finding]:
     """`claimed`: every formula is a claim with all its hypotheses stated, as in `check`."""
-    return [
-        f
-        for each in sorted(reading(document, settings, claimed=claimed), key=lambda r: r.item)
-        for f in each.findings
-    ]
+    reads = with_glossary(document, reading(document, settings, claimed=claimed))
+    return [f for each in sorted(reads, key=lambda r: r.item) for f in each.findings]
 
 
 def reading(

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from bellcheck.audit.auditor import Read, audit, reading
+from bellcheck.audit.meanings import with_glossary
 from bellcheck.documents import Comment, Document, DocumentError, Formula, Skipped, read
 from bellcheck.documents.files import load
 from bellcheck.documents.inputs import spelled
@@ -65,7 +66,7 @@ class _RootAudit:
 
     def __init__(self, document: Document, settings: Sequence[Directive]) -> None:
         self._real = cache(real)
-        self._reads: Iterator[Read] = reading(document, settings)
+        self._reads: Iterator[Read] = with_glossary(document, reading(document, settings))
         self._reached = -1
         self._found: dict[Path, list[tuple[int, int, Finding]]] = {}
         self._count = 0

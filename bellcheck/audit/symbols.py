@@ -2,76 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from bellcheck.audit.auditor import reading
+from bellcheck.audit.meanings import new_meanings
 from bellcheck.documents import Document
-from bellcheck.glossary import Definition, Entry, Glossary, Origin
+from bellcheck.findings import Meaning
 from bellcheck.glossary.comments import Directive
-from bellcheck.glossary.glossary import REWARDS
-from bellcheck.latex.trees import spelled
-from bellcheck.meaning.reading import told
-from bellcheck.meaning.symbols import in_words
 
-MODEL = "the model"
-_DEFAULT = "the field's default, or its use"
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """`symbol` is LaTeX, or "the model". `source` is the authority that says so, at `where`."""
-
-    symbol: str
-    meaning: str
-    where: str
-    source: str
-    scope: str
+__all__ = ["Meaning", "meanings"]
 
 
 def meanings(document: Document, settings: Sequence[Directive] = ()) -> list[Meaning]:
     """All that the text says, in the order in which it says it; then what it leaves to default."""
-    found: dict[Meaning, None] = {}
-    unsaid: dict[str, Meaning] = {}
-    for read in reading(document, settings):
-        found |= dict.fromkeys(_held(read.glossary))
-        for finding in read.findings:
-            for symbol, meaning in finding.symbols.items():
-                where = f"line {finding.place.line}" if finding.place else ""
-                unsaid.setdefault(symbol, Meaning(symbol, meaning, where, _DEFAULT, "that formula"))
-    said = {each.symbol for each in found}
-    return [*found, *(each for symbol, each in unsaid.items() if symbol not in said)]
-
-
-def _held(glossary: Glossary) -> Iterator[Meaning]:
-    def row(symbol: str, meaning: str, origin: Origin) -> Meaning:
-        return Meaning(symbol, meaning, origin.where, origin.authority, origin.extent)
-
-    for entries in glossary.entries.values():
-        yield from (row(spelled(each.name), _said(each), each.origin) for each in entries)
-    for definitions in glossary.definitions.values():
-        yield from (
-            row(spelled(each.head.name), _defined(each), each.origin) for each in definitions
-        )
-    for subject, ranges in glossary.ranges.items():
-        symbol, what = (MODEL, "rewards lie") if subject == REWARDS else (subject, "a number")
-        yield from (row(symbol, what + in_words(each.interval), each.origin) for each in ranges)
-    for question, answers in glossary.answers.items():
-        yield from (row(MODEL, told(question, each.answer), each.origin) for each in answers)
-    for each in glossary.relations:
-        if each.stated:
-            yield row(MODEL, f"supposes ${each.text}$", each.origin)
-
-
-def _said(entry: Entry) -> str:
-    words = [*sorted(entry.properties), *(f"not {each}" for each in sorted(entry.denied))]
-    meaning = " ".join([", ".join(words), entry.concept or ""]).strip() or "as the field uses it"
-    if entry.complement is not None:
-        meaning += f" for ${spelled(entry.complement)}$"
-    return meaning + (f" (partly read: {entry.unread})" if entry.unread else "")
-
-
-def _defined(definition: Definition) -> str:
-    if definition.body is None:
-        return "defined by a formula that was not understood"
-    return "defined by a formula" + ", which is in doubt" * definition.unverified
+    told = new_meanings(document, reading(document, settings))
+    rows = dict.fromkeys(row for _, new in told for row in new)
+    said = [row for row in rows if row.source != Meaning.DEFAULT]
+    symbols = {row.symbol for row in said}
+    return [*said, *(row for row in rows if row.symbol not in symbols)]
