@@ -9,6 +9,7 @@ from functools import partial
 from bellcheck import codes, notation
 from bellcheck.audit.auditor import audit
 from bellcheck.audit.chapters import audit_in_context
+from bellcheck.audit.focus import with_focus_spans
 from bellcheck.audit.source_edits import with_exact_edits
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
 from bellcheck.documents.edits import apply_edits, edited_text
@@ -42,7 +43,7 @@ def audit_file(path: str) -> list[Finding]:
 def _audit_root(path: str) -> list[Finding]:
     try:
         document = read(path)
-        findings = audit_in_context(document, project_settings(path))
+        findings = with_focus_spans(audit_in_context(document, project_settings(path)), document)
         return with_exact_edits(findings, document, partial(_read_edited, path))
     except (DocumentError, BadComment) as problem:
         return [_of_file(path, str(problem), codes.UNREADABLE_FILE)]
@@ -67,7 +68,9 @@ def audit_text(text: str, format: str = "markdown") -> list[Finding]:
     """The findings of a document held in a string."""
     document = read_text(text, format=format)
     return with_exact_edits(
-        audit(document), document, lambda edits: read_text(edited_text(text, edits), format=format)
+        with_focus_spans(audit(document), document),
+        document,
+        lambda edits: read_text(edited_text(text, edits), format=format),
     )
 
 
@@ -80,14 +83,21 @@ def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
     )
     try:
         settings = [_as_directive(text) for text in given]
-        found = audit(Document("", (formula,), "check"), settings, claimed=True)
+        document = Document("", (formula,), "check")
+        found = with_focus_spans(audit(document, settings, claimed=True), document)
     except BadComment as problem:
         return [Finding(Verdict.UNCHECKED, latex, f"in --given: {problem}", codes.NOT_PARSED)]
     if all(f.verdict is Verdict.DEFINITION for f in found):
         message = "its left side has no known meaning, so it defines and claims nothing"
         return [Finding(Verdict.UNCHECKED, latex, message, codes.NOT_UNDERSTOOD, help=_DEFINE_IT)]
     return [
-        replace(f, place=None, focus=None, fix=f.fix and replace(f.fix, edits=(), sole=False))
+        replace(
+            f,
+            place=None,
+            focus=None,
+            glossary=(),
+            fix=f.fix and replace(f.fix, edits=(), sole=False),
+        )
         for f in found
     ]
 

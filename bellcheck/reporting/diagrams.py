@@ -7,13 +7,15 @@ some action connects, with a line of its label for each such action.
 from __future__ import annotations
 
 import cmath
+import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import product
 from typing import TypeAlias
 
 from bellcheck.refuter.results import Filling, Instance
+from bellcheck.reporting.layout import short_equation
 from bellcheck.reporting.names import symbol_text
 
 # Past these, the grids beside the diagram are easier to read.
@@ -21,12 +23,15 @@ MOST_STATES = 5
 MOST_LABEL_LINES = 18
 
 RADIUS = 20
-LINE_HEIGHT = 15
-_CHARACTER_WIDTH = 6.8
+LINE_HEIGHT = 17
+_CHARACTER_WIDTH = 7.2
+_SPREADS = (1, 1.3, 1.7, 2.2)
 _TRANSITIONS = (("state", "action", "state"), ("state", "state"))
 _ARGUMENTS = ("state", "action", "state")
 
 Bezier: TypeAlias = tuple[complex, complex, complex, complex]
+# By state and next state: the label, and whether no policy goes that way.
+Moves: TypeAlias = dict[tuple[int, int], tuple[tuple[str, ...], bool]]
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,10 @@ class Arrow:
     label: tuple[str, ...]
     label_centre: complex
     unused: bool
+
+    @cached_property
+    def half_size(self) -> complex:
+        return _half_size(self.label)
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,11 @@ def draw(instance: Instance) -> list[Diagram]:
     if not laws and instance.sizes["state"] == 1:
         laws = [Filling("", ("state", "state"), [["1"]])]  # One state has only one way to go.
     return [diagram for law in laws if (diagram := _diagram(instance, law))]
+
+
+def width(line: str) -> float:
+    """The page sets a line of a label at just this width, whatever its font."""
+    return _CHARACTER_WIDTH * sum(not unicodedata.combining(character) for character in line)
 
 
 def _untimed(table: Filling) -> tuple[str, ...]:
@@ -90,8 +104,7 @@ def _diagram(instance: Instance, law: Filling) -> Diagram | None:
     timed = [table for table in (law, *shown) if table.sorts[:1] == ("integer",)]
     time = max((table.first for table in timed), default=0)
     count, actions = instance.sizes["state"], instance.sizes.get("action", 1)
-    states = _on_circle(count)
-    arrows = []
+    arrows: Moves = {}
     for state, after in product(range(count), repeat=2):
         moves = [
             _move(law, shown, actions, time, state, action, after)
@@ -101,16 +114,18 @@ def _diagram(instance: Instance, law: Filling) -> Diagram | None:
         if moves:
             label = tuple(text for text, _ in moves if text)
             unused = not any(taken for _, taken in moves)
-            arrows.append(_arrow(states[state], states[after], label, unused))
-    if sum(len(arrow.label) for arrow in arrows) > MOST_LABEL_LINES:
+            arrows[state, after] = label, unused
+    lines = [line for label, _ in arrows.values() for line in label]
+    if len(lines) > MOST_LABEL_LINES or not (placed := _placed(count, arrows)):
         return None
     caption = f"Transitions {symbol_text(law.name)}".strip()
     if any(len(table.values) > 1 for table in timed):
         caption += f" at time {time}"
-    if any(arrow.unused for arrow in arrows):
+    if any(unused for _, unused in arrows.values()):
         caption += "; no policy takes a dashed arrow"
-    placed = _untangled(arrows)
-    return Diagram(caption, states, placed, *_bounds(states, placed))
+    if any("≈" in line for line in lines):
+        caption += "; the tables have the exact values"
+    return Diagram(caption, *placed, *_bounds(*placed))
 
 
 def _move(
@@ -119,7 +134,7 @@ def _move(
     """The label of (state, action, next state), and whether some policy takes the action."""
     action = move[1]
     chance = _entry(law, time, *move)
-    facts = [] if chance == "1" else [f"{symbol_text(law.name)}={chance}"]
+    facts = [] if chance == "1" else [short_equation(symbol_text(law.name), chance)]
     taken = []
     for table in shown:
         value = _entry(table, time, *move)
@@ -128,7 +143,7 @@ def _move(
                 value = "1" if value == str(action) else "0"
             taken.append(value != "0")
         if table.role == "reward" or (actions > 1 and value != "0"):
-            facts.append(f"{symbol_text(table.name)}={value}")
+            facts.append(short_equation(symbol_text(table.name), value))
     name = [f"action {action}"] if actions > 1 else []
     return ", ".join([*name, *facts]), any(taken) or not taken
 
@@ -143,13 +158,13 @@ def _unit(vector: complex) -> complex:
 
 
 def _half_size(label: Sequence[str]) -> complex:
-    return complex(max(map(len, label), default=0) * _CHARACTER_WIDTH, len(label) * LINE_HEIGHT) / 2
+    return complex(max(map(width, label), default=0), len(label) * LINE_HEIGHT) / 2
 
 
 def _curve(start: complex, end: complex) -> tuple[Bezier, complex]:
     """The curve, and the direction in which it bulges."""
     if start == end:
-        away = 1j if start.imag > 1 else -1j
+        away = _unit(start) if start else -1j
         left, right = away * cmath.rect(1, -0.55), away * cmath.rect(1, 0.55)
         return (
             start + RADIUS * left,
@@ -167,40 +182,61 @@ def _along(curve: Bezier, t: float) -> complex:
     return sum(weight * corner for weight, corner in zip(weights, curve, strict=True))
 
 
-def _arrow(start: complex, end: complex, label: tuple[str, ...], unused: bool) -> Arrow:
+def _arrows(start: complex, end: complex, label: tuple[str, ...], unused: bool) -> list[Arrow]:
+    """One arrow with its label in each of the spots that it may take, the best first."""
     curve, away = _curve(start, end)
     tip, back = curve[3], _unit(curve[2] - curve[3])
     head = (tip, tip + back * (10 + 4j), tip + back * (10 - 4j))
     half = _half_size(label)
     beside = away * (abs(away.real) * half.real + abs(away.imag) * half.imag + 4)
-    return Arrow(curve, head, label, _along(curve, 0.5) + beside, unused)
+    if start == end:
+        above_or_below = (1j if away.imag > 0.1 else -1j) * (half.imag + RADIUS)
+        spots = [_along(curve, 0.5) + shift for shift in (beside, above_or_below)]
+    else:
+        shares = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
+        spots = [_along(curve, t) + shift for t in shares for shift in (beside, 0)]
+    return [Arrow(curve, head, label, spot, unused) for spot in spots]
 
 
-def _untangled(arrows: list[Arrow]) -> tuple[Arrow, ...]:
-    """Move a label that covers another arrow or label to the clearest spot on its own arrow."""
-    for index, arrow in enumerate(arrows):
-        others = arrows[:index] + arrows[index + 1 :]
-        spots = [arrow.label_centre, *(_along(arrow.curve, t) for t in (0.5, 0.35, 0.65, 0.2, 0.8))]
-        moved = [replace(arrow, label_centre=spot) for spot in spots]
-        arrows[index] = min(moved, key=partial(_clutter, others))
-    return tuple(arrows)
+def _placed(count: int, moves: Moves) -> tuple[tuple[complex, ...], tuple[Arrow, ...]] | None:
+    """States and arrows, on the smallest circle on which no label covers another or a state."""
+    for spread in _SPREADS:
+        states = tuple(spread * state for state in _on_circle(count))
+        choices = [_arrows(states[i], states[j], *move) for (i, j), move in moves.items()]
+        arrows = [each[0] for each in choices]
+        lines = [[_along(arrow.curve, t / 20) for t in range(21)] for arrow in arrows]
+        for index in [*range(len(arrows))] * 2:
+            others = arrows[:index] + arrows[index + 1 :]
+            points = [point for at, line in enumerate(lines) if at != index for point in line]
+            arrows[index] = min(choices[index], key=partial(_clutter, states, others, points))
+        if not any(_overlaps(states, arrows[:at], arrow) for at, arrow in enumerate(arrows)):
+            return states, tuple(arrows)
+    return None
 
 
-def _clutter(others: Sequence[Arrow], arrow: Arrow) -> int:
-    def covers(point: complex, margin: complex) -> bool:
-        gap, reach = point - arrow.label_centre, _half_size(arrow.label) + margin
-        return abs(gap.real) < reach.real and abs(gap.imag) < reach.imag
+def _covers(arrow: Arrow, point: complex, margin: complex) -> bool:
+    gap, reach = point - arrow.label_centre, arrow.half_size + margin
+    return bool(arrow.label) and abs(gap.real) < reach.real and abs(gap.imag) < reach.imag
 
-    labels = sum(covers(other.label_centre, _half_size(other.label)) for other in others)
-    lines = sum(covers(_along(other.curve, t / 30), 2 + 2j) for other in others for t in range(31))
-    return 20 * labels + lines
+
+def _overlaps(states: Sequence[complex], others: Sequence[Arrow], arrow: Arrow) -> int:
+    labels = (_covers(arrow, o.label_centre, o.half_size + 8 + 3j) for o in others if o.label)
+    return sum(labels) + sum(_covers(arrow, state, (RADIUS + 2) * (1 + 1j)) for state in states)
+
+
+def _clutter(
+    states: Sequence[complex], others: Sequence[Arrow], lines: Sequence[complex], arrow: Arrow
+) -> tuple[int, int]:
+    """A label may cover another arrow's line, but only if it has to."""
+    return _overlaps(states, others, arrow), sum(_covers(arrow, at, 4 + 4j) for at in lines)
 
 
 def _bounds(states: Sequence[complex], arrows: Sequence[Arrow]) -> tuple[complex, complex]:
     def extremes() -> Iterator[complex]:
         for sign in (1, -1):
             yield from (state + sign * complex(RADIUS, RADIUS) for state in states)
-            yield from (arrow.label_centre + sign * _half_size(arrow.label) for arrow in arrows)
+            yield from (arrow.label_centre + sign * arrow.half_size for arrow in arrows)
+        yield from (_along(arrow.curve, t) for arrow in arrows for t in (0.3, 0.5, 0.7))
 
     xs, ys = [p.real for p in extremes()], [p.imag for p in extremes()]
     corner = complex(min(xs) - 10, min(ys) - 10)

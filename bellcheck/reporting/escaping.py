@@ -23,6 +23,12 @@ def visible(text: str) -> str:
     return "".join(_spelled(c) if unicodedata.category(c) in _UNSEEN else c for c in text)
 
 
+def is_visible(line: str) -> bool:
+    """Whether a page can show it as it is. A tab can be shown."""
+    spaced = line.replace("\t", " ")
+    return visible(spaced) == spaced
+
+
 def _spelled(character: str) -> str:
     code = ord(character)
     return f"<0x{code - 0xDC00:02X}>" if 0xDC80 <= code <= 0xDCFF else f"<U+{code:04X}>"
@@ -33,9 +39,13 @@ def as_unicode(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-def one_line(text: str) -> str:
+def single_spaced(text: str) -> str:
     """`text` made visible, with each run of spaces, tabs and line ends as one space."""
-    return visible(re.sub(r"[ \t\r\n]+", " ", text).strip(" "))
+    return visible(re.sub(r"[ \t\r\n]+", " ", text))
+
+
+def one_line(text: str) -> str:
+    return single_spaced(text).strip(" ")
 
 
 def without_commands(output: str, escape: str = "\\{character}") -> str:

@@ -10,15 +10,18 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from bellcheck.findings import Finding
+from bellcheck.findings import Finding, Meaning
 from bellcheck.reporting import diagrams, layout, wording
-from bellcheck.reporting.escaping import one_line, visible, without_commands
+from bellcheck.reporting.corrections import corrections, edits_of_faults
+from bellcheck.reporting.escaping import one_line, single_spaced, visible, without_commands
 from bellcheck.reporting.excerpts import excerpt
+from bellcheck.reporting.font import font_uri
 from bellcheck.reporting.options import View
 from bellcheck.reporting.pasting import pasteable_test
 from bellcheck.reporting.plots import plot_uri
 from bellcheck.reporting.report import Report
-from bellcheck.reporting.typesetting import typeset
+from bellcheck.reporting.symbols import by_symbol
+from bellcheck.reporting.typesetting import typeset, typeset_finding
 
 _LABELS = (
     "error",
@@ -72,12 +75,14 @@ def _overview(report: Report) -> dict[str, Any]:
         "bounds": [(a, f) for a, f in numbered if f.evidence and f.evidence.tightness],
         "anchors": {finding.name: anchor for anchor, finding in numbered if finding.name},
         "used_by": used_by,
+        "proposed": edits_of_faults(report),
     }
 
 
 def _as_text(value: object) -> object:
-    """Every value passes through here before Jinja escapes it."""
-    return one_line(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    """Every value passes through here before Jinja escapes it. A space at its end may matter."""
+    is_text = isinstance(value, str) and not isinstance(value, Markup)
+    return single_spaced(str(value)) if is_text else value
 
 
 def _prose(message: str) -> Markup:
@@ -119,13 +124,18 @@ def _templates() -> Environment:
         "verbatim": lambda text: escape(visible(text)),
     }
     environment.globals |= {
+        "by_symbol": by_symbol,
+        "corrections": corrections,
         "diagrams": diagrams,
         "excerpt": excerpt,
+        "font_uri": font_uri,
         "lay_out": layout.lay_out,
         "side_values": layout.side_values,
         "labels": _LABELS,
         "plot_uri": plot_uri,
         "pasteable_test": _test_to_paste,
+        "the_model": Meaning.MODEL,
+        "typeset_finding": typeset_finding,
         "wording": wording,
     }
     return environment

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Context, Decimal
+from decimal import Context, Decimal, Inexact
 from itertools import chain, product
 from typing import Any
 
@@ -22,6 +22,7 @@ _LONGEST_LISTED = 6
 # A table with more runs than this is not for redoing by hand, and only its first are shown.
 _MOST_RUNS, _FIRST_RUNS = 50, 12
 _LONGEST_SIDE = 40
+_LONGEST_AT_A_GLANCE = len("15/16")
 _FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 
 
@@ -77,6 +78,15 @@ def side_values(counterexample: Counterexample) -> tuple[str, str]:
         if near[0] != near[1] or left == right or digits > len(left) + len(right):
             return f"≈ {near[0]}" if long[0] else left, f"≈ {near[1]}" if long[1] else right
         digits *= 2
+
+
+def short_equation(name: str, value: str) -> str:
+    """P=1/3, but P≈0.337 for a fraction that would not be taken in at a glance."""
+    if len(value.lstrip("-")) <= _LONGEST_AT_A_GLANCE or not _FRACTION.fullmatch(value):
+        return f"{name}={value}"
+    context = Context(prec=3)
+    rounded = _decimal(value, context)
+    return f"{name}{'≈' if context.flags[Inexact] else '='}{str(rounded).lower()}"
 
 
 def _decimal(side: str, context: Context) -> Decimal | str:

@@ -1,10 +1,11 @@
-"""A glossary as a table for the terminal, or as JSON."""
+"""A glossary as a table for the terminal, as JSON, or grouped for a page."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from bellcheck.findings import Finding, Meaning
 from bellcheck.reporting.escaping import one_line, without_commands
 
 _HEADINGS = ("symbol", "meaning", "where", "source", "scope")
@@ -21,3 +22,14 @@ def as_text(rows: Sequence[Mapping[str, str]]) -> str:
     widths = [min(max(map(len, column)), 44) for column in zip(*table, strict=True)]
     lines = ("  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table)
     return without_commands("\n".join(lines) + "\n")
+
+
+def by_symbol(findings: Iterable[Finding]) -> dict[str, dict[str, list[Meaning]]]:
+    """The findings' glossary: each symbol, its meanings, and the places that give each."""
+    rows = [row for finding in findings for row in finding.glossary]
+    found: dict[str, dict[str, list[Meaning]]] = {}
+    for row in sorted(rows, key=lambda row: row.symbol == Meaning.MODEL):
+        places = found.setdefault(row.symbol, {}).setdefault(row.meaning, [])
+        if all((row.file, row.where) != (each.file, each.where) for each in places):
+            places.append(row)
+    return found

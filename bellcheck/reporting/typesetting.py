@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import html
 import re
+from contextlib import suppress
 from functools import cache
 from xml.etree import ElementTree
 
 from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
 
+from bellcheck.findings import Finding
 from bellcheck.reporting.escaping import one_line
+from bellcheck.reporting.line_breaks import pieces
+from bellcheck.reporting.marking import mark_differences
 
 _LONGEST = 4000  # Characters. The converter recurses, and no one reads more as one formula.
-_BREAK_BEFORE = frozenset("=≔≤≥<>∝←⇒⟹+−∑∏")
 
 # Layout that the converter refuses, or that would number a formula, and what stands for it.
 _RESPELLINGS = (
@@ -38,30 +41,38 @@ def _converter() -> LatexToMathML:
     return LatexToMathML(macros=_MACROS, allow_unreliable_rendering=True, fancy_error=False)
 
 
-def typeset(latex: str) -> Markup:
-    """What cannot be typeset is shown as its source."""
+def typeset(latex: str, unlike: str | None = None, *, gaps: bool = False) -> Markup:
+    """What cannot be typeset is shown as its source. Its differences from `unlike` are marked."""
     source = one_line(latex)
-    if len(source) <= _LONGEST:
-        bare = source
-        for pattern, replacement in _RESPELLINGS:
-            bare = re.sub(pattern, replacement, bare)
-        for attempt in (bare, rf"\begin{{aligned}}{bare}\end{{aligned}}"):
-            try:
-                return _breakable(
-                    _converter().convert_with_local_state(attempt, displaystyle=False)
-                )
-            except (LatexError, ElementTree.ParseError, RecursionError):
-                continue
+    with suppress(RecursionError):
+        if (formula := _mathml(source)) is not None:
+            if unlike is not None and (other := _mathml(one_line(unlike))) is not None:
+                mark_differences(formula, other, gaps=gaps)
+            written = (ElementTree.tostring(p, "unicode", method="html") for p in pieces(formula))
+            return Markup("<wbr>".join(written))
     return Markup("<code>{}</code>").format(source[:_LONGEST] + "…" * (len(source) > _LONGEST))
 
 
-def _breakable(mathml: str) -> Markup:
-    """Browsers break no line inside a formula, so cut it into several before its outer signs."""
-    pieces: list[ElementTree.Element] = []
-    xml = re.sub(r"&\w+;", lambda name: html.escape(html.unescape(name[0])), mathml)
-    for part in ElementTree.fromstring(xml):  # It knows none of HTML's names for characters.
-        if not pieces or next(part.itertext(), "") in _BREAK_BEFORE:
-            pieces.append(ElementTree.Element("math", displaystyle="true"))
-            ElementTree.SubElement(pieces[-1], "mrow")  # So that a sign is not spaced as a prefix.
-        pieces[-1].append(part)
-    return Markup("<wbr>".join(ElementTree.tostring(p, "unicode", method="html") for p in pieces))
+def typeset_finding(finding: Finding) -> Markup:
+    """Its formula, with what the fix changes marked, or else the stretch that is blamed."""
+    latex = finding.formula
+    if finding.fix:
+        return typeset(latex, finding.fix.formula, gaps=True)
+    if finding.focus_span:
+        start, end = finding.focus_span
+        return typeset(latex, rf"{latex[:start]}{{\blacksquare}}{latex[end:]}")
+    return typeset(latex)
+
+
+def _mathml(latex: str) -> ElementTree.Element | None:
+    if len(latex) > _LONGEST:
+        return None
+    for pattern, replacement in _RESPELLINGS:
+        latex = re.sub(pattern, replacement, latex)
+    for attempt in (latex, rf"\begin{{aligned}}{latex}\end{{aligned}}"):
+        with suppress(LatexError, ElementTree.ParseError):
+            mathml = _converter().convert_with_local_state(attempt, displaystyle=True)
+            # XML knows none of HTML's names for characters.
+            xml = re.sub(r"&\w+;", lambda name: html.escape(html.unescape(name[0])), mathml)
+            return ElementTree.fromstring(xml)
+    return None
