@@ -1,9 +1,9 @@
 """The examples of each page run, in order, in a scratch folder that has a copy of examples/.
 
-- A block marked `file=NAME` is saved under that name.
+- A block marked `file=NAME` is saved under that name. If it is a `diff`, it edits that file.
 - The page's other `python` blocks share one namespace.
-- In a `console` block, each `$ bellcheck`, `$ ./run` or `$ pytest` command runs. The lines shown
-  below it must be among those it prints, in order; `...` stands for any text.
+- In a `console` block, each `$ bellcheck`, `$ ./run`, `$ pytest` or `$ cp` command runs. The lines
+  shown below it must be among those it prints, in order; `...` stands for any text.
 """
 
 import os
@@ -32,7 +32,7 @@ def run_console(block):
     for session in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
         command, *shown = session.splitlines()
         command = re.sub(r"^\./run (?!test|setup)", "bellcheck ", command)
-        if not command.startswith(("bellcheck ", "pytest")):
+        if not command.startswith(("bellcheck ", "pytest", "cp ")):
             continue
         run = subprocess.run(
             command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
@@ -46,6 +46,13 @@ def run_console(block):
                 assert any(re.fullmatch(pattern, each) for each in printed), f"{line}\n\n{failure}"
 
 
+def edit(file, diff):
+    old, new = ("".join(line[1:] for line in diff if line[0] != sign) for sign in "+-")
+    text = file.read_text(encoding="utf-8")
+    assert text.count(old) == 1, old
+    file.write_text(text.replace(old, new), encoding="utf-8")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -55,6 +62,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "page", module)
     for block in tokens(page):
         match block.info.split() if block.type == "fence" else []:
+            case ["diff", option]:
+                edit(Path(option.removeprefix("file=")), block.content.splitlines(keepends=True))
             case [_, option] if option.startswith("file="):
                 Path(option.removeprefix("file=")).write_text(block.content, encoding="utf-8")
             case ["python"]:

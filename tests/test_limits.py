@@ -83,12 +83,48 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, mon
 
 
 PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
-STATED = re.findall(r"^\| [^|]+ \| ([\d,]+)( Mi)?[^|]* \| [^|]+ \| `([\w.]+)` \|$", PAGE, re.M)
+ROWS = re.findall(r"^\| (?!What )([^|]+) \| ([^|]+) \| [^|]+ \|$", PAGE, re.M)
+# Each row of that page, by its first cell, and the constant under `bellcheck` that it states.
+CONSTANTS = {
+    "A file, or the sources of a notebook's cells": "documents.limits.FILE_BYTES",
+    "A notebook with its outputs": "documents.limits.NOTEBOOK_BYTES",
+    "A source archive": "documents.limits.ARCHIVE_BYTES",
+    "An archive once unpacked": "documents.limits.UNPACKED_BYTES",
+    "Entries of an archive": "documents.limits.ARCHIVE_ENTRIES",
+    "A document with its inputs": "documents.limits.DOCUMENT_CHARACTERS",
+    "Inputs within inputs": "documents.limits.INPUT_DEPTH",
+    "Unreadable parts of a document": "documents.limits.UNREADABLE_PARTS",
+    "Files searched for a chapter's root": "documents.limits.ROOT_CANDIDATES",
+    "A formula, with its macros expanded": "latex.MAX_LENGTH",
+    "Braces, brackets and scripts within one another": "latex.MAX_DEPTH",
+    "Macros within macros": "documents.limits.MACRO_DEPTH",
+    "Expansion of macros in one formula": "documents.limits.EXPANSION",
+    "An inline formula outside LaTeX files": "documents.markup._LONGEST_INLINE",
+    "Directives or tables within one another": "documents.markup.DEEPEST_BLOCK",
+    "A numeral": "meaning.expression._LONGEST_NUMERAL",
+    "A number used as an index": "meaning.indices._LARGEST_INTEGER",
+    "Definitions within a definition": "meaning.scope._DEEPEST_DEFINITION",
+    "Conditions from the prose in force at once": "glossary.glossary._KEPT",
+    "Equations of a worked example in force at once": "glossary.glossary.MOST_EQUATIONS",
+    "States or actions in the search": "refuter.scales.LARGEST_SIZE",
+    "A free integer in the search": "refuter.scales.LARGEST_INTEGER",
+    "Terms of one sum": "refuter.limits.LONGEST_SERIES",
+    "Unknowns of a linear system in a closed form": "closed_form.LARGEST_INVERSE",
+    "A table of transitions": "numerics.models.MAX_ENTRIES",
+    "That table times the horizon, for a claim on the model": "on_model.outcomes.SMALL_MODEL",
+    "Episodes that are enumerated": "numerics.episodes.MAX_EPISODES",
+    "Policies compared with a linear class": "numerics.linear_q.MAX_POLICIES",
+    "Inequalities in that comparison": "numerics.linear_q.MAX_INEQUALITIES",
+    "A formula that is typeset": "reporting.typesetting._LONGEST",
+    "States in a diagram": "reporting.diagrams.MOST_STATES",
+    "Entries of a model in a test to paste": "reporting.html._MOST_PASTED_ENTRIES",
+}
 
 
 def test_the_stated_limits_are_those_of_the_code():
-    assert len(STATED) == PAGE.count("\n| ") - 1
-    for number, mebi, name in STATED:
-        module, _, constant = name.rpartition(".")
-        stated = int(number.replace(",", "")) * (2**20 if mebi else 1)
-        assert getattr(import_module(f"bellcheck.{module}"), constant) == stated, name
+    assert sorted(what for what, _ in ROWS) == sorted(CONSTANTS)
+    for what, limit in ROWS:
+        number, _, unit = limit.partition(" ")
+        stated = int(number.replace(",", "")) * {"MiB": 2**20, "GiB": 2**30}.get(unit, 1)
+        module, _, constant = CONSTANTS[what].rpartition(".")
+        assert getattr(import_module(f"bellcheck.{module}"), constant) == stated, what

@@ -25,7 +25,7 @@ KEPT = {
     "25a0 25a1 25b3 2605 2713 2a7d 2a7e 2aaf 2ab0",
     "brackets": "2308-230b 23de 23df 27e6-27e9",
     "bold, italic and bold italic Latin": "1d400-1d49b 1d6a4 1d6a5",
-    "script and double-struck capitals": "1d49c-1d4b5 1d538-1d550 1d55c",
+    "script, double-struck and sans capitals": "1d49c-1d4b5 1d538-1d550 1d55c 1d5a0-1d5b9",
     "bold, italic and bold italic Greek": "1d6a8-1d755",
     "bold and double-struck digits": "1d7ce-1d7e1",
 }

@@ -55,8 +55,11 @@ def unpack(path: str, data: bytes) -> dict[str, bytes]:
             return _tarred(path, data)
     except _DAMAGE as error:
         raise DocumentError(f"{path}: the archive is damaged or cut short: {error}") from error
-    name = re.sub(r"(?i)(\.tex|\.tar)?(\.t?gz)?$", "", Path(path).name, count=1)
-    return {(name or "main") + (".pdf" if data.startswith(b"%PDF-") else ".tex"): data}
+    name = re.sub(r"(?i)(\.tar)?(\.t?gz)?$", "", Path(path).name, count=1) or "main"
+    suffix = Path(name).suffix
+    if not suffix[1:].isalpha() or suffix in SUFFIXES:  # The end of 2401.01234v2 is no suffix.
+        name += ".pdf" if data.startswith(b"%PDF-") else ".tex"
+    return {name: data}
 
 
 def _zipped(path: str, data: bytes) -> Iterator[tuple[str, bytes]]:

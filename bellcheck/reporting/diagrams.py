@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import product
+from operator import itemgetter
 from typing import TypeAlias
 
 from bellcheck.refuter.results import Filling, Instance
@@ -26,6 +27,7 @@ RADIUS = 20
 LINE_HEIGHT = 17
 _CHARACTER_WIDTH = 7.2
 _SPREADS = (1, 1.3, 1.7, 2.2)
+_COST_OF_SPREAD = 12  # In points of arrows that labels cover.
 _TRANSITIONS = (("state", "action", "state"), ("state", "state"))
 _ARGUMENTS = ("state", "action", "state")
 
@@ -188,7 +190,9 @@ def _arrows(start: complex, end: complex, label: tuple[str, ...], unused: bool) 
     tip, back = curve[3], _unit(curve[2] - curve[3])
     head = (tip, tip + back * (10 + 4j), tip + back * (10 - 4j))
     half = _half_size(label)
-    beside = away * (abs(away.real) * half.real + abs(away.imag) * half.imag + 4)
+    # The label touches its arrow with a side if that is level or upright, and else with a corner.
+    across, down = (max(-1, min(1, 3 * part)) for part in (away.real, away.imag))
+    beside = complex(across * half.real, down * half.imag) + 4 * away
     if start == end:
         above_or_below = (1j if away.imag > 0.1 else -1j) * (half.imag + RADIUS)
         spots = [_along(curve, 0.5) + shift for shift in (beside, above_or_below)]
@@ -199,7 +203,8 @@ def _arrows(start: complex, end: complex, label: tuple[str, ...], unused: bool) 
 
 
 def _placed(count: int, moves: Moves) -> tuple[tuple[complex, ...], tuple[Arrow, ...]] | None:
-    """States and arrows, on the smallest circle on which no label covers another or a state."""
+    """States and arrows, on a circle so wide that no label covers another or a state."""
+    found = []
     for spread in _SPREADS:
         states = tuple(spread * state for state in _on_circle(count))
         choices = [_arrows(states[i], states[j], *move) for (i, j), move in moves.items()]
@@ -210,8 +215,16 @@ def _placed(count: int, moves: Moves) -> tuple[tuple[complex, ...], tuple[Arrow,
             points = [point for at, line in enumerate(lines) if at != index for point in line]
             arrows[index] = min(choices[index], key=partial(_clutter, states, others, points))
         if not any(_overlaps(states, arrows[:at], arrow) for at, arrow in enumerate(arrows)):
-            return states, tuple(arrows)
-    return None
+            covered = sum(
+                _covers(arrow, point, 0)
+                for at, arrow in enumerate(arrows)
+                for line in lines[:at] + lines[at + 1 :]
+                for point in line
+            )
+            found.append((covered + _COST_OF_SPREAD * spread, states, tuple(arrows)))
+            if covered <= _COST_OF_SPREAD / 4:
+                break
+    return min(found, key=itemgetter(0))[1:] if found else None
 
 
 def _covers(arrow: Arrow, point: complex, margin: complex) -> bool:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from math import inf
 from xml.etree.ElementTree import Element, SubElement
 
-_BREAK_BEFORE = frozenset("=≔≤≥<>∝←⇒⟹+−")
+_RELATIONS = frozenset("=≔≈≤≥<>∝←⇒⟹")
 _BIG_OPERATORS = frozenset("∑∏∫")
-_ENDS_A_FACTOR = frozenset(")]")
-_BRACKETS = frozenset("()[]{}|‖⟨⟩⌊⌋⌈⌉")
+_OPENING, _CLOSING = frozenset("([{⟨⌊⌈"), frozenset(")]}⟩⌋⌉")
+_BRACKETS = _OPENING | _CLOSING | {"|", "‖"}
 _SCRIPTS = ("msub", "msup", "msubsup")
 _TALL = frozenset({"mfrac", "munder", "munderover"})
 _LONG = 16  # Symbols. Twice as many may not fit on a phone.
@@ -16,18 +17,34 @@ _LONG = 16  # Symbols. Twice as many may not fit on a phone.
 
 def pieces(formula: Element) -> list[Element]:
     found: list[Element] = []
-    length, last = 0, ""
+    length = depth = 0
+    last = ""
     for part in _opened_up(formula):
         symbols = list(part.itertext())
-        first = symbols[0] if symbols else ""
-        starts_a_factor = first in _BIG_OPERATORS or (last in _ENDS_A_FACTOR and part.tag != "mo")
-        if not found or first in _BREAK_BEFORE or (starts_a_factor and length >= _LONG // 2):
+        if not found or length >= _least_before(part, last, bracketed=depth > 0):
             found.append(Element("math", displaystyle="true"))
             SubElement(found[-1], "mrow")  # So that a sign is not spaced as a prefix.
             length = 0
         found[-1].append(part)
         length, last = length + len(symbols), part.text or ""
+        depth += sum((each in _OPENING) - (each in _CLOSING) for each in symbols)
     return found
+
+
+def _least_before(part: Element, last: str, *, bracketed: bool) -> float:
+    """How many symbols a piece must have for the next to start here. Worse places need more."""
+    first = next(part.itertext(), "")
+    if last in _OPENING:
+        return inf
+    if first in _RELATIONS:
+        return _LONG if bracketed else 0
+    if first in ("+", "−"):
+        return _LONG / 4 if bracketed else 0
+    if first == "∣":
+        return _LONG * 3 / 4
+    if first in _BIG_OPERATORS or (last in _CLOSING and part.tag != "mo"):
+        return _LONG / 2
+    return _LONG if last == "," else inf
 
 
 def _opened_up(parts: Iterable[Element]) -> Iterator[Element]:
@@ -35,14 +52,15 @@ def _opened_up(parts: Iterable[Element]) -> Iterator[Element]:
     for part in parts:
         group = part[0] if part.tag in _SCRIPTS else part
         tags = {each.tag for each in group.iter()}
-        if group.tag != "mrow" or "mtable" in tags or len(list(group.itertext())) <= _LONG:
+        is_long = group.tag == "mrow" and len(group) > 1 and len(list(group.itertext())) > _LONG
+        if not is_long or "mtable" in tags:
             yield part
             continue
         inner = list(group)
         _fix_brackets(inner, "1.2em" if tags.isdisjoint(_TALL) else "2.4em")
         if group is not part:
-            part[0], inner[-1] = inner[-1], part  # The scripts go with the closing bracket.
-        if mark := part.get("class") or group.get("class"):
+            group[:], inner[-1] = inner[-1:], part  # The scripts go with the closing bracket.
+        if mark := part.attrib.pop("class", None) or group.attrib.pop("class", None):
             for each in inner:
                 each.set("class", mark)
         yield from _opened_up(inner)

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from xml.etree.ElementTree import Element
 
 MARKED = "marked"
@@ -28,17 +30,27 @@ def mark_differences(own: Element, other: Element, *, gaps: bool) -> None:
 
 
 def _mark_row(own: Element, other: Element, gaps: bool) -> None:
-    matcher = SequenceMatcher(None, [*map(_shape, own)], [*map(_shape, other)], autojunk=False)
-    for change, start, end, other_start, other_end in reversed(matcher.get_opcodes()):
-        mine, theirs = own[start:end], other[other_start:other_end]
+    for start, end, theirs in reversed(_changes(own, other)):
+        mine = own[start:end]
         if len(mine) == len(theirs):
             for pair in zip(mine, theirs, strict=True):
                 mark_differences(*pair, gaps=gaps)
-        elif change != "insert":
+        elif mine:
             _mark_run(own, start, end)
         elif gaps and _is_a_term(theirs):
             size = {"width": "0.6em", "height": "0.7em", "depth": "0.1em"}
             own.insert(start, Element("mspace", {"class": f"{MARKED} gap", **size}))
+
+
+def _changes(own: Element, other: Element) -> list[tuple[int, int, list[Element]]]:
+    """Slices of one row, and what the other has for each. Their ends are matched first."""
+    mine, theirs = [*map(_shape, own)], [*map(_shape, other)]
+    first = sum(takewhile(bool, map(eq, mine, theirs)))
+    mine, theirs = mine[first:], theirs[first:]
+    while mine and theirs and mine[-1] == theirs[-1]:
+        del mine[-1], theirs[-1]
+    steps = SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes()
+    return [(first + a, first + b, other[first + c : first + d]) for _, a, b, c, d in steps]
 
 
 def _mark_run(row: Element, start: int, end: int) -> None:

@@ -17,6 +17,7 @@ from bellcheck.reporting.line_breaks import pieces
 from bellcheck.reporting.marking import mark_differences
 
 _LONGEST = 4000  # Characters. The converter recurses, and no one reads more as one formula.
+_OVERHANGING = frozenset("FJPTUVWYf")
 
 # Layout that the converter refuses, or that would number a formula, and what stands for it.
 _RESPELLINGS = (
@@ -48,6 +49,7 @@ def typeset(latex: str, unlike: str | None = None, *, gaps: bool = False) -> Mar
         if (formula := _mathml(source)) is not None:
             if unlike is not None and (other := _mathml(one_line(unlike))) is not None:
                 mark_differences(formula, other, gaps=gaps)
+            _clear_overhangs(formula)
             written = (ElementTree.tostring(p, "unicode", method="html") for p in pieces(formula))
             return Markup("<wbr>".join(written))
     return Markup("<code>{}</code>").format(source[:_LONGEST] + "…" * (len(source) > _LONGEST))
@@ -62,6 +64,17 @@ def typeset_finding(finding: Finding) -> Markup:
         start, end = finding.focus_span
         return typeset(latex, rf"{latex[:start]}{{\blacksquare}}{latex[end:]}")
     return typeset(latex)
+
+
+def _clear_overhangs(formula: ElementTree.Element) -> None:
+    """Chromium makes no italic correction, and so sets the π of V^π on top of the V."""
+    for part in formula.iter():
+        if (
+            part.tag in ("msup", "msubsup")
+            and next(part.itertext(), "") in _OVERHANGING
+            and part[0].tag != "mrow"
+        ):
+            part[-1].set("style", "margin-left: .2em")
 
 
 def _mathml(latex: str) -> ElementTree.Element | None:

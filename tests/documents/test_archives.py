@@ -87,6 +87,19 @@ def test_a_lone_gzipped_file_is_latex(name):
     assert formulas(saved(data, name)) == [(f"{name}/a.tex", "y = 1")]
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("2401.01234v2.tar.gz", b"%PDF-1.5", "no LaTeX source"),
+        ("notes.md.gz", b"$$x$$", "no LaTeX source"),
+        ("twice.gz", gzip.compress(b"$$x$$", mtime=0), "binary file"),
+    ],
+)
+def test_a_lone_gzipped_file_of_another_kind_is_refused(name, data, cause):
+    with pytest.raises(DocumentError, match=cause):
+        read(saved(gzip.compress(data), name))
+
+
 def test_a_name_in_utf8_needs_no_flag():
     data = zipped({"main.tex": ROOT % ("", r"\input{é}"), "??.tex": "$$x$$"})
     assert formulas(saved(data.replace(b"??.tex", "é.tex".encode()))) == [("paper.zip/é.tex", "x")]
@@ -163,8 +176,6 @@ def encrypted(data):
         (encrypted(zipped(PAPER)), "encrypted"),
         (zipped(PAPER, zipfile.ZIP_BZIP2), "usual compression"),
         (zipped({}), "no LaTeX source"),
-        (gzip.compress(b"%PDF-1.5"), "no LaTeX source"),
-        (gzip.compress(gzip.compress(b"$$x$$")), "binary file"),
         (zipped({"a.tex": "$$x$$", "b.tex": "$$y$$"}), r"no file in it has \begin{document}"),
         (b"<html>Too many requests</html>", "no zip, tar or gzip"),
         (zipped({"../main.tex": ""}), "leads outside"),

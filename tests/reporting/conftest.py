@@ -1,6 +1,9 @@
 """Findings of every kind, built by hand, so that the reports are tested apart from the engine."""
 
+import os
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -144,3 +147,50 @@ def hostile(refuted):
     )
     unchecked = replace(fault, verdict=Verdict.UNCHECKED)
     return Report((fault, unchecked, replace(fault, name=text, topic=text, place=None, focus=None)))
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    """Chromium with four text fonts, which matplotlib brings, and no maths font."""
+    import matplotlib
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("needs Chromium on PATH")
+    fonts = tmp_path_factory.mktemp("fonts")
+    for name in ("Sans", "Sans-Bold", "SansMono", "SansMono-Bold"):
+        shutil.copy(Path(matplotlib.get_data_path(), f"fonts/ttf/DejaVu{name}.ttf"), fonts)
+    (fonts / "fonts.conf").write_text(
+        f"<fontconfig><dir>{fonts}</dir><cachedir>{fonts}/cache</cachedir>"
+        "<alias><family>monospace</family><prefer><family>DejaVu Sans Mono</family></prefer>"
+        "</alias>"
+        "<alias><family>system-ui</family><prefer><family>DejaVu Sans</family></prefer></alias>"
+        "</fontconfig>"
+    )
+    environment = os.environ | {"FONTCONFIG_FILE": str(fonts / "fonts.conf")}
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, env=environment)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open HTML offline, by default on a phone. It may load nothing, and not complain."""
+    context = browser.new_context(offline=True)
+    file = tmp_path / "report.html"
+    events = []
+
+    def open_page(html, width=390):
+        file.write_text(html, encoding="utf-8")
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        page.on("request", lambda request: events.append(request.url))
+        page.on("console", lambda message: events.append(message.text))
+        page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
+        page.goto(file.as_uri())
+        page.evaluate("document.fonts.ready")
+        return page
+
+    yield open_page
+    context.close()
+    assert {event for event in events if not event.startswith("data:")} == {file.as_uri()}

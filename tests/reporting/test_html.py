@@ -1,45 +1,11 @@
 import base64
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from bellcheck.reporting.html import finding_fragment
 from bellcheck.reporting.plots import plot_uri
 from bellcheck.reporting.typesetting import typeset
-
-PHONE = {"width": 360, "height": 740}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Open HTML on a phone, offline. The page may load nothing else, and raise no complaint."""
-    context = browser.new_context(viewport=PHONE, offline=True)
-    file = tmp_path / "report.html"
-    events = []
-
-    def open_page(html):
-        file.write_text(html, encoding="utf-8")
-        page = context.new_page()
-        page.on("request", lambda request: events.append(request.url))
-        page.on("console", lambda message: events.append(message.text))
-        page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-        page.goto(file.as_uri())
-        return page
-
-    yield open_page
-    context.close()
-    assert set(events) == {file.as_uri()}
 
 
 def shown(page):
@@ -67,8 +33,8 @@ def test_a_refutation_shows_its_diagram_values_and_fix_on_a_phone(visit, audited
     assert card.locator("svg circle").count() == 1
     assert card.locator(".sides b").all_inner_texts() == ["2", "3"]
     assert card.locator("mark").inner_text() == r"\sum_{s'}"
-    assert card.locator("ins").inner_text() == r"\gamma"
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert card.locator("ins").text_content() == r"\gamma "
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def test_the_library_unfolds_links_and_plots(visit, verified):
@@ -81,7 +47,7 @@ def test_the_library_unfolds_links_and_plots(visit, verified):
     assert page.locator(":target h3").inner_text() == "bellman"
     assert page.locator(".plot img").evaluate("image => image.naturalWidth") > 100
     assert page.locator(".gauge").inner_text().strip() == "99.5%"
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def test_a_script_tag_is_text_in_a_notebook_too(visit, hostile):

@@ -100,3 +100,13 @@ def test_a_very_long_side_gets_the_digits_that_tell_it_from_the_other():
     barely_more = f"1{'0' * 11}3{'0' * 4999}1/1{'0' * 5012}"
     found = Counterexample(Instance({}), barely_more, "1")
     assert sides_text(found) == "left ≈ 1.000000000003000, right 1"
+
+
+@pytest.mark.parametrize(
+    ("value", "label"),
+    [("-15/16", "r=-15/16"), ("999/1000", "r=0.999"), ("4097/12288", "r≈0.333"), ("0", "r=0")],
+)
+def test_a_diagram_has_only_small_fractions(value, label):
+    (diagram,) = draw(Instance({"state": 1}, (Filling("r", ("state",), [value], "reward"),)))
+    assert diagram.arrows[0].label == (label,)
+    assert ("exact values" in diagram.caption) == ("≈" in label)
