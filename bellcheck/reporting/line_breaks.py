@@ -34,7 +34,7 @@ def pieces(formula: Element) -> list[Element]:
 def _least_before(part: Element, last: str, *, bracketed: bool) -> float:
     """How many symbols a piece must have for the next to start here. Worse places need more."""
     first = next(part.itertext(), "")
-    if last in _OPENING:
+    if last in _OPENING or first in _BRACKETS - _OPENING:
         return inf
     if first in _RELATIONS:
         return _LONG if bracketed else 0
