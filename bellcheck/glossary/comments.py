@@ -7,6 +7,8 @@ import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bellcheck.documents.files import is_file, read_bytes
+from bellcheck.documents.model import DocumentError
 from bellcheck.glossary.entries import Authority, Definition, Entry, Extent, Hypothesis, Origin
 from bellcheck.glossary.glossary import Glossary
 from bellcheck.glossary.heads import head_of
@@ -137,7 +139,7 @@ def project_settings(file: str) -> list[Directive]:
     """The directives of the nearest bellcheck.toml, or of [tool.bellcheck] in a pyproject.toml."""
     for folder in Path(file).resolve().parents:
         for name in ("bellcheck.toml", "pyproject.toml"):
-            if (folder / name).is_file():
+            if is_file(folder / name):
                 table = _table(folder / name)
                 if table is not None:
                     return _directives(folder / name, table)
@@ -148,13 +150,14 @@ def project_settings(file: str) -> list[Directive]:
 
 def _table(path: Path) -> dict[str, object] | None:
     is_shared = path.name == "pyproject.toml"
-    data = None
     try:
-        data = path.read_bytes()
+        data = read_bytes(path)
         table = tomllib.loads(data.decode("utf-8-sig"))
-    except (OSError, ValueError) as problem:
+    except DocumentError as problem:
+        raise BadComment(str(problem)) from None
+    except ValueError as problem:
         # A fault among other tools' settings, as in a project's template, is not ours to report.
-        if is_shared and data is not None and not _OUR_TABLE.search(data):
+        if is_shared and not _OUR_TABLE.search(data):
             return None
         raise BadComment(f"{path} cannot be read: {problem}") from None
     match table if is_shared else {"tool": {"bellcheck": table}}:

@@ -209,3 +209,8 @@ def test_pictures_do_not_count_against_the_limit_on_a_file(monkeypatch):
 def test_in_a_folder_an_archive_is_named_and_not_opened():
     saved(zipped(PAPER))
     assert (discover(["."]), passed_over(["."])) == ([], ["paper.zip"])
+
+
+def test_the_settings_in_an_archive_hold():
+    files = {"a.tex": r"$$\sum_s w(s) = 1$$", "bellcheck.toml": 'declare = ["w: occupancy"]'}
+    assert batch.audit(saved(zipped(files))).summary == "1 proved, 0 unchecked"
