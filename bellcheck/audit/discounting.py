@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bellcheck import notation
-from bellcheck.glossary import Glossary
+from bellcheck.glossary import Glossary, Head
 from bellcheck.glossary.timelines import Term, gap, terms_of
 from bellcheck.latex.syntax import Dots, Node, Sum
-from bellcheck.latex.trees import names_in, walk
-from bellcheck.notation import Concept, mainly
+from bellcheck.latex.trees import names_in, operators_in, walk
+from bellcheck.notation import Concept, Property, conventions, letters, mainly
 
 
 @dataclass(frozen=True)
 class Misstep:
-    """`breaks_dots`: no run leads from the terms before some dots to the one after them."""
+    """`is_certain`: as it stands it has no meaning, as where no run can fill the place of dots."""
 
     message: str
     node: Node
-    breaks_dots: bool = False
+    is_certain: bool = False
 
 
 def missteps(glossary: Glossary, member: Node) -> Iterator[Misstep]:
@@ -31,6 +31,24 @@ def missteps(glossary: Glossary, member: Node) -> Iterator[Misstep]:
                 yield from _in_rewards(listed)
                 yield from _in_bootstrap(listed)
             yield from _repeats(node, listed)
+
+
+def undiscounted(glossary: Glossary, head: Head | None, body: Node) -> Iterator[Misstep]:
+    """A value that sums rewards for ever, where the formula before had a discount."""
+    discounts = glossary.habits.get(conventions.SETTING.question) == conventions.DISCOUNTED
+    if head is None or not mainly(head.name, *notation.TABLES) or not discounts:
+        return
+    if glossary.raised(
+        Property.UNDISCOUNTED, Property.AVERAGED, Property.EPISODIC, Property.TERMINAL
+    ):
+        return
+    names = names_in(body)
+    if any(mainly(n, Concept.REWARD) for n in names) and all(
+        n.text != glossary.discount for n in names
+    ):
+        for total in operators_in(body, "sum"):
+            if any(map(letters.INFINITY.has, total.sup)):
+                yield Misstep("this endless sum of rewards has no discount", total)
 
 
 def _is_paid(term: Term | Dots | None) -> bool:
@@ -47,7 +65,7 @@ def _in_rewards(listed: list[Term | Dots | None]) -> Iterator[Misstep]:
         alike = one.sampled == other.sampled and one.name.text == other.name.text
         if alike and None not in between and gap(one.start, other.start):
             message = "the power of the discount does not keep step with the time of this reward"
-            yield Misstep(message, other.node, breaks_dots=count > 0 and Dots() in between)
+            yield Misstep(message, other.node, is_certain=count > 0 and Dots() in between)
 
 
 def _in_bootstrap(listed: list[Term | Dots | None]) -> Iterator[Misstep]:

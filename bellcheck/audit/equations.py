@@ -387,9 +387,7 @@ class Equation:
             f"this differs by one edit from the {self._concept}, and is none of its known forms"
         )
         found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
-        return wording.advised(
-            found, "if it is meant, the comment takes it as given", Directive(TRUST)
-        )
+        return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
 
     def _partly_read(self, found: Finding) -> Glossary:
         """An equation that was not understood may have given the symbol another meaning."""

@@ -17,7 +17,7 @@ from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial, is_idle, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
-from bellcheck.glossary.comments import obeying
+from bellcheck.glossary.comments import TRUST, Directive, obeying
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Chain, Link
@@ -139,13 +139,25 @@ class Judge:
 
     def _as_iterates(self, step: int) -> Finding | None:
         """In a text on value iteration, V_k is its iterate unless something says otherwise."""
-        pair = self.statement.pair(step, step)
-        if self.best.holds(step) is not False:
-            return None
-        for rule, name in iterates.rules(self.glossary, pair, self.best.reading):
-            found = self._anew(obeying(self.glossary, rule, name), pair).as_read(0)
-            if found is not None:
+        for judge, name in self._iterating(step):
+            if (found := judge.as_read(0)) is not None:
                 return replace(found, message=f"{found.message}, for the iterates of {name}")
+        return None
+
+    def _iterating(self, step: int) -> Iterator[tuple[Judge, str]]:
+        pair, fails = self.statement.pair(step, step), self.best.holds(step) is False
+        for rule, name in iterates.rules(self.glossary, pair, self.best.reading) if fails else ():
+            yield self._anew(obeying(self.glossary, rule, name), pair), name
+
+    def _slip_in_iterates(self, step: int) -> Finding | None:
+        for judge, name in self._iterating(step):
+            found = judge.failed(0)
+            if found.verdict is Verdict.REFUTED and found.fix is not None:
+                message = f"fails for the iterates of {name}, which its values are taken to be"
+                found = replace(
+                    found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION, message=message
+                )
+                return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
         return None
 
     def _is_open(self, step: int) -> bool:
@@ -317,7 +329,7 @@ class Judge:
         found = self._unread(step) if failure is None else failure.finding()
         if failure is not None and found.verdict is Verdict.UNCHECKED and not failure.contested:
             if failure.stance.is_asserted and failure.misread and not failure.not_asserted:
-                found = self._uninterpreted(step) or found
+                found = self._uninterpreted(step) or self._slip_in_iterates(step) or found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
             self.blame(step if slip and slip.member == 0 else step + 1)

@@ -38,7 +38,6 @@ from bellcheck.notation.algorithms import ALGORITHMS
 from bellcheck.refuter import glance
 
 _VANISHES = "its mean update vanishes there"
-_IF_MEANT = "if it is meant, the comment takes it as given"
 _SHOWN = f"{_VANISHES}, and lowers an estimate that is too high by a constant"
 
 
@@ -160,7 +159,7 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
     if sound is not None and _skips_an_iterate(head, statement.members[1]):
         message = "its iterates are more than one apart, and it takes one step"
         found = whole.finding(0, Verdict.SUSPECT, codes.SUSPECT_INDEX, message)
-        return wording.advised(found, _IF_MEANT, Directive(TRUST))
+        return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
     if sound in named and sound is not None:
         found = wording.with_reading(wording.placed(whole, 0, checked(sound.claim(0))), sound)
         shown = _VANISHES + ", without a discount" if _is_idle(sound.claim(0)) else _SHOWN
@@ -227,7 +226,7 @@ def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
         return replace(found, code=codes.WRONG_UPDATE, message=message)
     message = f"the text calls this {name}, but it does not settle at {aim}" if name else message
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
-    return wording.advised(found, _IF_MEANT, Directive(TRUST))
+    return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
 
 
 def _is_plain(failure: Failure) -> bool:

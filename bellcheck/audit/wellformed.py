@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from bellcheck import codes, notation
-from bellcheck.audit import discounting, targets, wording
+from bellcheck.audit import discounting, moments, targets, wording
 from bellcheck.audit.binding import Binder, Bindings, Occurrence, bindings, is_same
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.findings import Finding, Verdict
@@ -410,15 +410,25 @@ def _flaws(
             yield from check(side)
 
 
+def _missteps(glossary: Glossary, statement: Statement, step: int) -> Iterator[discounting.Misstep]:
+    member = statement.members[step + 1]
+    yield from discounting.missteps(glossary, member)
+    yield from moments.missteps(glossary, member)
+    yield from discounting.undiscounted(glossary, head_of(statement.members[step]), member)
+
+
 def flaw(glossary: Glossary, statement: Statement, step: int, *, holds: bool) -> Finding | None:
     """The first flaw of a step. One that `holds` can have only a few."""
     stance = statement.stance
     if stance.short or stance.mood in (Mood.DENIED, Mood.ASKED):
         return None
     found = next(_flaws(glossary, statement, step, _EVEN_IF_TRUE if holds else _CHECKS), None)
-    missteps = () if holds else discounting.missteps(glossary, statement.members[step + 1])
-    if found is None and (misstep := next(iter(missteps), None)):
-        code = codes.FREE_INDEX if misstep.breaks_dots else codes.SUSPECT_FORM
+    if (
+        found is None
+        and not holds
+        and (misstep := next(_missteps(glossary, statement, step), None))
+    ):
+        code = codes.FREE_INDEX if misstep.is_certain else codes.SUSPECT_FORM
         found = Flaw(misstep.message, misstep.node.span, code)
     if found is None and (misfit := targets.misfit(glossary, statement, step, holds=holds)):
         found = Flaw(misfit[0], misfit[1].span, codes.SUSPECT_FORM)
@@ -431,10 +441,4 @@ def flaw(glossary: Glossary, statement: Statement, step: int, *, holds: bool) ->
         step, Verdict.MALFORMED if certain else Verdict.SUSPECT, code, found.message
     )
     made = replace(made, focus=locate(statement.formula, found.span) if found.span[1] else None)
-    return (
-        made
-        if certain
-        else wording.advised(
-            made, "if it is meant, the comment takes it as given", Directive(TRUST)
-        )
-    )
+    return made if certain else wording.advised(made, wording.IF_MEANT, Directive(TRUST))

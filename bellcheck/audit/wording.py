@@ -22,6 +22,7 @@ _HELP = {
     codes.NOT_UNDERSTOOD: f"say what its symbols are with `declare` or `define`; or {_TO_TRUST}",
 }
 _SYNTAX = {"latex": "% bellcheck: {}", "rst": ".. bellcheck: {}", "check": "--given '{}'"}
+IF_MEANT = "if it is meant, the comment takes it as given"
 TO_CLAIM = "if nothing is missing, the comment has the formula judged as it stands"
 
 

@@ -24,7 +24,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import on_trajectory
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Slice, Sum
-from bellcheck.latex.trees import bare, has_norm, names_in, rewritten, slots_of, spelled
+from bellcheck.latex.trees import bare, factors_of, has_norm, names_in, rewritten, slots_of, spelled
 from bellcheck.meaning import indices, policies, setting
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.reading import Need
@@ -302,7 +302,21 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
     last = setting.last_time(bound.scope)
     if len(counters) != 1 or last is None:
         raise Unreadable(f"the recursion for ${spelled(name)}$ has no end that is understood")
+    if _has_a_last_value(bound.scope, name):
+        raise Unreadable(f"the last value of ${spelled(name)}$ is not read")
     return build.choose(counters[0] > last, 0, body)
+
+
+def _has_a_last_value(scope: Scope, name: Name) -> bool:
+    """Whether the text ends the recursion at something other than 0."""
+    said = (each.sides for held in scope.glossary.values.values() for each in held[-1:])
+    return any(
+        isinstance(first := factors_of(left)[0], Name)
+        and bare(first) == bare(name)
+        and any(mainly(each, Concept.HORIZON) for each in names_in(*first.sub))
+        and ranges.number(right) != 0
+        for left, right in said
+    )
 
 
 def _first_value(scope: Scope, head: Head) -> Term | None:

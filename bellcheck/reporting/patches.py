@@ -55,7 +55,7 @@ def plan_repair(findings: Iterable[Finding], *, only_sole: bool) -> Plan:
         elif not fix.edits:
             left.append((finding, "its fix has to be made by hand"))
         elif only_sole and not fix.sole:
-            left.append((finding, "another fix is as small; --diff shows one"))
+            left.append((finding, "another fix may be as small; --diff shows one"))
         elif any(_touch(edit.place, taken.place) for edit in new for taken in edits):
             left.append((finding, "its fix overlaps another; run again"))
         else:

@@ -27,6 +27,7 @@ ROWS = {
     "utilities": ("", r"U^*(s) = \max_a Q^*(s,a)", r"\max", r"\sum"),
     "action values": ("", Q_BACKUP, "(s')", "(s)"),
     "advantages": ("", r"A^\pi(s,a) = Q^\pi(s,a) - V^\pi(s)", "-", "+"),
+    "small advantages": ("", r"a_\pi(s,a) = q_\pi(s,a) - v_\pi(s)", "-", "+"),
     "advantages along a trajectory": ("", r"E_\pi[A^\pi_t | s_t = s] = 0", "= 0", "= 1"),
     "identity matrices": ("", r"(I - \gamma P^\pi) V^\pi = r^\pi", "I -", "I +"),
     "vectors of ones": ("Let $e$ be the vector of all ones.", r"T(V + e) = T V + \gamma e", r"\gamma e", r"\gamma^2 e"),
