@@ -86,7 +86,11 @@ def _with_reward_index(glossary: Glossary, members: Sequence[Node]) -> Glossary:
         Counter(reward_indices(members, glossary.discount)),
     )
     section = counted.get(glossary.position.sections[-1], Counter())
-    for votes, fewest in ((section - own, 1), (sum(counted.values(), Counter()) - own, 3)):
+    # One formula against one leaves it to the first.
+    for votes, fewest in (
+        (section - own, 1 + bool(own)),
+        (sum(counted.values(), Counter()) - own, 3),
+    ):
         ways = {way: count for (upper, way), count in votes.items() if upper in cases}
         if len(ways) == 1 and sum(ways.values()) >= fewest:
             if settled is not None and settled.answer in ways:

@@ -156,8 +156,21 @@ def reward_indices(members: Sequence[Node], discount: str) -> set[tuple[bool, st
             if lag in (0, 1):
                 found.add((reward.name.text.isupper(), "t+1" if lag else "t"))
     for node in walk(*members):
-        found |= _paid_at_zero(node)
+        found |= _paid_at_zero(node) | _paid_after(node)
     return found
+
+
+def _paid_after(node: Node) -> set[tuple[bool, str]]:
+    """The mean of one reward, given the step that earns it."""
+    match node:
+        case Bracket(
+            items=(Name(sub=(paid,)) as name,), given=(Relation((Name(sub=(then,)), _)), _)
+        ):
+            times = linear(paid), linear(then)
+            lag = None if times[0] is None or times[1] is None else gap(times[0], times[1])
+            if mainly(name, Concept.REWARD) and lag in (0, 1):
+                return {(name.text.isupper(), "t+1" if lag else "t")}
+    return set()
 
 
 def _paid_at_zero(node: Node) -> set[tuple[bool, str]]:

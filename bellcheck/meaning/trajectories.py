@@ -48,6 +48,9 @@ def event(scope: Scope, node: Node, axes: list[Var], expected: Sort | None = Non
     label, value = node, node
     if isinstance(node, Relation) and node.signs == ("=",):
         label, value = node.members
+        if isinstance(label, Name) and isinstance(value, Name) and label.text.islower():
+            if replace(value, sub=()) == label and names_in(*value.sub):
+                label, value = value, label  # s = s_t
     sort = indices.guess_sort(scope, label)
     if sort in (None, indices.ELEMENT):
         sort = indices.guess_sort(scope, value) or expected

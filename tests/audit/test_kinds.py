@@ -121,6 +121,7 @@ def test_no_convenient_reading_passes_a_false_formula(text):
         r"We need coverage: $$b(a|s) > 0$$",
         r"By duality, $$\max_x \min_y L(x,y) = \min_y \max_x L(x,y)$$",
         r"$$X = \sum_{j=0}^\infty A^j B A^{j'}$$",
+        r"$$V^\pi(s) = \mathbb{E}_\pi[G_t | s = s_t] = \sum_a \pi(a|s) Q^\pi(s,a)$$",
         r"$$m \leftarrow \beta m + g$$",
         r"$$\theta_{k+1} = \theta_k + \alpha \nabla J(\theta_k)$$ For a loss, $$\theta_{k+1} = \theta_k - \alpha \nabla J(\theta_k)$$",
         r"$$\beta_t(\omega) := \beta_0(\omega | a_1, \ldots, a_t)$$",
