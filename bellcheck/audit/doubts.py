@@ -12,7 +12,15 @@ from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
 from bellcheck.latex.syntax import Bracket, Name, Numeral, Operator, Ratio, Sum
-from bellcheck.latex.trees import factors_of, names_in, scripts_of, spelled, unwrapped, walk
+from bellcheck.latex.trees import (
+    factors_of,
+    names_in,
+    operators_in,
+    scripts_of,
+    spelled,
+    unwrapped,
+    walk,
+)
 from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence, Reading
@@ -113,6 +121,11 @@ class Doubts:
                 case (Operator("E"), Bracket(items=(Name(sub=()) as name,)), *_):
                     if mainly(name, *notation.INTEGERS):
                         yield f"${spelled(name)}$ may be random"
+        logs = any(
+            operators_in(each, "log") and not operators_in(each, "grad") for each in self.members
+        )
+        if logs and any(glossary.means(name, *_VALUED) for name in self.names):
+            yield "beside a logarithm, its values may be entropy-regularised"
         if not self.trial.exhausted:
             yield "it can be read in more ways than were tried"
         if not self.statement.formula.display:

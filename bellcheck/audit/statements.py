@@ -26,7 +26,7 @@ from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
 from bellcheck.latex.syntax import Unparsed
-from bellcheck.latex.trees import names_in, operators_in, stem
+from bellcheck.latex.trees import names_in, operators_in, slots_of, stem
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, letters, mainly
@@ -166,7 +166,9 @@ def _measures_information(equation: Equation) -> bool:
     name, call = equation.head.name, equation.head.call
     if divergence_kind(name) is Concept.KL:
         return True
+    # The entropy of a whole policy is a mean over states, by a law of the author's choice.
     lettered = mainly(name, Concept.ENTROPY) or letters.INFORMATION.has(name)
+    lettered = lettered and not any(mainly(slot, Concept.POLICY) for slot in slots_of(call))
     entropies = any(mainly(each, Concept.ENTROPY) for each in names_in(equation.body))
     return lettered and call is not None and (entropies or bool(operators_in(equation.body, "log")))
 

@@ -24,6 +24,7 @@ from bellcheck.latex.trees import (
     factors_of,
     names_in,
     same_index,
+    scripts_of,
     spelled,
     uses_in,
     walk,
@@ -41,7 +42,7 @@ from bellcheck.meaning import (
 )
 from bellcheck.meaning.draws import Draw, density
 from bellcheck.meaning.marks import is_start_law
-from bellcheck.meaning.problems import Ground, Unreadable
+from bellcheck.meaning.problems import Ground, Misfit, Unreadable
 from bellcheck.meaning.reading import Index
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Tensor, Value, entrywise, number, vector
@@ -186,6 +187,7 @@ def _over_trajectories(
     model, conditions = models.model(scope), list(conditions)
     named = policies.named_in(scope, others + conditions)
     start: Name | None = None
+    _refuse_short_rule(drawing, body)
     for node in [*others, *(draw.law for draw in drawing if draw.law is not None)]:
         _refuse_unknown_law(scope, node, drawing)
         named = named or _policy_within(scope, node)
@@ -225,6 +227,17 @@ def _over_trajectories(
         value, lambda term: trajectories.conditional(scope, model, acting, term, happening)
     )
     return vector(axes, number(mean)) if axes else mean
+
+
+def _refuse_short_rule(drawing: list[Draw], body: Node) -> None:
+    """A_{0:1} ∼ π does not say how the actions up to a later time are drawn."""
+    stretches = (
+        s for draw in drawing for n in draw.names for s in scripts_of(n) if isinstance(s, Slice)
+    )
+    timed = any(names_in(*name.sub) for name in names_in(body) if mainly(name, Concept.REWARD))
+    for each in stretches:
+        if timed and isinstance(each.last, Numeral):
+            raise Misfit("this rule draws only the first few steps", each)
 
 
 def _is_of_one_step(scope: Scope, body: Term) -> bool:

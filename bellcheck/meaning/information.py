@@ -32,9 +32,11 @@ def _at_the_state(scope: Scope, states: Sequence[Var], value: Term) -> Value:
     """That of whole policies is a function of the state, or under a mean its value at that mean's."""
     whole = tensors.vector(states, value)
     bound = scope.state is not None and scope.state in scope.bound.values()
-    if isinstance(whole, Tensor) and scope.state is not None and bound and not scope.is_called:
-        return whole.at([scope.state.term])
-    return whole
+    if not isinstance(whole, Tensor) or scope.is_called:
+        return whole
+    if scope.state is None or not bound:
+        raise Unreadable("the state at which these policies are taken is not written")
+    return whole.at([scope.state.term])
 
 
 def entropy(scope: Scope, name: Name, call: Bracket | None) -> Value:

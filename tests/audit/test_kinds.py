@@ -101,6 +101,7 @@ def test_a_closed_form_needs_the_first_value_too():
     "text",
     [
         r"$$\pi^*(s) = \arg\max_a V^*(s)$$",
+        r"$$r(\pi) = \lim_{t \to \infty} \mathbb{E}[R_t | S_0, A_{0:1} \sim \pi]$$",
         r"A policy picks an action, $$\pi(s) = a.$$ So $$\pi(a|s) = \mathbb{P}(a|s')$$",
         r"Improve greedily: $$\pi(s) = \arg\max_a q(s,a).$$ Then $$v_{\pi'}(s) \le v_\pi(s)$$",
         r"Each policy is improved. $$J(\pi') \le J(\pi) - D_{KL}^{\max}(\pi, \pi')$$",
@@ -122,6 +123,8 @@ def test_no_convenient_reading_passes_a_false_formula(text):
         r"By duality, $$\max_x \min_y L(x,y) = \min_y \max_x L(x,y)$$",
         r"$$X = \sum_{j=0}^\infty A^j B A^{j'}$$",
         r"$$V^\pi(s) = \mathbb{E}_\pi[G_t | s = s_t] = \sum_a \pi(a|s) Q^\pi(s,a)$$",
+        r"$$H(\pi) = -\sum_s d^\pi(s) \sum_a \pi(a|s) \log \pi(a|s)$$",
+        r"Hence $$r(s,a) - \lambda \log \pi(a|s) = v(s) - \gamma \mathbb{E}_{s'}[v(s')]$$",
         r"$$m \leftarrow \beta m + g$$",
         r"$$\theta_{k+1} = \theta_k + \alpha \nabla J(\theta_k)$$ For a loss, $$\theta_{k+1} = \theta_k - \alpha \nabla J(\theta_k)$$",
         r"$$\beta_t(\omega) := \beta_0(\omega | a_1, \ldots, a_t)$$",
