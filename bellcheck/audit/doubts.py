@@ -14,6 +14,7 @@ from bellcheck.language.terms import INTEGER, At
 from bellcheck.latex.syntax import Bracket, Name, Numeral, Operator, Ratio, Sum
 from bellcheck.latex.trees import (
     factors_of,
+    is_operator,
     names_in,
     operators_in,
     scripts_of,
@@ -186,7 +187,8 @@ class Doubts:
         if topic := glossary.raised_nearby(*_QUALIFIERS):
             yield f"the text at {topic.origin.where} speaks of {topic.property}"
         yield from (f"${spelled(each.name)}$ stands on one side only" for each in self._one_sided())
-        if reading.only and len(factors_of(self.members[0])) < 3:
+        first = factors_of(self.members[0])
+        if reading.only and len(first) < 3 and not is_operator(first[0], "E"):
             yield "it may say how the trajectory is written"
         bare = all(head_of(member) is not None for member in self.members)
         valued = not all(map(names_in, self.members)) and not self._is_universal()

@@ -571,8 +571,10 @@ def _coefficients(site: Site) -> Iterator[Change]:
         spelled(n) for n in names if letters.TEMPERATURES.has(n) and not scripts_of(n)
     )
     terms = [*summands_in(site), *(node.below for node in nodes if isinstance(node, Ratio))]
+    own = set(map(spelled, names_in(site.member)))
     for term in terms:
-        yield from (site.prefix(term, each, is_typo=False) for each in ("2", *weights))
+        yield site.prefix(term, "2", is_typo=False)
+        yield from (site.prefix(term, each, is_typo=each not in own) for each in weights)
     for node in nodes:
         first, *rest = factors_of(node)
         if rest and (first == Numeral("2") or letters.TEMPERATURES.has(first)):
@@ -678,5 +680,7 @@ def changes(site: Site, kinds: Sequence[Kind]) -> list[Change]:
     distinct: dict[str, Change] = {}
     for kind in kinds:
         for change in kind(site):
-            distinct.setdefault("".join(patched(site.text, change).split()), change)
+            key = "".join(patched(site.text, change).split())
+            if key not in distinct or (change.is_typo and not distinct[key].is_typo):
+                distinct[key] = change
     return list(distinct.values())

@@ -221,7 +221,13 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
     means = any(operators_in(member, "E", "int") for member in pair.members)
     # Whether a maximum and a minimum commute rests on what they are taken of.
     lawless = lawless and not all(operators_in(pair.members[0], kind) for kind in ("max", "min"))
-    rearranges = lawless and (not means or pair.stance.claimed) and _is_algebra(pair, plain)
+    # A positive part may be dropped where the text has said which case it is in.
+    cased = any(
+        letters.POSITIVE.has(top) for n in walk(*pair.members) for top in getattr(n, "sup", ())
+    )
+    rearranges = (
+        lawless and not cased and (not means or pair.stance.claimed) and _is_algebra(pair, plain)
+    )
     if edit is None and not rearranges:
         return None
     found = wording.placed(pair, 0, checked(posed[-1].opaque.claim))

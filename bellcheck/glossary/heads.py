@@ -69,7 +69,11 @@ def _is_operand(node: Node) -> bool:
 
 
 def _is_operator(node: Node) -> bool:
-    return isinstance(node, Name) and node.text.isupper() and len(node.text) == 1
+    return (
+        isinstance(node, Name)
+        and (node.text.isupper() or node.font == "cal")
+        and len(node.text) == 1
+    )
 
 
 def _lists_parameters(bracket: Bracket) -> bool:
