@@ -22,6 +22,7 @@ REFUTED = {
     "a weight that one side lost": r"$$\mathbb{E}_{a \sim \pi}[f(s,a) - \tau \log \pi(a|s)] = \mathbb{E}_{a \sim \pi}[f(s,a)] + «\tau¦» H(\pi(\cdot|s))$$",
     "an operator in small letters": r"Let $\mathfrak{t}(q)(s,a) = r(s,a) + \gamma \sum_{s'} p(s'|s,a) \max_b q(s',b)$. Then $$\mathfrak{t}(Q^*)(s,a) = «¦\gamma» Q^*(s,a)$$",
     "a rate that nobody rounded": r"$$\frac{1 - 0.02}{1 - 0.3} = \frac{«0.98¦0.985»}{0.7}$$",
+    "symbols that cancel": r"$$\frac{f(z) \cdot 0.3}{f(z) \cdot 0.6} = «0.5¦0.7»$$",
     "two tables": r"$$Q^A(s,a) \leftarrow Q^A(s,a) + \alpha (r + \gamma Q^B(«s'¦s», \arg\max_b Q^A(s',b)) - Q^A(s,a))$$",
     "a mask for the end of an episode": r"$$Q(s,a) \leftarrow Q(s,a) + \alpha (r + \gamma (1 - d) \max_{a'} Q(s',a') «-¦+» Q(s,a))$$",
     "a Gaussian policy": r"Let $\mu(s) = \phi(s)^\top \theta$ and draw $$a \sim \mathcal{N}(\mu(s), \sigma^2).$$ Then $$\nabla_\theta \log \pi_\theta(s,a) = \frac{(a «-¦+» \mu(s)) \phi(s)}{\sigma^2}$$",

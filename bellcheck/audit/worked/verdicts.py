@@ -109,7 +109,8 @@ class _Verdicts(Step):
         if self.is_literal:
             return replace(found, message="the arithmetic is off")
         found = replace(found, message=f"it does not agree with {_lines(example)}")
-        if all(map(self._is_firm, example.used)) and not example.sampled:
+        # Unknowns that cancel leave numbers alone.
+        if all(map(self._is_firm, example.used)) and (example.variant.free or not example.sampled):
             return found
         found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
         advice = "if those no longer hold, the comment takes it as given"
