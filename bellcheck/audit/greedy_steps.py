@@ -14,7 +14,7 @@ from bellcheck.glossary import Glossary, Head
 from bellcheck.latex.syntax import Name, Operator
 from bellcheck.latex.trees import bound_names, factors_of, names_in, scripts_of, spelled, uses_in
 from bellcheck.meaning.reading import Work
-from bellcheck.notation import Concept, Property, mainly
+from bellcheck.notation import Concept, Property, letters, mainly
 from bellcheck.notation.parsing import parse_formula
 
 _USUAL = (
@@ -35,6 +35,8 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     link = replace(pair.links[0], sign="=")
     posed = replace(pair, members=(standard, pair.members[1]), links=(link,), borrowed=text)
     found = Judge(glossary, posed, [0], work).finding(0)
+    if found.verdict.passed and any(map(letters.STAR.has, scripts_of(head.name))):
+        return None  # To be greedy is not yet to be optimal.
     if found.verdict.passed:
         message = "it is greedy: it picks the best action by the one-step lookahead"
         return replace(wording.placed(pair, 0, found), message=message)

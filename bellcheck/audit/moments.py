@@ -158,4 +158,4 @@ def _in_mean_over_states(glossary: Glossary, node: Node) -> Iterator[Misstep]:
             others = (c for n, c in uses if not mainly(n, Concept.TRANSITION, *notation.PAYMENTS))
             if values == [Name(after.text)] and after not in names_in(*others):
                 message = f"the mean is over ${spelled(after)}$, and its value is at ${after.text}$"
-                yield Misstep(message, values[0], is_certain=True)
+                yield Misstep(message, values[0])
