@@ -81,8 +81,6 @@ class Machine:
 
     @contextmanager
     def running(self, allowance: int = WORK_OF_ONE_EVALUATION) -> Iterator[None]:
-        if self.stored > _BYTES_KEPT_BETWEEN_RUNS:
-            self.forget()
         self._run, self._allowance = self._run + 1, allowance
         self.work, self.notes, self._open = 0.0, set(), _Entry(self._run, [])
         try:
@@ -90,6 +88,10 @@ class Machine:
                 yield
         except RecursionError:
             raise PastLimit("the depth of recursion") from None
+        finally:
+            self._open = _Entry(self._run, [])
+            if self.stored > _BYTES_KEPT_BETWEEN_RUNS:
+                self.forget()
 
     def forget(self) -> None:
         self._cache, self.stored = {}, 0.0

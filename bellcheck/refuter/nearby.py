@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import lru_cache
+from math import prod
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from bellcheck.language.terms import REAL, Add, Apply, Node, Symbol, Term, Var
 from bellcheck.language.traversal import free, walk
 from bellcheck.refuter.arithmetic import FLOATS
-from bellcheck.refuter.batches import Batch
+from bellcheck.refuter.batches import Batch, is_large
 from bellcheck.refuter.evaluator import machine
 from bellcheck.refuter.families import OnDemand, Population, legal
 from bellcheck.refuter.limits import CannotEvaluate
@@ -47,11 +48,9 @@ def _anchors(node: Node) -> dict[Symbol, tuple[tuple[Var, ...], Term]]:
     return found
 
 
-@lru_cache(maxsize=8)
 def _moved(
     batch: Batch, twins: tuple[tuple[Symbol, Symbol], ...], anchors: tuple[Anchor, ...], seed: int
 ) -> Batch:
-    """Claims that compare the same things share a batch, and so the values of their subterms."""
     population = batch.population
     frame, rng = population.frame, np.random.default_rng(abs(seed))
     genes = OnDemand(population.genes.__getitem__)
@@ -80,6 +79,10 @@ def _moved(
     return Batch(moved)
 
 
+# Claims that compare the same things share a batch, and so the values of their subterms.
+_kept = lru_cache(maxsize=8)(_moved)
+
+
 def with_neighbours(batch: Batch, node: Node, seed: int) -> Batch:
     """In a third of the instances, put each table near its twin, or near what it is set against."""
     frame = batch.population.frame
@@ -89,4 +92,7 @@ def with_neighbours(batch: Batch, node: Node, seed: int) -> Batch:
         first = firsts.setdefault((frame.shape(symbol), symbol.takes, symbol.domain), symbol)
         twins += [(symbol, first)] * (first is not symbol and symbol not in frame.tables)
     anchors = tuple((s, *near) for s, near in _anchors(node).items() if s not in frame.tables)
-    return _moved(batch, tuple(twins), anchors, seed) if twins or anchors else batch
+    if not twins and not anchors:
+        return batch
+    sizes = [frame.count * prod(frame.shape(symbol)) for symbol in unknowns(node)]
+    return (_moved if is_large(sizes) else _kept)(batch, tuple(twins), anchors, seed)

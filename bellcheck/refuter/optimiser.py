@@ -54,7 +54,8 @@ def climb(
     # Some islands start from dense instances alone, away from the ties of the other families.
     first = first.take(np.argsort(~start.generic, kind="stable"), 1)
     children = first[:, : _ISLANDS * brood].reshape(-1, _ISLANDS, brood)
-    kept, merit = children[:, :, :0], np.zeros((_ISLANDS, 0))
+    kept, merit = children[:, :, :0].copy(), np.zeros((_ISLANDS, 0))
+    del first
     progress = [-np.inf] * _PATIENCE
     for _ in range(generations):
         population, children = grown(children)
@@ -67,25 +68,33 @@ def climb(
         progress.append(merit[:, 0].mean())
         if merit.max() > 1e-4 or progress[-1] < progress[-_PATIENCE] + _STALLED:
             break
+        del population, children  # So that two generations are not held at once.
         children = _offspring(kept, brood, low, high, owner, rng)
     return grown(kept[:, :, :1])[0], merit[:, 0]
 
 
 def _offspring(kept: Array, brood: int, low: Array, high: Array, owner: Array, rng: Any) -> Array:
+    """Arrays of all the genes can be large, so they are changed in place."""
     shape, each = (len(kept), _ISLANDS, brood), (_ISLANDS, brood)
-    parent, ahead, behind = (kept.take(rng.integers(_KEPT, size=brood), 2) for _ in range(3))
+    parent, ahead, behind = (rng.integers(_KEPT, size=brood) for _ in range(3))
     kind = rng.random(each)
-    stride = rng.random(each) * 2 * (kind < 0.45)
-    children = parent + stride * (ahead - behind + kept[:, :, :1] - parent)
+    children, move = kept.take(parent, 2), kept.take(ahead, 2)
+    move -= kept.take(behind, 2)
+    move += kept[:, :, :1]
+    move -= children
+    move *= rng.random(each) * 2 * (kind < 0.45)
+    children += move
     luck = rng.random(shape, np.float32)
-    touched = (luck < np.array([1.5, 3, len(kept) / 2])[rng.integers(3, size=each)] / len(kept)) & (
-        kind > 0.35
-    )
+    expected = np.array([1.5, 3, len(kept) / 2])[rng.integers(3, size=each)]
+    touched = (luck < expected / len(kept)) & (kind > 0.35)
     scale = 10.0 ** rng.uniform(-3, 0, each) * (high - low)
-    children += touched * scale * rng.standard_normal(shape, np.float32)
-    snapped = touched & (kind > 0.88)
-    at = snapped.nonzero()
+    np.multiply(touched, scale, out=move)
+    move *= rng.standard_normal(shape, np.float32)
+    children += move
+    at = (touched & (kind > 0.88)).nonzero()
     children[at] = np.where(luck[at] * 1e4 % 1 < 0.5, low[at[0], 0, 0], high[at[0], 0, 0])
     # Moving a whole table at once keeps the ties within it.
-    whole = (owner[:, None, None] == rng.integers(owner[-1] + 1, size=each)) & (kind % 0.1 < 0.01)
-    return children + whole * scale * rng.standard_normal(each)
+    scale *= (owner[:, None, None] == rng.integers(owner[-1] + 1, size=each)) & (kind % 0.1 < 0.01)
+    scale *= rng.standard_normal(each)
+    children += scale
+    return children
