@@ -9,7 +9,7 @@ from bellcheck.check import check_claim
 from bellcheck.findings import Finding
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Derivative
-from bellcheck.language.traversal import walk
+from bellcheck.language.traversal import kinds_in
 from bellcheck.refuter import (
     DEFAULT,
     Budget,
@@ -54,7 +54,7 @@ def checked(claim: Claim) -> Finding:
 
 
 def _budget(claim: Claim) -> Budget:
-    costly = claim.only or any(isinstance(node, Derivative) for node in walk(claim.whole))
+    costly = claim.only or Derivative in kinds_in(claim.whole)
     return _SMALL if costly else DEFAULT
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeAlias
 
 from bellcheck.audit.checking import is_sound
@@ -53,7 +54,7 @@ class Attempt:
         try:
             return claim_of(scope, relate(scope, one, sign, other), self.given, (left, right))
         except Unreadable as problem:
-            return problem
+            return problem.with_traceback(None)  # It is kept, and would keep every frame.
         except ClaimError as problem:
             return Unreadable(str(problem))
 
@@ -79,6 +80,22 @@ def is_idle(attempt: Attempt, step: int = 0) -> bool:
         return False
     sides = (Compare("=", side, ZERO) for side in (relation.left, relation.right))
     return all(glance(replace(claim, statement=each)) for each in sides)
+
+
+def _attempt(statement: Statement, reading: Reading) -> Attempt:
+    attempt = Attempt(reading, read_members(reading, statement.members))
+    try:
+        attempt.given = hypotheses.given(reading, statement.sides, statement.premises)
+    except Unreadable as problem:
+        attempt.steps = [problem] * len(statement.links)
+        return attempt
+    links = enumerate(statement.links)
+    attempt.steps = [attempt.between(at, link.sign, at + 1) for at, link in links]
+    return attempt
+
+
+def _update(statement: Statement, reading: Reading) -> Attempt:
+    return Attempt(reading, steps=[update_claim(reading, *statement.members)])
 
 
 def _gist(attempt: Attempt) -> tuple[Claim | None, ...] | None:
@@ -119,7 +136,8 @@ class Trial:
             is_bound,
             self.reopen,
         )
-        self._readings = Readings(task, self._attempt, _gist, self.picks, most=self.most)
+        attempt = partial(_update if self.update else _attempt, self.statement)
+        self._readings = Readings(task, attempt, _gist, self.picks, most=self.most)
 
     def __iter__(self) -> Iterator[Attempt]:
         return iter(self._readings)
@@ -127,21 +145,6 @@ class Trial:
     @property
     def exhausted(self) -> bool:
         return self._readings.exhausted
-
-    def _attempt(self, reading: Reading) -> Attempt:
-        statement, attempt = self.statement, Attempt(reading)
-        if self.update:
-            attempt.steps = [update_claim(reading, *statement.members)]
-            return attempt
-        attempt.members = read_members(reading, statement.members)
-        try:
-            attempt.given = hypotheses.given(reading, statement.sides, statement.premises)
-        except Unreadable as problem:
-            attempt.steps = [problem] * len(statement.links)
-            return attempt
-        links = enumerate(statement.links)
-        attempt.steps = [attempt.between(at, link.sign, at + 1) for at, link in links]
-        return attempt
 
     def ranked(self, steps: Sequence[int]) -> list[Attempt]:
         """The attempts, those under which most steps hold first. It stops at one that suffices."""

@@ -89,6 +89,19 @@ def walk(node: Node) -> Iterator[Node]:
                 pending.append(child)
 
 
+def kinds_in(node: Node) -> frozenset[type]:
+    """The classes of the nodes that `walk` gives."""
+    known: frozenset[type] | None = node.__dict__.get("_kinds")
+    if known is None:
+        known = node.__dict__["_kinds"] = _union(type(node), *map(kinds_in, children(node)))
+    return known
+
+
+@lru_cache(maxsize=4096)
+def _union(kind: type, *others: frozenset[type]) -> frozenset[type]:
+    return frozenset([kind]).union(*others)
+
+
 def bound_by(node: Node) -> tuple[Node, ...]:
     if type(node) is Expect:
         return (TRAJECTORY,)
