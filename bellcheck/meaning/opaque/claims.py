@@ -124,7 +124,7 @@ def _steps(glossary: Glossary, nodes: tuple[Node, ...]) -> Iterator[Step]:
 
 def _relations(step: Step, signs: Sequence[str]) -> list[Compare] | None:
     for _ in range(_MOST_PASSES):
-        known = len(step.positive), len(step.rates)
+        known = len(step.outdated), len(step.rates)
         step.depth = 0
         try:
             found = [_relation(step, sign, at) for at, sign in enumerate(signs)]
@@ -132,7 +132,7 @@ def _relations(step: Step, signs: Sequence[str]) -> list[Compare] | None:
             continue
         except (Unreadable, ClaimError, RecursionError):
             break
-        if known == (len(step.positive), len(step.rates)):
+        if known == (len(step.outdated), len(step.rates)):
             return found
     return None
 

@@ -35,6 +35,7 @@ class Step:
     distinct: frozenset[Name] = frozenset()
     # What reading has shown of the symbols. The step is read again until these stop growing.
     positive: set[str] = field(default_factory=set)  # They stand under a log or a root.
+    outdated: set[str] = field(default_factory=set)  # Those that were first read as of any sign.
     rates: set[str] = field(default_factory=set)  # An endless sum has their powers.
     vectors: dict[Hashable, str] = field(default_factory=dict)
     dimensions: dict[Hashable, Sort] = field(default_factory=dict)  # By kind of symbol and axis.

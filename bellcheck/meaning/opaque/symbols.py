@@ -119,6 +119,9 @@ def sameness(at: Place, node: Node) -> Condition | None:
 
 def _with_holes(at: Place, node: Node) -> tuple[Node, list[Term], dict[Node, Term]]:
     """The node without its indices, those in their order, and each by how it is written."""
+    if isinstance(node, Name) and not (node.sub or node.sup or node.font or at.step.variables):
+        if spelled(node) not in at.bound:
+            return node, [], {}
     arguments: list[Term] = []
     found: dict[Node, Term] = {}
     head = factors_of(node)[0]
@@ -248,8 +251,9 @@ def _table(at: Place, node: Node, axes: Sequence[Term]) -> Term:
     label = _label(step, skeleton, tuple(each.sort for each in arguments))
     if constant:
         step.constants.add(label)
-    if at.positive:
+    if at.positive and label not in step.positive:
         step.positive.add(label)
+        step.outdated |= {table.name for table in step.written} & {label}
     drawn = _drawn(at, node, indices)
     if isinstance(node, Name) and node in step.usage.laws and len(axes) == 1:
         drawn, axes = axes[0], ()
