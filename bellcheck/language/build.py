@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from bellcheck.language.terms import (
@@ -78,6 +79,7 @@ def table(name: str, *sorts: Sort, within: Interval = ANY) -> Symbol:
     return Symbol(name, sorts, within)
 
 
+@lru_cache(maxsize=256)
 def distribution(name: str, *sorts: Sort, positive: bool = False, role: Role = "") -> Symbol:
     """An arbitrary distribution over the last sort, for each value of the others."""
     return Symbol(name, sorts, Distribution(positive=positive), role=role)

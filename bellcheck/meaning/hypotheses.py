@@ -31,7 +31,7 @@ from bellcheck.meaning.members import read_member, relate, speaks_of_vectors, to
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.reading import Reading
 from bellcheck.meaning.scope import Scope
-from bellcheck.notation import Concept, letters, written_as
+from bellcheck.notation import Concept, letters
 
 OUTSIDE_THE_CHAIN = -1
 
@@ -66,6 +66,8 @@ def given(reading: Reading, sides: Sequence[Node], premises: Sequence[Chain]) ->
 
 def relevant(glossary: Glossary, nodes: Sequence[Node]) -> list[Hypothesis]:
     """The hypotheses in scope that share a symbol with the formula, or with one that does."""
+    if not glossary.hypotheses:
+        return []
     present = _symbols(glossary, nodes)
     found: list[Hypothesis] = []
     for _ in range(2):
@@ -75,9 +77,10 @@ def relevant(glossary: Glossary, nodes: Sequence[Node]) -> list[Hypothesis]:
             touches = own <= present if own == counters else (own - counters) & present
             if each not in found and (touches or each.origin.authority is Authority.COMMENT):
                 found.append(each)
-        present |= {
-            x for each in found if each.stated for x in _symbols(glossary, each.chain.members)
-        }
+        more = {x for each in found if each.stated for x in _symbols(glossary, each.chain.members)}
+        if more <= present:
+            break
+        present |= more
     return found
 
 
@@ -88,9 +91,8 @@ def _symbols(glossary: Glossary, nodes: Sequence[Node]) -> set[str]:
     found = {name.text for name in names} - common
     if len(found) > 1:
         found.discard(glossary.discount)
-    if any(written_as(name, *notation.TABLES, Concept.ADVANTAGE, Concept.RETURN) for name in names):
-        found |= {"values"}
-    if any(written_as(name, *notation.PAYMENTS) for name in names):
+    valued = (*notation.TABLES, Concept.ADVANTAGE, Concept.RETURN, *notation.PAYMENTS)
+    if not notation.letters_for(*valued).isdisjoint(name.text for name in names):
         found |= {"values"}
     return found
 

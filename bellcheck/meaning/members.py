@@ -26,8 +26,7 @@ from bellcheck.language.terms import (
     Var,
     as_term,
 )
-from bellcheck.language.traversal import free_symbols, free_vars, substitute
-from bellcheck.language.traversal import walk as walk_terms
+from bellcheck.language.traversal import free_symbols, free_vars, kinds_in, substitute
 from bellcheck.latex.syntax import Bracket, Name, Node, Product
 from bellcheck.latex.trees import has_norm, names_in, per_node, scripts_of, walk
 from bellcheck.meaning import folds, models, policies, setting, tensors
@@ -105,7 +104,7 @@ def read_member(scope: Scope, node: Node) -> Member:
             return _at_fixed_horizons(scope, node)
     except Unreadable as problem:
         problem.span = problem.span if problem.span and problem.span[1] else node.span
-        return problem
+        return problem.with_traceback(None)  # It is kept, and would keep every frame.
     except ClaimError as problem:
         return Unreadable(str(problem), node)
     except RecursionError:
@@ -231,7 +230,7 @@ def claim_of(
         for var in free_vars(statement)
         if var.over is INTEGER and var.name in letters.LENGTHS
     ]
-    if any(isinstance(node, ArgMax) for node in walk_terms(statement)):
+    if ArgMax in kinds_in(statement):
         # With γ = 0 the future ties every action.
         interior += [s() > 0 for s in free_symbols(statement) if s.role == "discount"]
     if interior and reading.choose(BOUNDARY, (EVERYWHERE, INTERIOR)) == INTERIOR:

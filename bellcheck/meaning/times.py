@@ -28,7 +28,8 @@ from bellcheck.language.traversal import children, on_trajectory
 Floors = Mapping[Term, Term]
 
 
-def linear(term: Term) -> dict[Term, Fraction]:
+@lru_cache(maxsize=4096)
+def linear(term: Term) -> Mapping[Term, Fraction]:
     """The coefficient of each atom; ONE holds the constant."""
     match term:
         case Number(value):
