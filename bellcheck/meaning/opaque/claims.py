@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 
 from bellcheck.glossary import Glossary, Result
@@ -74,11 +75,30 @@ def opaque_claims(
     with suppress(Unreadable):
         variants.append(draws.with_named_laws(glossary, written))
     for sides in dict.fromkeys(variants):
-        for step in _steps(glossary, standard.with_arguments(*sides)):
-            if (relations := _relations(step, signs)) is not None:
-                yield from _claims(step, *relations)
+        yield from _of_sides(glossary, sides, tuple(signs))
     with suppress(Unreadable):
         yield from () if given else _of_samples(glossary, written, sign)
+
+
+def _of_sides(
+    glossary: Glossary, sides: tuple[Node, ...], signs: tuple[str, ...]
+) -> Iterator[Opaque]:
+    """Many ways to write out definitions and results lead to the same sides."""
+    if kept := _kept(glossary, sides, signs):
+        yield from kept[0]
+        return
+    found: list[Opaque] = []
+    for step in _steps(glossary, standard.with_arguments(*sides)):
+        if (relations := _relations(step, signs)) is not None:
+            found += (claims := list(_claims(step, *relations)))
+            yield from claims
+    kept.append(found)
+
+
+@lru_cache(maxsize=256)
+def _kept(*key: Hashable) -> list[list[Opaque]]:
+    """A place for the claims, once all have been read."""
+    return []
 
 
 def _of_samples(glossary: Glossary, nodes: Sequence[Node], sign: str) -> Iterator[Opaque]:
