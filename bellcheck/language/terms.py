@@ -67,11 +67,15 @@ class Node:
         if named or len(args) != len(cls._defaults):
             args = _arranged(cls, args, named)
         key = (cls, *args)
-        entry = _NODES.get(key)
+        try:
+            entry = _NODES.get(key)
+        except TypeError as error:
+            raise ClaimError(f"{cls.__name__} takes a tuple where it takes several") from error
         made: Self | None = None if entry is None else entry()
         if made is None:
             made = object.__new__(cls)
             made.__dict__.update(zip(cls._defaults, args))  # noqa: B905
+            made.__post_init__()
             entry = _Entry(made, _forget)
             entry.key = key
             # Another thread may have made it meanwhile.
@@ -79,6 +83,9 @@ class Node:
                 return first  # type: ignore[no-any-return]
             _NODES[key] = entry
         return made
+
+    def __post_init__(self) -> None:
+        """Where a kind of node may refuse its fields."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, name) for name in self._defaults)
@@ -226,7 +233,7 @@ class Table(Node):
         return tuple(param.over for param in self.params)
 
     def __call__(self, *args: Value) -> Term:
-        terms = tuple([arg if isinstance(arg, Term) else _number(arg) for arg in args])
+        terms = tuple([arg if isinstance(arg, Term) else as_term(arg) for arg in args])
         given = tuple([term.sort for term in terms])
         if given != self.sorts:
             wanted, got = (", ".join(sort.name for sort in each) for each in (self.sorts, given))

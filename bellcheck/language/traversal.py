@@ -93,7 +93,8 @@ def kinds_in(node: Node) -> frozenset[type]:
     """The classes of the nodes that `walk` gives."""
     known: frozenset[type] | None = node.__dict__.get("_kinds")
     if known is None:
-        known = node.__dict__["_kinds"] = _union(type(node), *map(kinds_in, children(node)))
+        kind: type = type(node)
+        known = node.__dict__["_kinds"] = _union(kind, *map(kinds_in, children(node)))
     return known
 
 
@@ -120,7 +121,8 @@ def free(node: Node) -> tuple[Node, ...]:
     if kind in _BINDERS:
         holders, scoped = _BINDERS[kind]
         bound = bound_by(node)
-        for name in node.__match_args__:
+        names: tuple[str, ...] = node.__match_args__
+        for name in names:
             for child in () if name in holders else _nodes_at(node, (name,)):
                 inside = free(child)
                 found += (
@@ -166,7 +168,8 @@ def rebuild(node: N, change: Callable[[Any], Any]) -> N:
     kind = type(node)
     if kind is Symbol or kind is Var:
         return node
-    parts = [_map(getattr(node, name), change) for name in node.__match_args__]
+    names: tuple[str, ...] = node.__match_args__
+    parts = [_map(getattr(node, name), change) for name in names]
     made: Any
     if kind is Add or kind is Multiply:
         made = (add if kind is Add else multiply)(*parts[0])

@@ -166,8 +166,8 @@ def _uses_below(node: Node) -> list[tuple[Name, Bracket | None]]:
     found: list[tuple[Name, Bracket | None]] = []
     for part, after in zip_longest(node.factors, node.factors[1:]):
         if isinstance(part, Name):
-            called = isinstance(after, Bracket) and after.kind in "([" and not after.silent
-            found.append((part, after if called else None))
+            call = after if isinstance(after, Bracket) and after.kind in "([" else None
+            found.append((part, None if call is None or call.silent else call))
         found += _uses_below(part)
     return found
 
@@ -188,7 +188,8 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
 
 def with_parts(node: N, new: Iterable[Node]) -> N:
     """The node with others in place of its `parts`."""
-    held = [getattr(node, name) for name in node.__match_args__]
+    names: tuple[str, ...] = node.__match_args__
+    held = [getattr(node, name) for name in names]
     return type(node)(*_refilled(held, iter(new)), span=node.span)
 
 

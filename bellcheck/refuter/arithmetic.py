@@ -52,7 +52,7 @@ class Arithmetic:
 
 @lru_cache(maxsize=32)
 def _identity(arithmetic: Arithmetic, size: int) -> Array:
-    matrix = np.where(np.eye(size, dtype=bool), arithmetic.array(1), arithmetic.array(0))
+    matrix: Array = np.where(np.eye(size, dtype=bool), arithmetic.array(1), arithmetic.array(0))
     matrix.flags.writeable = False
     return matrix
 

@@ -11,7 +11,7 @@ from bellcheck.refuter.families import OnDemand, Population, draw, frame_of
 from bellcheck.refuter.machine import Machine
 
 # Each table also counts for so many entries, which bounds their number.
-_ENTRIES_KEPT, _OVERHEAD = 250_000, 2000
+_ENTRIES_KEPT, _OVERHEAD = 600_000, 1500
 
 
 class Batch:

@@ -68,7 +68,7 @@ def climb(
         progress.append(merit[:, 0].mean())
         if merit.max() > 1e-4 or progress[-1] < progress[-_PATIENCE] + _STALLED:
             break
-        del population, children  # So that two generations are not held at once.
+        del population  # So that two generations' tables are not held at once.
         children = _offspring(kept, brood, low, high, owner, rng)
     return grown(kept[:, :, :1])[0], merit[:, 0]
 
