@@ -243,7 +243,7 @@ def test_the_sides_are_those_of_the_part_that_fails():
 def test_an_outcome_does_not_depend_on_what_was_checked_before():
     claim = Claim(maximum(V(s), 0) <= maximum(BEST(s), 0))
     warm = [refute(Claim(BELLMAN)), refute(claim), refute(claim)][1:]
-    batches.shared.cache_clear()
+    batches._kept.cache_clear()
     assert warm == [refute(claim)] * 2
 
 
