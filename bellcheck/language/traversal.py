@@ -89,6 +89,20 @@ def walk(node: Node) -> Iterator[Node]:
                 pending.append(child)
 
 
+def kinds_in(node: Node) -> frozenset[type]:
+    """The classes of the nodes that `walk` gives."""
+    known: frozenset[type] | None = node.__dict__.get("_kinds")
+    if known is None:
+        kind: type = type(node)
+        known = node.__dict__["_kinds"] = _union(kind, *map(kinds_in, children(node)))
+    return known
+
+
+@lru_cache(maxsize=4096)
+def _union(kind: type, *others: frozenset[type]) -> frozenset[type]:
+    return frozenset([kind]).union(*others)
+
+
 def bound_by(node: Node) -> tuple[Node, ...]:
     if type(node) is Expect:
         return (TRAJECTORY,)
@@ -107,7 +121,8 @@ def free(node: Node) -> tuple[Node, ...]:
     if kind in _BINDERS:
         holders, scoped = _BINDERS[kind]
         bound = bound_by(node)
-        for name in node.__match_args__:
+        names: tuple[str, ...] = node.__match_args__
+        for name in names:
             for child in () if name in holders else _nodes_at(node, (name,)):
                 inside = free(child)
                 found += (
@@ -153,7 +168,8 @@ def rebuild(node: N, change: Callable[[Any], Any]) -> N:
     kind = type(node)
     if kind is Symbol or kind is Var:
         return node
-    parts = [_map(getattr(node, name), change) for name in node.__match_args__]
+    names: tuple[str, ...] = node.__match_args__
+    parts = [_map(getattr(node, name), change) for name in names]
     made: Any
     if kind is Add or kind is Multiply:
         made = (add if kind is Add else multiply)(*parts[0])
