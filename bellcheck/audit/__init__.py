@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from bellcheck import codes, notation
-from bellcheck.audit.auditor import audit
 from bellcheck.audit.chapters import audit_in_context
 from bellcheck.audit.source_edits import with_exact_edits
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
@@ -44,6 +43,8 @@ def _read_edited(path: str, edits: Sequence[Edit]) -> Document:
 
 def audit_text(text: str, format: str = "markdown") -> list[Finding]:
     """The findings of a document held in a string."""
+    from bellcheck.audit.auditor import audit  # A run that the cache serves needs no engine.
+
     document = read_text(text, format=format)
     return with_exact_edits(
         audit(document), document, lambda edits: read_text(edited_text(text, edits), format=format)
@@ -52,6 +53,8 @@ def audit_text(text: str, format: str = "markdown") -> list[Finding]:
 
 def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
     """Judge one formula as a claim, under definitions, hypotheses or `bellcheck:` directives."""
+    from bellcheck.audit.auditor import audit
+
     latex = latex.strip().strip("$")
     offsets = range(len(latex))
     formula = Formula(
