@@ -50,6 +50,12 @@ def read_bytes(path: str | Path) -> bytes:
     return data
 
 
+def substitute(path: str | Path) -> bytes | None:
+    """What stands in for the file, such as an editor's unsaved text."""
+    held = _substitutes.get()
+    return held.get(os.path.realpath(path)) if held else None
+
+
 def cause_of(error: Exception) -> str:
     """The system's words for a failure, without its number and file name."""
     cause = getattr(error, "strerror", None)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bellcheck.documents import glossaries, limits
 from bellcheck.documents.expansion import DISPLAY_ENVIRONMENT
-from bellcheck.documents.files import load
+from bellcheck.documents.files import load, substitute
 from bellcheck.documents.inputs import INPUTS, TEXT_INPUTS, Input, read_inputs
 from bellcheck.documents.interpreter import Interpreter
 from bellcheck.documents.latex import VERBATIM
@@ -51,7 +51,7 @@ class Outline:
 
 def outline(path: Path) -> Outline:
     try:
-        return _outline(path, stamp(path))
+        return _outline(path, (stamp(path), hash(substitute(path))))
     except DocumentError:
         return Outline(has_content=True)
 
