@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from bellcheck.audit.auditor import reading
 from bellcheck.documents import Document
+from bellcheck.findings import Finding
 from bellcheck.glossary import Definition, Entry, Glossary, Origin
 from bellcheck.glossary.comments import Directive
-from bellcheck.glossary.glossary import REWARDS
-from bellcheck.latex.trees import spelled
+from bellcheck.glossary.glossary import REWARDS, family
+from bellcheck.latex.syntax import Name
+from bellcheck.latex.trees import bare, spelled
 from bellcheck.meaning.reading import told
 from bellcheck.meaning.symbols import in_words
 
@@ -41,6 +43,24 @@ def meanings(document: Document, settings: Sequence[Directive] = ()) -> list[Mea
                 unsaid.setdefault(symbol, Meaning(symbol, meaning, where, _DEFAULT, "that formula"))
     said = {each.symbol for each in found}
     return [*found, *(each for symbol, each in unsaid.items() if symbol not in said)]
+
+
+def meanings_of(name: Name, glossary: Glossary, step: Finding | None) -> list[Meaning]:
+    """What holds of one symbol where the glossary stands, and how a step there read it."""
+    symbol, entry = spelled(name), glossary.entry(name) or glossary.entry(bare(name))
+    defining = [d for d in glossary.defining(name) if family(d.head.name) == family(name)]
+    said = [(_said(entry), entry.origin)] if entry else []
+    said += [(_defined(each), each.origin) for each in defining[:1]]
+    said += [
+        ("a number" + in_words(each.interval), each.origin)
+        for each in glossary.ranges.get(symbol, ())
+        if each.origin.holds_at(glossary.position) and each.interval == glossary.range_of(symbol)
+    ][-1:]
+    found = [Meaning(symbol, what, at.where, at.authority, at.extent) for what, at in said]
+    if step and symbol in step.symbols:
+        source = "as this step reads it" if found else _DEFAULT
+        found.append(Meaning(symbol, step.symbols[symbol], "", source, "that formula"))
+    return found
 
 
 def _held(glossary: Glossary) -> Iterator[Meaning]:
