@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from bellcheck import codes
 from bellcheck.audit import wording
@@ -12,11 +12,12 @@ from bellcheck.audit.formulas import OPEN, judge_formula, restated, whole
 from bellcheck.audit.statement import Stance, described
 from bellcheck.audit.statements import Judgement
 from bellcheck.audit.text import Passage, Text
-from bellcheck.documents import Comment, Document, Skipped, place
+from bellcheck.documents import Comment, Document, Formula, Skipped, place
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, comments
 from bellcheck.glossary.comments import CLAIM, IGNORE, TRUST, BadComment, Directive
 from bellcheck.glossary.introductions import learning
+from bellcheck.latex.syntax import Node, Parsed
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import PastLimit
 from bellcheck.notation import Property, conventions
@@ -45,31 +46,94 @@ def audit(
 def reading(
     document: Document, settings: Sequence[Directive] = (), *, claimed: bool = False
 ) -> Iterator[Read]:
-    text = Text(document)
-    glossary = Glossary(text.survey)
-    for told in settings:
-        glossary = comments.obeying(glossary, told, "the settings", project=True)
-    results: dict[int, Finding] = {}  # What the theorem of each passage states.
-    for passage in text.passages():
-        glossary = _entering(glossary, text, passage)
-        yield Read(-1, [], glossary)
+    return Auditor(Text(document), claimed=claimed).reading(settings)
+
+
+def guarded(
+    glossary: Glossary,
+    formula: Formula,
+    parsed: Parsed | None,
+    stance: Stance,
+    before: tuple[Node, str] | None,
+) -> Judgement:
+    """Trouble with one formula must not cost the others their verdicts."""
+    try:
+        if parsed is not None:
+            return judge_formula(glossary, formula, parsed, stance, before)
+        code, message = (
+            codes.PAST_LIMIT if formula.past_limit else codes.NOT_PARSED,
+            formula.problem,
+        )
+    except Unreadable as problem:
+        code, message = problem.code, problem.reason
+    except PastLimit:
+        code, message = codes.PAST_LIMIT, "it is past the limit on work for one formula"
+    except RecursionError:
+        code, message = codes.PAST_LIMIT, "it is nested past the limit"
+    except Exception as problem:
+        if os.environ.get("BELLCHECK_TRACEBACK"):
+            raise
+        code, message = (
+            codes.INTERNAL_ERROR,
+            f"bellcheck failed here: {type(problem).__name__}: {problem}"[:300],
+        )
+    return Judgement([whole(formula, code, message)], glossary)
+
+
+@dataclass
+class State:
+    """All that one passage hands to the next."""
+
+    glossary: Glossary
+    theorems: dict[int, Finding] = field(default_factory=dict)  # What each passage's one states.
+
+
+@dataclass(frozen=True)
+class Auditor:
+    """`judge` stands in for `guarded`, whose result must depend on its arguments alone."""
+
+    text: Text
+    judge: Callable[..., Judgement] = guarded
+    claimed: bool = False
+
+    def reading(self, settings: Sequence[Directive]) -> Iterator[Read]:
+        state = self.start(settings)
+        for passage in self.text.passages():
+            yield from self.through(passage, state)
+        yield from self.ending(state)
+
+    def start(self, settings: Sequence[Directive]) -> State:
+        glossary = Glossary(self.text.survey)
+        for told in settings:
+            glossary = comments.obeying(glossary, told, "the settings", project=True)
+        return State(glossary)
+
+    def through(self, passage: Passage, state: State) -> Iterator[Read]:
+        """It leaves `state` as it is after the passage."""
+        text = self.text
+        state.glossary = _entering(state.glossary, text, passage)
+        yield Read(-1, [], state.glossary)
         for number in passage.order:
-            glossary, markers, notices = _commented(glossary, text, number)
-            stance = text.stance(passage, number, claimed=claimed or CLAIM in markers)
-            judged = _guarded(glossary, text, number, stance)
-            glossary = judged.glossary
-            found = _marked(_in_proof(judged.findings, glossary, results), markers)
-            yield Read(
-                number, notices + [wording.in_syntax(f, document.format) for f in found], glossary
+            glossary, markers, notices = _commented(state.glossary, text, number)
+            stance = text.stance(passage, number, claimed=self.claimed or CLAIM in markers)
+            judged = self.judge(
+                glossary, text.formula(number), text.parsed.get(number), stance, text.before(number)
             )
-    for number, item in enumerate(document.items):
-        if isinstance(item, Skipped):
-            code = codes.UNREADABLE_FILE if item.unreadable else codes.OUT_OF_SCOPE
-            yield Read(number, [_notice(item, code, item.reason)], glossary)
-    _, markers, notices = _commented(glossary, text, len(document.items))
-    if IGNORE in markers:
-        notices.append(_notice(markers[IGNORE], codes.UNUSED_IGNORE, "no formula follows"))
-    yield Read(len(document.items), notices, glossary)
+            state.glossary = glossary = judged.glossary
+            found = _marked(_in_proof(judged.findings, glossary, state.theorems), markers)
+            found = [wording.in_syntax(f, text.document.format) for f in found]
+            yield Read(number, notices + found, glossary)
+
+    def ending(self, state: State) -> Iterator[Read]:
+        glossary, items = state.glossary, self.text.document.items
+        for number, item in enumerate(items):
+            if isinstance(item, Skipped):
+                code = codes.UNREADABLE_FILE if item.unreadable else codes.OUT_OF_SCOPE
+                yield Read(number, [_notice(item, code, item.reason)], glossary)
+        _, markers, notices = _commented(glossary, self.text, len(items))
+        if IGNORE in markers:
+            notices.append(_notice(markers[IGNORE], codes.UNUSED_IGNORE, "no formula follows"))
+        yield Read(len(items), notices, glossary)
 
 
 def _entering(glossary: Glossary, text: Text, passage: Passage) -> Glossary:
@@ -99,34 +163,6 @@ def _commented(
         except BadComment as problem:
             notices.append(_notice(comment, codes.BAD_COMMENT, str(problem)))
     return glossary, text.markers.get(number, {}), notices
-
-
-def _guarded(glossary: Glossary, text: Text, number: int, stance: Stance) -> Judgement:
-    """Trouble with one formula must not cost the others their verdicts."""
-    formula = text.formula(number)
-    try:
-        if not formula.problem:
-            return judge_formula(
-                glossary, formula, text.parsed[number], stance, text.before(number)
-            )
-        code, message = (
-            codes.PAST_LIMIT if formula.past_limit else codes.NOT_PARSED,
-            formula.problem,
-        )
-    except Unreadable as problem:
-        code, message = problem.code, problem.reason
-    except PastLimit:
-        code, message = codes.PAST_LIMIT, "it is past the limit on work for one formula"
-    except RecursionError:
-        code, message = codes.PAST_LIMIT, "it is nested past the limit"
-    except Exception as problem:
-        if os.environ.get("BELLCHECK_TRACEBACK"):
-            raise
-        code, message = (
-            codes.INTERNAL_ERROR,
-            f"bellcheck failed here: {type(problem).__name__}: {problem}"[:300],
-        )
-    return Judgement([whole(formula, code, message)], glossary)
 
 
 def _in_proof(

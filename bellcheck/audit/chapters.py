@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bellcheck.audit.auditor import Read, audit, reading
+from bellcheck.audit import strategy
 from bellcheck.documents import Comment, Document, DocumentError, Formula, Skipped, read
 from bellcheck.documents.files import load
 from bellcheck.documents.inputs import spelled
 from bellcheck.documents.preamble import root_of
 from bellcheck.documents.project import located, project_of, real
+from bellcheck.documents.reading import FORMATS
 from bellcheck.documents.roots import Root, read_root
 from bellcheck.documents.runs import forget, shared
 from bellcheck.findings import Finding, Place
 from bellcheck.glossary.comments import MARKERS, Directive
+
+if TYPE_CHECKING:
+    from bellcheck.audit.auditor import Read
 
 
 def audit_in_context(document: Document, settings: Sequence[Directive]) -> list[Finding]:
@@ -25,7 +31,7 @@ def audit_in_context(document: Document, settings: Sequence[Directive]) -> list[
     file = located(document.file)
     project = project_of(file)
     if document.format != "latex" or not (path := root_of(file, project)):
-        return audit(document, settings)
+        return _audit(document, settings)
     root = read_root(path, project)
     chapter = root.chapters.get(real(file))
     if chapter and chapter.text != load(document.file):
@@ -50,13 +56,31 @@ def audit_in_context(document: Document, settings: Sequence[Directive]) -> list[
     return [_as_given(finding, document.file) for finding in found]
 
 
+def root_or_self(file: str) -> Path:
+    """Files that agree in this are best audited in one process, which reads their root once."""
+    if FORMATS.get(Path(file).suffix.lower()) != "latex" or not os.path.isfile(file):
+        return Path(file)
+    path = located(file)
+    with suppress(DocumentError):
+        return root_of(path, project_of(path)) or path
+    return path
+
+
+def _audit(document: Document, settings: Sequence[Directive]) -> list[Finding]:
+    def judged() -> list[Finding]:
+        reads = [(each.item, each.findings) for each in strategy.reading(document, settings)]
+        return [f for _, findings in sorted(reads, key=lambda read: read[0]) for f in findings]
+
+    return strategy.cached((document, settings), judged)
+
+
 def _after_preamble(document: Document, root: Root, settings: Sequence[Directive]) -> list[Finding]:
     """A chapter that its root does not input has no place there, but shares its preamble."""
     comments = [each for each in root.comments if each.text.partition(" ")[0] not in MARKERS]
     own = {
         item.source.file for item in document.items if isinstance(item, Formula | Comment | Skipped)
     }
-    found = audit(replace(document, items=(*comments, *document.items)), settings)
+    found = _audit(replace(document, items=(*comments, *document.items)), settings)
     return [finding for finding in found if finding.place and finding.place.file in own]
 
 
@@ -65,7 +89,8 @@ class _RootAudit:
 
     def __init__(self, document: Document, settings: Sequence[Directive]) -> None:
         self._real = cache(real)
-        self._reads: Iterator[Read] = reading(document, settings)
+        self._asked = document, settings
+        self._reads: Iterator[Read] | None = None
         self._reached = -1
         self._found: dict[Path, list[tuple[int, int, Finding]]] = {}
         self._count = 0
@@ -79,6 +104,12 @@ class _RootAudit:
                 self._last[self._real(item.source.file)] = len(document.items)
 
     def findings_in(self, files: set[Path]) -> list[Finding]:
+        sources = (getattr(item, "source", None) for item in self._asked[0].items)
+        names = sorted({each.file for each in sources if each and self._real(each.file) in files})
+        return strategy.cached((*self._asked, names), lambda: self._judged(files))
+
+    def _judged(self, files: set[Path]) -> list[Finding]:
+        self._reads = self._reads or strategy.reading(*self._asked)
         last = max(self._last.get(file, -1) for file in files)
         judged = self._reached
         # The formulas of one sentence are not judged in order, so only its end is a place to stop.

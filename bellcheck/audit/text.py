@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from bellcheck import prose
@@ -38,7 +38,11 @@ class Passage:
 
 
 class Text:
-    def __init__(self, document: Document) -> None:
+    def __init__(
+        self, document: Document, renumbered: Callable[[list[Sentence]], list[Sentence]] = list
+    ) -> None:
+        """`renumbered` may give the sentences other positions that compare as theirs do."""
+        self.document = document
         self._items = document.items
         formulas = {at: item for at, item in enumerate(self._items) if isinstance(item, Formula)}
         self.parsed = {at: parse_formula(f.latex) for at, f in formulas.items() if not f.problem}
@@ -46,7 +50,7 @@ class Text:
         self._forms |= {
             at: form_of(p, display=formulas[at].display) for at, p in self.parsed.items()
         }
-        self._sentences = prose.sentences(document, self.parsed)
+        self._sentences = renumbered(prose.sentences(document, self.parsed))
         sections: dict[int, list[list[Node]]] = {}
         self._words: Counter[tuple[int | None, bool]] = Counter()
         for sentence in self._sentences:
@@ -88,9 +92,9 @@ class Text:
                     or any(map(logic.is_substantial, self.parsed[at].chains))
                 ):
                     here = locate(item)
-                    if line not in (None, (here.cell, here.line)):
+                    if line not in (None, (here.file, here.cell, here.line)):
                         markers = {}
-                    self.markers[at], line = markers, (here.cell, here.line)
+                    self.markers[at], line = markers, (here.file, here.cell, here.line)
         self.comments[len(self._items)] = waiting
         self.markers[len(self._items)] = {} if line else markers
 
