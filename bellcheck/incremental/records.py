@@ -1,0 +1,75 @@
+"""Judgements that are kept with what they read, and reused where that is unchanged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+from bellcheck import codes
+from bellcheck.audit import auditor
+from bellcheck.audit.statements import Judgement
+from bellcheck.documents import Formula
+from bellcheck.findings import Finding
+from bellcheck.glossary import Glossary
+from bellcheck.incremental.tracing import Step, Trace, Untraceable, replayed
+from bellcheck.incremental.values import Comparer
+
+# For one formula. Typing often goes from right to unfinished and back.
+_KEPT = 3
+_SPARE_FORMULAS = 256
+
+
+@dataclass(frozen=True)
+class _Record:
+    inputs: tuple[object, ...]
+    steps: list[Step]
+    result: int  # Which of the glossaries that the steps derive is the judgement's.
+    findings: list[Finding]
+
+
+class Records:
+    """`judge` gives what `auditor.guarded` gives. `checkpoint` may raise to stop it."""
+
+    def __init__(self, checkpoint: Callable[[], None] = lambda: None) -> None:
+        self._checkpoint = checkpoint
+        self._records: dict[Hashable, list[_Record]] = {}  # The least lately used first.
+        self._comparer = Comparer()
+
+    def judge(self, glossary: Glossary, formula: Formula, *rest: object) -> Judgement:
+        self._checkpoint()
+        key, inputs = _key(formula), (formula, *rest)
+        held = self._records[key] = self._records.pop(key, [])
+        for at, record in enumerate(held):
+            if self._comparer.same(record.inputs, inputs):
+                if glossaries := replayed(record.steps, glossary, self._comparer):
+                    held.insert(0, held.pop(at))
+                    return Judgement(list(record.findings), glossaries[record.result])
+        judge: Callable[..., Judgement] = auditor.guarded
+        trace = Trace(glossary, self._checkpoint)
+        try:
+            with trace.running() as view:
+                judged = judge(view, *inputs)
+            if any(each.code == codes.INTERNAL_ERROR for each in judged.findings):
+                raise Untraceable  # The view may be to blame.
+            steps, result, learnt = trace.finished(judged.glossary, judged.findings)
+        except Untraceable:
+            return judge(glossary, *inputs)
+        held[:] = [_Record(inputs, steps, result, judged.findings), *held][:_KEPT]
+        return Judgement(list(judged.findings), learnt)
+
+    def latest(self, formula: Formula) -> list[Finding]:
+        """What was last found for this very text, whether or not that still holds."""
+        for record in self._records.get(_key(formula), ()):
+            if self._comparer.same(record.inputs[0], formula):
+                return record.findings
+        return []
+
+    def trim(self, formulas: int) -> None:
+        """Keep enough for a document of so many formulas."""
+        self._comparer = Comparer()
+        for key in list(self._records)[: -formulas - _SPARE_FORMULAS]:
+            del self._records[key]
+
+
+def _key(formula: Formula) -> Hashable:
+    return formula.source.file, formula.source.cell, formula.start, formula.latex
