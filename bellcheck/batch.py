@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
-import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING
 
 from bellcheck.findings import Finding, Place, Verdict, internal_error
+from bellcheck.parallel.tasks import Progress, spread
 from bellcheck.reporting.patches import Repair
 from bellcheck.reporting.recognition import is_report
 from bellcheck.reporting.report import Report
@@ -23,70 +21,71 @@ if TYPE_CHECKING:
 
 __all__ = ["Repair", "Report", "audit", "check", "diff", "fix", "symbols", "verify"]
 
-Progress: TypeAlias = Callable[[int, int], None]
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-
 
 def audit(
     *paths: str | os.PathLike[str],
-    jobs: int = 1,
+    jobs: int | None = 1,
     strict: bool = False,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    cache: bool = False,
 ) -> Report:
     """Check every formula of some documents, or of the documents in some folders.
 
-    `jobs` is a number of processes, or -1 for one on each core. With `scheduler`, the address
-    of a Dask scheduler, its workers do the work. `progress` is told (done, total) as it goes.
+    `jobs` is a number of processes, -1 for one on each core, or None for every core once the work
+    proves long enough. With `scheduler`, the address of a Dask scheduler, its workers do the work.
+    `progress` is told (done, total) as it goes. With `cache`, findings are kept on disk.
     """
-    files = documents_in(paths)
-    results = _spread(partial(_audit_file, os.getcwd()), files, jobs, scheduler, progress)
+    files, work = documents_in(paths), partial(_audit_file, os.getcwd(), cache)
+    results = _over_files(work, files, jobs, scheduler, progress)
     return Report(tuple(once_each(files, results)), "audit", strict)
 
 
 def diff(
     *paths: str | os.PathLike[str],
-    jobs: int = 1,
+    jobs: int | None = 1,
     strict: bool = False,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    cache: bool = False,
 ) -> Repair:
     """Audit, and make a patch of the fixes that hold once the documents are read again."""
-    return _repairer(paths, jobs, strict, scheduler, progress).diff()
+    return _repairer(paths, jobs, strict, scheduler, progress, cache).diff()
 
 
 def fix(
     *paths: str | os.PathLike[str],
-    jobs: int = 1,
+    jobs: int | None = 1,
     strict: bool = False,
     scheduler: str | None = None,
     progress: Progress | None = None,
     on_mended: Callable[[Finding], None] = lambda fault: None,
+    cache: bool = False,
 ) -> Repair:
     """Audit, and write each sole smallest fix that holds once the documents are read again.
 
     `on_mended` is told of each fault as soon as its file is written. A file that cannot be
     written is an error in the report.
     """
-    return _repairer(paths, jobs, strict, scheduler, progress).fix(on_mended)
+    return _repairer(paths, jobs, strict, scheduler, progress, cache).fix(on_mended)
 
 
 def _repairer(
     paths: Sequence[str | os.PathLike[str]],
-    jobs: int,
+    jobs: int | None,
     strict: bool,
     scheduler: str | None,
     progress: Progress | None,
+    cached: bool,
 ) -> Repairer:
     from bellcheck.repair import Repairer
 
-    files, work = documents_in(paths), partial(_audit_file, os.getcwd())
-    results = _spread(work, files, jobs, scheduler, progress)
+    files, work = documents_in(paths), partial(_audit_file, os.getcwd(), cached)
+    results = _over_files(work, files, jobs, scheduler, progress)
     return Repairer(
         dict(zip(files, results, strict=True)),
         work,
-        partial(_spread, jobs=jobs, scheduler=scheduler, progress=None),
+        partial(spread, jobs=jobs, scheduler=scheduler, progress=None),
         lambda found: Report(tuple(once_each(files, found)), "audit", strict),
     )
 
@@ -121,12 +120,15 @@ def symbols(path: str | os.PathLike[str]) -> list[Meaning]:
 
 
 def verify(
-    *names: str, jobs: int = 1, scheduler: str | None = None, progress: Progress | None = None
+    *names: str,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Report:
     """Check the library's theorems, chosen by name or topic; with no names, all of them."""
     from bellcheck.verifying import chosen, verify_named
 
-    findings = _spread(verify_named, chosen(names), jobs, scheduler, progress)
+    findings = spread(verify_named, chosen(names), jobs, scheduler, progress)
     return Report(tuple(findings), "verify", strict=True)
 
 
@@ -141,13 +143,30 @@ def documents_in(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
     return files
 
 
-def _audit_file(folder: str, file: str) -> list[Finding]:
+def _over_files(
+    work: Callable[[str], list[Finding]],
+    files: list[str],
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> list[list[Finding]]:
+    from bellcheck.audit.chapters import root_or_self
+    from bellcheck.parallel.passages import spreading
+
+    with spreading(jobs):  # For the documents that stay in this process.
+        return spread(work, files, jobs, scheduler, progress, root_or_self)
+
+
+def _audit_file(folder: str, cached: bool, file: str) -> list[Finding]:
     from bellcheck.audit import audit_file
+    from bellcheck.audit.strategy import looking_up
+    from bellcheck.cache import lookup
 
     if os.getcwd() != folder:  # A worker may have started elsewhere.
         os.chdir(folder)
     try:
-        return audit_file(file)
+        with looking_up(lookup if cached else None):
+            return audit_file(file)
     except Exception as error:
         return [replace(internal_error(error), place=Place(file, 1, 1, 1, 1))]
 
@@ -170,65 +189,3 @@ def once_each(files: Sequence[str], results: Sequence[Sequence[Finding]]) -> Ite
                 owners[key] = rank, index
             keyed.append((key, index, finding))
     return (finding for key, index, finding in keyed if owners[key][1] == index)
-
-
-def _spread(
-    work: Callable[[Task], Result],
-    tasks: Sequence[Task],
-    jobs: int,
-    scheduler: str | None,
-    progress: Progress | None,
-) -> list[Result]:
-    """The results of the tasks, in the tasks' order wherever they ran."""
-    if jobs < 1 and jobs != -1:
-        raise ValueError(f"jobs is a number of processes, or -1 for every core, not {jobs}")
-    if scheduler is not None:
-        running = _on_cluster(work, tasks, scheduler)
-    elif jobs != 1 and len(tasks) > 1:
-        running = _in_parallel(work, tasks, min(jobs, len(tasks)))
-    else:
-        running = map(work, tasks)
-    tell = progress or (lambda done, total: None)
-    results: list[Result] = []
-    tell(0, len(tasks))
-    for result in running:
-        results.append(result)
-        tell(len(results), len(tasks))
-    return results
-
-
-def _in_parallel(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
-) -> Iterator[Result]:
-    from joblib import Parallel, delayed
-
-    with _interrupts_ignored():
-        running: Iterator[Result] = Parallel(jobs, return_as="generator")(map(delayed(work), tasks))
-    return running
-
-
-@contextmanager
-def _interrupts_ignored() -> Iterator[None]:
-    """Ctrl-C reaches workers too. Those started here ignore it, and their parent stops them."""
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is None or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-def _on_cluster(
-    work: Callable[[Task], Result], tasks: Sequence[Task], scheduler: str
-) -> Iterator[Result]:
-    from joblib import Parallel, delayed, parallel_config
-
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise ValueError("a Dask scheduler needs bellcheck's `cluster` extra") from error
-    with Client(scheduler), parallel_config(backend="dask"):  # type: ignore[no-untyped-call]
-        yield from Parallel(-1, return_as="generator")(map(delayed(work), tasks))
