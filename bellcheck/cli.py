@@ -4,15 +4,18 @@ import atexit
 import gc
 import os
 import shlex
+import signal
 import sys
 import warnings
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument, option
 
+from bellcheck.parallel.processes import collect_seldom
 from bellcheck.reporting.destination import Destination
 from bellcheck.reporting.options import Format, View
 from bellcheck.reporting.terminal import progress_bar, show, tell
@@ -24,108 +27,144 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 5
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="Exit status: 0 if nothing is wrong, 1 if something is refuted or malformed, "
-    "2 for bad usage, a file that cannot be read or written, or an internal error.",
+FORMAT = option(
+    "--format",
+    type=click.Choice(Format, case_sensitive=False),
+    help="Default: by the suffix of --output, else text.",
+)
+OUTPUT = option("--output", "-o", type=Path, metavar="FILE", help="Write the report to a file.")
+EVERYTHING = option("--all", "everything", is_flag=True, help="List every finding.")
+EXPLAIN = option("--explain", is_flag=True, help="Show how each symbol was read.")
+PROOFS = option("--proofs", is_flag=True, help="Show the steps of each proof.")
+JOBS = option(
+    "--jobs", "-j", type=int, metavar="N", help="Processes. Default: every core, where that pays."
+)
+SCHEDULER = option(
+    "--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."
 )
 
-FormatOption = Annotated[
-    Format | None, Option("--format", help="Default: by the suffix of --output, else text.")
-]
-Output = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Write the report to a file.")
-]
-Everything = Annotated[bool, Option("--all", help="List every finding.")]
-Explain = Annotated[bool, Option("--explain", help="Show how each symbol was read.")]
-Proofs = Annotated[bool, Option("--proofs", help="Show the steps of each proof.")]
-Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", help="Processes; -1 for every core.")]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
-]
 
-
-def _show_version(asked: bool) -> None:
+def _show_version(context: click.Context, _: click.Parameter, asked: bool) -> None:
     if asked:
         from bellcheck.reporting.version import installed_version
 
         show(f"bellcheck {installed_version()}\n")
-        raise typer.Exit
+        context.exit()
 
 
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit status: 0 if nothing is wrong, 1 if something is refuted or malformed, "
+    "2 for bad usage, a file that cannot be read or written, or an internal error.",
+)
+@option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version.",
+)
+def app() -> None:
     """A spell checker for the mathematics of reinforcement learning."""
 
 
 @app.command()
+@argument("paths", metavar="PATH...", nargs=-1, required=True)
+@FORMAT
+@OUTPUT
+@option("--strict", is_flag=True, help="Fail on suspect and unchecked formulas too.")
+@option("--diff", is_flag=True, help="Print the verified fixes as a patch.")
+@option("--fix", is_flag=True, help="Apply each sole smallest fix.")
+@EVERYTHING
+@EXPLAIN
+@PROOFS
+@JOBS
+@SCHEDULER
+@option(
+    "--no-cache",
+    is_flag=True,
+    envvar="BELLCHECK_NO_CACHE",
+    help="Neither read nor write the cache.",
+)
+@option("--stdin-filename", metavar="FILE", help="Read standard input as if it were this file.")
 def audit(
-    paths: Annotated[list[str], Argument(metavar="PATH", help="Documents, or folders.")],
-    format: FormatOption = None,
-    output: Output = None,
-    strict: Annotated[
-        bool, Option("--strict", help="Fail on suspect and unchecked formulas too.")
-    ] = False,
-    diff: Annotated[bool, Option("--diff", help="Print the verified fixes as a patch.")] = False,
-    fix: Annotated[bool, Option("--fix", help="Apply each sole smallest fix.")] = False,
-    everything: Everything = False,
-    explain: Explain = False,
-    proofs: Proofs = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    paths: Sequence[str],
+    format: Format | None,
+    output: Path | None,
+    strict: bool,
+    diff: bool,
+    fix: bool,
+    everything: bool,
+    explain: bool,
+    proofs: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    no_cache: bool,
+    stdin_filename: str | None,
 ) -> None:
-    """Check every formula in documents."""
-    from bellcheck import batch
+    """Check every formula in documents.
+
+    A PATH is a document, a folder of them, or - for standard input.
+    """
+    from bellcheck import batch, standard_input
+    from bellcheck.documents.files import substituted
 
     if diff and (fix or format):
         raise ValueError(
             f"--diff prints a patch, so it cannot go with --{'fix' if fix else 'format'}"
         )
     destination = Destination(output, format, View(everything, explain, proofs))
-    paths = destination.others(paths)
+    piped = standard_input.contents(paths, stdin_filename, fix=fix, remote=bool(scheduler))
+    paths = list(piped) or destination.others(list(paths))
     _tell_of_other_formats(paths)
     if output:
         destination.spare(batch.documents_in(paths))
     run = batch.diff if diff else partial(batch.fix, on_mended=_tell_fixed) if fix else batch.audit
-    with progress_bar("auditing") as progress:
-        done = run(*paths, jobs=jobs, strict=strict, scheduler=scheduler, progress=progress)
+    with substituted(piped), progress_bar("auditing") as progress:
+        done = run(
+            *paths,
+            jobs=jobs,
+            strict=strict,
+            scheduler=scheduler,
+            progress=progress,
+            cache=not no_cache,
+        )
     if isinstance(done, batch.Report):
         _finish(done, destination)
     (_finish_diff if diff else _finish_fix)(done, destination)
 
 
 @app.command()
+@argument("latex")
+@option("--given", multiple=True, metavar="LATEX", help="A definition or hypothesis; may repeat.")
+@FORMAT
+@OUTPUT
+@EXPLAIN
+@PROOFS
 def check(
-    latex: Annotated[str, Argument(metavar="LATEX", help="After -- if it starts with a minus.")],
-    given: Annotated[
-        list[str] | None, Option(metavar="LATEX", help="A definition or hypothesis; may repeat.")
-    ] = None,
-    format: FormatOption = None,
-    output: Output = None,
-    explain: Explain = False,
-    proofs: Proofs = False,
+    latex: str,
+    given: Sequence[str],
+    format: Format | None,
+    output: Path | None,
+    explain: bool,
+    proofs: bool,
 ) -> None:
-    """Check one claim, written in LaTeX."""
+    """Check one claim, written in LaTeX.
+
+    Put -- before one that starts with a minus.
+    """
     from bellcheck import batch
 
     destination = Destination(output, format, View(True, explain, proofs))
     destination.spare()
-    _finish(batch.check(latex, given or ()), destination)
+    _finish(batch.check(latex, given), destination)
 
 
-@app.command()
-def symbols(
-    file: Annotated[str, Argument(metavar="FILE", help="A document.")],
-    json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
-) -> None:
+@app.command(short_help="Show what each symbol of a document was taken to mean.")
+@argument("file")
+@option("--json", is_flag=True, help="Print JSON, not a table.")
+def symbols(file: str, json: bool) -> None:
     """Show what each symbol of a document was taken to mean, and the line that says so."""
     from dataclasses import asdict
 
@@ -138,30 +177,42 @@ def symbols(
 
 
 @app.command()
+@argument("names", metavar="[NAME]...", nargs=-1)
+@FORMAT
+@OUTPUT
+@option("--all", "everything", is_flag=True, help="Show each theorem in full.")
+@PROOFS
+@JOBS
+@SCHEDULER
 def verify(
-    names: Annotated[
-        list[str] | None, Argument(metavar="NAME", help="Theorems or topics; default: all.")
-    ] = None,
-    format: FormatOption = None,
-    output: Output = None,
-    everything: Annotated[bool, Option("--all", help="Show each theorem in full.")] = False,
-    proofs: Proofs = False,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    names: Sequence[str],
+    format: Format | None,
+    output: Path | None,
+    everything: bool,
+    proofs: bool,
+    jobs: int | None,
+    scheduler: str | None,
 ) -> None:
-    """Check the theorem library."""
+    """Check the theorem library.
+
+    A NAME is a theorem or a topic. With none, all are checked.
+    """
     from bellcheck import batch
 
     destination = Destination(output, format, View(everything, proofs=proofs))
     destination.spare()
     with progress_bar("verifying") as progress:
-        report = batch.verify(*names or (), jobs=jobs, scheduler=scheduler, progress=progress)
+        report = batch.verify(*names, jobs=jobs, scheduler=scheduler, progress=progress)
     _finish(report, destination)
 
 
 @app.command()
-def proof(name: Annotated[str, Argument(metavar="NAME", help="A theorem or a topic.")]) -> None:
-    """Print a theorem's proof, and the rules that it rests on."""
+@argument("name")
+def proof(name: str) -> None:
+    """Print a theorem's proof, and the rules that it rests on.
+
+    NAME is a theorem or a topic.
+    """
     from bellcheck import batch
 
     report = batch.verify(name)
@@ -171,7 +222,7 @@ def proof(name: Annotated[str, Argument(metavar="NAME", help="A theorem or a top
         show(f"\nThe rules used:\n\n{_rules_text(used)}")
     if len(proofs) < len(report):
         tell("a theorem shown without steps has no kernel proof: its verdict says what it rests on")
-    raise typer.Exit(report.exit_status)
+    sys.exit(report.exit_status)
 
 
 @app.command()
@@ -181,15 +232,24 @@ def rules() -> None:
 
 
 @app.command()
+@argument("file", type=Path)
+@FORMAT
+@OUTPUT
+@EVERYTHING
+@EXPLAIN
+@PROOFS
 def render(
-    file: Annotated[Path, Argument(metavar="FILE", help="A report saved with --format json.")],
-    format: FormatOption = None,
-    output: Output = None,
-    everything: Everything = False,
-    explain: Explain = False,
-    proofs: Proofs = False,
+    file: Path,
+    format: Format | None,
+    output: Path | None,
+    everything: bool,
+    explain: bool,
+    proofs: bool,
 ) -> None:
-    """Show a saved report in another format."""
+    """Show a saved report in another format.
+
+    FILE was saved with --format json.
+    """
     from bellcheck.reporting.json import load_report
 
     destination = Destination(output, format, View(everything, explain, proofs))
@@ -197,9 +257,18 @@ def render(
     _finish(load_report(file.read_bytes()), destination)
 
 
+@app.command()
+@option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors always pass it.
+def server() -> None:
+    """Serve an editor, by the Language Server Protocol."""
+    from bellcheck.server import serve
+
+    sys.exit(serve())
+
+
 def _finish(report: "Report", destination: Destination) -> NoReturn:
     destination.deliver(report)
-    raise typer.Exit(report.exit_status)
+    sys.exit(report.exit_status)
 
 
 def _rules_text(only: set[str] | None = None) -> str:
@@ -252,19 +321,23 @@ def _finish_diff(repair: "Repair", destination: Destination) -> NoReturn:
         command = f"git -C {shlex.quote(folder)} apply"
         tell(f"no patch can reach outside the folder where it is applied: give it to `{command}`")
     tell(f"the patch mends {len(repair.mended)}; found {repair.report.summary}")
-    raise typer.Exit(repair.report.exit_status)
+    sys.exit(repair.report.exit_status)
 
 
 def main() -> None:
     # The matrices are tiny: BLAS threads only cost time, to start and to wake.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Terms are many, small and free of cycles, so frequent collections only cost time.
-    gc.set_threshold(1_000_000, 50, 100)
-    atexit.register(gc.freeze)  # Nor need they be walked once more on the way out.
+    collect_seldom()
+    atexit.register(gc.freeze)  # Nothing need be walked once more on the way out.
     # joblib replaces a worker that has grown large, which loses no work.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     try:
-        app(prog_name="bellcheck")
+        sys.exit(app(prog_name="bellcheck", standalone_mode=False) or 0)
+    except click.UsageError as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(128 + signal.SIGINT)
     except Exception as error:
         if os.environ.get("BELLCHECK_TRACEBACK"):
             raise
