@@ -2,7 +2,7 @@
 
 import json
 
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from bellcheck.audit import audit_text
 from bellcheck.audit.auditor import reading
