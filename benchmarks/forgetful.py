@@ -42,5 +42,5 @@ def forget_at_each_copy(copies: int) -> None:
 
 if __name__ == "__main__":
     forget_at_each_copy(int(sys.argv[1]))
-    sys.argv[1:] = ["audit", sys.argv[2], "--format", "json"]
+    sys.argv[1:] = ["audit", sys.argv[2], "--format", "json", "--no-cache", "--jobs", "1"]
     main()

@@ -1,4 +1,4 @@
-"""The CPU time and peak memory of a whole process.
+"""The CPU time of a process and its workers, and the peak memory of the largest of them.
 
 A child's peak memory starts at its parent's, so each command is started by a small process of its
 own: this file, run as a script.
@@ -23,10 +23,20 @@ class Run(NamedTuple):
     output: str
 
 
-def run(command: tuple[str, ...], scratch: Path) -> Run:
-    """Bytecode is cached under `scratch`, for bellcheck and its rivals alike."""
-    settings = {"PYTHONPYCACHEPREFIX": str(scratch / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
-    told = subprocess.check_output([sys.executable, __file__, *command], env=os.environ | settings)
+def environment(scratch: Path, *, cached: bool = False) -> dict[str, str]:
+    """Bytecode is kept under `scratch`, for bellcheck and its rivals alike. Findings are kept
+    only if `cached`, and there too."""
+    return os.environ | {
+        "PYTHONPYCACHEPREFIX": str(scratch / "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",
+        "BELLCHECK_CACHE_DIR": str(scratch / "findings"),
+        "BELLCHECK_NO_CACHE": str(int(not cached)),
+    }
+
+
+def run(command: tuple[str, ...], scratch: Path, *, cached: bool = False) -> Run:
+    settings = environment(scratch, cached=cached)
+    told = subprocess.check_output([sys.executable, __file__, *command], env=settings)
     return Run(*json.loads(told))
 
 

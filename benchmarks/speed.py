@@ -9,27 +9,33 @@ import auditing
 from tables import report
 
 LECTURE = Path(__file__).parents[1] / "examples" / "lecture.md"
-# The parts that run in this process, by module. Only the first needs stormpy.
-MODULES = {"solve": "policy_evaluation", "lemma": "performance_difference"}
-PARTS = (*MODULES, "audit", "length")
+CORPUS = Path(__file__).with_name("corpus")
+# The parts that take no document, by module. Only the first needs stormpy.
+MODULES = {"solve": "policy_evaluation", "lemma": "performance_difference", "server": "editing"}
+PARTS = (*MODULES, "audit", "corpus", "length")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", nargs="*", type=Path, default=[LECTURE], metavar="DOCUMENT")
     parser.add_argument("--only", action="append", choices=PARTS, help="may be repeated")
+    parser.add_argument("--corpus", type=Path, default=CORPUS, metavar="FOLDER")
+    parser.add_argument("--jobs", metavar="N", help="for the corpus; by default, as the command's")
     options = parser.parse_args()
     parts = options.only or PARTS
     for document in options.documents:
         if not document.is_file():
             parser.error(f"there is no file {document}")
+    if not options.corpus.is_dir():
+        parser.error(f"there is no folder {options.corpus}")
     if "length" in parts and options.documents[0].suffix not in auditing.REPEATABLE:
         parser.error(f"the first document is repeated: give {', '.join(auditing.REPEATABLE)}")
 
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Idle threads would count as CPU time.
     modules = [import_module(name) for part, name in MODULES.items() if part in parts]
     found = [figure for module in modules for figure in module.figures()]
-    found += auditing.figures(options.documents, whole="audit" in parts, longer="length" in parts)
+    jobs = ["--jobs", options.jobs] if options.jobs else []
+    found += auditing.figures(options.documents, options.corpus, parts, jobs)
     return report(found)
 
 

@@ -11,6 +11,7 @@ from bellcheck.audit.statements import Judgement
 from bellcheck.documents import Formula
 from bellcheck.findings import Finding
 from bellcheck.glossary import Glossary
+from bellcheck.incremental.surroundings import Surroundings
 from bellcheck.incremental.tracing import Step, Trace, Untraceable, replayed
 from bellcheck.incremental.values import Comparer
 
@@ -19,12 +20,26 @@ _KEPT = 3
 _SPARE_FORMULAS = 256
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Record:
     inputs: tuple[object, ...]
     steps: list[Step]
     result: int  # Which of the glossaries that the steps derive is the judgement's.
     findings: list[Finding]
+    # As they were when the steps were last taken.
+    surroundings: Surroundings
+    learnt: Glossary
+
+    def applied(self, glossary: Glossary, comparer: Comparer) -> Judgement | None:
+        """The judgement under this glossary, if it is the recorded one."""
+        if not self.surroundings.hold_for(glossary, comparer):
+            surroundings = Surroundings(glossary)
+            with surroundings.watching() as watched:
+                derived = replayed(self.steps, watched, comparer)
+            if derived is None:
+                return None
+            self.surroundings, self.learnt = surroundings, derived[self.result]
+        return Judgement(list(self.findings), self.surroundings.rebased(self.learnt, glossary))
 
 
 class Records:
@@ -41,21 +56,24 @@ class Records:
         held = self._records[key] = self._records.pop(key, [])
         for at, record in enumerate(held):
             if self._comparer.same(record.inputs, inputs):
-                if glossaries := replayed(record.steps, glossary, self._comparer):
+                if judged := record.applied(glossary, self._comparer):
                     held.insert(0, held.pop(at))
-                    return Judgement(list(record.findings), glossaries[record.result])
+                    return judged
         judge: Callable[..., Judgement] = auditor.guarded
-        trace = Trace(glossary, self._checkpoint)
+        surroundings = Surroundings(glossary)
         try:
-            with trace.running() as view:
-                judged = judge(view, *inputs)
+            with surroundings.watching() as watched:
+                trace = Trace(watched, self._checkpoint)
+                with trace.running() as view:
+                    judged = judge(view, *inputs)
             if any(each.code == codes.INTERNAL_ERROR for each in judged.findings):
                 raise Untraceable  # The view may be to blame.
             steps, result, learnt = trace.finished(judged.glossary, judged.findings)
         except Untraceable:
             return judge(glossary, *inputs)
-        held[:] = [_Record(inputs, steps, result, judged.findings), *held][:_KEPT]
-        return Judgement(list(judged.findings), learnt)
+        held.insert(0, _Record(inputs, steps, result, judged.findings, surroundings, learnt))
+        del held[_KEPT:]
+        return Judgement(list(judged.findings), surroundings.rebased(learnt, glossary))
 
     def latest(self, formula: Formula) -> list[Finding]:
         """What was last found for this very text, whether or not that still holds."""

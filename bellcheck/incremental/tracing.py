@@ -19,6 +19,7 @@ from typing import Any, NamedTuple, cast
 
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.survey import Survey
+from bellcheck.incremental.surroundings import noted
 from bellcheck.incremental.values import Comparer, field_names, parts
 
 _DERIVED = object()  # The answer of a step that gives a glossary.
@@ -105,9 +106,9 @@ class Trace:
 def observed(function: Callable[..., Any], *arguments: Hashable) -> Any:
     """The result of a call, which the trace that is running, if any, takes as one of its steps."""
     if _running.trace is None:
-        return function(*arguments)
+        return noted(function, *arguments)
     key = function, *map(id, arguments)
-    return _running.trace.answer(key, lambda _: function(*arguments))
+    return _running.trace.answer(key, lambda _: noted(function, *arguments))
 
 
 def replayed(

@@ -38,16 +38,18 @@ class Comparer:
             return False
         if isinstance(one, tuple | list):
             return len(one) == len(other) and all(map(self.same, one, other))
-        if isinstance(one, dict):
-            return self.same([*one, *one.values()], [*other, *other.values()])
         names = field_names(kind)
-        if names is None:
+        if names is None and not isinstance(one, dict):
             return bool(one == other)
-        if (id(one), id(other)) not in self._equal:
-            for name in names:
-                if not self.same(getattr(one, name), getattr(other, name)):
-                    return False
-            self._equal[id(one), id(other)] = one, other
+        if (id(one), id(other)) in self._equal:
+            return True
+        if names is None:
+            if not self.same([*one, *one.values()], [*other, *other.values()]):
+                return False
+        for name in names or ():
+            if not self.same(getattr(one, name), getattr(other, name)):
+                return False
+        self._equal[id(one), id(other)] = one, other
         return True
 
 
