@@ -3,7 +3,7 @@
 A formula is judged under the glossary that those before it leave, so the order is fixed. The text
 is cut into stretches, and a worker that would wait rehearses a later stretch: it judges it under a
 guess at its glossary. When the true glossary arrives, the same worker judges the stretch again.
-That is quick, since most of its judgements and claims are the same. Only this second pass gives
+That is quick as far as its judgements and claims are the same. Only this second pass gives
 findings, so they are those of one process.
 """
 
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from bellcheck.parallel.rehearsals import Crew
 
 # CPU seconds: work that is done before its pace is trusted, and work that repays starting workers.
-_SAMPLE, _WORTH_SPREADING = 2.0, 8.0
+# Rehearsals add to the CPU time, so unless processes were asked for, the wait must be a long one.
+_SAMPLE, _WORTH_SPREADING, _WORTH_IT_UNASKED = 2.0, 5.0, 20.0
 _MOST_WORKERS = 8  # The second passes run one after another, so more would only wait.
 
 
@@ -58,8 +59,9 @@ def _reading(block: _Block, document: Document, settings: Sequence[Directive]) -
     state, passages = auditor.start(settings), list(auditor.text.passages())
     sizes = [sum(len(auditor.text.formula(n).latex) for n in each.order) for each in passages]
     at, done, left, spent, may_spread = 0, 0, sum(sizes), 0.0, True
+    worth = _WORTH_IT_UNASKED if block.jobs is None else _WORTH_SPREADING
     while at < len(passages):
-        if may_spread and done and spent >= _SAMPLE and spent / done * left >= _WORTH_SPREADING:
+        if may_spread and done and spent >= _SAMPLE and spent / done * left >= worth:
             from bellcheck.parallel.rehearsals import Crew, stretches
 
             may_spread, parts = False, stretches(passages, sizes, at)
