@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import re
@@ -77,6 +78,9 @@ def test_an_unreadable_file_is_status_2_and_the_rest_is_reported(cli):
         (["check", TRUE, "-o", "true.md"], "not one of bellcheck's reports"),
         (["audit", "true.md", "-o", "nowhere/a.html"], "there is no folder nowhere"),
         (["audit", "true.md", "-o", "."], "it is a folder"),
+        (["audit", "-", "true.md"], "cannot go with other paths"),
+        (["audit", "-", "--fix", "--stdin-filename", "true.md"], "cannot write to standard input"),
+        (["audit", "true.md", "--stdin-filename", "a.tex"], "the path must be -"),
         (["verify", "no-such-theorem"], "no-such-theorem"),
         (["render", "true.md"], "cannot open the report"),
     ],
@@ -196,6 +200,32 @@ def test_an_unexpected_exception_is_status_2_with_a_short_message(cli, monkeypat
     result = cli("check", TRUE)
     assert result.status == 2
     assert result.err.startswith("internal error: ZeroDivisionError: division by zero\n")
+
+
+@pytest.fixture
+def piped(cli, monkeypatch):
+    def run(text, *arguments):
+        monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(text.encode())))
+        return cli("audit", "-", *arguments)
+
+    return run
+
+
+def test_standard_input_is_a_document(piped):
+    result = piped(f"Words.\n$${FALSE}$$\n", "--format", "json")
+    (finding,) = json.loads(result.out)["findings"]
+    assert (result.status, finding["file"], finding["line"]) == (1, "<stdin>", 2)
+    assert finding["fix_details"]["edits"]
+    assert piped(f"% a note\n\\documentclass{{article}}\n% $${FALSE}$$\n$${TRUE}$$").status == 0
+
+
+def test_standard_input_can_stand_for_a_file_and_have_its_macros(piped):
+    Path("book.tex").write_text("\\def\\g{\\gamma}\\begin{document}\\input{part}\\end{document}")
+    Path("part.tex").write_text(f"$${TRUE}$$\n")
+    text = "$$" + FALSE.replace("\\gamma", "\\g") + "$$\n"
+    result = piped(text, "--stdin-filename", "part.tex", "--diff")
+    assert (result.status, f"\n-{text}" in result.out) == (1, True)
+    assert Path("part.tex").read_text() == f"$${TRUE}$$\n"
 
 
 def test_version(cli):

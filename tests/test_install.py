@@ -87,5 +87,12 @@ def test_an_installed_copy_works(package, tmp_path, monkeypatch):
     assert "1 refuted" in page
     python = (scripts / "python", "-m")  # This puts the repository's folders first on the path.
     assert "0 unchecked" in run(*python, "bellcheck", "verify", select([])[0].name, cwd=repository)
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from editor import Editor
+
+    with Editor([scripts / "bellcheck"], cwd=repository) as editor:
+        editor.write(uri := (repository / "new.md").as_uri(), (repository / "notes.md").read_text())
+        assert [each["code"] for each in editor.diagnostics(uri)] == ["BC101"]
+        assert editor.quit() == 0
     tests = run(*python, "pytest", "--bellcheck=notes.md", cwd=repository, status=1)
     assert "1 failed, 2 passed" in tests

@@ -59,7 +59,8 @@ class Store:
     def put(self, key: str, data: bytes) -> None:
         body = zlib.compress(data)
         if len(body) < self._most_bytes // 2:
-            self._write(f"{key}.findings", self._signature(key, body) + body)
+            with suppress(FileNotFoundError):  # Another run may prune it before it is renamed.
+                self._write(f"{key}.findings", self._signature(key, body) + body)
             self._prune()
 
     def _signature(self, key: str, body: bytes) -> bytes:

@@ -94,6 +94,8 @@ class Counters:
     def renumbered(self, sentences: list[Sentence]) -> list[Sentence]:
         words: list[Hashable] = [tuple(word.text for word in each.words) for each in sentences]
         pairs = list(aligned(self._words, words))
+        # Where a paragraph is split, the half with the formulas keeps its number.
+        pairs.sort(key=lambda pair: all(word.formula < 0 for word in sentences[pair[1]].words))
         columns = {}
         for name in field_names(Position) or ():
             column = [getattr(each.position, name) for each in sentences]
