@@ -146,7 +146,8 @@ def _runs(placed: dict[int, Placed], starts: list[int]) -> Iterator[tuple[int, i
         first, last = (max(0, bisect_right(starts, at) - 1) for at in (start, end))
         spans.append((first, min(max(first, last), len(starts) - 2), number))
     spans.sort()
-    first, last, members = spans[0][0], spans[0][1], []
+    first, last, _ = spans[0]
+    members: list[int] = []
     for start, end, number in spans:
         if start > last:
             yield first, last, members

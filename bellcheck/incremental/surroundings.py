@@ -37,7 +37,7 @@ class Surroundings:
     def __init__(self, glossary: Glossary) -> None:
         self._given = glossary
         self._calls: dict[Hashable, tuple[Callable[..., Any], tuple[Any, ...], Any]] = {}
-        self._survey: Survey = object.__new__(_watcher(type(glossary.survey)))
+        self._survey: Survey = object.__new__(_watcher())
         vars(self._survey)["_real"] = glossary.survey
 
     @contextmanager
@@ -72,10 +72,10 @@ class Surroundings:
 
 
 @cache
-def _watcher(kind: type) -> type[Any]:
+def _watcher() -> type[Any]:
     """A survey that fetches each field when it is first read, and then has it in its `vars`."""
 
     def fetched(name: str) -> cached_property[Any]:
         return cached_property(lambda watcher: getattr(watcher._real, name))
 
-    return type(kind.__name__, (kind,), {name: fetched(name) for name in field_names(kind) or ()})
+    return type("Survey", (Survey,), {name: fetched(name) for name in field_names(Survey) or ()})

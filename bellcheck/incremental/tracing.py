@@ -170,7 +170,7 @@ def _ask_part(
 def _view_of(trace: Trace, number: int, path: str, real: Any) -> _View:
     kind: type[_View]
     if isinstance(real, Glossary | Survey):
-        kind = _view_class(real.__class__)
+        kind = _view_class(cast(type, type(real)))
     else:
         kind = _MappingView if isinstance(real, Mapping) else _TupleView
     view = object.__new__(kind)
@@ -193,7 +193,7 @@ class _MappingView(_View, Mapping[Any, Any]):
         return default if found is _ABSENT else found
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._answer("keys", list))
+        return iter(cast(list[Any], self._answer("keys", list)))
 
     def __len__(self) -> int:
         return int(self._answer("len", len))
@@ -215,10 +215,10 @@ class _TupleView(_View, Sequence[Any]):
         return int(self._answer("len", len))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self[:])
+        return iter(tuple(self[:]))
 
     def __reversed__(self) -> Iterator[Any]:
-        return reversed(self[:])
+        return reversed(tuple(self[:]))
 
     def __eq__(self, other: object) -> bool:
         return bool(self[:] == other)

@@ -9,10 +9,12 @@ from operator import is_
 from typing import Any
 
 
-@cache
-def field_names(kind: type) -> tuple[str, ...] | None:
+def _field_names(kind: type) -> tuple[str, ...] | None:
     """None if it is no dataclass."""
     return tuple(each.name for each in fields(kind)) if is_dataclass(kind) else None
+
+
+field_names: Callable[[type], tuple[str, ...] | None] = cache(_field_names)
 
 
 def parts(value: Any) -> Iterable[Any]:

@@ -188,7 +188,7 @@ class _FieldsOnly(pickle.Pickler):
     """What a node or a glossary has worked out about itself may hold only in its own process."""
 
     def reducer_override(self, value: Any) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         names = field_names(kind)
         if names is None or kind.__reduce__ is not object.__reduce__:
             return NotImplemented
