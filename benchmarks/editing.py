@@ -56,6 +56,7 @@ def figures() -> list[Figure]:
                 times[kind].append(sum(server.cpu_times()) - before)
                 if kind != KINDS[1] and bool(found) != (kind == KINDS[0]):
                     raise SystemExit(f"after an edit in which {kind}, the server showed {found}")
+        sympy = min(sympy, import_sympy(Path(folder)))
     every = [each for kind in KINDS for each in times[kind]]
     name = f"The server, from an edit among {FORMULAS} displays to its diagnostics: median"
     by_kind = "; ".join(f"{median(times[kind]):.2f} s where {kind}" for kind in KINDS)

@@ -11,7 +11,12 @@ from tables import report
 LECTURE = Path(__file__).parents[1] / "examples" / "lecture.md"
 CORPUS = Path(__file__).with_name("corpus")
 # The parts that take no document, by module. Only the first needs stormpy.
-MODULES = {"solve": "policy_evaluation", "lemma": "performance_difference", "server": "editing"}
+MODULES = {
+    "solve": "policy_evaluation",
+    "lemma": "performance_difference",
+    "server": "editing",
+    "cores": "cores",
+}
 PARTS = (*MODULES, "audit", "corpus", "length")
 
 

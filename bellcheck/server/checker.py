@@ -24,7 +24,7 @@ from bellcheck.server.positions import Buffer
 # Seconds: the pause in typing that starts a check, and the time between its partial results.
 _PAUSE, _PARTIAL = 0.1, 1.0
 # These only lend their unsaved text to the documents that load them.
-_NO_DOCUMENTS = (".sty", ".cls", ".def", ".bib", ".ipynb")
+_NO_DOCUMENTS = (".sty", ".cls", ".def", ".bib", ".ipynb", ".pdf")
 
 
 @dataclass(frozen=True)

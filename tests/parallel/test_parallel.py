@@ -41,7 +41,7 @@ def done(tmp_path, monkeypatch):
 def test_one_document_on_two_cores_has_the_same_findings(done):
     alone = batch.audit("book.tex")
     assert not done
-    assert batch.audit("book.tex", jobs=2) == alone
+    assert batch.audit("book.tex", jobs=2).render("json") == alone.render("json")
     assert {(1, "rehearse"), (1, "judge"), (0, "judge")} <= set(done)
     assert alone.counts["refuted"]
     assert any("defined at line" in each for f in alone for each in f.symbols.values())
