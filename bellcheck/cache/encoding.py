@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import fields, is_dataclass
-from enum import Enum
+from enum import Enum, StrEnum
 from typing import Any
 
 from bellcheck import findings
@@ -49,6 +49,8 @@ def _tagged(value: Any) -> Any:
     elif kind in (tuple, dict):
         parts = list(map(list, value.items())) if kind is dict else list(value)
     elif _RECORDS.get(kind.__name__) is not kind:
+        if isinstance(value, StrEnum):  # It stands where a finding takes any string.
+            return value.value
         raise TypeError(f"a {kind.__name__} cannot be saved")
     elif isinstance(value, Enum):
         parts = [value.value]

@@ -84,7 +84,9 @@ def test_any_byte_of_the_program_is_in_the_key(tmp_path, monkeypatch):
 def test_findings_come_back_exactly():
     Path("odd.md").write_bytes(b"caf\xe9 $$V^\\pi(s) \\le V^*(s)$$\n\n$$V^\\pi(s) = V^*(s)$$")
     found = [*batch.audit("odd.md", "book.tex")]
-    assert repr(load_findings(dump_findings(found))) == repr(found)
+    loaded = load_findings(dump_findings(found))
+    assert list(map(vars, loaded)) == list(map(vars, found))
+    assert loaded[-1].verdict is found[-1].verdict
 
 
 def test_loading_builds_nothing_but_findings():

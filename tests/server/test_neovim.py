@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 PAGE = Path(__file__).parents[2] / "docs" / "editors.md"
-LINE = "Café 𝔼 😀: $$Q^\\pi(s,a) = r(s,a) + \\gamma \\sum_{s'} P(s' \\mid s,a) V^\\pi(s)$$ 🎉"
+LINE = "Café 𝔼 😀: $$Q^\\pi(s,a) = r(s,a) - \\gamma \\sum_{s'} P(s' \\mid s,a) V^\\pi(s')$$ 🎉"
 SESSION = """
 local function wait_until(count)
   assert(vim.wait(120000, function() return #vim.diagnostic.get(0) == count end, 20))
@@ -56,8 +56,8 @@ def test_neovim_shows_a_diagnostic_and_applies_its_fix(encoding, tmp_path, monke
 
     shown = json.loads((tmp_path / "shown.json").read_text(encoding="utf-8"))
     assert (shown["encoding"], shown["on_disk"]) == (encoding, ["# Notes", ""])
-    assert shown["message"].startswith("refuted: the two sides differ\nwith 2 states")
-    assert LINE.encode()[shown["col"] :].decode() == "s)$$ 🎉"
+    assert shown["message"].startswith("refuted: the two sides differ\nwith 1 state")
+    assert shown["col"] == LINE.encode().index(b"-")
     assert (shown["lnum"], shown["end_col"] - shown["col"]) == (2, 1)
-    mended = LINE.replace("V^\\pi(s)", "V^\\pi(s')")
+    mended = LINE.replace("-", "+")
     assert (tmp_path / "notes.md").read_text(encoding="utf-8") == f"# Notes\n\n{mended}\n"

@@ -15,7 +15,7 @@ from bellcheck.server.positions import Buffer
 
 BELLCHECK = [sys.executable, "-m", "bellcheck"]
 TRUE = r"Q^\pi(s,a) = r(s,a) + \gamma \sum_{s'} P(s' \mid s,a) V^\pi(s')"
-FALSE = TRUE.replace(r"V^\pi(s')", r"V^\pi(s)")
+FALSE = TRUE.replace("+", "-")
 SUSPECT = r"V^\pi(s) = \max_a Q^\pi(s,a)"
 ERROR, WARNING, HINT = 1, 2, 4
 _names = count()
@@ -64,9 +64,8 @@ def test_a_fault_in_unsaved_text_is_underlined_and_mended(editor, uri, lead):
     editor.write(uri, text)
     (found,) = editor.diagnostics(uri)
     assert (found["severity"], found["code"]) == (ERROR, "BC101")
-    assert text[offset(text, found["range"]["start"]) :] == "s)$$ and 𝔼.\r\n"
-    assert marked(text, found["range"]) == "s"
-    assert re.search(r"with 2 states, 1 action.*left \S+, right \S+", found["message"])
+    assert marked(text, found["range"]) == "-"
+    assert re.search(r"with 1 state, 1 action.*left \S+, right \S+", found["message"])
     (fix,) = editor.actions(uri, found["range"])
     assert applied(text, fix) == text.replace(FALSE, TRUE)
     editor.write(uri, applied(text, fix))
@@ -144,7 +143,7 @@ def test_text_that_cannot_be_read_says_why(editor, uri):
     (found,) = editor.diagnostics(uri)
     assert (found["code"], "binary" in found["message"]) == ("BC501", True)
     editor.write(uri, f"\ud83d $${FALSE}$$")
-    assert editor.diagnostics(uri)[0]["range"]["start"]["character"] == len(FALSE) + 2
+    assert editor.diagnostics(uri)[0]["range"]["start"]["character"] == FALSE.index("-") + 4
 
 
 def buffer(text):
