@@ -52,7 +52,8 @@ class Records:
 
     def judge(self, glossary: Glossary, formula: Formula, *rest: object) -> Judgement:
         self._checkpoint()
-        key, inputs = _key(formula), (formula, *rest)
+        key = formula.source.file, formula.source.cell, formula.start, formula.latex
+        inputs = formula, *rest
         held = self._records[key] = self._records.pop(key, [])
         for at, record in enumerate(held):
             if self._comparer.same(record.inputs, inputs):
@@ -75,19 +76,8 @@ class Records:
         del held[_KEPT:]
         return Judgement(list(judged.findings), surroundings.rebased(learnt, glossary))
 
-    def latest(self, formula: Formula) -> list[Finding]:
-        """What was last found for this very text, whether or not that still holds."""
-        for record in self._records.get(_key(formula), ()):
-            if self._comparer.same(record.inputs[0], formula):
-                return record.findings
-        return []
-
     def trim(self, formulas: int) -> None:
         """Keep enough for a document of so many formulas."""
         self._comparer = Comparer()
         for key in list(self._records)[: -formulas - _SPARE_FORMULAS]:
             del self._records[key]
-
-
-def _key(formula: Formula) -> Hashable:
-    return formula.source.file, formula.source.cell, formula.start, formula.latex

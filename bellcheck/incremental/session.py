@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from bellcheck.audit.auditor import Auditor, Read
@@ -36,6 +36,7 @@ class Session:
         self._lines = Lines()
         self._counters = Counters()
         self._records = Records(checkpoint)
+        self._found: dict[Hashable, list[Finding]] = {}  # What was last said of each formula.
 
     def reading(self, document: Document, settings: Sequence[Directive] = ()) -> Iterator[Read]:
         """As `auditor.reading`. The reading before it must not be taken up again."""
@@ -45,9 +46,16 @@ class Session:
                 yield from last.everything
                 return
         version = self.latest = Version(document, settings, *self._lines.hidden(document))
-        self._records.trim(sum(isinstance(item, Formula) for item in document.items))
+        items = enumerate(version.hidden.items)
+        formulas = {number: item for number, item in items if isinstance(item, Formula)}
+        self._records.trim(len(formulas))
+        self._found = {key: self._found.get(key, []) for key in map(_key, formulas.values())}
         text, reads = Text(version.hidden, self._counters.renumbered), []
         for read in Auditor(text, self._records.judge).reading(settings):
+            if formula := formulas.get(read.item):
+                cell = formula.source.cell
+                own = [each for each in read.findings if each.place and each.place.cell == cell]
+                self._found[_key(formula)] = own
             if read.findings:
                 read = replace(read, findings=list(map(version.layout.restored, read.findings)))
             version.reads[read.item] = read
@@ -64,5 +72,9 @@ class Session:
             if number in version.reads:
                 found += version.reads[number].findings
             elif isinstance(item := version.hidden.items[number], Formula):
-                found += map(version.layout.restored, self._records.latest(item))
+                found += map(version.layout.restored, self._found[_key(item)])
         return found
+
+
+def _key(formula: Formula) -> Hashable:
+    return formula.source, formula.start, formula.latex

@@ -22,7 +22,7 @@ from bellcheck.incremental.session import Session, Version
 from bellcheck.server.positions import Buffer
 
 # Seconds: the pause in typing that starts a check, and the time between its partial results.
-_PAUSE, _PARTIAL = 0.1, 1.0
+_PAUSE, _PARTIAL = 0.1, 0.5
 # These only lend their unsaved text to the documents that load them.
 _NO_DOCUMENTS = (".sty", ".cls", ".def", ".bib", ".ipynb", ".pdf")
 
@@ -48,7 +48,9 @@ class Workspace:
     """The sessions of the documents that are open. Chapters share their root's."""
 
     def __init__(self, checkpoint: Callable[[], None] = lambda: None) -> None:
-        self._checkpoint = checkpoint
+        self._stop_if_stale = checkpoint
+        self._tell_so_far: Callable[[], None] = lambda: None
+        self._told = 0.0
         self._sessions: dict[str, Session] = {}
         self._roots: dict[str, str] = {}  # By the buffer's URI.
 
@@ -57,8 +59,16 @@ class Workspace:
         self._sessions = {root: self._sessions[root] for root in self._roots.values()}
         with substituted({each.name: each.text.encode() for each in reversed(buffers)}):
             for buffer in buffers:
-                self._checkpoint()
+                self._stop_if_stale()
+                self._told = monotonic()
                 deliver(self._checked(buffer, deliver))
+
+    def _checkpoint(self) -> None:
+        """A slow formula must not keep back what has been found before it."""
+        self._stop_if_stale()
+        if monotonic() - self._told > _PARTIAL:
+            self._tell_so_far()
+            self._told = monotonic()
 
     def _checked(self, buffer: Buffer, deliver: Deliver) -> Outcome:
         if Path(buffer.name).suffix.lower() in _NO_DOCUMENTS:
@@ -67,13 +77,10 @@ class Workspace:
 
         def reader(document: Document, settings: Sequence[Directive]) -> Iterator[Read]:
             session = self._sessions.setdefault(document.file, Session(self._checkpoint))
-            self._roots[buffer.uri], told = document.file, monotonic()
+            self._roots[buffer.uri] = document.file
+            self._tell_so_far = lambda: deliver(Outcome(buffer, session.so_far(), final=False))
             used.append(session)
-            for read in session.reading(document, settings):
-                yield read
-                if monotonic() - told > _PARTIAL:
-                    deliver(Outcome(buffer, session.so_far(), final=False))
-                    told = monotonic()
+            return session.reading(document, settings)
 
         runs.forget()  # What a run keeps goes by the files on disk.
         try:

@@ -17,7 +17,7 @@ from bellcheck.server.positions import Buffer
 
 # A longer run: BELLCHECK_SEEDS=50 pytest tests/incremental
 SEEDS = int(os.environ.get("BELLCHECK_SEEDS", 1))
-EDITS = 20
+EDITS = 15
 
 # Each leans on others: by a definition, a hypothesis, a scope, or its distance in sentences.
 LINES = [

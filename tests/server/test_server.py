@@ -173,12 +173,12 @@ def test_an_edit_stops_the_work_on_the_text_before_it(monkeypatch):
 
 def test_during_a_long_check_later_faults_stay_underlined_where_they_now_are(monkeypatch):
     workspace, outcomes = checker.Workspace(), []
-    first = buffer(f"$${FALSE}$$")
+    first = buffer(f"$${FALSE}$$\n\n<!-- bellcheck: ignore -->\n$${FALSE}$$")
     workspace.check([first], outcomes.append)
     monkeypatch.setattr(checker, "_PARTIAL", -1)
     outcomes.clear()
     moved = Buffer("uri", first.name, f"$${TRUE}$$\n\n{first.sent}", 2, first.codec)
     workspace.check([moved], outcomes.append)
     shown = [[(f.verdict.wrong, f.place.line) for f in each.findings] for each in outcomes]
-    assert (shown[0], outcomes[0].final) == ([(True, 3)], False)
-    assert (shown[-1], outcomes[-1].final) == ([(False, 1), (True, 3)], True)
+    assert (shown[0], outcomes[0].final) == ([(True, 3), (False, 6)], False)
+    assert (shown[-1], outcomes[-1].final) == ([(False, 1), (True, 3), (False, 6)], True)
