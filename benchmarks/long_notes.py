@@ -60,7 +60,7 @@ _STEPS = [
         (r"\gamma ", r"\gamma^2 "),
     ),
 ]
-_POLICIES = [r"\pi", *(rf"\pi_{n}" for n in range(1, 200))]
+_POLICIES = [r"\pi", *(rf"\pi_{{{n}}}" for n in range(1, 200))]
 _LETTERS = [("s", "s'", "a"), ("x", "x'", "u"), ("s'", "s''", "a"), ("x'", "x''", "u")]
 
 
