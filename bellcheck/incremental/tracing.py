@@ -218,7 +218,7 @@ class _TupleView(_View, Sequence[Any]):
         return iter(tuple(self[:]))
 
     def __reversed__(self) -> Iterator[Any]:
-        return reversed(tuple(self[:]))
+        return iter(tuple(self[:])[::-1])
 
     def __eq__(self, other: object) -> bool:
         return bool(self[:] == other)
