@@ -157,8 +157,8 @@ def _watched(document: Document) -> tuple[dict[int, list[Finding]], list[Seen]]:
 
     with mock.patch.object(formulas, "judge_statement", watching):
         read = list(auditor.reading(document, project_settings(document.file)))
-    formulas = {at for at, item in enumerate(document.items) if isinstance(item, Formula)}
-    return {each.item: each.findings for each in read if each.item in formulas}, seen
+    numbers = {at for at, item in enumerate(document.items) if isinstance(item, Formula)}
+    return {each.item: each.findings for each in read if each.item in numbers}, seen
 
 
 def _held(statement: Statement, glossary: Glossary, found: list[Finding]) -> Held:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from bellcheck import codes, notation
-from bellcheck.audit.auditor import audit
 from bellcheck.audit.chapters import audit_in_context
 from bellcheck.audit.focus import with_focus_spans
 from bellcheck.audit.source_edits import with_exact_edits
@@ -66,6 +65,8 @@ def _read_edited(path: str, edits: Sequence[Edit]) -> Document:
 
 def audit_text(text: str, format: str = "markdown") -> list[Finding]:
     """The findings of a document held in a string."""
+    from bellcheck.audit.auditor import audit  # A run that the cache serves needs no engine.
+
     document = read_text(text, format=format)
     return with_exact_edits(
         with_focus_spans(audit(document), document),
@@ -76,6 +77,8 @@ def audit_text(text: str, format: str = "markdown") -> list[Finding]:
 
 def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
     """Judge one formula as a claim, under definitions, hypotheses or `bellcheck:` directives."""
+    from bellcheck.audit.auditor import audit
+
     latex = latex.strip().strip("$")
     offsets = range(len(latex))
     formula = Formula(

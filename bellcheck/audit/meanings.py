@@ -10,8 +10,9 @@ from bellcheck.audit.statement import described
 from bellcheck.documents import Document, Formula
 from bellcheck.findings import Finding, Meaning
 from bellcheck.glossary import Definition, Entry, Glossary, Origin
-from bellcheck.glossary.glossary import REWARDS
-from bellcheck.latex.trees import spelled
+from bellcheck.glossary.glossary import REWARDS, family
+from bellcheck.latex.syntax import Name
+from bellcheck.latex.trees import bare, spelled
 from bellcheck.meaning.reading import told
 from bellcheck.meaning.symbols import in_words
 
@@ -35,11 +36,14 @@ def with_glossary(document: Document, reads: Iterable[Read]) -> Iterator[Read]:
 def new_meanings(document: Document, reads: Iterable[Read]) -> Iterator[tuple[Read, list[Meaning]]]:
     """With each formula, what the text has newly said, and what it newly leaves to default."""
     seen: dict[int, object] = {}
+    known: set[tuple[Meaning, Origin]] = set()  # Another process gives copies of what was seen.
     said: dict[Meaning, None] = {}
     symbols: set[str] = set()
     file = document.file
     for read in reads:
-        said |= dict.fromkeys(_held(read.glossary, seen))
+        held = [each for each in _held(read.glossary, seen) if each not in known]
+        known.update(held)
+        said |= dict.fromkeys(row for row, _ in held)
         if read.item < 0:  # Only the sentence's formulas say which file it is in.
             yield read, []
             continue
@@ -54,13 +58,31 @@ def new_meanings(document: Document, reads: Iterable[Read]) -> Iterator[tuple[Re
         yield read, [replace(each, file=file) for each in new]
 
 
+def meanings_of(name: Name, glossary: Glossary, step: Finding | None) -> list[Meaning]:
+    """What holds of one symbol where the glossary stands, and how a step there read it."""
+    symbol, entry = spelled(name), glossary.entry(name) or glossary.entry(bare(name))
+    defining = [d for d in glossary.defining(name) if family(d.head.name) == family(name)]
+    said = [(_said(entry), entry.origin)] if entry else []
+    said += [(_defined(each), each.origin) for each in defining[:1]]
+    said += [
+        ("a number" + in_words(each.interval), each.origin)
+        for each in glossary.ranges.get(symbol, ())
+        if each.origin.holds_at(glossary.position) and each.interval == glossary.range_of(symbol)
+    ][-1:]
+    found = [Meaning(symbol, what, at.where, at.authority, at.extent) for what, at in said]
+    if step and symbol in step.symbols:
+        source = "as this step reads it" if found else Meaning.DEFAULT
+        found.append(Meaning(symbol, step.symbols[symbol], "", source, "that formula"))
+    return found
+
+
 def _as_read(finding: Finding) -> Iterator[Meaning]:
     where = described(finding.place) if finding.place else ""
     for symbol, meaning in finding.symbols.items():
         yield Meaning(symbol, meaning, where, Meaning.DEFAULT, "that formula")
 
 
-def _held(glossary: Glossary, seen: dict[int, object]) -> Iterator[Meaning]:
+def _held(glossary: Glossary, seen: dict[int, object]) -> Iterator[tuple[Meaning, Origin]]:
     """What is not in `seen` yet. That keeps its objects, so that no identity is used again."""
 
     def new(held: Iterable[Held]) -> list[Held]:
@@ -68,8 +90,8 @@ def _held(glossary: Glossary, seen: dict[int, object]) -> Iterator[Meaning]:
         seen.update((id(each), each) for each in found)
         return found
 
-    def row(symbol: str, meaning: str, origin: Origin) -> Meaning:
-        return Meaning(symbol, meaning, origin.where, origin.authority, origin.extent)
+    def row(symbol: str, meaning: str, origin: Origin) -> tuple[Meaning, Origin]:
+        return Meaning(symbol, meaning, origin.where, origin.authority, origin.extent), origin
 
     for entries in new(glossary.entries.values()):
         yield from (row(spelled(each.name), _said(each), each.origin) for each in new(entries))

@@ -120,6 +120,11 @@ def _against_its_definition(
     earlier = glossary.defining(head.name)[:1]
     if not derived or not earlier or stem(head.name) in results.stems(earlier[0].body or head.name):
         return None
+    # One that is not said to follow, and has not the symbol in it, may be another choice.
+    if pair.stance.mood is not Mood.DERIVED and stem(head.name) not in results.stems(
+        pair.members[1]
+    ):
+        return None
     found = uninterpreted.failed(Trial(glossary, pair, work))
     return found if found is not None and found.fix is not None else None
 

@@ -124,5 +124,6 @@ def test_a_language_is_one_table_over_the_shared_concepts(language):
 def test_each_phrase_of_the_vocabulary_is_read_as_one_word():
     for pieces, word in vocabulary().phrases.items():
         sentences = Text(read_text(f"zzz {word.text} zzz", format="text")).passages()
-        meant = replace(word, kind=Class.SUCH) if word.kind is Class.SO else word
+        settled = {Class.SO: Class.SUCH, Class.SETTING: Class.DEMAND}
+        meant = replace(word, kind=settled.get(word.kind, word.kind))
         assert [w for each in sentences for w in each.sentence.words][1] == meant, pieces
