@@ -62,7 +62,7 @@ def _moving_average(glossary: Glossary, pair: Statement, head: Head, work: Work)
         return None
 
     def aiming(statement: Statement, at: Node) -> Statement:
-        aimed = rewritten(statement.members[1], {targets[0]: at}.get)
+        aimed = rewritten(statement.members[1], lambda node: at if node == targets[0] else None)
         link = replace(statement.links[0], sign="=")
         return replace(statement, members=(own[0], aimed), links=(link,))
 
@@ -70,7 +70,7 @@ def _moving_average(glossary: Glossary, pair: Statement, head: Head, work: Work)
 
     def rests(statement: Statement, at: Node = own[0]) -> Verdict | None:
         held = uninterpreted.passed(plain, aiming(statement, at), cites=False)
-        return held and held.verdict
+        return held.verdict if held else None
 
     # x ← x + α g only takes a step.
     if rests(pair) or rests(pair, Bracket("(", (Numeral("0"),), silent=True)):
@@ -107,7 +107,7 @@ def _in_weights(glossary: Glossary, pair: Statement, head: Head, work: Work) -> 
 
     def sound(statement: Statement) -> Finding | None:
         held = next(filter(passes, attempts(_as_tabular(glossary, statement, head))), None)
-        return held and wording.with_reading(checked(held.claim(0)), held)
+        return wording.with_reading(checked(held.claim(0)), held) if held else None
 
     if (found := sound(pair)) is not None:
         message = "with a table for its approximation, its mean update vanishes at the exact values"
@@ -121,6 +121,6 @@ def _in_weights(glossary: Glossary, pair: Statement, head: Head, work: Work) -> 
     return _with_slip(
         Trial(glossary, pair, work),
         wording.with_reading(checked(failing.claim(0)), failing),
-        lambda mended: (held := sound(mended)) and held.verdict,
+        lambda mended: held.verdict if (held := sound(mended)) else None,
         "even with a table for its approximation, this update does not settle at the exact values",
     )

@@ -54,7 +54,7 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         Trial(plain, pair, work),
         (),
         blame_left=False,
-        judge=lambda mended: (held := holds(mended)) and held.verdict,
+        judge=lambda mended: held.verdict if (held := holds(mended)) else None,
     )
     failed = uninterpreted.refuted(plain, replace(pair, members=solved(pair, recursion)))
     if failed is None or (edit := search.best) is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from bellcheck import notation
 from bellcheck.audit.statement import Statement
@@ -51,6 +52,8 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
         made.append(Result(sides, sign, statement.relation(step, 0), origin, standing))
     for result in dict.fromkeys(made[:1] + made[-1:]):
         glossary = glossary.with_result(result)
+        for label in stance.references.labels:
+            glossary = glossary.with_label(label, result)
     return glossary
 
 
@@ -85,7 +88,16 @@ def stems(*nodes: Node) -> set[Stem]:
 
 
 def usable(glossary: Glossary, pair: Statement) -> Iterator[Result]:
-    """Latest first: equations for one of the step's symbols, and recent relations among them."""
+    """Those that the step cites; then, latest first, equations for one of its symbols, and recent
+    relations among them."""
+    cited = (result for label in pair.stance.references.cited for result in glossary.bearing(label))
+    others = (r for r in cited if set(r.sides) != set(pair.members) or r.standing is Standing.SHOWN)
+    first = list(islice(others, _MOST))
+    yield from first
+    yield from (result for result in _nearby(glossary, pair) if result not in first)
+
+
+def _nearby(glossary: Glossary, pair: Statement) -> Iterator[Result]:
     present, count = stems(*pair.members), 0
     differing = stems(*next(differing_parts(*pair.members), pair.members))
     names = names_in(*pair.members)

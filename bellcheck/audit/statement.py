@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from bellcheck.documents import Formula, place
+from bellcheck.documents.references import References
 from bellcheck.findings import Finding, Place, Verdict
 from bellcheck.latex.syntax import Chain, Link, Misprint, Name, Node, Span
 from bellcheck.latex.trees import walk
@@ -24,6 +25,7 @@ class Stance:
     obstacles: tuple[str, ...] = ()  # Why the formula is not a whole statement by itself.
     premise: bool = False  # Another chain of its own formula follows from it.
     short: bool = False  # A few symbols within a sentence.
+    references: References = field(default_factory=References)
     claimed: bool = False  # Its hypotheses are all there, as in `check`.
 
     @property

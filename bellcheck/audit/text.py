@@ -10,6 +10,7 @@ from bellcheck import prose
 from bellcheck.audit import logic
 from bellcheck.audit.statement import Stance, described, locate
 from bellcheck.documents import Comment, Document, Formula
+from bellcheck.documents.references import References, references
 from bellcheck.glossary.comments import MARKERS
 from bellcheck.glossary.introductions import Mention, form_of
 from bellcheck.glossary.survey import survey
@@ -161,7 +162,14 @@ class Text:
             for n, m in passage.mentions.items()
             if self._forms[n] is not Form.DISPLAY and n != number
         )
+        formula, before = self.formula(number), self._previous.get(number)
+        linked = (
+            references(formula, None if before is None else self.formula(before))
+            if formula.display
+            else References()
+        )
         return Stance(
+            references=linked,
             mood=mood,
             name=None if name is None else name.concept,
             unread=said.unread,

@@ -59,6 +59,7 @@ class Glossary:
     topics: Mapping[Property, tuple[Topic, ...]] = field(default_factory=dict)
     relations: tuple[Hypothesis, ...] = ()
     results: tuple[Result, ...] = ()  # The latest few, in their order.
+    labelled: Mapping[str, tuple[Result, ...]] = field(default_factory=dict)
     draws: tuple[Draw, ...] = ()
     habits: Mapping[str, str] = field(default_factory=dict)  # The answers used most lately.
     horizon: str = letters.HORIZON.text
@@ -136,6 +137,12 @@ class Glossary:
 
     def with_result(self, result: Result) -> Glossary:
         return replace(self, results=(*self.results[-2 * _KEPT :], result))
+
+    def with_label(self, label: str, result: Result) -> Glossary:
+        return replace(self, labelled=self._adding(self.labelled, label, result))
+
+    def bearing(self, label: str) -> list[Result]:
+        return list(self._live(self.labelled.get(label, ())))
 
     def with_hypothesis(self, hypothesis: Hypothesis) -> Glossary:
         """A supposition takes the place of an earlier one about the same things."""

@@ -59,7 +59,7 @@ _LARGEST_INTEGER = 64
 
 
 def sort_fact(scope: Scope, letter: str) -> Hashable:
-    return Need.SORT, scope.within[-1].where if scope.within else "", letter.lower()
+    return Need.SORT, scope.within[-1] if scope.within else "", letter.lower()
 
 
 def sort_of(scope: Scope, name: Name) -> Sort | None:
@@ -67,11 +67,8 @@ def sort_of(scope: Scope, name: Name) -> Sort | None:
     letter = name.text.lower()
     if name.font in ("cal", "bb") or len(letter) > 1:
         return None
-    where, inherited = "", None
-    if scope.within:
-        where, inherited = scope.within[-1].where, scope.within[-1].sorts.get(letter)
-    facts = scope.reading.facts
-    known: Sort | None = facts.get((Need.SORT, where, letter), inherited) if facts else inherited
+    inherited = scope.within[-1].sorts.get(letter) if scope.within else None
+    known: Sort | None = scope.reading.facts.get(sort_fact(scope, letter), inherited)
     return scope.glossary.sorts.get(letter) if known is None else known
 
 

@@ -156,7 +156,9 @@ def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table 
     """Where the text speaks of greedy steps, the next policy may be one, and an ε may soften it."""
     glossary, key, names = scope.glossary, spelled(whole), names_in(*scope.reading.nodes)
     said = frozenset() if entry is None else entry.properties | entry.denied
-    tied = said & {Property.ARBITRARY, Property.BEHAVIOUR} or (entry and entry.denied & _GREEDY)
+    tied = bool(
+        said & {Property.ARBITRARY, Property.BEHAVIOUR} or (entry and entry.denied & _GREEDY)
+    )
     tied = tied and not (entry and Property.EPSILON_GREEDY in entry.properties)
     soft = letters.EPSILON.text in letters_in(*scope.reading.nodes) and letters.EPSILON in names
     topics = (

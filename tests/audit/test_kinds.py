@@ -171,3 +171,21 @@ def test_a_setting_is_no_demand():
 
 def test_angle_brackets_may_be_typed_as_signs():
     assert verdicts(r"$$<u, v + w> = <u, v> + <u, w>$$") == {"proved"}
+
+
+@pytest.mark.parametrize(
+    ("label", "trailer", "citation"),
+    [
+        (r"\label{key}", "", r"\eqref{key}"),
+        (r"\tag{4}", "", "(4)"),
+        ("", "{#eq-key}", "@eq-key"),
+        (r"(\#eq:key)", "", r"\@ref(eq:key)"),
+    ],
+)
+def test_a_step_may_rest_on_the_result_that_it_cites(label, trailer, citation):
+    between = "".join(rf"$$y_{n} + y_{n} = 2 y_{n}$$" + "\n\n" for n in range(4))
+    lemma = rf"$$f(z) + g(z) \le c {label}$$ {trailer}" + f"\n\n{between}"
+    step = r", $$f(z) + g(z) + 1 \le c + 1$$"
+    found = audit_text(f"{lemma}By {citation}{step}")[-1]
+    assert found.verdict.passed and "line 1, which was not itself checked" in found.message
+    assert not audit_text(f"{lemma}Also{step}")[-1].verdict.passed
