@@ -330,6 +330,10 @@ class Judge:
         if failure is not None and found.verdict is Verdict.UNCHECKED and not failure.contested:
             if failure.stance.is_asserted and failure.misread and not failure.not_asserted:
                 found = self._uninterpreted(step) or self._slip_in_iterates(step) or found
+        elif failure is not None and found.verdict is Verdict.SUSPECT and not failure.explanation:
+            # A doubt about its meaning is none about a step that only rearranges.
+            plain = self._uninterpreted(step)
+            found = plain if plain is not None and plain.verdict.wrong else found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
             self.blame(step if slip and slip.member == 0 else step + 1)

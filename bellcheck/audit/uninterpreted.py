@@ -239,13 +239,13 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
     else:
         message = f"fails for arbitrary symbols, and one edit makes it true {_MEANING}"
         found = replace(found, message=message, fix=edit.fix, focus=edit.focus)
-    algebra = any(_is_algebra(pair, each.opaque.claim) for each in (posed[0], posed[-1]))
+    trusted = not any(each.unverified for each in posed[-1].definitions)
+    algebra = _is_algebra(pair, plain) or (trusted and _is_algebra(pair, posed[-1].opaque.claim))
     here = all(
         each.origin.position.sections == glossary.position.sections and not each.unverified
         for each in posed[-1].definitions
     )
     evident = (search.slip is not None and here) or (edit is not None and algebra)
-    evident = evident and not any(each.unverified for each in posed[-1].definitions)
     evident = evident or (algebra and is_odd())
     if pair.stance.claimed or (
         evident and lawless and not glossary.raised_nearby(Property.ALTERED)
