@@ -12,7 +12,7 @@ from bellcheck.language.printing import to_latex
 from bellcheck.language.saving import dump_claim
 from bellcheck.language.terms import Compare
 from bellcheck.language.traversal import free
-from bellcheck.prover import prove
+from bellcheck.prover import Outline, prove
 from bellcheck.refuter import DEFAULT, THOROUGH, Budget, find_witness, refute, widen
 from bellcheck.refuter.results import Counterexample, Evidence, Instance, Untested
 
@@ -24,7 +24,12 @@ class InternalError(RuntimeError):
 
 
 def check_claim(
-    claim: Claim, *, lemmas: Sequence[Lemma] = (), budget: Budget = DEFAULT, seed: int = 0
+    claim: Claim,
+    *,
+    lemmas: Sequence[Lemma] = (),
+    outline: Outline | None = None,
+    budget: Budget = DEFAULT,
+    seed: int = 0,
 ) -> Finding:
     """Search for a small counterexample, then for a proof, then for a large counterexample."""
     blank = blank_finding(claim)
@@ -33,7 +38,8 @@ def check_claim(
     outcome = refute(claim, budget=_small(budget), seed=seed)
     if isinstance(outcome, Untested):
         return _untested(blank, outcome)
-    proof = None if claim.only or _is_costly_to_fail(claim, outcome) else prove(claim, lemmas)
+    hopeless = claim.only or _is_costly_to_fail(claim, outcome)
+    proof = None if hopeless else prove(claim, lemmas, outline=outline)
     if proof is None and isinstance(outcome, Evidence) and outcome.instances < _THIN:
         # Instances were costly or rare, so the few that were seen say little.
         if budget is DEFAULT:

@@ -33,9 +33,21 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
+class StepReason:
+    """Why a step of a written proof holds. Its texts are words with $mathematics$."""
+
+    kind: str  # "theorem", "definition", "fact", "hypothesis" or "line".
+    label: str
+    name: str = ""  # The theorem's name, or the line's number.
+    says: str = ""
+    applied: str = ""  # How a theorem is applied: to which policy, model or table.
+
+
+@dataclass(frozen=True)
 class ProofStep:
-    formula: str  # LaTeX.
-    rules: tuple[str, ...]
+    formula: str  # LaTeX. It starts with its sign if it goes on from the step before.
+    rules: tuple[str, ...]  # The kernel's, in a proof that the search found.
+    reasons: tuple[StepReason, ...] = ()  # The author's, in a written proof.
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,10 @@ class ProofText:
     steps: tuple[ProofStep, ...]
     assumptions: tuple[str, ...] = ()  # LaTeX side conditions that the proof takes as given.
     lemmas: tuple[str, ...] = ()
+
+    @property
+    def is_written(self) -> bool:
+        return any(step.reasons for step in self.steps)
 
 
 @dataclass(frozen=True)
@@ -114,6 +130,7 @@ class Finding:
     # From the library.
     name: str | None = None
     topic: str | None = None
+    title: str = ""
     about: str = ""
     near_misses: tuple[Finding, ...] = ()
 
@@ -126,8 +143,12 @@ class Finding:
     curves: tuple[Curve, ...] = ()
     replay: str = ""  # The claim, serialised, so that a counterexample or witness can be re-run.
 
-    # The reports are built on this module, so they hand it their renderer.
+    # The reports are built on this module, so they hand it their renderers.
+    to_text: ClassVar[Callable[[Finding], str] | None] = None
     to_html: ClassVar[Callable[[Finding], str] | None] = None
+
+    def __str__(self) -> str:
+        return Finding.to_text(self) if Finding.to_text else f"{self.verdict}: {self.message}"
 
     def _repr_html_(self) -> str | None:
         """Jupyter's hook. On None, it shows plain text."""

@@ -12,11 +12,13 @@ from bellcheck.language import (
     delta,
     equal,
     for_all,
+    max_over,
     policy,
     sum_over,
     table,
 )
-from bellcheck.library import Theorem
+from bellcheck.library import HYPOTHESIS, MAXIMUM, Theorem, chain, definition
+from bellcheck.theorems.bellman import above_its_backup, greedy_is_optimal
 from bellcheck.theorems.notation import (
     V_STAR,
     M,
@@ -35,6 +37,7 @@ from bellcheck.theorems.notation import (
     x,
     y,
 )
+from bellcheck.theorems.occupancy import inner_product
 
 TOPIC = "duality"
 
@@ -64,37 +67,67 @@ def _collinear(first: Table, second: Table) -> Condition:
 third = policy(r"\pi''")
 changed = M.value(_changed_at_s(r"\pi_1", other))
 
+BEST = M.optimal_policy()
+feasible_values_dominate = Theorem(
+    "primal-feasible-values-dominate",
+    TOPIC,
+    "A table that is at least its own look-ahead for every action lies above V*.",
+    Claim(v(s) >= V_STAR(s), [feasible]),
+    [Claim(v(s) >= V_STAR(s), [for_all(s, v(s) >= M.backup(v, pi)(s))])],
+    proof=chain(v(s))
+    .at_least(mean(BEST, M.lookahead(v, s, a)), HYPOTHESIS)
+    .equals(M.backup(v, BEST)(s), definition(M.backup(v, BEST)))
+    .hence(v(s) >= M.value(BEST)(s), above_its_backup.at({pi: BEST}))
+    .equals(V_STAR(s), greedy_is_optimal),
+)
+optimum_is_feasible = Theorem(
+    "optimal-value-is-primal-feasible",
+    TOPIC,
+    "V* meets those constraints itself, so it solves the primal program: minimise the mean of "
+    "v under μ.",
+    V_STAR(s) >= M.lookahead(V_STAR, s, a),
+    [V(s) >= M.lookahead(V, s, a)],
+    proof=chain(V_STAR(s))
+    .equals(max_over(b, M.lookahead(V_STAR, s, b)), definition(V_STAR))
+    .at_least(M.lookahead(V_STAR, s, a), MAXIMUM),
+)
+weak_duality = Theorem(
+    "weak-duality",
+    TOPIC,
+    "No nonnegative flow that balances earns more than the optimal objective.",
+    Claim(paid <= optimum, [balanced]),
+    [Claim(paid <= (1 - gamma) * optimum, [balanced])],
+    proof=chain(paid)
+    .at_most(
+        sum_over((s, a), flow(s, a) * (V_STAR(s) - gamma * M.mean_next(V_STAR, s, a))),
+        optimum_is_feasible,
+    )
+    .equals(
+        sum_over(
+            x,
+            V_STAR(x)
+            * (sum_over(a, flow(x, a)) - gamma * sum_over((s, a), flow(s, a) * P(s, a, x))),
+        )
+    )
+    .equals(optimum, HYPOTHESIS),
+)
+strong_duality = Theorem(
+    "strong-duality",
+    TOPIC,
+    "An optimal policy's occupancy earns the primal optimum, so the two programs have one value.",
+    equal(_earned(M.optimal_policy()), optimum),
+    [equal(_earned(M.optimal_policy(), normalised=True), optimum)],
+    proof=chain(_earned(BEST))
+    .equals(M.objective(BEST), inner_product.at({pi: BEST}))
+    .equals(sum_over(s, mu(s) * M.value(BEST)(s)), definition(M.objective(BEST)))
+    .equals(optimum, greedy_is_optimal),
+)
+
 THEOREMS = [
-    Theorem(
-        "primal-feasible-values-dominate",
-        TOPIC,
-        "A table that is at least its own look-ahead for every action lies above V*.",
-        Claim(v(s) >= V_STAR(s), [feasible]),
-        [Claim(v(s) >= V_STAR(s), [for_all(s, v(s) >= M.backup(v, pi)(s))])],
-    ),
-    Theorem(
-        "optimal-value-is-primal-feasible",
-        TOPIC,
-        "V* meets those constraints itself, so it solves the primal program: minimise the mean of "
-        "v under μ.",
-        V_STAR(s) >= M.lookahead(V_STAR, s, a),
-        [V(s) >= M.lookahead(V, s, a)],
-    ),
-    Theorem(
-        "weak-duality",
-        TOPIC,
-        "No nonnegative flow that balances earns more than the optimal objective.",
-        Claim(paid <= optimum, [balanced]),
-        [Claim(paid <= (1 - gamma) * optimum, [balanced])],
-    ),
-    Theorem(
-        "strong-duality",
-        TOPIC,
-        "An optimal policy's occupancy earns the primal optimum, so the two programs have one "
-        "value.",
-        equal(_earned(M.optimal_policy()), optimum),
-        [equal(_earned(M.optimal_policy(), normalised=True), optimum)],
-    ),
+    feasible_values_dominate,
+    optimum_is_feasible,
+    weak_duality,
+    strong_duality,
     Theorem(
         "policy-from-occupancy",
         TOPIC,

@@ -20,7 +20,7 @@ from bellcheck.language import (
     sum_over,
     variables,
 )
-from bellcheck.library import Theorem
+from bellcheck.library import MARKOV, SHIFT, Theorem, chain, definition
 from bellcheck.theorems.notation import H, a, b, pi, s, t, witness
 
 TOPIC = "finite-horizon"
@@ -69,42 +69,81 @@ greedy_is_optimal = Theorem(
     [Claim(equal(FIXED.value(step_blind)(t, s), FIXED.optimal_value()(t, s)), DURING)],
 )
 
-THEOREMS = [
-    Theorem(
-        "finite-bellman-v",
-        TOPIC,
-        "Each step's value follows from the next step's, and the value after the last step is "
-        "zero.",
+
+def _rest(start: Term, state: Term, action: Term | None = None) -> Term:
+    return F.expect(timed, F.return_from(start), state=state, action=action, time=start)
+
+
+q_from_v = Theorem(
+    "finite-q-from-v",
+    TOPIC,
+    "Q is this step's reward plus the mean of the next step's value. The reward needs its "
+    "time index.",
+    Claim(equal(action_value(t, s, a), _ahead(value)), DURING),
+    [
         Claim(
-            equal(value(t, s), sum_over(a, timed(t, s, a) * _ahead(value)))
-            & equal(value(H + 1, s), 0),
+            equal(
+                action_value(t, s, a),
+                F.reward(1, s, a) + F.mean_next(lambda z: value(t + 1, z), s, a, t),
+            ),
             DURING,
-        ),
-        [Claim(equal(value(t, s), sum_over(a, timed(t, s, a) * _ahead(value, t))), DURING)],
+        )
+    ],
+    proof=chain(action_value(t, s, a))
+    .equals(_rest(t, s, a), definition(action_value))
+    .equals(
+        F.expect(timed, F.reward_at(t) + F.return_from(t + 1), state=s, action=a, time=t), SHIFT
+    )
+    .equals(F.lookahead(lambda z: _rest(t + 1, z), s, a, t), MARKOV)
+    .equals(_ahead(value), definition(value)),
+    title="Q from V, with a horizon",
+)
+v_from_q = Theorem(
+    "finite-v-from-q",
+    TOPIC,
+    "At each step, V is that step's policy's mean of Q.",
+    equal(value(t, s), sum_over(a, timed(t, s, a) * action_value(t, s, a))),
+    [equal(value(t, s), sum_over(a, timed(t + 1, s, a) * action_value(t, s, a)))],
+    proof=chain(value(t, s))
+    .equals(_rest(t, s), definition(value))
+    .equals(sum_over(a, timed(t, s, a) * _rest(t, s, a)), MARKOV)
+    .equals(sum_over(a, timed(t, s, a) * action_value(t, s, a)), definition(action_value)),
+    title="V from Q, with a horizon",
+)
+bellman_v = Theorem(
+    "finite-bellman-v",
+    TOPIC,
+    "Each step's value follows from the next step's, and the value after the last step is zero.",
+    Claim(
+        equal(value(t, s), sum_over(a, timed(t, s, a) * _ahead(value))) & equal(value(H + 1, s), 0),
+        DURING,
     ),
-    Theorem(
-        "finite-q-from-v",
-        TOPIC,
-        "Q is this step's reward plus the mean of the next step's value. The reward needs its "
-        "time index.",
-        Claim(equal(action_value(t, s, a), _ahead(value)), DURING),
-        [
-            Claim(
-                equal(
-                    action_value(t, s, a),
-                    F.reward(1, s, a) + F.mean_next(lambda z: value(t + 1, z), s, a, t),
-                ),
-                DURING,
-            )
-        ],
-    ),
-    Theorem(
-        "finite-bellman-q",
-        TOPIC,
-        "In the equation for Q, the next action is drawn by the next step's policy.",
-        Claim(equal(action_value(t, s, a), _q_ahead(t + 1)), DURING),
-        [Claim(equal(action_value(t, s, a), _q_ahead(t)), DURING)],
-    ),
+    [Claim(equal(value(t, s), sum_over(a, timed(t, s, a) * _ahead(value, t))), DURING)],
+    proof=chain(value(t, s))
+    .equals(sum_over(a, timed(t, s, a) * action_value(t, s, a)), v_from_q)
+    .equals(sum_over(a, timed(t, s, a) * _ahead(value)), q_from_v)
+    .also(value(H + 1, s))
+    .equals(_rest(H + 1, s), definition(value))
+    .equals(0),
+    title="Bellman equation for V, with a horizon",
+)
+bellman_q = Theorem(
+    "finite-bellman-q",
+    TOPIC,
+    "In the equation for Q, the next action is drawn by the next step's policy.",
+    Claim(equal(action_value(t, s, a), _q_ahead(t + 1)), DURING),
+    [Claim(equal(action_value(t, s, a), _q_ahead(t)), DURING)],
+    proof=chain(action_value(t, s, a))
+    .equals(_ahead(value), q_from_v)
+    .equals(_q_ahead(t + 1), v_from_q),
+    title="Bellman equation for Q, with a horizon",
+)
+
+THEOREMS = [
+    q_from_v,
+    v_from_q,
+    bellman_v,
+    bellman_q,
     Theorem(
         "finite-optimality-v",
         TOPIC,

@@ -13,12 +13,14 @@ from bellcheck.language import (
     finite_horizon,
     for_all,
     greedy,
+    max_over,
     scalar,
     size,
     sum_over,
 )
-from bellcheck.library import Theorem
-from bellcheck.theorems.notation import V_STAR, H, M, Q, V, a, b, mean, other, pi, s, t, x, y
+from bellcheck.library import HYPOTHESIS, MAXIMUM, Theorem, chain, definition
+from bellcheck.theorems.bellman import below_its_backup, q_from_v, v_from_q
+from bellcheck.theorems.notation import V_STAR, H, M, Q, V, a, b, mean, other, pi, s, t, v, x, y
 
 TOPIC = "improvement"
 
@@ -45,24 +47,56 @@ COMMITTED = [
     for_all((x, b), equal(other(x, b), choose(here, delta(b, a), pi(x, b)))),
 ]
 
+
 improvement_theorem = Theorem(
     "policy-improvement-theorem",
     TOPIC,
     "A policy that does no worse for one step, in every state, does no worse for ever.",
     Claim(M.value(other)(s) >= V(s), [for_all(s, mean(other, Q(s, a)) >= V(s))]),
     [Claim(M.value(other)(s) >= V(s), [mean(other, Q(s, a)) >= V(s)])],
+    proof=chain(V(s))
+    .at_most(mean(other, Q(s, a)), HYPOTHESIS)
+    .equals(mean(other, M.lookahead(V, s, a)), q_from_v)
+    .equals(M.backup(V, other)(s), definition(M.backup(V, other)))
+    .hence(V(s) <= M.value(other)(s), below_its_backup.at({v: V, pi: other})),
+)
+greedy_improvement = Theorem(
+    "greedy-improvement",
+    TOPIC,
+    "The policy that is greedy for Q is no worse in any state, however it breaks ties. One "
+    "such step need not reach the optimum.",
+    M.value(improved)(s) >= V(s),
+    [M.value(improved)(s) >= V_STAR(s), M.value(improved)(s) > V(s)],
+    proof=chain(mean(improved, Q(s, a)))
+    .equals(max_over(a, Q(s, a)), definition(improved), MAXIMUM)
+    .at_least(mean(pi, Q(s, a)), MAXIMUM)
+    .equals(V(s), v_from_q)
+    .hence(M.value(improved)(s) >= V(s), improvement_theorem.at({other: improved})),
+)
+soft = _softened(r"\pi_\epsilon", pi)
+soft_q = M.action_value(soft)
+soft_greedy = greedy(r"\pi^+", soft_q)
+softer = _softened(r"\pi_\epsilon^+", soft_greedy)
+explored = epsilon * sum_over(a, soft_q(s, a)) / size(ACTION)
+epsilon_greedy_improvement = Theorem(
+    "epsilon-greedy-improvement",
+    TOPIC,
+    "The ε-greedy policy improves on any policy that already gives each action ε/|A|. It can "
+    "be worse than one that explores less.",
+    _epsilon_greedy_gain(_softened(r"\pi_\epsilon", pi)),
+    [_epsilon_greedy_gain(pi)],
+    proof=chain(mean(softer, soft_q(s, a)))
+    .equals((1 - epsilon) * mean(soft_greedy, soft_q(s, a)) + explored, definition(softer))
+    .equals((1 - epsilon) * max_over(a, soft_q(s, a)) + explored, definition(soft_greedy), MAXIMUM)
+    .at_least((1 - epsilon) * mean(pi, soft_q(s, a)) + explored, MAXIMUM)
+    .equals(mean(soft, soft_q(s, a)), definition(soft))
+    .equals(M.value(soft)(s), v_from_q.at({pi: soft}))
+    .hence(_epsilon_greedy_gain(soft), improvement_theorem.at({pi: soft, other: softer})),
 )
 
 THEOREMS = [
     improvement_theorem,
-    Theorem(
-        "greedy-improvement",
-        TOPIC,
-        "The policy that is greedy for Q is no worse in any state, however it breaks ties. One "
-        "such step need not reach the optimum.",
-        M.value(improved)(s) >= V(s),
-        [M.value(improved)(s) >= V_STAR(s), M.value(improved)(s) > V(s)],
-    ),
+    greedy_improvement,
     Theorem(
         "greedy-improvement-finite-horizon",
         TOPIC,
@@ -77,14 +111,7 @@ THEOREMS = [
             )
         ],
     ),
-    Theorem(
-        "epsilon-greedy-improvement",
-        TOPIC,
-        "The ε-greedy policy improves on any policy that already gives each action ε/|A|. It can "
-        "be worse than one that explores less.",
-        _epsilon_greedy_gain(_softened(r"\pi_\epsilon", pi)),
-        [_epsilon_greedy_gain(pi)],
-    ),
+    epsilon_greedy_improvement,
     Theorem(
         "positive-advantage-beats-the-average",
         TOPIC,

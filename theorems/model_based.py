@@ -13,9 +13,9 @@ from bellcheck.language import (
     INTEGER,
     STATE,
     Claim,
-    Condition,
     Symbol,
     Table,
+    Term,
     argmax,
     define,
     delta,
@@ -26,9 +26,10 @@ from bellcheck.language import (
     product,
     size,
     sum_over,
+    sup_norm,
 )
-from bellcheck.language.terms import Sign
-from bellcheck.library import Theorem
+from bellcheck.language.terms import Compare, Sign
+from bellcheck.library import HOELDER, MAXIMUM, TRIANGLE, Theorem, chain, definition, line
 from bellcheck.numerics import examples
 from bellcheck.numerics.model_based import (
     Counts,
@@ -40,6 +41,13 @@ from bellcheck.numerics.model_based import (
 )
 from bellcheck.numerics.rationals import Array
 from bellcheck.numerics.simulation import Learned, Simulator
+from bellcheck.theorems.bellman import (
+    bellman_v,
+    greedy_is_optimal,
+    optimum_dominates,
+    value_is_fixed,
+    value_range,
+)
 from bellcheck.theorems.cases import RUNS, detour, random_cases
 from bellcheck.theorems.notation import (
     BOUNDED,
@@ -54,15 +62,21 @@ from bellcheck.theorems.notation import (
     b,
     chance,
     d,
+    distance,
     gamma,
     mean,
+    mu,
     pi,
     s,
+    stepped,
     t,
+    v,
     witness,
     x,
     y,
 )
+from bellcheck.theorems.occupancy import inner_product, telescoping
+from bellcheck.theorems.operators import policy_operator
 
 TOPIC = "model-based"
 
@@ -83,24 +97,12 @@ independent = equal(
 )
 
 
-def _simulation(values: Table) -> Condition:
+def _simulation(values: Table) -> Compare:
     surprise = LEARNED.mean_next(values, s, a) - M.mean_next(values, s, a)
     return equal(
         LEARNED.objective(pi) - M.objective(pi),
         gamma / (1 - gamma) * sum_over(s, d(s) * mean(pi, surprise)),
     )
-
-
-def _through_the_estimate() -> list[Condition]:
-    """Go from the true optimum into the learned model, where the plug-in is best, and back."""
-    best, true, learned = BOUNDED.optimal_policy(), BOUNDED.value, BOUNDED_LEARNED.value
-    return [
-        equal(true(best)(s), BOUNDED.optimal_value()(s)),
-        true(best)(s) - learned(best)(s) <= bound,
-        learned(best)(s) <= BOUNDED_LEARNED.optimal_value()(s),
-        equal(learned(plug_in)(s), BOUNDED_LEARNED.optimal_value()(s)),
-        learned(plug_in)(s) - true(plug_in)(s) <= bound,
-    ]
 
 
 def _mean_estimate(formula: str, prior: int) -> Computation:
@@ -167,6 +169,76 @@ def _entries(formula: str, next_states: Callable[[int], int]) -> Computation:
     return Computation(formula, sides, random_cases)
 
 
+V_TRUE, V_LEARNED = BOUNDED.value(pi), BOUNDED_LEARNED.value(pi)
+T_TRUE, T_LEARNED = BOUNDED.backup(V_TRUE, pi), BOUNDED_LEARNED.backup(V_TRUE, pi)
+misfit = estimate(s, a, x) - P(s, a, x)
+V_HAT = LEARNED.value(pi)
+best, true, learned = BOUNDED.optimal_policy(), BOUNDED.value, BOUNDED_LEARNED.value
+
+
+def _occupied(body: Term) -> Term:
+    return sum_over(s, d(s) * body) / (1 - gamma)
+
+
+simulation_identity = Theorem(
+    "simulation-identity",
+    TOPIC,
+    "The error in the objective is the model's one-step error on the learned values, averaged "
+    "over the true occupancy.",
+    _simulation(LEARNED.value(pi)),
+    [_simulation(V)],
+    proof=chain(LEARNED.objective(pi) - M.objective(pi))
+    .equals(sum_over(s, mu(s) * V_HAT(s)) - M.objective(pi), definition(LEARNED.objective(pi)))
+    .equals(
+        _occupied(V_HAT(s) - gamma * stepped(V_HAT)) - M.objective(pi), telescoping.at({v: V_HAT})
+    )
+    .equals(_occupied(V_HAT(s) - mean(pi, M.lookahead(V_HAT, s, a))), inner_product)
+    .equals(_simulation(V_HAT).right, bellman_v.at({M: LEARNED})),
+)
+simulation_lemma = Theorem(
+    "simulation-lemma",
+    TOPIC,
+    "For any P̂ whose rows are distributions, however it was fitted, a one-step error ε costs "
+    "at most the square of the effective horizon.",
+    value_gap <= bound,
+    [value_gap <= gamma * error / (1 - gamma)],
+    proof=chain(sup_norm(s, V_TRUE(s)))
+    .at_most(1 / (1 - gamma), value_range, MAXIMUM)
+    .also(abs(T_LEARNED(s) - V_TRUE(s)))
+    .equals(abs(T_LEARNED(s) - T_TRUE(s)), value_is_fixed.at({M: BOUNDED}))
+    .equals(gamma * abs(mean(pi, sum_over(x, misfit * V_TRUE(x)))), definition(T_LEARNED, T_TRUE))
+    .at_most(gamma * mean(pi, l1_norm(x, misfit)) * sup_norm(s, V_TRUE(s)), HOELDER)
+    .at_most(gamma / (1 - gamma) * mean(pi, l1_norm(x, misfit)), line(1))
+    .at_most(gamma * error / (1 - gamma), definition(error), MAXIMUM)
+    .also(value_gap)
+    .at_most(distance(V_TRUE, V_LEARNED), MAXIMUM)
+    .at_most(
+        distance(T_LEARNED, V_TRUE) / (1 - gamma),
+        policy_operator.residual_bound.at({M: BOUNDED_LEARNED, v: V_TRUE}),
+    )
+    .at_most(bound, line(6), MAXIMUM),
+)
+plug_in_bound = Theorem(
+    "plug-in-policy-loss",
+    TOPIC,
+    "A policy that is optimal in the learned model loses at most twice the simulation lemma's "
+    "bound in the true one.",
+    loss <= 2 * bound,
+    [loss <= 2 * gamma * error],
+    proof=chain(loss)
+    .equals(true(best)(s) - true(plug_in)(s), greedy_is_optimal.at({M: BOUNDED}))
+    .at_most(learned(best)(s) - true(plug_in)(s) + bound, simulation_lemma.at({pi: best}), TRIANGLE)
+    .at_most(
+        BOUNDED_LEARNED.optimal_value()(s) - true(plug_in)(s) + bound,
+        optimum_dominates.at({M: BOUNDED_LEARNED, pi: best}),
+    )
+    .equals(
+        learned(plug_in)(s) - true(plug_in)(s) + bound, greedy_is_optimal.at({M: BOUNDED_LEARNED})
+    )
+    .at_most(2 * bound, simulation_lemma.at({pi: plug_in}), TRIANGLE),
+    title="Loss of the plug-in policy",
+)
+
 THEOREMS = [
     Theorem(
         "estimated-model-is-unbiased",
@@ -188,30 +260,9 @@ THEOREMS = [
         witness(~independent),
         [independent],
     ),
-    Theorem(
-        "simulation-identity",
-        TOPIC,
-        "The error in the objective is the model's one-step error on the learned values, averaged "
-        "over the true occupancy.",
-        _simulation(LEARNED.value(pi)),
-        [_simulation(V)],
-    ),
-    Theorem(
-        "simulation-lemma",
-        TOPIC,
-        "For any P̂ whose rows are distributions, however it was fitted, a one-step error ε costs "
-        "at most the square of the effective horizon.",
-        value_gap <= bound,
-        [value_gap <= gamma * error / (1 - gamma)],
-    ),
-    Theorem(
-        "plug-in-policy-loss",
-        TOPIC,
-        "A policy that is optimal in the learned model loses at most twice the simulation lemma's "
-        "bound in the true one.",
-        Claim(loss <= 2 * bound, steps=_through_the_estimate()),
-        [loss <= 2 * gamma * error],
-    ),
+    simulation_identity,
+    simulation_lemma,
+    plug_in_bound,
     Theorem(
         "plug-in-policy-can-be-suboptimal",
         TOPIC,

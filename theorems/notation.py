@@ -1,5 +1,6 @@
 """The letters that every topic uses. Free in a claim, each stands for all of its values."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import prod
 
@@ -55,6 +56,11 @@ V_STAR, Q_STAR = M.optimal_value(), M.optimal_action_value()
 def mean(acting: Table, body: Term, state: Term = s, action: Var = a) -> Term:
     """The mean of `body` over the action that a policy takes in `state`."""
     return sum_over(action, acting(state, action) * body)
+
+
+def stepped(values: Callable[[Term], Term], acting: Table = pi, model: MDP = M) -> Term:
+    """The mean of `values` at the next state, after one step of a policy from s."""
+    return mean(acting, model.mean_next(values, s, a))
 
 
 def visited(acting: Table, body: Term) -> Term:

@@ -10,8 +10,31 @@ from bellcheck.language import (
     series,
     sum_over,
 )
-from bellcheck.library import Theorem
-from bellcheck.theorems.notation import A, H, M, Q, S, V, a, d, gamma, mean, other, pi, s, t, x
+from bellcheck.library import MARKOV, SHIFT, Theorem, chain, definition
+from bellcheck.theorems.bellman import q_from_v
+from bellcheck.theorems.notation import (
+    A,
+    H,
+    M,
+    Q,
+    S,
+    V,
+    a,
+    d,
+    gamma,
+    mean,
+    mu,
+    other,
+    pi,
+    r,
+    s,
+    stepped,
+    t,
+    v,
+    visited,
+    x,
+)
+from bellcheck.theorems.occupancy import inner_product, telescoping, unnormalised
 
 TOPIC = "performance-difference"
 
@@ -45,31 +68,60 @@ def _finite(origin: int, first: int, last: Term) -> Condition:
     return equal(model.objective(now) - model.objective(then), advantages)
 
 
+J, J_OTHER = M.objective(pi), M.objective(other)
+
+
+def _occupied(body: Term) -> Term:
+    return sum_over(s, d(s) * body) / (1 - gamma)
+
+
+difference_lemma = Theorem(
+    "performance-difference-lemma",
+    TOPIC,
+    "The gap between two policies is the second's advantage, averaged over where the first "
+    "goes. Policy iteration and trust regions rest on it.",
+    equal(gap, _weighted(d) / (1 - gamma)),
+    [equal(gap, _weighted(M.occupancy(other)) / (1 - gamma))],
+    proof=chain(visited(pi, ADV_OTHER(s, a)) / (1 - gamma))
+    .equals(visited(pi, Q_OTHER(s, a) - W(s)) / (1 - gamma), definition(ADV_OTHER))
+    .equals(visited(pi, M.lookahead(W, s, a) - W(s)) / (1 - gamma), q_from_v.at({pi: other}))
+    .equals(visited(pi, r(s, a)) / (1 - gamma) - _occupied(W(s) - gamma * stepped(W)))
+    .equals(J - _occupied(W(s) - gamma * stepped(W)), inner_product)
+    .equals(J - sum_over(s, mu(s) * W(s)), telescoping.at({v: W}))
+    .equals(gap, definition(J_OTHER)),
+)
+as_inner_product = Theorem(
+    "performance-difference-as-inner-product",
+    TOPIC,
+    "The gap is the inner product of the advantage and the unnormalised state-action occupancy.",
+    equal(gap, _weighted(M.occupancy(pi, normalised=False))),
+    [equal(gap, _weighted(d))],
+    proof=chain(gap)
+    .equals(_weighted(d) / (1 - gamma), difference_lemma)
+    .equals(_weighted(M.occupancy(pi, normalised=False)), unnormalised),
+    title="Performance difference as an inner product",
+)
+from_a_state = Theorem(
+    "performance-difference-from-a-state",
+    TOPIC,
+    "The same from one state s, with the occupancy from s. The action is drawn at the state "
+    "that is visited.",
+    equal(V(s) - W(s), _weighted(from_s) / (1 - gamma)),
+    [equal(V(s) - W(s), _weighted(from_s, at=s) / (1 - gamma))],
+    proof=chain(V(s) - W(s))
+    .equals(plain, definition(V))
+    .equals(M.expect(pi, series(t, 0, None, gamma**t * R) - W(S(0)), state=s), MARKOV)
+    .equals(telescoped, SHIFT)
+    .equals(_along(gamma**t * (M.lookahead(W, S(t), A(t)) - W(S(t)))), MARKOV)
+    .equals(by_q, q_from_v.at({pi: other}))
+    .equals(by_advantage, definition(ADV_OTHER))
+    .equals(_weighted(from_s) / (1 - gamma), definition(from_s), MARKOV),
+)
+
 THEOREMS = [
-    Theorem(
-        "performance-difference-lemma",
-        TOPIC,
-        "The gap between two policies is the second's advantage, averaged over where the first "
-        "goes. Policy iteration and trust regions rest on it.",
-        equal(gap, _weighted(d) / (1 - gamma)),
-        [equal(gap, _weighted(M.occupancy(other)) / (1 - gamma))],
-    ),
-    Theorem(
-        "performance-difference-from-a-state",
-        TOPIC,
-        "The same from one state s, with the occupancy from s. The action is drawn at the state "
-        "that is visited.",
-        equal(V(s) - W(s), _weighted(from_s) / (1 - gamma)),
-        [equal(V(s) - W(s), _weighted(from_s, at=s) / (1 - gamma))],
-    ),
-    Theorem(
-        "performance-difference-as-inner-product",
-        TOPIC,
-        "The gap is the inner product of the advantage and the unnormalised state-action "
-        "occupancy.",
-        equal(gap, _weighted(M.occupancy(pi, normalised=False))),
-        [equal(gap, _weighted(d))],
-    ),
+    difference_lemma,
+    from_a_state,
+    as_inner_product,
     Theorem(
         "performance-difference-padding",
         TOPIC,

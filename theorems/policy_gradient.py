@@ -19,7 +19,8 @@ from bellcheck.language import (
     tangent,
 )
 from bellcheck.language.terms import ONE
-from bellcheck.library import Theorem
+from bellcheck.library import CALCULUS, Theorem, chain, definition
+from bellcheck.theorems.bellman import q_from_v, v_from_q
 from bellcheck.theorems.notation import (
     ADV,
     A,
@@ -37,10 +38,12 @@ from bellcheck.theorems.notation import (
     pi,
     q,
     s,
+    stepped,
     t,
     v,
     witness,
 )
+from bellcheck.theorems.occupancy import telescoping
 
 TOPIC = "policy-gradient"
 
@@ -74,23 +77,103 @@ undiscounted_weights = TWO_STEPS.expect(
 )
 agreement = undiscounted_weights * gradient(TWO_STEPS.objective(pi), pi)
 
+
+def _slope(of: Term) -> Term:
+    return gradient(of, pi)
+
+
+def _value_slope(state: Term) -> Term:
+    return _slope(V(state))
+
+
+def _occupied(body: Term) -> Term:
+    return sum_over(s, d(s) * body) / (1 - gamma)
+
+
+direct = sum_over(a, _slope(pi(s, a)) * Q(s, a))
+score_has_mean_zero = Theorem(
+    "score-has-mean-zero",
+    TOPIC,
+    "Probabilities sum to one, so the gradient of the log-probability has mean zero under the "
+    "policy itself.",
+    equal(mean(pi, _score()), 0),
+    [equal(sum_over(a, _score()), 0)],
+    proof=chain(mean(pi, _score()))
+    .equals(sum_over(a, _slope(pi(s, a))), CALCULUS)
+    .equals(_slope(sum_over(a, pi(s, a))))
+    .equals(0),
+    title="The score has mean zero",
+)
+value_gradient = Theorem(
+    "gradient-of-the-value",
+    TOPIC,
+    "A value's gradient meets a Bellman equation of its own. Its reward is the effect of changing "
+    "the policy in this state alone.",
+    equal(_slope(V(s)), direct + gamma * stepped(_value_slope)),
+    [equal(_slope(V(s)), direct)],
+    proof=chain(_slope(V(s)))
+    .equals(_slope(mean(pi, Q(s, a))), v_from_q.differentiated(pi))
+    .equals(direct + mean(pi, _slope(Q(s, a))), CALCULUS)
+    .equals(direct + gamma * stepped(_value_slope), q_from_v.differentiated(pi)),
+    title="Bellman equation for the gradient of V",
+)
+gradient_theorem = Theorem(
+    "policy-gradient-theorem",
+    TOPIC,
+    "The objective's gradient needs no gradient of the occupancy: only the policy's, weighted "
+    "by Q.",
+    equal(slope, sum_over((s, a), d(s) * gradient(pi(s, a), pi) * Q(s, a)) / (1 - gamma)),
+    [equal(slope, sum_over((s, a), d(s) * gradient(pi(s, a), pi) * Q(s, a)))],
+    proof=chain(slope)
+    .equals(sum_over(s, mu(s) * _slope(V(s))), definition(M.objective(pi)))
+    .equals(
+        _occupied(_slope(V(s)) - gamma * stepped(_value_slope)), telescoping.at({v: _value_slope})
+    )
+    .equals(_occupied(direct), value_gradient),
+)
+by_q = Theorem(
+    "policy-gradient-by-q",
+    TOPIC,
+    "The theorem as a mean that can be sampled: the score times Q, under the discounted occupancy.",
+    equal(slope, _weighted(Q(s, a))),
+    [equal(slope, _weighted(Q(s, a), mu))],
+    proof=chain(slope)
+    .equals(_occupied(direct), gradient_theorem)
+    .equals(_weighted(Q(s, a)), CALCULUS),
+    title="Policy gradient with the score and Q",
+)
+baseline = Theorem(
+    "policy-gradient-baseline",
+    TOPIC,
+    "Any baseline that depends on the state alone leaves the gradient as it is. One that "
+    "depends on the action does not.",
+    equal(slope, _weighted(Q(s, a) - v(s))),
+    [equal(slope, _weighted(Q(s, a) - q(s, a)))],
+    proof=chain(slope)
+    .equals(_weighted(Q(s, a)), by_q)
+    .equals(_weighted(Q(s, a)) - _occupied(v(s) * mean(pi, _score())), score_has_mean_zero)
+    .equals(_weighted(Q(s, a) - v(s))),
+    title="A baseline leaves the policy gradient as it is",
+)
+by_advantage = Theorem(
+    "policy-gradient-by-advantage",
+    TOPIC,
+    "The advantage can stand in for Q. This is the form that actor-critic methods estimate.",
+    equal(slope, _weighted(ADV(s, a))),
+    [equal(slope, _weighted(V(s)))],
+    proof=chain(slope)
+    .equals(_weighted(Q(s, a) - V(s)), baseline.at({v: V}))
+    .equals(_weighted(ADV(s, a)), definition(ADV)),
+    title="Policy gradient with the advantage",
+)
+
 THEOREMS = [
-    Theorem(
-        "score-has-mean-zero",
-        TOPIC,
-        "Probabilities sum to one, so the gradient of the log-probability has mean zero under the "
-        "policy itself.",
-        equal(mean(pi, _score()), 0),
-        [equal(sum_over(a, _score()), 0)],
-    ),
-    Theorem(
-        "policy-gradient-theorem",
-        TOPIC,
-        "The objective's gradient needs no gradient of the occupancy: only the policy's, weighted "
-        "by Q.",
-        equal(slope, sum_over((s, a), d(s) * gradient(pi(s, a), pi) * Q(s, a)) / (1 - gamma)),
-        [equal(slope, sum_over((s, a), d(s) * gradient(pi(s, a), pi) * Q(s, a)))],
-    ),
+    score_has_mean_zero,
+    value_gradient,
+    gradient_theorem,
+    by_q,
+    baseline,
+    by_advantage,
     Theorem(
         "policy-gradient-by-trajectories",
         TOPIC,
@@ -114,29 +197,6 @@ THEOREMS = [
         "step, weighted by γᵗ.",
         equal(slope, _along(gamma**t * M.return_from(t))),
         [equal(slope, _along(gamma**t * M.return_from(t + 1)))],
-    ),
-    Theorem(
-        "policy-gradient-by-q",
-        TOPIC,
-        "The theorem as a mean that can be sampled: the score times Q, under the discounted "
-        "occupancy.",
-        equal(slope, _weighted(Q(s, a))),
-        [equal(slope, _weighted(Q(s, a), mu))],
-    ),
-    Theorem(
-        "policy-gradient-by-advantage",
-        TOPIC,
-        "The advantage can stand in for Q. This is the form that actor-critic methods estimate.",
-        equal(slope, _weighted(ADV(s, a))),
-        [equal(slope, _weighted(V(s)))],
-    ),
-    Theorem(
-        "policy-gradient-baseline",
-        TOPIC,
-        "Any baseline that depends on the state alone leaves the gradient as it is. One that "
-        "depends on the action does not.",
-        equal(slope, _weighted(Q(s, a) - v(s))),
-        [equal(slope, _weighted(Q(s, a) - q(s, a)))],
     ),
     Theorem(
         "softmax-score",

@@ -1,7 +1,7 @@
 """Identities along one trajectory, for any table v, and the variance of the return."""
 
 from bellcheck.language import UNIT, Claim, Table, Term, define, delta, equal, scalar, series
-from bellcheck.library import Theorem
+from bellcheck.library import SHIFT, Theorem, chain, definition
 from bellcheck.theorems.notation import ADV, H, M, Q, S, V, a, gamma, k, n, pi, s, t, v
 
 TOPIC = "returns"
@@ -39,30 +39,67 @@ def _mean_gae(values: Table) -> Term:
     return M.expect(pi, series(k, 0, None, (gamma * lam) ** k * surprise), state=s, action=a)
 
 
+def _rewards(start: Term, last: Term | None = None) -> Term:
+    return series(k, 0, last, gamma**k * R(start + k))
+
+
+def _differences(last: Term | None = None) -> Term:
+    return series(k, 0, last, gamma ** (k + 1) * v(S(t + k + 1)) - gamma**k * v(S(t + k)))
+
+
+return_recursion = Theorem(
+    "return-recursion",
+    TOPIC,
+    "A return is one reward plus the discounted next return, so all returns take one backward "
+    "pass.",
+    equal(G(t), R(t) + gamma * G(t + 1)),
+    [equal(G(t), R(t + 1) + gamma * G(t + 1))],
+    proof=chain(G(t))
+    .equals(_rewards(t), definition(G))
+    .equals(R(t) + gamma * _rewards(t + 1), SHIFT)
+    .equals(R(t) + gamma * G(t + 1), definition(G)),
+)
+n_step_errors = Theorem(
+    "n-step-return-as-td-errors",
+    TOPIC,
+    "The error of the n-step return is a discounted sum of n TD errors.",
+    equal(n_step(t, n) - v(S(t)), _errors(gamma, n - 1)),
+    [equal(n_step(t, n) - v(S(t)), _errors(gamma, n))],
+    proof=chain(_errors(gamma, n - 1))
+    .equals(_rewards(t, n - 1) + _differences(n - 1), definition(error))
+    .equals(_rewards(t, n - 1) + gamma**n * v(S(t + n)) - v(S(t)), SHIFT)
+    .equals(n_step(t, n) - v(S(t)), definition(n_step)),
+)
+monte_carlo_errors = Theorem(
+    "monte-carlo-error-as-td-errors",
+    TOPIC,
+    "The error of the whole return is the discounted sum of all TD errors. The discount "
+    "counts from t, not from 0.",
+    equal(G(t) - v(S(t)), _errors(gamma)),
+    [equal(G(t) - v(S(t)), series(k, t, None, gamma**k * error(k)))],
+    proof=chain(_errors(gamma))
+    .equals(_rewards(t) + _differences(), definition(error))
+    .equals(_rewards(t) - v(S(t)), SHIFT)
+    .equals(G(t) - v(S(t)), definition(G)),
+)
+gae_recursion = Theorem(
+    "gae-recursion",
+    TOPIC,
+    "The backward recursion by which the estimate is computed in practice.",
+    equal(gae(t), error(t) + gamma * lam * gae(t + 1)),
+    [equal(gae(t), error(t) + lam * gae(t + 1))],
+    proof=chain(gae(t))
+    .equals(_errors(gamma * lam), definition(gae))
+    .equals(
+        error(t) + gamma * lam * series(k, 0, None, (gamma * lam) ** k * error(t + k + 1)), SHIFT
+    )
+    .equals(error(t) + gamma * lam * gae(t + 1), definition(gae)),
+)
+
 THEOREMS = [
-    Theorem(
-        "return-recursion",
-        TOPIC,
-        "A return is one reward plus the discounted next return, so all returns take one backward "
-        "pass.",
-        equal(G(t), R(t) + gamma * G(t + 1)),
-        [equal(G(t), R(t + 1) + gamma * G(t + 1))],
-    ),
-    Theorem(
-        "n-step-return-as-td-errors",
-        TOPIC,
-        "The error of the n-step return is a discounted sum of n TD errors.",
-        equal(n_step(t, n) - v(S(t)), _errors(gamma, n - 1)),
-        [equal(n_step(t, n) - v(S(t)), _errors(gamma, n))],
-    ),
-    Theorem(
-        "monte-carlo-error-as-td-errors",
-        TOPIC,
-        "The error of the whole return is the discounted sum of all TD errors. The discount "
-        "counts from t, not from 0.",
-        equal(G(t) - v(S(t)), _errors(gamma)),
-        [equal(G(t) - v(S(t)), series(k, t, None, gamma**k * error(k)))],
-    ),
+    return_recursion,
+    n_step_errors,
+    monte_carlo_errors,
     Theorem(
         "gae-telescoping",
         TOPIC,
@@ -89,13 +126,7 @@ THEOREMS = [
             )
         ],
     ),
-    Theorem(
-        "gae-recursion",
-        TOPIC,
-        "The backward recursion by which the estimate is computed in practice.",
-        equal(gae(t), error(t) + gamma * lam * gae(t + 1)),
-        [equal(gae(t), error(t) + lam * gae(t + 1))],
-    ),
+    gae_recursion,
     Theorem(
         "gae-is-unbiased-for-true-values",
         TOPIC,

@@ -228,7 +228,9 @@ class MDP:
     def objective(self, acting: Table) -> Term:
         """J(π): the value averaged over the initial law."""
         s = self.indices(acting)[1]
-        return sum_over(s, self.start(s) * at_time(self.value(acting), self.first, s))
+        mean = sum_over(s, self.start(s) * at_time(self.value(acting), self.first, s))
+        letter = f"{self.mark}{{J}}" if self.mark else "J"
+        return define(f"{letter}({acting.name})", (), mean)()
 
     def occupancy(
         self, acting: Table, *, normalised: bool = True, state: Term | None = None

@@ -12,9 +12,11 @@ not taken. An instance on which a claim is undefined says nothing about the clai
 
 from __future__ import annotations
 
+import reprlib
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import lru_cache
+from types import UnionType
 from typing import Any, Literal, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -108,16 +110,16 @@ class Term(Node):
         return Builtin("abs", (_numeric(self),))
 
     def __le__(self, other: Value) -> Compare:
-        return Compare("<=", _numeric(self), _numeric(other))
+        return compare("<=", self, other)
 
     def __lt__(self, other: Value) -> Compare:
-        return Compare("<", _numeric(self), _numeric(other))
+        return compare("<", self, other)
 
     def __ge__(self, other: Value) -> Compare:
-        return Compare(">=", _numeric(self), _numeric(other))
+        return compare(">=", self, other)
 
     def __gt__(self, other: Value) -> Compare:
-        return Compare(">", _numeric(self), _numeric(other))
+        return compare(">", self, other)
 
 
 Value: TypeAlias = Term | int | Fraction
@@ -421,15 +423,47 @@ class ForAll(Condition):
     body: Condition
 
 
+def shown(value: object) -> str:
+    """A value that was given by mistake, in a few words."""
+    match value:
+        case Table(name=name):
+            return f"the table {name}"
+        case Var(name):
+            return f"the variable {name}"
+        case Sort(name):
+            return f"the sort '{name}'"
+        case Term() | Condition():
+            return "a term" if isinstance(value, Term) else "a condition"
+        case bool():
+            return f"{value} (write x == y as equal(x, y))"
+        case str() | int() | float() | None:
+            return reprlib.repr(value)
+    return f"a {type(value).__name__}"
+
+
+def require(value: object, kind: type | UnionType, rule: str) -> None:
+    if not isinstance(value, kind):
+        raise ClaimError(f"{rule}, not {shown(value)}")
+
+
 def as_term(value: Value) -> Term:
-    return value if isinstance(value, Term) else _number(value)
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        return _number(value)
+    if isinstance(value, float):
+        raise ClaimError(f"{value!r} is not exact: use a term, an int or a Fraction")
+    advice = ": call it with its arguments" if isinstance(value, Table) else ""
+    raise ClaimError(f"expected a term or a number, not {shown(value)}{advice}")
+
+
+def compare(sign: Sign, left: Value, right: Value) -> Compare:
+    return Compare(sign, _numeric(left), _numeric(right))
 
 
 @lru_cache(maxsize=1024, typed=True)
 def _number(value: int | Fraction) -> Term:
-    if isinstance(value, int | Fraction) and not isinstance(value, bool):
-        return Number(Fraction(value))
-    raise ClaimError(f"{value!r} is not exact: use a term, an int or a Fraction")
+    return Number(Fraction(value))
 
 
 def _numeric(value: Value) -> Term:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from hashlib import sha256
 from typing import Any, TypeVar
 
 from bellcheck.language.terms import (
     Add,
+    Apply,
     ArgMax,
     At,
     Derivative,
@@ -24,6 +26,8 @@ from bellcheck.language.terms import (
     Series,
     Sort,
     Symbol,
+    Table,
+    Term,
     Var,
     add,
     multiply,
@@ -118,6 +122,48 @@ def free_symbols(node: Node) -> tuple[Symbol, ...]:
 
 def on_trajectory(node: Node) -> bool:
     return TRAJECTORY in free(node)
+
+
+@lru_cache(maxsize=8192)
+def shape(node: Node) -> str:
+    """A digest that ignores all names. Nodes of one shape and the same `free` mean the same."""
+    if isinstance(node, Var):
+        return repr(node.over)
+    if isinstance(node, Symbol):
+        return repr((node.takes, node.result))
+    holders, scoped = _BINDERS.get(type(node), ((), ()))
+    bound, outer = bound_by(node), free(node)
+
+    def of(value: Any, field: str) -> Any:
+        if isinstance(value, tuple):
+            return [of(item, field) for item in value]
+        if not isinstance(value, Node) or isinstance(value, Sort):
+            return value
+        own = bound if field in scoped or field in holders else ()
+        places = [~own.index(each) if each in own else outer.index(each) for each in free(value)]
+        return shape(value), places
+
+    parts = _parts(node)
+    if isinstance(node, Table):
+        del parts["name"]
+    listed = [type(node).__name__, *(of(value, field) for field, value in parts.items())]
+    return sha256(repr(listed).encode()).hexdigest()
+
+
+def unfolded(applied: Apply) -> Term:
+    """The body of an abbreviation, at the arguments that it is applied to."""
+    table = applied.table
+    assert isinstance(table, Function)
+    return substitute(table.body, dict(zip(table.params, applied.args, strict=True)))
+
+
+@lru_cache(maxsize=8192)
+def inlined(node: Node) -> Any:
+    """The node with each nameless function written out where it is applied."""
+    node = rebuild(node, inlined)
+    if isinstance(node, Apply) and isinstance(node.table, Function) and not node.table.name:
+        return unfolded(node)
+    return node
 
 
 def fresh(wanted: N, *around: Node) -> N:

@@ -2,49 +2,41 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-
+from bellcheck.language import terms as t
 from bellcheck.language.claims import Claim
-from bellcheck.language.printing import to_latex
-from bellcheck.language.terms import (
-    Derivative,
-    Distribution,
-    FixedPoint,
-    Function,
-    Interval,
-    Number,
-    Recursive,
-)
-from bellcheck.language.traversal import free_symbols, walk
+from bellcheck.language.field_notation import FieldPrinter, to_notation
+from bellcheck.language.standard import choice_of, equation_of, is_auxiliary, standard, unmoved
+from bellcheck.language.traversal import free_symbols, inlined, walk
 
-# The names that an MDP gives to V, Q, A, d, ν, P^π, ξ and T v, and `gradient` to its directions.
-_STANDARD = re.compile(r"\(?(\\[a-z]+\{)?([VQAdPT]|\\nu|\\xi)\}?\^\{|\\nabla ")
+Defined = t.Function | t.Recursive | t.FixedPoint
 
 
 def premises(claim: Claim) -> tuple[str, ...]:
     """As LaTeX: each restricted symbol's range, then each definition that is not standard."""
-    return tuple(dict.fromkeys([*_ranges(claim), *_definitions(claim)]))
+    ranges = filter(None, map(range_of, free_symbols(claim.whole)))
+    tables = (unmoved(each) for each in walk(inlined(claim.whole)) if isinstance(each, Defined))
+    stated = (each for each in tables if isinstance(each, Defined) and is_stated_apart(each))
+    return tuple(dict.fromkeys([*ranges, *map(definition_of, stated)]))
 
 
-def _ranges(claim: Claim) -> Iterator[str]:
-    for symbol in free_symbols(claim.whole):
-        match symbol.domain:
-            case Distribution(positive=True):
-                yield f"{symbol.name} > 0"
-            case Interval(low, high, open_low, open_high) if (low, high) != (None, None):
-                left = r"(-\infty" if low is None else "[("[open_low] + to_latex(Number(low))
-                right = r"\infty)" if high is None else to_latex(Number(high)) + "])"[open_high]
-                yield rf"{symbol.name} \in {left}, {right}"
+def range_of(symbol: t.Symbol) -> str:
+    match symbol.domain:
+        case t.Distribution(positive=True):
+            return f"{symbol.name} > 0"
+        case t.Interval(low, high, open_low, open_high) if (low, high) != (None, None):
+            left = r"(-\infty" if low is None else "[("[open_low] + to_notation(t.Number(low))
+            right = r"\infty)" if high is None else to_notation(t.Number(high)) + "])"[open_high]
+            return rf"{symbol.name} \in {left}, {right}"
+    return ""
 
 
-def _definitions(claim: Claim) -> Iterator[str]:
-    nodes = list(walk(claim.whole))
-    # Under a gradient, a symbol that moves is shadowed by a function of the same name.
-    differentiated = any(isinstance(node, Derivative) for node in nodes)
-    hidden = {""} | {symbol.name for symbol in free_symbols(claim.whole) if differentiated}
-    for node in nodes:
-        if not isinstance(node, Function | Recursive | FixedPoint):
-            continue
-        if node.name not in hidden and not _STANDARD.match(node.name):
-            yield f"{to_latex(node(*node.params))} := {to_latex(node.body)}"
+def is_stated_apart(table: Defined) -> bool:
+    """Of a greedy policy, it is the choice of action that says something."""
+    if isinstance(table.body, t.ArgMax):
+        return True
+    return not (is_auxiliary(table) or standard(table) or choice_of(table))
+
+
+def definition_of(table: Defined) -> str:
+    equation, printer = equation_of(choice_of(table) or table), FieldPrinter()
+    return f"{printer.whole(equation.left)} := {printer.whole(equation.right, equation)}"

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bellcheck.findings import ProofText
 from bellcheck.language.claims import Claim, Lemma
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance
 from bellcheck.prover.kernel.proofs import Theorem, certify, is_certified
+from bellcheck.prover.outlines import Outline, OutlinePlanner
 from bellcheck.prover.planner import Planner
 from bellcheck.prover.rules import RULES
 from bellcheck.prover.writing import write
 
-__all__ = ["RULES", "Proof", "prove"]
+__all__ = ["RULES", "Outline", "Proof", "prove"]
 
 KERNEL_WORK = 40_000
 
@@ -30,10 +32,12 @@ class Proof:
         return write(self.theorem)
 
 
-def prove(claim: Claim, lemmas: Sequence[Lemma] = (), *, effort: float = 1) -> Proof | None:
+def prove(
+    claim: Claim, lemmas: Sequence[Lemma] = (), *, effort: float = 1, outline: Outline | None = None
+) -> Proof | None:
     """None says only that no proof was found within the work allowed, which `effort` scales."""
-    try:
-        with allowance(KERNEL_WORK):
-            return Proof(certify(claim, Planner(claim, lemmas, effort)))
-    except (Refused, Exhausted, RecursionError):
-        return None
+    followed = [] if outline is None else [OutlinePlanner(claim, outline, effort)]
+    for planner in (*followed, Planner(claim, lemmas, effort)):
+        with suppress(Refused, Exhausted, RecursionError), allowance(KERNEL_WORK):
+            return Proof(certify(claim, planner))
+    return None

@@ -15,6 +15,7 @@ from bellcheck.prover.kernel.forms import Form, Head, Monomial, scale
 from bellcheck.prover.kernel.ledger import Exhausted, Refused, allowance, spend
 from bellcheck.prover.kernel.moves import (
     Antisymmetry,
+    Attained,
     Clear,
     Evident,
     Holder,
@@ -55,13 +56,16 @@ class _Node(NamedTuple):
         ]
         return _Node((*goals, *others), (*self.moves, (move, len(goals))))
 
-    def settled(self) -> _Node:
-        """Close the evident goals, and make the moves that lose nothing."""
+    def settled(self, *, eager: bool = True) -> _Node:
+        """Close the evident goals, and make the moves that lose nothing.
+
+        Unless `eager`, a maximum or an absolute value stays closed, for a fact to cancel it whole.
+        """
         node = self
         while node.open:
             sequent, bounds = node.open[0].sequent, node.open[0].bounds
             move = Evident() if sequent.is_evident else candidates.forced(sequent, bounds)
-            if move is None:
+            if move is None or (isinstance(move, Attained) and not eager):
                 break
             spend()
             node = node.after(move, forced=True)
@@ -144,6 +148,10 @@ def _combinations(node: _Node) -> Iterator[_Node]:
     for use in dict.fromkeys(candidates.uses(node.open[0].sequent, stated_only=True)):
         with suppress(Refused):
             yield node.after(use, 2)
+    # Only a search that is not eager has left this undone.
+    move = candidates.forced(node.open[0].sequent, node.open[0].bounds)
+    if isinstance(move, Attained) and move.extreme.head.kind == "max":
+        yield node.after(move, 4)
 
 
 def _is_hopeless(goal: _Goal) -> bool:
@@ -165,10 +173,12 @@ def _tree(moves: Iterator[tuple[Move, int]]) -> Plan:
 
 
 @lru_cache(maxsize=200)
-def _search(sequent: Sequent, rates: tuple[Ratio, ...] | None, work: int) -> Plan | None:
+def _search(
+    sequent: Sequent, rates: tuple[Ratio, ...] | None, work: int, eager: bool = True
+) -> Plan | None:
     """With `rates` None, it only adds up what has been stated."""
     with suppress(Exhausted, Refused), allowance(work):
-        order, start = count(), _Node((_Goal(sequent),), ()).settled()
+        order, start = count(), _Node((_Goal(sequent),), ()).settled(eager=eager)
         if not start.open:
             return _tree(iter(start.moves))
         queue, seen = [(0.0, next(order), start)], set()
@@ -176,7 +186,7 @@ def _search(sequent: Sequent, rates: tuple[Ratio, ...] | None, work: int) -> Pla
             node = heappop(queue)[2]
             spend(10 + len(node.open[0].sequent.goal))
             children = _combinations(node) if rates is None else _successors(node, rates)
-            for child in map(_Node.settled, children):
+            for child in (each.settled(eager=eager) for each in children):
                 if not child.open:
                     return _tree(iter(child.moves))
                 first, closed = child.open[0], len(child.open) < len(node.open)
@@ -192,6 +202,11 @@ def _search(sequent: Sequent, rates: tuple[Ratio, ...] | None, work: int) -> Pla
                 if closed:
                     break
     return None
+
+
+def add_up(sequent: Sequent, effort: float) -> Plan | None:
+    """A plan that adds up the stated facts, at most at a point where a maximum is attained."""
+    return _search(sequent, None, int(effort * EQUATION_WORK), False) if sequent.facts else None
 
 
 def solve(sequent: Sequent, rates: tuple[Ratio, ...], effort: float) -> Plan | None:

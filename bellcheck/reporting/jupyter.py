@@ -1,4 +1,4 @@
-"""Findings as typeset mathematics in Jupyter."""
+"""Findings as text when they are printed, and as typeset mathematics in Jupyter."""
 
 from __future__ import annotations
 
@@ -7,7 +7,14 @@ from bellcheck.findings import Finding
 
 def typeset_findings() -> None:
     """Each module that hands findings to a user calls this once, when it is imported."""
-    Finding.to_html = _fragment
+    Finding.to_text, Finding.to_html = _text, _fragment
+
+
+def _text(finding: Finding) -> str:
+    from bellcheck.reporting.options import View
+    from bellcheck.reporting.text import diagnostic
+
+    return diagnostic(finding, View(proofs=finding.proof is not None and finding.proof.is_written))
 
 
 def _fragment(finding: Finding) -> str:
