@@ -129,6 +129,7 @@ THEOREMS = [
         "law, with no factor 1/(1−γ).",
         Claim(equal(gain - other_gain, _advantage_under(M.stationary(pi))), [solves_poisson]),
         [Claim(equal(gain - other_gain, _advantage_under(M.stationary(other))), [solves_poisson])],
+        title="Performance difference for the average reward",
     ),
     Theorem(
         "vanishing-discount",

@@ -409,6 +409,7 @@ THEOREMS = [
         "With R the inverse of I − γP, V = R r. Policy evaluation is one linear solve.",
         equal(V(s), sum_over(x, resolvent(s, x) * r_pi(x))),
         [equal(V(s), sum_over(x, transposed(s, x) * r_pi(x)))],
+        title="V as the solution of a linear system",
     ),
     Theorem(
         "bellman-q-matrix-solution",
@@ -421,6 +422,7 @@ THEOREMS = [
                 fixed_point("U", (s, a), lambda f: M.lookahead(lambda z: f(z, a), s, a))(s, a),
             )
         ],
+        title="Q as the solution of a linear system",
     ),
     transition_rewards,
     Theorem(
@@ -429,6 +431,7 @@ THEOREMS = [
         "The one-step expectations for V and Q are unchanged by rewards r(s, a, s').",
         _one_step(BY_MOVE, gamma) & _one_step_q(BY_MOVE, A(1)),
         [_one_step(BY_MOVE, gamma**2)],
+        title="Rewards r(s, a, s'): the expectation form",
     ),
     Theorem(
         "bellman-transition-rewards-matrix",
@@ -444,6 +447,7 @@ THEOREMS = [
                 sum_over(x, resolvent(s, x) * mean(pi, BY_MOVE.reward(x, a, x), x)),
             )
         ],
+        title="Rewards r(s, a, s'): the matrix form",
     ),
     Theorem(
         "bellman-random-rewards",
@@ -453,6 +457,7 @@ THEOREMS = [
         equal(RANDOM.value(pi)(s), mean(pi, _four_argument(gamma)))
         & equal(RANDOM.action_value(pi)(s, a), _four_argument(gamma)),
         [equal(RANDOM.value(pi)(s), mean(pi, _four_argument(1)))],
+        title="Bellman equations with random rewards",
     ),
     Theorem(
         "bellman-random-rewards-expectation",
@@ -460,6 +465,7 @@ THEOREMS = [
         "The one-step expectations for V and Q are unchanged by random rewards.",
         _one_step(RANDOM, gamma) & _one_step_q(RANDOM, A(1)),
         [_one_step_q(RANDOM, A(0))],
+        title="Random rewards: the expectation form",
     ),
     Theorem(
         "bellman-random-rewards-matrix",
@@ -475,6 +481,7 @@ THEOREMS = [
                 sum_over(x, resolvent(s, x) * mean(pi, RANDOM.mean_reward(s, a))),
             )
         ],
+        title="Random rewards: the matrix form",
     ),
     Theorem(
         "bellman-episodic",
@@ -483,5 +490,6 @@ THEOREMS = [
         "finite.",
         equal(EPISODIC.value(pi)(s), mean(pi, EPISODIC.lookahead(EPISODIC.value(pi), s, a))),
         [equal(EPISODIC.value(pi)(s), mean(pi, EPISODIC.mean_next(EPISODIC.value(pi), s, a)))],
+        title="Bellman equation for an episodic task",
     ),
 ]

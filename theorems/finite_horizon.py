@@ -151,6 +151,7 @@ THEOREMS = [
         "backwards from the end.",
         Claim(equal(best(t, s), max_over(a, _ahead(best))), DURING),
         [Claim(equal(best(t, s), max_over(a, _ahead(best, t))), DURING)],
+        title="Optimality equation for V, with a horizon",
     ),
     Theorem(
         "finite-optimality-q",
@@ -172,6 +173,7 @@ THEOREMS = [
                 DURING,
             )
         ],
+        title="Optimality equation for Q, with a horizon",
     ),
     Theorem(
         "finite-optimal-value-dominates",
@@ -179,6 +181,7 @@ THEOREMS = [
         "No Markov policy, random or time-varying, beats V* at any step.",
         Claim(best(t, s) >= value(t, s), DURING),
         [Claim(best(t + 1, s) >= value(t, s), DURING)],
+        title="V* dominates every policy, with a horizon",
     ),
     Theorem(
         "history-does-not-help",

@@ -110,6 +110,7 @@ THEOREMS = [
                 [H >= 1],
             )
         ],
+        title="Greedy improvement with a horizon",
     ),
     epsilon_greedy_improvement,
     Theorem(

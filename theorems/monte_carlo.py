@@ -158,6 +158,7 @@ THEOREMS = [
         "visits by what happens next brings a bias.",
         _unbiased_given(first_visit_at_t),
         [_unbiased_given(last_visit_for_now)],
+        title="The return after a first visit is unbiased",
     ),
     Theorem(
         "first-visit-monte-carlo-is-unbiased",

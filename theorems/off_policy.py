@@ -101,6 +101,7 @@ THEOREMS = [
                 mean(pi, r(s, a)),
             )
         ],
+        title="Importance sampling for one step",
     ),
     Theorem(
         "ordinary-importance-sampling-is-unbiased",

@@ -11,6 +11,7 @@ from bellcheck.language import (
     sum_over,
 )
 from bellcheck.library import MARKOV, SHIFT, Theorem, chain, definition
+from bellcheck.theorems import finite_horizon as finite
 from bellcheck.theorems.bellman import q_from_v
 from bellcheck.theorems.notation import (
     A,
@@ -80,8 +81,8 @@ difference_lemma = Theorem(
     TOPIC,
     "The gap between two policies is the second's advantage, averaged over where the first "
     "goes. Policy iteration and trust regions rest on it.",
-    equal(gap, _weighted(d) / (1 - gamma)),
-    [equal(gap, _weighted(M.occupancy(other)) / (1 - gamma))],
+    equal(gap, visited(pi, ADV_OTHER(s, a)) / (1 - gamma)),
+    [equal(gap, sum_over(s, M.occupancy(other)(s) * mean(pi, ADV_OTHER(s, a))) / (1 - gamma))],
     proof=chain(visited(pi, ADV_OTHER(s, a)) / (1 - gamma))
     .equals(visited(pi, Q_OTHER(s, a) - W(s)) / (1 - gamma), definition(ADV_OTHER))
     .equals(visited(pi, M.lookahead(W, s, a) - W(s)) / (1 - gamma), q_from_v.at({pi: other}))
@@ -118,6 +119,37 @@ from_a_state = Theorem(
     .equals(_weighted(from_s) / (1 - gamma), definition(from_s), MARKOV),
 )
 
+F, now, then = finite.F, finite.timed, policy(r"\pi'", timed=True)
+U, U_ADV = F.value(then), F.advantage(then)
+
+
+def _summed(summand: Term) -> Term:
+    return series(t, 1, H, F.expect(now, summand))
+
+
+finite_from_one = Theorem(
+    "performance-difference-finite-horizon-from-one",
+    TOPIC,
+    "If the decisions are at times 1 to H, the sum must run to H.",
+    _finite(1, 1, H),
+    [_finite(1, 1, H - 1)],
+    proof=chain(_summed(U_ADV(t, S(t), A(t))))
+    .equals(_summed(F.action_value(then)(t, S(t), A(t)) - U(t, S(t))), definition(U_ADV))
+    .equals(
+        _summed(F.lookahead(lambda z: U(t + 1, z), S(t), A(t), t) - U(t, S(t))),
+        finite.q_from_v.at({now: then}),
+    )
+    .equals(_summed(F.reward_at(t) + U(t + 1, S(t + 1)) - U(t, S(t))), MARKOV)
+    .equals(F.expect(now, F.return_from(1) + U(H + 1, S(H + 1)) - U(1, S(1))), SHIFT)
+    .equals(F.expect(now, F.return_from(1) - U(1, S(1))), definition(U))
+    .equals(sum_over(s, mu(s) * (F.expect(now, F.return_from(1), state=s) - U(1, s))), MARKOV)
+    .equals(
+        F.objective(now) - F.objective(then),
+        definition(F.value(now), F.objective(now), F.objective(then)),
+    ),
+    title="Performance difference with a horizon, from time 1",
+)
+
 THEOREMS = [
     difference_lemma,
     from_a_state,
@@ -129,6 +161,7 @@ THEOREMS = [
         "other policy's value.",
         equal(V(s) - W(s), padded),
         [equal(plain, _along(gamma**t * (R + W(S(t + 1)) - W(S(t)))) - W(s))],
+        title="Along trajectories: adding and subtracting a value",
     ),
     Theorem(
         "performance-difference-telescoping",
@@ -140,6 +173,7 @@ THEOREMS = [
             equal(padded, _along(gamma**t * R + W(S(t + 1)) - W(S(t)))),
             equal(padded, _along(gamma**t * (R + W(S(t + 1)) - W(S(t))))),
         ],
+        title="Along trajectories: telescoping",
     ),
     Theorem(
         "performance-difference-tower",
@@ -147,6 +181,7 @@ THEOREMS = [
         "Inside the mean, the next value can be replaced by its mean given the state and action.",
         equal(telescoped, towered),
         [equal(_along(gamma**t * R + W(S(t + 1)) - W(S(t))), towered)],
+        title="Along trajectories: the tower rule",
     ),
     Theorem(
         "performance-difference-recognising-q",
@@ -155,6 +190,7 @@ THEOREMS = [
         "its advantage.",
         equal(towered, by_q) & equal(by_q, by_advantage),
         [equal(towered, _along(gamma**t * (Q(S(t), A(t)) - W(S(t)))))],
+        title="Along trajectories: recognising Q",
     ),
     Theorem(
         "performance-difference-by-occupancy",
@@ -163,6 +199,7 @@ THEOREMS = [
         "1 − γ. No factor γᵗ is left.",
         equal(by_advantage, _weighted(from_s) / (1 - gamma)),
         [equal(by_advantage, gamma**t * _weighted(from_s) / (1 - gamma))],
+        title="From trajectories to the occupancy",
     ),
     Theorem(
         "performance-difference-finite-horizon",
@@ -171,12 +208,7 @@ THEOREMS = [
         "mean advantage.",
         _finite(0, 0, H - 1),
         [_finite(0, 1, H - 1)],
+        title="Performance difference with a horizon",
     ),
-    Theorem(
-        "performance-difference-finite-horizon-from-one",
-        TOPIC,
-        "If the decisions are at times 1 to H, the sum must run to H.",
-        _finite(1, 1, H),
-        [_finite(1, 1, H - 1)],
-    ),
+    finite_from_one,
 ]

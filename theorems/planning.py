@@ -164,6 +164,7 @@ THEOREMS = [
                 r"\left|v_n(s) - V^\pi(s)\right| \le \tfrac{1}{2} \mathrm{bound}_n", Fraction(1, 2)
             )
         ],
+        title="Policy evaluation, as it is run",
     ),
     Theorem(
         "value-iteration-runs",
@@ -183,6 +184,7 @@ THEOREMS = [
                 lambda: [Case(examples.forest("0.96"), n=4)],
             )
         ],
+        title="Value iteration, as it is run",
     ),
     Theorem(
         "policy-iteration-runs",
@@ -190,6 +192,7 @@ THEOREMS = [
         "Policy iteration ends exactly at the best of all deterministic policies.",
         _policy_iteration(r"V^{\pi_{\mathrm{last}}}(s) = \max_\pi V^\pi(s)", 1000),
         [_policy_iteration(r"V^{\pi_0}(s) = \max_\pi V^\pi(s)", 1)],
+        title="Policy iteration, as it is run",
     ),
     Theorem(
         "backward-induction-runs",
@@ -198,5 +201,6 @@ THEOREMS = [
         "step's actions alone do not.",
         _induction(r"V_t^{(\pi_0, \dots, \pi_{H-1})}(s) = V_t^*(s)", numerics.TimeVarying),
         [_induction(r"V_t^{(\pi_0, \dots, \pi_0)}(s) = V_t^*(s)", lambda actions: actions[0])],
+        title="Backward induction, as it is run",
     ),
 ]

@@ -150,5 +150,6 @@ THEOREMS = [
         "reward and γ² as its discount.",
         equal(variance(s), _variance_ahead(gamma**2)),
         [equal(variance(s), _variance_ahead(gamma))],
+        title="Bellman equation for the variance",
     ),
 ]

@@ -75,6 +75,7 @@ THEOREMS = [
         "policy's, not the best for that feature.",
         equal(psi(s, a, i), phi(s, a, i) + gamma * onward),
         [equal(psi(s, a, i), phi(s, a, i) + gamma * best_onward)],
+        title="Bellman equation for successor features",
     ),
     Theorem(
         "successor-features-give-q",

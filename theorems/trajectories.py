@@ -205,6 +205,7 @@ THEOREMS = [
         "the policy. The second state's law does depend on the policy.",
         equal(_p((S(1), s)), mu(s)) & equal(_pair(1) / _p((S(1), s)), pi(s, a)),
         [equal(_p((S(2), s)), chance(F, other, (S(2), s)))],
+        title="The law of the first step",
     ),
     Theorem(
         "each-step-as-nested-expectations",
@@ -296,6 +297,7 @@ THEOREMS = [
         "exactly when θ ≥ 1/2 is another model.",
         equal(_drive(theta), 1 - 2 * theta),
         [equal(_drive(_threshold(theta)), 1 - 2 * theta)],
+        title="The mean reward on a cliff",
     ),
     Theorem(
         "mean-reward-can-be-smooth",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast, get_args
 
 from bellcheck.language.terms import (
     INTEGER,
@@ -36,6 +36,7 @@ from bellcheck.language.terms import (
     Value,
     Var,
     as_term,
+    require,
 )
 from bellcheck.language.traversal import free_vars, fresh, substitute
 
@@ -52,10 +53,14 @@ COORDINATE = Var("i", PARAMETER)
 
 
 def _each(variables: Vars) -> tuple[Var, ...]:
-    return (variables,) if isinstance(variables, Var) else tuple(variables)
+    listed = tuple(variables) if isinstance(variables, tuple | list) else (variables,)
+    for each in listed:
+        require(each, Var, "an index is a variable from variables()")
+    return cast("tuple[Var, ...]", listed)
 
 
 def variables(names: str, sort: Sort) -> tuple[Var, ...]:
+    require(names, str, 'variables() takes its names in one string, such as "s x"')
     return tuple(Var(name, sort) for name in names.split())
 
 
@@ -80,22 +85,31 @@ def table(name: str, *sorts: Sort, within: Interval = ANY) -> Symbol:
 
 def distribution(name: str, *sorts: Sort, positive: bool = False, role: Role = "") -> Symbol:
     """An arbitrary distribution over the last sort, for each value of the others."""
+    if not sorts or sorts[-1] is INTEGER:
+        raise ClaimError(f"{name} is a distribution over its last sort, which must be finite")
     return Symbol(name, sorts, Distribution(positive=positive), role=role)
 
 
 def define(name: str, params: Vars, body: Value) -> Function:
+    require(name, str, "define() takes a name first")
     return Function(name, _each(params), as_term(body))
+
+
+def _unknown(name: str, params: Vars, body: object) -> Symbol:
+    if not callable(body):
+        raise ClaimError(f"the body of {name} is a function of the table itself: lambda f: ...")
+    return Symbol(name, tuple(param.over for param in _each(params)))
 
 
 def recursive(name: str, params: Vars, body: Callable[[Table], Value]) -> Recursive:
     """A table defined by recursion on an integer; `body` is handed the table itself."""
-    unknown = Symbol(name, tuple(param.over for param in _each(params)))
+    unknown = _unknown(name, params, body)
     return Recursive(name, _each(params), as_term(body(unknown)), unknown)
 
 
 def fixed_point(name: str, params: Vars, body: Callable[[Table], Value]) -> FixedPoint:
     """The only table f with f(params) = body(f)."""
-    unknown = Symbol(name, tuple(param.over for param in _each(params)))
+    unknown = _unknown(name, params, body)
     if not all(sort.finite for sort in unknown.takes):
         raise ClaimError(f"the fixed point {name} needs finite arguments: use `recursive` for time")
     return FixedPoint(name, _each(params), as_term(body(unknown)), unknown)
@@ -124,6 +138,9 @@ def min_over(over: Vars, body: Value) -> Term:
 
 def series(var: Var, first: Value, last: Value | None, body: Value, how: Fold = "sum") -> Term:
     """The sum (or other fold) for var = first..last; None is infinity."""
+    require(var, Var, "a series takes one variable from variables()")
+    if how not in get_args(Fold):
+        raise ClaimError(f"a series is a sum, product, max or min, not {how!r}")
     end = None if last is None else as_term(last)
     if any(each is not None and each.sort is not INTEGER for each in (var, as_term(first), end)):
         raise ClaimError(f"the index {var.name} and its limits must be integers")
@@ -137,6 +154,9 @@ def product(var: Var, first: Value, last: Value, body: Value) -> Term:
 
 
 def size(sort: Sort) -> Term:
+    require(sort, Sort, "size() takes a sort such as ACTION")
+    if not sort.finite:
+        raise ClaimError(f"the sort '{sort.name}' is infinite, so it has no size")
     return sum_over(Var(sort.name[0], sort), 1)
 
 
@@ -174,20 +194,24 @@ def equal(left: Value, right: Value) -> Compare:
 
 
 def for_all(over: Vars, body: Condition) -> Condition:
+    require(body, Condition, "for_all() takes a condition")
     for var in reversed(_each(over)):
         body = ForAll(var, body)
     return body
 
 
 def for_some(over: Vars, body: Condition) -> Condition:
+    require(body, Condition, "for_some() takes a condition")
     return Not(for_all(over, Not(body)))
 
 
 def choose(condition: Condition, then: Value, otherwise: Value) -> Term:
+    require(condition, Condition, "choose() takes a condition first")
     return If(condition, as_term(then), as_term(otherwise))
 
 
 def indicator(condition: Condition) -> Term:
+    require(condition, Condition, "indicator() takes a condition")
     return If(condition, ONE, ZERO)
 
 
@@ -196,11 +220,11 @@ def delta(left: Value, right: Value) -> Term:
 
 
 def sup_norm(over: Vars, body: Term) -> Term:
-    return max_over(over, abs(body))
+    return max_over(over, abs(as_term(body)))
 
 
 def l1_norm(over: Vars, body: Term) -> Term:
-    return sum_over(over, abs(body))
+    return sum_over(over, abs(as_term(body)))
 
 
 def span(over: Vars, body: Term) -> Term:
@@ -213,6 +237,8 @@ def kl(over: Vars, first: Term, second: Term) -> Term:
 
 def argmax(var: Var, body: Term, ties: str = r"\mathrm{tie}") -> Term:
     """A maximiser, however ties are broken. Choices that share `ties` break them alike."""
+    require(var, Var, "argmax() takes one variable from variables()")
+    body = as_term(body)
     context = tuple(each for each in free_vars(body) if each is not var)
     preference = table(ties, *(each.over for each in context), var.over)
     return ArgMax(var, body, preference(*context, var))
@@ -220,6 +246,8 @@ def argmax(var: Var, body: Term, ties: str = r"\mathrm{tie}") -> Term:
 
 def inverse(name: str, row: Var, column: Var, entry: Term) -> FixedPoint:
     """The inverse of the matrix whose (row, column) entry is `entry`."""
+    _each((row, column))
+    require(entry, Term, "inverse() takes the matrix's entry at that row and column")
     middle = fresh(column, entry, row, column)
     rest = delta(row, middle) - substitute(entry, {column: middle})
     return fixed_point(
@@ -235,6 +263,7 @@ def tangent(moving: Symbol, coordinate: Var = COORDINATE) -> Function:
     A distribution moves along p (w − E_p w) for an arbitrary w. That is every direction which
     keeps it a distribution on both sides of θ.
     """
+    require(moving, Symbol, "only an arbitrary table or policy can depend on θ")
     params = indices_of(moving, coordinate)
     weight = table(rf"\partial {moving.name}", PARAMETER, *moving.takes)
     direction = weight(coordinate, *params)
@@ -246,6 +275,9 @@ def tangent(moving: Symbol, coordinate: Var = COORDINATE) -> Function:
 
 def gradient(body: Term, *moving: Symbol, coordinate: Var = COORDINATE) -> Term:
     """One coordinate of ∇_θ body, where the symbols `moving` depend on θ and nothing else does."""
+    body = as_term(body)
+    if not moving:
+        raise ClaimError("say what depends on θ, as in gradient(term, pi)")
     step = fresh(Symbol(r"\Delta\theta"), body)
     moved = {}
     for symbol in moving:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bellcheck.language.terms import And, ClaimError, Condition
+from bellcheck.language.terms import And, ClaimError, Condition, shown
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,13 @@ class Claim:
     only: str = ""
 
     def __post_init__(self) -> None:
+        if isinstance(self.given, Condition) or isinstance(self.steps, Condition):
+            raise ClaimError("a claim takes its hypotheses, and its steps, as lists")
         object.__setattr__(self, "given", tuple(self.given))
         object.__setattr__(self, "steps", tuple(self.steps))
         for condition in (self.statement, *self.given, *self.steps):
             if not isinstance(condition, Condition):
-                raise ClaimError(f"{condition!r} is not a condition: write x == y as equal(x, y)")
+                raise ClaimError(f"a claim states conditions, not {shown(condition)}")
 
     @property
     def whole(self) -> Condition:

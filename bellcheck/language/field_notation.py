@@ -99,7 +99,7 @@ class FieldPrinter(Printer):
 
     def whole(self, node: t.Node, beside: t.Node | None = None) -> str:
         """`beside` is the formula that the node is a part of."""
-        taken = frozenset(each.name for each in free_vars(beside or node))
+        taken = frozenset(each.name for each in free_vars(node if beside is None else beside))
         return self.latex(_unshadowed(inlined(node), taken))
 
     def _using(self, notation: str, text: str) -> str:
@@ -136,6 +136,8 @@ class FieldPrinter(Printer):
                 while isinstance(body, t.ForAll):
                     over, body = [*over, body.var], body.body
                 return rf"{self._clause(body)} \quad \text{{for all }} {self._list(tuple(over))}"
+            case t.Or((t.Not(t.And(premises)), result)):
+                return rf"{self.latex(result)} \quad \text{{if }} {self._list(premises)}"
             case t.And(parts):
                 return r" \quad \text{and} \quad ".join(map(self._clause, parts))
         return super().latex(node)

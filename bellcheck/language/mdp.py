@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from bellcheck.language.build import (
     ANY,
@@ -39,6 +39,7 @@ from bellcheck.language.terms import (
     STATE,
     ZERO,
     At,
+    ClaimError,
     Condition,
     Expect,
     Function,
@@ -46,17 +47,21 @@ from bellcheck.language.terms import (
     Interval,
     Node,
     Process,
+    Sort,
     Symbol,
     Table,
     Term,
     Value,
     Var,
     as_term,
+    require,
+    shown,
 )
 from bellcheck.language.traversal import fresh
 
 GAMMA = Symbol(r"\gamma", (), BELOW_ONE, role="discount")()
 HORIZON = Var("H", INTEGER)
+_MOVE = (STATE, ACTION, STATE)
 
 
 def state_at(time: Value) -> Term:
@@ -84,16 +89,24 @@ def policy(name: str = r"\pi", *, timed: bool = False, positive: bool = False) -
 
 def deterministic(choice: Table) -> Function:
     """The policy that takes the action choice(s), or choice(t, s)."""
+    _require_table(choice, "deterministic() takes a table of (state)", (STATE,))
     t, s, a, _ = _indices(choice)
     return define(choice.name, (t, s, a)[not varies(choice) :], delta(a, at_time(choice, t, s)))
 
 
 def greedy(name: str, values: Table, *, minimise: bool = False) -> Function:
     """A deterministic policy greedy for the table values(s, a), however ties are broken."""
+    _require_table(values, "greedy() takes a table of (state, action)", (STATE, ACTION))
     t, s, a, _ = _indices(values)
     score = at_time(values, t, s, a)
     best = argmax(a, -score if minimise else score, rf"\mathrm{{tie}}[{name}]")
     return deterministic(define(name, (t, s)[not varies(values) :], best))
+
+
+def _require_table(given: Table, rule: str, *shapes: tuple[Sort, ...]) -> None:
+    """It may take the time first."""
+    if not isinstance(given, Table) or (shapes and given.sorts[varies(given) :] not in shapes):
+        raise ClaimError(f"{rule}, not {shown(given)}")
 
 
 def _indices(*around: Node) -> tuple[Var, Var, Var, Var]:
@@ -126,17 +139,22 @@ class MDP:
     terminal: Term | None = None
 
     def with_transition(self, transition: Table, mark: str = r"\hat") -> MDP:
+        _require_table(transition, "a model moves by a table of (state, action, state)", _MOVE)
         return replace(self, transition=transition, mark=mark)
 
     def with_reward(self, reward: Table, mark: str = r"\tilde") -> MDP:
+        _require_table(reward, "a model's reward is a table: make one with define()")
         return replace(self, reward=reward, mark=mark)
 
     def indices(self, *around: Node) -> tuple[Var, Var, Var, Var]:
         """Variables t, s, a, s' that neither the model nor `around` mentions."""
+        for each in around:
+            require(each, Node, "a model's methods take policies, tables and terms")
         own = (self.transition, self.reward, self.start, self.discount, self.first)
         return _indices(*own, *([] if self.last is None else [self.last]), *around)
 
     def process(self, acting: Table) -> Process:
+        _require_table(acting, "a policy is a table of (state, action)", (STATE, ACTION))
         return Process(acting, self.transition, () if self.outcomes is None else (self.outcomes,))
 
     def reward_at(self, time: Value) -> Term:
@@ -190,6 +208,9 @@ class MDP:
     ) -> Term:
         """The mean of `body` from `state` (else from the initial law) at `time` (else `first`)."""
         body, origin = as_term(body), self.first if time is None else as_term(time)
+        for value, sort in ((state, STATE), (action, ACTION)):
+            if value is not None and as_term(value).sort is not sort:
+                raise ClaimError(f"{sort.name}= takes a term of that sort, not {shown(value)}")
         if state is not None:
             return Expect(self.process(acting), origin, state, action, body)
         s = self.indices(acting, body, origin, *([] if action is None else [action]))[1]
@@ -265,6 +286,7 @@ class MDP:
 
     def backup(self, values: Table, acting: Table | None = None) -> Function:
         """The Bellman operator of a policy, or else the optimal one, applied to v(s) or q(s, a)."""
+        _require_table(values, "backup() takes a table of values")
         _, s, a, _ = self.indices(values, *([] if acting is None else [acting]))
 
         def settle(state: Term, worth: Term) -> Term:
@@ -306,6 +328,7 @@ class MDP:
 
     def greedy(self, name: str, values: Table) -> Function:
         """A policy greedy for q(s, a), or for one step of look-ahead on v(s)."""
+        _require_table(values, "greedy() takes a name, and then a table of values")
         if values.sorts == (STATE,):
             _, s, a, _ = self.indices(values)
             values = define(f"Q[{values.name}]", (s, a), self.lookahead(values, s, a))
@@ -324,6 +347,8 @@ RewardForm = Literal["s", "sa", "sas", "random"]
 
 def discounted(rewards: RewardForm = "sa", within: Interval = ANY, *, timed: bool = False) -> MDP:
     """Any finite MDP with γ in [0, 1) and rewards `within` an interval."""
+    if rewards not in get_args(RewardForm):
+        raise ClaimError(f'rewards is "s", "sa", "sas" or "random", not {shown(rewards)}')
     clock = (INTEGER,) * timed
     takes = (OUTCOME,) if rewards == "random" else (STATE, ACTION, STATE)[: len(rewards)]
     outcomes = distribution("q", *clock, STATE, ACTION, STATE, OUTCOME)

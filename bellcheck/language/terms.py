@@ -17,7 +17,7 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import lru_cache
 from types import UnionType
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
 
@@ -25,16 +25,44 @@ class ClaimError(ValueError):
     """A term or claim that is not well formed."""
 
 
+def shown(value: object) -> str:
+    """A value that was given by mistake, in a few words."""
+    match value:
+        case Table(name=name):
+            return f"the table {name}"
+        case Var(name):
+            return f"the variable {name}"
+        case Sort(name):
+            return f"the sort '{name}'"
+        case Term() | Condition():
+            return "a term" if isinstance(value, Term) else "a condition"
+        case bool():
+            return f"{value} (write x == y as equal(x, y))"
+        case str() | int() | float() | None:
+            return reprlib.repr(value)
+    return f"a {type(value).__name__}"
+
+
+def require(value: object, kind: type | UnionType, rule: str) -> None:
+    if not isinstance(value, kind):
+        raise ClaimError(f"{rule}, not {shown(value)}")
+
+
 _NODES: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
 
 class _Interned(type):
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        known = None if kwargs else _NODES.get((cls, *args))
-        if known is not None:
-            return known
-        made = super().__call__(*args, **kwargs)
-        return _NODES.setdefault((cls, *vars(made).values()), made)
+        try:
+            known = None if kwargs else _NODES.get((cls, *args))
+            if known is not None:
+                return known
+            made = super().__call__(*args, **kwargs)
+            return _NODES.setdefault((cls, *vars(made).values()), made)
+        except TypeError as error:
+            if any(isinstance(each, list | dict | set) for each in (*args, *kwargs.values())):
+                raise ClaimError(f"{cls.__name__} takes a tuple where it takes several") from error
+            raise
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +77,11 @@ class Sort(Node):
 
     name: str
     members: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        named = isinstance(self.members, tuple) and all(isinstance(m, str) for m in self.members)
+        if not (isinstance(self.name, str) and self.name and named):
+            raise ClaimError('write Sort("arm"), or Sort("coin", ("heads", "tails"))')
 
     @property
     def finite(self) -> bool:
@@ -106,6 +139,11 @@ class Term(Node):
     def __rpow__(self, other: Value) -> Term:
         return power(other, self)
 
+    def __and__(self, other: object) -> NoReturn:
+        raise ClaimError("& and | join conditions: bracket each, as in (x <= y) & (y <= z)")
+
+    __rand__ = __or__ = __ror__ = __and__
+
     def __abs__(self) -> Term:
         return Builtin("abs", (_numeric(self),))
 
@@ -137,6 +175,10 @@ class Var(Term):
     name: str
     over: Sort
 
+    def __post_init__(self) -> None:
+        require(self.name, str, "a variable's name is a string")
+        require(self.over, Sort, f"{self.name} ranges over a sort such as STATE")
+
 
 @dataclass(frozen=True, eq=False)
 class Member(Term):
@@ -144,6 +186,11 @@ class Member(Term):
 
     of: Sort
     position: int
+
+    def __post_init__(self) -> None:
+        require(self.of, Sort, "Member takes a sort with named members")
+        if self.of.members and self.position not in range(len(self.of.members)):
+            raise ClaimError(f"the sort '{self.of.name}' has no member at {self.position!r}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +201,10 @@ class Interval(Node):
     high: Fraction | None = None
     open_low: bool = False
     open_high: bool = False
+
+    def __post_init__(self) -> None:
+        for end in (self.low, self.high):
+            require(end, int | Fraction | None, "an interval ends at an int, a Fraction or None")
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,6 +253,13 @@ class Symbol(Table):
     domain: Interval | Distribution = Interval()
     result: Sort = REAL
     role: Role = ""
+
+    def __post_init__(self) -> None:
+        require(self.name, str, "a symbol's name is a string of LaTeX")
+        require(self.takes, tuple, f"{self.name} takes a tuple of sorts")
+        for sort in (*self.takes, self.result):
+            require(sort, Sort, f"each argument of {self.name} is a sort such as STATE")
+        require(self.domain, Interval | Distribution, "a range is an Interval such as UNIT")
 
 
 @dataclass(frozen=True, eq=False)
@@ -370,9 +428,11 @@ class Condition(Node):
         raise ClaimError("a condition has no truth value in Python: write a <= x <= b as two")
 
     def __and__(self, other: Condition) -> Condition:
+        require(other, Condition, "& joins two conditions, each in brackets")
         return And((self, other))
 
     def __or__(self, other: Condition) -> Condition:
+        require(other, Condition, "| joins two conditions, each in brackets")
         return Or((self, other))
 
     def __invert__(self) -> Condition:
@@ -421,29 +481,6 @@ class ForAll(Condition):
 
     var: Var
     body: Condition
-
-
-def shown(value: object) -> str:
-    """A value that was given by mistake, in a few words."""
-    match value:
-        case Table(name=name):
-            return f"the table {name}"
-        case Var(name):
-            return f"the variable {name}"
-        case Sort(name):
-            return f"the sort '{name}'"
-        case Term() | Condition():
-            return "a term" if isinstance(value, Term) else "a condition"
-        case bool():
-            return f"{value} (write x == y as equal(x, y))"
-        case str() | int() | float() | None:
-            return reprlib.repr(value)
-    return f"a {type(value).__name__}"
-
-
-def require(value: object, kind: type | UnionType, rule: str) -> None:
-    if not isinstance(value, kind):
-        raise ClaimError(f"{rule}, not {shown(value)}")
 
 
 def as_term(value: Value) -> Term:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from bellcheck.language import terms as t
 from bellcheck.language.build import equal, for_all, gradient, indices_of, sum_over
 from bellcheck.language.claims import Claim
-from bellcheck.language.mdp import MDP
+from bellcheck.language.mdp import HORIZON, MDP
 from bellcheck.language.standard import choice_of
 from bellcheck.language.traversal import free, free_vars, inlined, substitute
 
@@ -44,13 +44,21 @@ class Citation:
             )
         return claim
 
+    @property
+    def _times(self) -> tuple[t.Condition, ...]:
+        """Hypotheses such as 1 ≤ t ≤ H, if there are no others: it is cited for all such times."""
+        given = tuple(self.claim.given)
+        is_range = all(getattr(each, "over", None) is t.INTEGER for each in free(t.And(given)))
+        return given if is_range else ()
+
     def applied(self, condition: t.Condition) -> t.Condition:
         """A condition in the theorem's terms, for all values of its unconstrained variables."""
-        fixed = {*free_vars(t.And(tuple(self.claim.given))), *dict(self.replacements)}
-        loose = [each for each in free_vars(condition) if each not in fixed]
-        result: t.Condition = inlined(
-            substitute(for_all(loose, condition), dict(self.replacements))
-        )
+        constrained = () if self._times else free_vars(t.And(tuple(self.claim.given)))
+        if self._times:
+            condition = t.Or((t.Not(t.And(self._times)), condition))
+        fixed = {*constrained, *dict(self.replacements), HORIZON}
+        general = for_all([each for each in free_vars(condition) if each not in fixed], condition)
+        result: t.Condition = inlined(substitute(general, dict(self.replacements)))
         return result
 
     @property
@@ -69,7 +77,7 @@ class Citation:
 
     @property
     def hypotheses(self) -> tuple[t.Condition, ...]:
-        return tuple(map(self.applied, self.claim.given))
+        return () if self._times else tuple(map(self.applied, self.claim.given))
 
     def ranges(self) -> Iterator[t.Condition]:
         """That each replacement lies in the range of what it replaces."""

@@ -6,16 +6,17 @@ from collections.abc import Hashable, Iterator
 
 from bellcheck.findings import ProofStep, StepReason
 from bellcheck.language import terms as t
-from bellcheck.language.build import indices_of
+from bellcheck.language.build import for_all, indices_of
 from bellcheck.language.field_notation import FieldPrinter, to_notation
 from bellcheck.language.printing import SIGNS
 from bellcheck.language.standard import is_auxiliary, moved_symbol
-from bellcheck.language.traversal import free, inlined, rebuild, walk
+from bellcheck.language.traversal import free, free_vars, inlined, rebuild, walk
 from bellcheck.library.citations import Citation
 from bellcheck.library.premises import definition_of
 from bellcheck.library.proofs import Definition, Hypothesis, Line, Proof, Reason, Step
 from bellcheck.prover.abstraction import identity
 from bellcheck.prover.named_facts import ALGEBRA, NamedFact
+from bellcheck.prover.rules import RULES
 
 
 class Exposition:
@@ -28,13 +29,21 @@ class Exposition:
 
     def _step(self, step: Step) -> ProofStep:
         relation = step.relation
+        reasons = tuple(self._reason(each, relation) for each in step.reasons or [ALGEBRA])
         formula = to_notation(relation)
         if step.continues:
             assert isinstance(relation, t.Compare)
             formula = f"{SIGNS[relation.sign]} {FieldPrinter().whole(relation.right, relation)}"
-        return ProofStep(formula, (), tuple(map(self._reason, step.reasons or [ALGEBRA])))
+        allowed = {
+            rule
+            for each in step.reasons
+            if isinstance(each, NamedFact) and each is not ALGEBRA
+            for rule in each.rules
+        }
+        rules = tuple(each for each in RULES if each in allowed)
+        return ProofStep(formula, rules, reasons)
 
-    def _reason(self, reason: Reason) -> StepReason:
+    def _reason(self, reason: Reason, relation: t.Condition) -> StepReason:
         match reason:
             case NamedFact(name, sentence):
                 return StepReason("fact", name, says=sentence)
@@ -58,21 +67,20 @@ class Exposition:
         )
         theorem = reason.theorem
         return StepReason(
-            "theorem", theorem.title, theorem.name, self._says(reason), ", ".join(how)
+            "theorem", theorem.title, theorem.name, self._says(reason, relation), ", ".join(how)
         )
 
-    def _says(self, cited: Citation) -> str:
+    def _says(self, cited: Citation, relation: t.Condition) -> str:
         """The theorem as it is applied, if the proof has a name for each table that changes."""
         stated = set(walk(cited.claim.whole))
         try:
-            applied = [self._named(each, stated) for each in (*cited.hypotheses, cited.conclusion)]
-            conditions = [*applied[:-1], _unquantified(applied[-1])]
-            self.formulas += applied
+            needed = [self._named(each, stated) for each in cited.hypotheses]
+            result = self._named(_relevant(cited.conclusion, relation), stated)
         except KeyError:
-            conditions = [*cited.claim.given, cited.claim.statement]
-            self.formulas += conditions
-        *needed, result = (f"${to_notation(each)}$" for each in conditions)
-        return f"if {' and '.join(needed)}, then {result}" if needed else result
+            needed, result = list(cited.claim.given), cited.claim.statement
+        self.formulas += [*needed, for_all(free_vars(result), result)]
+        premises = " and ".join(f"${to_notation(each)}$" for each in needed)
+        return f"if {premises}, then " * bool(needed) + f"${to_notation(result)}$"
 
     def _named(self, node: t.Node, stated: set[t.Node]) -> t.Condition:
         def visit(each: t.Node) -> t.Node:
@@ -90,8 +98,19 @@ def _key(table: t.Table) -> Hashable:
     return identity(table), free(table)
 
 
-def _unquantified(condition: t.Condition) -> t.Condition:
-    return _unquantified(condition.body) if isinstance(condition, t.ForAll) else condition
+def _relevant(conclusion: t.Condition, relation: t.Condition) -> t.Condition:
+    """Of a conjunction, the parts that speak only of tables that the step does, if any do."""
+    while isinstance(conclusion, t.ForAll):
+        conclusion = conclusion.body
+    if not isinstance(conclusion, t.And):
+        return conclusion
+    present = _tables_in(relation)
+    kept = tuple(each for each in conclusion.parts if _tables_in(each) <= present)
+    return kept[0] if len(kept) == 1 else t.And(kept or conclusion.parts)
+
+
+def _tables_in(condition: t.Condition) -> set[Hashable]:
+    return {identity(each) for each in walk(inlined(condition)) if isinstance(each, t.Table)}
 
 
 def _letter(table: t.Table) -> str:

@@ -12,8 +12,8 @@ from bellcheck.language.terms import ClaimError, Condition, Symbol, require, sho
 from bellcheck.language.traversal import inlined, substitute
 from bellcheck.library.citations import Citation, cite
 from bellcheck.library.proofs import Definition, Hypothesis, Line, Proof, Reason
-from bellcheck.library.titles import in_words
 from bellcheck.prover.named_facts import NamedFact
+from bellcheck.reporting.titles import in_words
 
 Refutable: TypeAlias = Claim | Computation
 

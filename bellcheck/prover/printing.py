@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import count
 
@@ -60,8 +60,8 @@ def _polynomial(part: ratios.Polynomial) -> str:
     return _signed_sum(terms)
 
 
-def _coefficient(value: Ratio) -> tuple[bool, str]:
-    """Whether it is negative, and its size; that is empty for 1."""
+def _coefficient(value: Ratio) -> str:
+    """Its size, without its sign; that is empty for 1."""
     number, factors = ratios.factors(value)
     sides = []
     for whole, side in ((abs(number.numerator), 1), (number.denominator, -1)):
@@ -73,14 +73,17 @@ def _coefficient(value: Ratio) -> tuple[bool, str]:
             elif power * side == 1:
                 parts.append(f"({text})" if len(factor.above) > 1 else text)
         sides.append(" ".join(parts))
-    return number < 0, rf"\frac{{{sides[0] or 1}}}{{{sides[1]}}}" if sides[1] else sides[0]
+    return rf"\frac{{{sides[0] or 1}}}{{{sides[1]}}}" if sides[1] else sides[0]
 
 
 class Notation:
     """Gives indices, matrices and defined tables the same names throughout one proof."""
 
-    def __init__(self, taken: Iterable[str], tables: Mapping[Head, str]) -> None:
+    def __init__(
+        self, taken: Iterable[str], tables: Mapping[Head, str], minima: Collection[Head] = ()
+    ) -> None:
         self._taken, self._tables = set(taken), tables
+        self._minima = minima  # The kernel keeps min f as −max(−f).
         self._free: dict[Index, str] = {}
         self._matrices: dict[Head, str] = {}
         self.legend: list[str] = []  # Definitions of the matrices named since it was last emptied.
@@ -132,7 +135,7 @@ class Notation:
     def relation(self, form: Form, relation: str, everywhere: Sequence[Index] = ()) -> str:
         """form ⋈ 0, with the subtracted terms on the other side."""
         names = self._binding(everywhere, {})
-        right = tuple(term for term in form if ratios.factors(term[1])[0] < 0)
+        right = tuple(term for term in form if self._is_subtracted(*term))
         left = tuple(term for term in form if term not in right)
         text = (
             f"{self.form(left, names)} {_SIGNS[relation]} {self.form(scale(right, MINUS), names)}"
@@ -142,9 +145,13 @@ class Notation:
     def form(self, form: Form, names: Names) -> str:
         terms = []
         for monomial, weight in sorted(form, key=lambda term: len(term[0].bound)):
-            negative, size = _coefficient(weight)
+            negative, size = self._is_subtracted(monomial, weight), _coefficient(weight)
             terms.append((negative, f"{size} {self._monomial(monomial, names)}".strip() or "1"))
         return _signed_sum(terms)
+
+    def _is_subtracted(self, monomial: Monomial, weight: Ratio) -> bool:
+        turns = sum(each.head in self._minima for each in monomial.atoms)
+        return ratios.factors(weight)[0] * (-1) ** turns < 0
 
     def _monomial(self, monomial: Monomial, outer: Names) -> str:
         atoms, guards = list(monomial.atoms), list(monomial.guards)
@@ -187,7 +194,8 @@ class Notation:
         for param, text in zip(head.params, given, strict=False):
             inner[param] = f"({text})" if " " in text and not param.sort.finite else text
         own = self._binding(head.locals, inner)
-        bodies = [self.form(body, inner | own) for body in head.bodies]
+        turned = [scale(body, MINUS) for body in head.bodies if head in self._minima]
+        bodies = [self.form(body, inner | own) for body in turned or head.bodies]
         return bodies, list(own.values()), given[len(head.params) :]
 
     def _applied(self, table: t.Symbol, args: Sequence[str]) -> str:
@@ -236,7 +244,8 @@ class Notation:
                 sorts = tuple(each.sort for each in head.locals)
                 name = self._tables.get(head, head.data.table.name)
                 return self._applied(t.Symbol(name, sorts), args[len(head.params) :])
-        return self._compound(head.kind, *self._inside(atom, names))
+        kind = head.kind.replace("max", "min") if head in self._minima else head.kind
+        return self._compound(kind, *self._inside(atom, names))
 
     def _compound(self, kind: str, bodies: list[str], own: list[str], args: list[str]) -> str:
         body, operator = bodies[0], _OPERATORS.get(kind.split()[0], "")

@@ -50,11 +50,23 @@ def _table_names(whole: t.Node) -> dict[Head, str]:
     return names
 
 
+def _minima(whole: t.Node) -> set[Head]:
+    """The maxima that stand for a minimum of the claim, and for none of its maxima."""
+    heads: dict[str, set[Head]] = {"min": set(), "max": set()}
+    folds = [each for each in traversal.walk(whole) if isinstance(each, t.Reduce | t.Series)]
+    for fold in folds if any(each.fold == "min" for each in folds) else ():
+        if fold.fold in heads:
+            with suppress(Refused):
+                atoms = [atom for monomial, _ in translate(fold, ()) for atom in monomial.atoms]
+                heads[fold.fold] |= {a.head for a in atoms if a.head.kind.startswith("max")}
+    return heads["min"] - heads["max"]
+
+
 class _Writer:
     def __init__(self, theorem: Theorem) -> None:
         whole = theorem.claim.whole
         taken = [getattr(each, "name", "") for each in traversal.free(whole)]
-        self.notation = Notation(taken, _table_names(whole))
+        self.notation = Notation(taken, _table_names(whole), _minima(whole))
         self.steps: list[ProofStep] = []
 
     def say(self, formula: str, rules: tuple[str, ...]) -> None:

@@ -19,5 +19,8 @@ def _text(finding: Finding) -> str:
 
 def _fragment(finding: Finding) -> str:
     from bellcheck.reporting.html import finding_fragment  # Slow to load, and seldom needed.
+    from bellcheck.reporting.report import Report
 
+    if finding.proof is not None and finding.proof.is_written:
+        return Report((finding,), "verify")._repr_html_()
     return finding_fragment(finding)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from textwrap import indent
 
-from bellcheck.findings import Finding, Verdict
+from bellcheck.findings import Finding, StepReason, Verdict
 from bellcheck.refuter.results import Instance
 from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.layout import counterexample_text, lay_out
@@ -160,13 +160,24 @@ def _in_full(finding: Finding, view: View) -> Iterator[str]:
     if fix := finding.fix:
         yield f"Fix ({fix.verdict}): {_prose(fix.description)}"
         yield _display(fix.formula)
-    if view.proofs and finding.proof:
+    if finding.proof and finding.proof.is_written:
         yield "Proof:"
+        yield "\n".join(
+            f"{number}. {_inline(step.formula)} by {' and '.join(map(_reason, step.reasons))}"
+            for number, step in enumerate(finding.proof.steps, 1)
+        )
+    elif view.proofs and finding.proof:
+        yield "Automatic proof:" if finding.name else "Proof:"
         yield "\n".join(
             f"{number}. {_inline(step.formula)}"
             + f" by {_text(', '.join(step.rules))}" * bool(step.rules)
             for number, step in enumerate(finding.proof.steps, 1)
         )
+
+
+def _reason(reason: StepReason) -> str:
+    label = _text(reason.name) if reason.kind == "theorem" else _prose(reason.label)
+    return f"{label} ({_prose(reason.applied)})" if reason.applied else label
 
 
 def _facts(finding: Finding, view: View) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from types import ModuleType
 from typing import Literal, TypeAlias, overload
 
 from bellcheck import codes
@@ -90,8 +91,11 @@ class Report(Sequence[Finding]):
         """The report as text, json, markdown, html, sarif or github."""
         if format not in list(Format):
             raise ValueError(f"unknown format {format!r}: choose from {', '.join(Format)}")
-        module = import_module(f"bellcheck.reporting.{Format(format).value}")
-        return str(module.render(self, view or View()))
+        return str(self._renderer(Format(format).value).render(self, view or View()))
+
+    def _renderer(self, format: str) -> ModuleType:
+        is_book = format == "html" and self.command == "verify"
+        return import_module(f"bellcheck.reporting.{'book' if is_book else format}")
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")
@@ -100,4 +104,4 @@ class Report(Sequence[Finding]):
         return f"<Report: {self.summary}>"
 
     def _repr_html_(self) -> str:
-        return str(import_module("bellcheck.reporting.html").report_fragment(self))
+        return str(self._renderer("html").report_fragment(self))

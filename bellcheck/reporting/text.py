@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from rich.style import Style
 
-from bellcheck.findings import Finding, ProofText, Verdict
+from bellcheck.findings import Finding, ProofText, StepReason, Verdict
 from bellcheck.refuter.results import Instance
 from bellcheck.reporting.escaping import one_line, visible, without_commands
 from bellcheck.reporting.excerpts import WIDTH, excerpt, shortened
@@ -178,12 +178,16 @@ def _remarks(finding: Finding, view: View, bullet: str) -> Iterator[str]:
     if finding.evidence:
         yield from say(f"evidence: {evidence_text(finding.evidence)}")
     if proof := finding.proof:
+        if view.proofs and finding.name and not view.explain:
+            yield from say(*(f"symbol {each}: {said}" for each, said in finding.symbols.items()))
         yield from say(*(f"assuming: {assumption}" for assumption in proof.assumptions))
         if proof.lemmas:
             yield from say(f"lemmas: {', '.join(proof.lemmas)}")
         if view.proofs:
-            yield from say("proof:")
+            is_automatic = finding.name and not proof.is_written
+            yield from say("automatic proof:" if is_automatic else "proof:")
             yield from (indent + line for line in _proof(proof))
+            yield from say(*_facts_cited(proof))
     for miss in finding.near_misses:
         yield from say(f"near miss, {miss.verdict}: {miss.formula}")
     if view.explain:
@@ -197,11 +201,25 @@ def _remarks(finding: Finding, view: View, bullet: str) -> Iterator[str]:
         yield bullet + _to_paste(finding)
 
 
+def _facts_cited(proof: ProofText) -> Iterator[str]:
+    reasons = (each for step in proof.steps for each in step.reasons if each.kind == "fact")
+    return (f"{each.label}: {each.says}" for each in dict.fromkeys(reasons))
+
+
 def _proof(proof: ProofText) -> Iterator[str]:
     for number, step in enumerate(proof.steps, 1):
         yield f"{number:>2}. {one_line(step.formula)}"
-        if step.rules:
+        for place, reason in enumerate(step.reasons):
+            yield f"      {'and' if place else 'by'} {one_line(_reason(reason))}"
+        if step.rules and not step.reasons:
             yield f"      by {one_line(', '.join(step.rules))}"
+
+
+def _reason(reason: StepReason) -> str:
+    """With the name that `verify` knows a theorem by, and what the reason says."""
+    label = f"{reason.label} ({reason.name})" if reason.kind == "theorem" else reason.label
+    how = f", {reason.applied}" if reason.applied else ""
+    return f"{label}{how}: {reason.says}" if reason.says and reason.kind != "fact" else label + how
 
 
 def _with_grids(sentence: str, instance: Instance, bullet: str) -> Iterator[str]:
