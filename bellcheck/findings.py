@@ -48,6 +48,7 @@ class ProofStep:
     formula: str  # LaTeX. It starts with its sign if it goes on from the step before.
     rules: tuple[str, ...]  # The kernel's. In a written proof, those that its facts stand for.
     reasons: tuple[StepReason, ...] = ()  # The author's, in a written proof.
+    remark: str = ""
 
 
 @dataclass(frozen=True)

@@ -234,7 +234,7 @@ minimum_principle = Theorem(
     .also(least)
     .equals(min_over(s, v(s)), definition(least))
     .at_least(gamma * least, line(2), MAXIMUM)
-    .hence(least >= 0)
+    .hence(least >= 0, remark="So (1 − γ) m ≥ 0, and γ < 1.")
     .also(v(s))
     .at_least(least, definition(least), MAXIMUM)
     .at_least(0, line(5)),

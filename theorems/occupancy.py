@@ -116,7 +116,10 @@ telescoping = Theorem(
     equal(drop, (1 - gamma) * sum_over(s, mu(s) * v(s))),
     [equal(drop, sum_over(s, mu(s) * v(s)))],
     proof=chain(drop)
-    .equals(sum_over(x, (d(x) - gamma * inflow) * v(x)))
+    .equals(
+        sum_over(x, (d(x) - gamma * inflow) * v(x)),
+        remark="Write both means as sums, and collect what multiplies each entry of v.",
+    )
     .equals((1 - gamma) * sum_over(s, mu(s) * v(s)), flow_equation),
     title="Telescoping under the occupancy",
 )

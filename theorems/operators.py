@@ -52,6 +52,8 @@ from bellcheck.theorems.notation import (
 )
 
 TOPIC = "operators"
+_OF_MAXIMA = "Two maxima differ by at most the largest difference of their entries."
+_SOLVED = "Take the last term to the left side, and divide by 1 − γ."
 
 c, epsilon = scalar("c"), scalar(r"\epsilon", NONNEGATIVE)
 rival = table("q'", STATE, ACTION)
@@ -124,7 +126,7 @@ def _of_operator(kind: str, acting: Table | None, fixed: Table, is_fixed: Theore
         ],
         proof=chain(abs(Tv(s) - Tu(s)))
         .equals(abs(written_out(v) - written_out(u)), definition(Tv, Tu))
-        .at_most(gamma * apart, *by_order or [TRIANGLE])
+        .at_most(gamma * apart, *by_order or [TRIANGLE], remark=_OF_MAXIMA * (acting is None))
         .at_most(gamma * distance(v, u), MAXIMUM)
         .hence(distance(Tv, Tu) <= gamma * distance(v, u), MAXIMUM),
         title=f"The {kind} operator is a contraction",
@@ -139,7 +141,7 @@ def _of_operator(kind: str, acting: Table | None, fixed: Table, is_fixed: Theore
         .at_most(distance(Tv, v) + distance(Tv, fixed), triangle.at({u: v, v: Tv, w: fixed}))
         .equals(distance(Tv, v) + distance(Tv, T_fixed), is_fixed)
         .at_most(distance(Tv, v) + gamma * distance(v, fixed), contracts.at({u: fixed}))
-        .hence(distance(v, fixed) <= distance(Tv, v) / (1 - gamma)),
+        .hence(distance(v, fixed) <= distance(Tv, v) / (1 - gamma), remark=_SOLVED),
         title=f"Residual bound for the {kind} operator",
     )
     return _Operator(
@@ -255,7 +257,7 @@ greedy_loss = Theorem(
         policy_operator.contracts.at({pi: eager, u: W}),
     )
     .at_most(2 * gamma * distance(v, V_STAR) + gamma * loss, triangle.at({u: v, v: V_STAR, w: W}))
-    .hence(loss <= 2 * gamma / (1 - gamma) * distance(v, V_STAR)),
+    .hence(loss <= 2 * gamma / (1 - gamma) * distance(v, V_STAR), remark=_SOLVED),
     title="Greedy-loss bound",
 )
 

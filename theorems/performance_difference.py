@@ -86,7 +86,10 @@ difference_lemma = Theorem(
     proof=chain(visited(pi, ADV_OTHER(s, a)) / (1 - gamma))
     .equals(visited(pi, Q_OTHER(s, a) - W(s)) / (1 - gamma), definition(ADV_OTHER))
     .equals(visited(pi, M.lookahead(W, s, a) - W(s)) / (1 - gamma), q_from_v.at({pi: other}))
-    .equals(visited(pi, r(s, a)) / (1 - gamma) - _occupied(W(s) - gamma * stepped(W)))
+    .equals(
+        visited(pi, r(s, a)) / (1 - gamma) - _occupied(W(s) - gamma * stepped(W)),
+        remark="Split the mean in two. A state's value does not depend on the action.",
+    )
     .equals(J - _occupied(W(s) - gamma * stepped(W)), inner_product)
     .equals(J - sum_over(s, mu(s) * W(s)), telescoping.at({v: W}))
     .equals(gap, definition(J_OTHER)),
@@ -141,7 +144,11 @@ finite_from_one = Theorem(
     )
     .equals(_summed(F.reward_at(t) + U(t + 1, S(t + 1)) - U(t, S(t))), MARKOV)
     .equals(F.expect(now, F.return_from(1) + U(H + 1, S(H + 1)) - U(1, S(1))), SHIFT)
-    .equals(F.expect(now, F.return_from(1) - U(1, S(1))), definition(U))
+    .equals(
+        F.expect(now, F.return_from(1) - U(1, S(1))),
+        definition(U),
+        remark="No step is left at time H + 1, so the value there is 0.",
+    )
     .equals(sum_over(s, mu(s) * (F.expect(now, F.return_from(1), state=s) - U(1, s))), MARKOV)
     .equals(
         F.objective(now) - F.objective(then),

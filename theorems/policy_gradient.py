@@ -101,7 +101,7 @@ score_has_mean_zero = Theorem(
     proof=chain(mean(pi, _score()))
     .equals(sum_over(a, _slope(pi(s, a))), CALCULUS)
     .equals(_slope(sum_over(a, pi(s, a))))
-    .equals(0),
+    .equals(0, remark="The probabilities sum to 1, whatever θ is."),
     title="The score has mean zero",
 )
 value_gradient = Theorem(
@@ -114,7 +114,11 @@ value_gradient = Theorem(
     proof=chain(_slope(V(s)))
     .equals(_slope(mean(pi, Q(s, a))), v_from_q.differentiated(pi))
     .equals(direct + mean(pi, _slope(Q(s, a))), CALCULUS)
-    .equals(direct + gamma * stepped(_value_slope), q_from_v.differentiated(pi)),
+    .equals(
+        direct + gamma * stepped(_value_slope),
+        q_from_v.differentiated(pi),
+        remark="Neither r nor P depends on θ.",
+    ),
     title="Bellman equation for the gradient of V",
 )
 gradient_theorem = Theorem(
@@ -125,7 +129,11 @@ gradient_theorem = Theorem(
     equal(slope, sum_over((s, a), d(s) * gradient(pi(s, a), pi) * Q(s, a)) / (1 - gamma)),
     [equal(slope, sum_over((s, a), d(s) * gradient(pi(s, a), pi) * Q(s, a)))],
     proof=chain(slope)
-    .equals(sum_over(s, mu(s) * _slope(V(s))), definition(M.objective(pi)))
+    .equals(
+        sum_over(s, mu(s) * _slope(V(s))),
+        definition(M.objective(pi)),
+        remark="The law μ does not depend on θ.",
+    )
     .equals(
         _occupied(_slope(V(s)) - gamma * stepped(_value_slope)), telescoping.at({v: _value_slope})
     )

@@ -112,6 +112,8 @@ class FieldPrinter(Printer):
                 return self._using(_SIZE, rf"|\mathcal{{{var.over.name[0].upper()}}}|")
             case t.Reduce():
                 return self._closed_fold(node) or self._open_fold(node)
+            case t.ArgMax(var, body, _):
+                return rf"\operatorname*{{argmax}}_{{{var.name}}} {self._operand(body)}"
             case t.Expect():
                 return self._mean(node)
             case t.Add((t.Reduce("max", var, body), less)) if less is -t.Reduce("min", var, body):
@@ -191,7 +193,9 @@ class FieldPrinter(Printer):
                 if vector := self._vector(last, over):
                     shown = self._bracket(vector) if isinstance(last, t.Add) else vector
                     return self.latex(t.multiply(*scalars, t.Var(shown, t.REAL)))
-            case t.Apply(table, args) if set(over).isdisjoint(free(table)):
+            case t.Apply(table, args) if set(over).isdisjoint(free(table)) and not is_auxiliary(
+                table
+            ):
                 cut = len(args) - len(over)
                 if cut >= 0 and list(args[cut:]) == list(over):
                     if not any(each in free(arg) for each in over for arg in args[:cut]):
@@ -293,7 +297,10 @@ class FieldPrinter(Printer):
             return term.body is not t.ONE and not self._closed_fold(term)
         if isinstance(term, t.Derivative):
             return not isinstance(term.body, t.Apply | t.Builtin | t.Add | t.Multiply)
-        return super()._is_open_ended(term)
+        is_bare_log = (
+            isinstance(term, t.Builtin) and term.name == "log" and isinstance(term.args[0], t.Apply)
+        )
+        return is_bare_log or super()._is_open_ended(term)
 
     def _bracket(self, text: str) -> str:
         return _fenced("(", text, ")")

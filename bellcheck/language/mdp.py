@@ -251,7 +251,8 @@ class MDP:
         s = self.indices(acting)[1]
         mean = sum_over(s, self.start(s) * at_time(self.value(acting), self.first, s))
         letter = f"{self.mark}{{J}}" if self.mark else "J"
-        return define(f"{letter}({acting.name})", (), mean)()
+        start = "" if self.start.name == r"\mu" else f"_{{{self.start.name}}}"
+        return define(f"{letter}{start}({acting.name})", (), mean)()
 
     def occupancy(
         self, acting: Table, *, normalised: bool = True, state: Term | None = None

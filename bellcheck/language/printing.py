@@ -198,4 +198,4 @@ class Printer:
     def _base(self, term: Term) -> str:
         text = self.latex(term)
         simple = isinstance(term, Var | Apply) or text.isdigit()
-        return text if simple and "^" not in text else rf"\left({text}\right)"
+        return text if simple and "^" not in text else self._bracket(text)

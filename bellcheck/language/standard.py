@@ -11,7 +11,7 @@ from bellcheck.language.traversal import rebuild, substitute, walk
 _MARKED = r"(?:(?P<mark>\\[a-z]+)\{)?"
 _DERIVED = re.compile(_MARKED + r"(?P<letter>[VQAdP]|\\nu|\\xi)(?(mark)\})\^\{(?P<policy>.+)\}")
 _BACKUP = re.compile(rf"\({_MARKED}(?P<letter>T)(?(mark)\}})\^\{{(?P<policy>.+?)\}} .+\)")
-_OBJECTIVE = re.compile(_MARKED + r"(?P<letter>J)(?(mark)\})\((?P<policy>.+)\)")
+_OBJECTIVE = re.compile(_MARKED + r"(?P<letter>J)(?(mark)\})(?:_\{.*\})?\((?P<policy>.+)\)")
 _POLICY = re.compile(r"(\\[a-z]+\{?)?\\pi(?![a-z])")
 
 

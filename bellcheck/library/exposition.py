@@ -41,7 +41,7 @@ class Exposition:
             for rule in each.rules
         }
         rules = tuple(each for each in RULES if each in allowed)
-        return ProofStep(formula, rules, reasons)
+        return ProofStep(formula, rules, reasons, step.remark)
 
     def _reason(self, reason: Reason, relation: t.Condition) -> StepReason:
         match reason:
@@ -62,7 +62,7 @@ class Exposition:
                 return StepReason("line", label, str(number), says)
         assert isinstance(reason, Citation)
         changes = [f"${each}$" for each in _changes(reason)]
-        how = [f"with {' and '.join(changes)}"] * bool(changes) + ["differentiated"] * bool(
+        how = [f"with {', '.join(changes)}"] * bool(changes) + ["differentiated"] * bool(
             reason.moving
         )
         theorem = reason.theorem

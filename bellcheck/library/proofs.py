@@ -59,7 +59,11 @@ def line(number: int) -> Line:
 class Step:
     relation: t.Condition
     reasons: tuple[Reason, ...]
+    remark: str = ""  # Words for the reader, which nothing checks.
     continues: bool = False  # Its left side is the right side of the step before.
+
+    def __post_init__(self) -> None:
+        t.require(self.remark, str, "a remark is a string")
 
 
 @dataclass(frozen=True)
@@ -69,33 +73,35 @@ class Proof:
     steps: tuple[Step, ...] = ()
     start: t.Term | None = None  # Of a chain that has no step yet.
 
-    def equals(self, term: t.Value, *reasons: Reason) -> Proof:
-        return self._continued("=", term, reasons)
+    def equals(self, term: t.Value, *reasons: Reason, remark: str = "") -> Proof:
+        return self._continued("=", term, reasons, remark)
 
-    def at_most(self, term: t.Value, *reasons: Reason) -> Proof:
-        return self._continued("<=", term, reasons)
+    def at_most(self, term: t.Value, *reasons: Reason, remark: str = "") -> Proof:
+        return self._continued("<=", term, reasons, remark)
 
-    def at_least(self, term: t.Value, *reasons: Reason) -> Proof:
-        return self._continued(">=", term, reasons)
+    def at_least(self, term: t.Value, *reasons: Reason, remark: str = "") -> Proof:
+        return self._continued(">=", term, reasons, remark)
 
-    def below(self, term: t.Value, *reasons: Reason) -> Proof:
-        return self._continued("<", term, reasons)
+    def below(self, term: t.Value, *reasons: Reason, remark: str = "") -> Proof:
+        return self._continued("<", term, reasons, remark)
 
-    def above(self, term: t.Value, *reasons: Reason) -> Proof:
-        return self._continued(">", term, reasons)
+    def above(self, term: t.Value, *reasons: Reason, remark: str = "") -> Proof:
+        return self._continued(">", term, reasons, remark)
 
     def also(self, start: t.Value) -> Proof:
         """Begin another chain."""
         return replace(self, start=t.as_term(start))
 
-    def hence(self, condition: t.Condition, *reasons: Reason) -> Proof:
+    def hence(self, condition: t.Condition, *reasons: Reason, remark: str = "") -> Proof:
         """What follows from the last chain, and from the reasons."""
         t.require(condition, t.Condition, "hence() takes a condition")
         if not self.steps or self.start is not None:
             raise t.ClaimError("hence() needs a finished step before it")
-        return Proof((*self.steps, Step(condition, (Line(len(self.steps)), *reasons))))
+        return Proof((*self.steps, Step(condition, (Line(len(self.steps)), *reasons), remark)))
 
-    def _continued(self, sign: t.Sign, term: t.Value, reasons: Sequence[Reason]) -> Proof:
+    def _continued(
+        self, sign: t.Sign, term: t.Value, reasons: Sequence[Reason], remark: str
+    ) -> Proof:
         left = self.start
         if left is None:
             last = self.steps[-1].relation if self.steps else None
@@ -103,7 +109,7 @@ class Proof:
                 raise t.ClaimError("there is no term to go on from: begin a chain with also()")
             left = last.right
         relation = equal(left, term) if sign == "=" else t.compare(sign, left, term)
-        longer = Proof((*self.steps, Step(relation, tuple(reasons), self.start is None)))
+        longer = Proof((*self.steps, Step(relation, tuple(reasons), remark, self.start is None)))
         longer.result(len(longer.steps))
         return longer
 

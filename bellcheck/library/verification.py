@@ -50,13 +50,17 @@ def verify_theorem(theorem: Theorem) -> Finding:
     if not finding.verdict.passed:
         return finding
     if doubts := list(_doubts(theorem, finding)):
-        return _unchecked(finding, codes.WEAK_THEOREM, doubts)
+        return _unchecked(finding, doubts)
     return finding if theorem.proof is None else _with_written_proof(theorem, finding)
 
 
-def _unchecked(finding: Finding, code: str, why: Sequence[str]) -> Finding:
+def _unchecked(finding: Finding, why: Sequence[str]) -> Finding:
     return replace(
-        finding, verdict=Verdict.UNCHECKED, code=code, message="; ".join(why), proof=None
+        finding,
+        verdict=Verdict.UNCHECKED,
+        code=codes.WEAK_THEOREM,
+        message="; ".join(why),
+        proof=None,
     )
 
 
@@ -65,7 +69,7 @@ def _with_written_proof(theorem: Theorem, finding: Finding) -> Finding:
     assert isinstance(claim, Claim) and proof is not None
     written = WrittenProof(claim, proof)
     if refusals := list(written.refusals()):
-        return _unchecked(finding, codes.WEAK_THEOREM, refusals)
+        return _unchecked(finding, refusals)
     if finding.proof is None:
         note = "each step of its proof follows, but the kernel could not join them: try more steps"
         return replace(finding, notes=(note,))

@@ -50,10 +50,9 @@ GEOMETRIC = _fact(
     *("geometric sum", "limit"),
 )
 MAXIMUM = _fact(
-    "what a maximum is",
-    r"A maximum is at least each entry, and so at least each mean of them; and it equals one of "
-    r"them, so a bound on every entry bounds it. Likewise a minimum, and the sup norm "
-    r"$\|f\|_\infty = \max_x |f(x)|$.",
+    "properties of the maximum",
+    "A maximum or a sup norm is at least each entry, and so at least their mean; and a bound on "
+    "every entry bounds it. Likewise a minimum.",
     *("upper bound", "attained", "maximiser", _SIGNS),
 )
 TRIANGLE = _fact(
@@ -64,7 +63,8 @@ TRIANGLE = _fact(
 )
 HOELDER = _fact(
     "Hölder's inequality",
-    r"$|\sum_x f(x) g(x)| \le \|f\|_1 \|g\|_\infty$.",
+    r"$\lvert \sum_x f(x) g(x) \rvert \le \lVert f \rVert_1 \lVert g \rVert_\infty$, also under a "
+    r"mean, as $\lvert \mathbb{E}[X] \rvert \le \mathbb{E}[\lvert X \rvert]$.",
     *("Hölder", "upper bound", _SIGNS),
 )
 CONVEXITY = _fact(

@@ -164,6 +164,7 @@ def _in_full(finding: Finding, view: View) -> Iterator[str]:
         yield "Proof:"
         yield "\n".join(
             f"{number}. {_inline(step.formula)} by {' and '.join(map(_reason, step.reasons))}"
+            + f". {_prose(step.remark)}" * bool(step.remark)
             for number, step in enumerate(finding.proof.steps, 1)
         )
     elif view.proofs and finding.proof:

@@ -28,7 +28,7 @@ _ADVICE = {
     codes.PAST_LIMIT: "Split the formula into smaller steps, or check it by hand.",
     codes.IGNORED: "Remove the comment `bellcheck: ignore` to see its verdict.",
     codes.FOLLOWS_FAULT: "Mend the earlier fault, and run again.",
-    codes.WEAK_THEOREM: "Strengthen the claim, or give it a near miss that is false.",
+    codes.WEAK_THEOREM: "Strengthen the claim, give it a false near miss, or mend the step named.",
     codes.NOT_CONVERGED: "Check the algorithm, or let it run for more steps.",
     codes.INTERNAL_ERROR: "Run again with BELLCHECK_TRACEBACK=1, and report what it prints.",
 }

@@ -211,6 +211,8 @@ def _proof(proof: ProofText) -> Iterator[str]:
         yield f"{number:>2}. {one_line(step.formula)}"
         for place, reason in enumerate(step.reasons):
             yield f"      {'and' if place else 'by'} {one_line(_reason(reason))}"
+        if step.remark:
+            yield f"      ({one_line(step.remark)})"
         if step.rules and not step.reasons:
             yield f"      by {one_line(', '.join(step.rules))}"
 

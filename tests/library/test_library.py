@@ -108,7 +108,7 @@ def test_ranges_and_abbreviations_are_listed_with_the_hypotheses():
         r"c \in [0, 1]",
         "b > 0",
         r"\gamma \in [0, 1)",
-        r"w(s) := c b(a \mid s)",
+        r"w(s) := c \, b(a \mid s)",
     }
 
 

@@ -29,5 +29,6 @@ def report():
 def pytest_runtest_call(item):
     yield
     for finding in getattr(item, "findings", None) or ():
+        assert finding.notes == (), "a written proof cites a reason that it does not need"
         kept = outline(_stored().get(finding.name, {}))
         assert outline(record_of(finding)) == kept, "stale: run `python reports/generate.py`"

@@ -25,7 +25,7 @@ def test_each_module_of_theorems_is_one_topic():
 def test_a_theorem_uses_only_earlier_ones():
     earlier = []
     for theorem in select():
-        assert all(used in earlier for used in theorem.uses)
+        assert all(used in earlier for used in theorem.cited)
         earlier.append(theorem)
 
 
