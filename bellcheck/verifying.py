@@ -16,7 +16,7 @@ _IN_FILE = "::"
 
 def chosen(names: Sequence[str | os.PathLike[str]]) -> list[str]:
     """Each is a theorem or topic of the library, FILE.py, or FILE.py::NAME for a part of a file."""
-    asked = list(map(os.fspath, names))
+    asked = [os.fspath(each) for each in names]
     own = [each for each in asked if _split(each)[0]]
     others = [each for each in asked if each not in own]
     found = [theorem.name for theorem in select(others)] if others or not own else []

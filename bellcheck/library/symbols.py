@@ -17,7 +17,7 @@ from bellcheck.language.standard import (
     unmoved,
 )
 from bellcheck.language.traversal import free, free_symbols, inlined, walk
-from bellcheck.library.premises import is_stated_apart, range_of
+from bellcheck.library.premises import Defined, is_stated_apart, range_of
 
 _ROLES = {
     "transition": "the chance of the next state",
@@ -54,11 +54,10 @@ def meanings(conditions: Sequence[t.Condition], stated: t.Condition) -> dict[str
         if not symbol.name.startswith((r"\mathrm{tie}", r"\partial ")):
             found.setdefault(to_notation(symbol(*indices_of(symbol))), _arbitrary(symbol))
     for node in walk(whole):
-        if isinstance(node, t.Function | t.Recursive | t.FixedPoint):
+        if isinstance(node, Defined):
             table = unmoved(node)
-            if isinstance(table, t.Symbol) or (table in listed and is_stated_apart(table)):
+            if not isinstance(table, Defined) or (table in listed and is_stated_apart(table)):
                 continue
-            assert isinstance(table, t.Function | t.Recursive | t.FixedPoint)
             if meaning := _defined(table, printer):
                 found.setdefault(to_notation(table(*table.params)), meaning)
     return found | {each: NOTATIONS[each] for each in NOTATIONS if each in printer.used}
@@ -90,7 +89,7 @@ def _arbitrary(symbol: t.Symbol) -> str:
     return f"{words}, with ${within}$" if (within := range_of(symbol)) else words
 
 
-def _defined(table: t.Function | t.Recursive | t.FixedPoint, printer: FieldPrinter) -> str:
+def _defined(table: Defined, printer: FieldPrinter) -> str:
     if table.name.startswith("\\nabla "):
         return ""
     if (choice := choice_of(table)) is not None:

@@ -151,7 +151,7 @@ class Notation:
 
     def _is_subtracted(self, monomial: Monomial, weight: Ratio) -> bool:
         turns = sum(each.head in self._minima for each in monomial.atoms)
-        return ratios.factors(weight)[0] * (-1) ** turns < 0
+        return (ratios.factors(weight)[0] < 0) != (turns % 2 == 1)
 
     def _monomial(self, monomial: Monomial, outer: Names) -> str:
         atoms, guards = list(monomial.atoms), list(monomial.guards)
