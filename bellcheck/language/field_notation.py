@@ -302,6 +302,10 @@ class FieldPrinter(Printer):
         )
         return is_bare_log or super()._is_open_ended(term)
 
+    def _base(self, term: t.Term) -> str:
+        is_size = isinstance(term, t.Reduce) and term.fold == "sum" and term.body is t.ONE
+        return self.latex(term) if is_size else super()._base(term)
+
     def _bracket(self, text: str) -> str:
         return _fenced("(", text, ")")
 

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from bellcheck.language import terms as t
+from bellcheck.language.build import inverse
 from bellcheck.language.traversal import rebuild, substitute, walk
 
 _MARKED = r"(?:(?P<mark>\\[a-z]+)\{)?"
@@ -79,6 +80,17 @@ def unmoved(table: t.Table) -> t.Table:
     result = visit(table)
     assert isinstance(result, t.Table)
     return result
+
+
+def inverted_entry(table: t.Table) -> t.Term | None:
+    """If `inverse` made the table, the entry of the matrix that it inverts."""
+    match table:
+        case t.FixedPoint(
+            name, (row, column), t.Add((_, t.Reduce(_, middle, t.Multiply((t.Add((_, *less)), _)))))
+        ):
+            entry = substitute(-t.add(*less), {middle: column})
+            return entry if inverse(name, row, column, entry) is table else None
+    return None
 
 
 def equation_of(table: t.Function | t.Recursive | t.FixedPoint) -> t.Compare:

@@ -5,7 +5,14 @@ from __future__ import annotations
 from bellcheck.language import terms as t
 from bellcheck.language.claims import Claim
 from bellcheck.language.field_notation import FieldPrinter, to_notation
-from bellcheck.language.standard import choice_of, equation_of, is_auxiliary, standard, unmoved
+from bellcheck.language.standard import (
+    choice_of,
+    equation_of,
+    inverted_entry,
+    is_auxiliary,
+    standard,
+    unmoved,
+)
 from bellcheck.language.traversal import free_symbols, inlined, walk
 
 Defined = t.Function | t.Recursive | t.FixedPoint
@@ -38,5 +45,8 @@ def is_stated_apart(table: Defined) -> bool:
 
 
 def definition_of(table: Defined) -> str:
+    if (entry := inverted_entry(table)) is not None:
+        indices = ", ".join(each.name for each in table.params)
+        return rf"{table.name} := \bigl[{to_notation(entry)}\bigr]_{{{indices}}}^{{-1}}"
     equation, printer = equation_of(choice_of(table) or table), FieldPrinter()
     return f"{printer.whole(equation.left)} := {printer.whole(equation.right, equation)}"

@@ -5,6 +5,7 @@ from bellcheck.language import (
     Claim,
     delta,
     gradient,
+    inverse,
     kl,
     l1_norm,
     log,
@@ -15,6 +16,7 @@ from bellcheck.language import (
     sup_norm,
 )
 from bellcheck.language.field_notation import to_notation
+from bellcheck.library.premises import definition_of
 from bellcheck.prover import prove
 from bellcheck.theorems.notation import K, M, P, S, V, a, d, gamma, mean, other, pi, q, s, u, v, x
 
@@ -53,6 +55,13 @@ from bellcheck.theorems.notation import K, M, P, S, V, a, d, gamma, mean, other,
 )
 def test_terms_are_written_as_the_field_writes_them(term, latex):
     assert to_notation(term) == latex
+
+
+def test_an_inverse_is_defined_as_one():
+    resolvent = inverse("R", s, x, delta(s, x) - gamma * K(s, x))
+    assert definition_of(resolvent) == (
+        r"R := \bigl[\mathbf{1}[s = s'] - \gamma \, P^{\pi}(s, s')\bigr]_{s, s'}^{-1}"
+    )
 
 
 def test_an_automatic_proof_writes_a_minimum_as_one():

@@ -5,6 +5,7 @@ import pytest
 from bellcheck import codes
 from bellcheck.language import (
     ACTION,
+    INTEGER,
     STATE,
     UNIT,
     Claim,
@@ -21,10 +22,15 @@ from bellcheck.language import (
 )
 from bellcheck.library import (
     CALCULUS,
+    CONVEXITY,
     GEOMETRIC,
     HYPOTHESIS,
+    INDUCTION,
     MARKOV,
     MAXIMUM,
+    RANGE,
+    TRIANGLE,
+    WORST_CASE,
     Theorem,
     chain,
     definition,
@@ -61,6 +67,7 @@ from bellcheck.theorems.notation import (
     q,
     r,
     s,
+    stepped,
     t,
     u,
     v,
@@ -100,6 +107,9 @@ def test_a_true_step_whose_reasons_do_not_suffice_is_refused():
         (equal(M.expect(pi, v(S(1)), state=s, action=a), M.mean_next(v, s, a)), MARKOV),
         (equal(series(t, 0, None, gamma**t), 1 / (1 - gamma)), GEOMETRIC),
         (mean(pi, q(s, a)) <= max_over(a, q(s, a)), MAXIMUM),
+        (abs(v(s) + u(s)) <= abs(v(s)) + abs(u(s)), TRIANGLE),
+        (mean(pi, q(s, a)) ** 2 <= mean(pi, q(s, a) ** 2), CONVEXITY),
+        (mean(pi, BOUNDED.reward(s, a)) <= 1, RANGE),
         (equal(gradient(V(s) ** 2, pi), 2 * V(s) * gradient(V(s), pi)), CALCULUS),
         (
             equal(gradient(Q(s, a), pi), gamma * M.mean_next(lambda z: gradient(V(z), pi), s, a)),
@@ -115,6 +125,16 @@ def test_each_kind_of_reason_is_enough_and_is_needed(relation, reason):
 
 def test_a_refusal_names_the_fact_that_is_missing():
     assert "it also needs properties of the maximum" in refusal(q(s, a) <= max_over(a, q(s, a)))
+
+
+def test_induction_and_the_worst_case_have_to_be_cited():
+    x = table("x", INTEGER)
+    for step, fact, given in (
+        (x(t) >= 0, INDUCTION, [x(0) >= 0, for_all(t, x(t + 1) >= x(t))]),
+        (v(s) >= 0, WORST_CASE, [for_all(s, v(s) >= gamma * stepped(v))]),
+    ):
+        assert refusal(step, HYPOTHESIS, fact, given=given) == ""
+        assert refusal(step, HYPOTHESIS, given=given)
 
 
 def test_a_hypothesis_has_to_be_cited():

@@ -76,6 +76,7 @@ def test_a_student_follows_the_links_and_nothing_is_clipped(browser, book, tmp_p
     assert page.locator(":target").inner_text().startswith("Neumann series. For stochastic K")
     automatic.get_by_text("Automatic proof").click()
 
+    page.add_style_tag(content="article { content-visibility: visible !important; }")
     page.locator("#graph, .symbols").evaluate_all("all => all.forEach(each => each.open = true)")
     assert page.evaluate(CLIPPED) == []
     assert page.evaluate(OVERLAPPING, ".graph li > *") == [10, []]
