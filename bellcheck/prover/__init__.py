@@ -36,8 +36,9 @@ def prove(
     claim: Claim, lemmas: Sequence[Lemma] = (), *, effort: float = 1, outline: Outline | None = None
 ) -> Proof | None:
     """None says only that no proof was found within the work allowed, which `effort` scales."""
-    followed = [] if outline is None else [OutlinePlanner(claim, outline, effort)]
-    for planner in (*followed, Planner(claim, lemmas, effort)):
+    if outline is not None:
         with suppress(Refused, Exhausted, RecursionError), allowance(KERNEL_WORK):
-            return Proof(certify(claim, planner))
+            return Proof(certify(claim, OutlinePlanner(claim, outline, effort)))
+    with suppress(Refused, Exhausted, RecursionError), allowance(KERNEL_WORK):
+        return Proof(certify(claim, Planner(claim, lemmas, effort)))
     return None

@@ -87,7 +87,7 @@ INDUCTION = _fact(
     "induction",
     "What holds at the first time, and passes from each time to the next, holds at all times. "
     "With a horizon it may run backwards from the last.",
-    "induction",
+    *("induction", "split range"),
 )
 WORST_CASE = _fact(
     "the worst case",
