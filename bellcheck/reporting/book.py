@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -18,6 +19,7 @@ from bellcheck.reporting.report import Report
 from bellcheck.reporting.titles import in_words
 
 _FEW = 3  # A book of no more theorems has no contents, and shows their symbols unfolded.
+_ARGUMENTS = re.compile(r"(?<=[A-Za-z'}])(?<!\\left)(?<!igl)\((?:[\w', ]|\\mid|\\cdot){1,24}\)")
 
 
 @dataclass
@@ -91,6 +93,11 @@ def _anchor(name: str, kind: str = "") -> str:
     return quote(f"{kind} {name}".strip().replace(" ", "-"), safe="")
 
 
+def _unbroken(latex: str) -> str:
+    """No line ends inside a group, so r(s, a) stays whole."""
+    return _ARGUMENTS.sub(r"{\g<0>}", latex).replace(":=", r"\coloneqq ")
+
+
 @cache
 def _templates() -> Environment:
     """The report's own page and filters, with the book as what the page includes."""
@@ -98,5 +105,10 @@ def _templates() -> Environment:
     assert shared.loader is not None
     book = DictLoader({"report.html": '{% include "book.html" %}'})
     environment = shared.overlay(loader=ChoiceLoader([book, shared.loader]), cache_size=50)
-    environment.filters = shared.filters | {"anchor": _anchor, "in_words": in_words}
+    environment.filters = shared.filters | {
+        "anchor": _anchor,
+        "in_words": in_words,
+        "unbroken": _unbroken,
+        "math_unbroken": lambda text: re.sub(r"\$[^$]+\$", lambda math: _unbroken(math[0]), text),
+    }
     return environment
