@@ -125,7 +125,7 @@ def verify(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Check the library's theorems, chosen by name or topic; with no names, all of them."""
+    """Check theorems by name, topic, FILE.py or FILE.py::NAME; with no names, the library."""
     from bellcheck.verifying import chosen, verify_named
 
     findings = spread(verify_named, chosen(names), jobs, scheduler, progress)

@@ -193,9 +193,9 @@ def verify(
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
-    """Check the theorem library.
+    """Check the theorem library, or run a Python file of your own theorems.
 
-    A NAME is a theorem or a topic. With none, all are checked.
+    A NAME is a theorem, a topic, FILE.py or FILE.py::NAME. With none, the library is checked.
     """
     from bellcheck import batch
 
@@ -209,9 +209,9 @@ def verify(
 @app.command()
 @argument("name")
 def proof(name: str) -> None:
-    """Print a theorem's proof, and the rules that it rests on.
+    """Print a theorem's proof, with the reason for each step.
 
-    NAME is a theorem or a topic.
+    NAME is a theorem, a topic, FILE.py or FILE.py::NAME.
     """
     from bellcheck import batch
 

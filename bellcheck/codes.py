@@ -56,7 +56,7 @@ CODES = {
     PAST_LIMIT: "Past a stated limit",
     IGNORED: "Ignored at the author's request",
     FOLLOWS_FAULT: "Rests on a fault that is reported elsewhere",
-    WEAK_THEOREM: "A theorem says nothing, or its near miss was not caught",
+    WEAK_THEOREM: "A theorem says nothing, its near miss survives, or a step of its proof fails",
     NOT_CONVERGED: "A simulation ended too far from the exact answer",
     UNUSED_IGNORE: "An ignore comment hides nothing",
     BAD_COMMENT: "A bellcheck comment was not understood",

@@ -12,11 +12,13 @@ not taken. An instance on which a claim is undefined says nothing about the clai
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Callable
 from dataclasses import MISSING, FrozenInstanceError, dataclass, fields
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, dataclass_transform
+from types import UnionType
+from typing import Any, ClassVar, Literal, NoReturn, Self, TypeAlias, TypeVar, dataclass_transform
 from weakref import ref
 
 from bellcheck.lazy import lazy
@@ -26,6 +28,29 @@ T = TypeVar("T")
 
 class ClaimError(ValueError):
     """A term or claim that is not well formed."""
+
+
+def shown(value: object) -> str:
+    """A value that was given by mistake, in a few words."""
+    match value:
+        case Table(name=name):
+            return f"the table {name}"
+        case Var(name):
+            return f"the variable {name}"
+        case Sort(name):
+            return f"the sort '{name}'"
+        case Term() | Condition():
+            return "a term" if isinstance(value, Term) else "a condition"
+        case bool():
+            return f"{value} (write x == y as equal(x, y))"
+        case str() | int() | float() | None:
+            return reprlib.repr(value)
+    return f"a {type(value).__name__}"
+
+
+def require(value: object, kind: type | UnionType, rule: str) -> None:
+    if not isinstance(value, kind):
+        raise ClaimError(f"{rule}, not {shown(value)}")
 
 
 class _Entry(ref[Any]):
@@ -91,8 +116,8 @@ class Node:
         return type(self), tuple(getattr(self, name) for name in self._defaults)
 
     def __repr__(self) -> str:
-        shown = (f"{name}={getattr(self, name)!r}" for name in self._defaults)
-        return f"{type(self).__name__}({', '.join(shown)})"
+        given = (f"{name}={getattr(self, name)!r}" for name in self._defaults)
+        return f"{type(self).__name__}({', '.join(given)})"
 
     def __setattr__(self, name: str, value: object) -> None:
         raise FrozenInstanceError(f"cannot assign to field {name!r}")
@@ -107,6 +132,11 @@ class Sort(Node):
 
     name: str
     members: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        named = isinstance(self.members, tuple) and all(isinstance(m, str) for m in self.members)
+        if not (isinstance(self.name, str) and self.name and named):
+            raise ClaimError('write Sort("arm"), or Sort("coin", ("heads", "tails"))')
 
     @lazy
     def finite(self) -> bool:
@@ -162,20 +192,25 @@ class Term(Node):
     def __rpow__(self, other: Value) -> Term:
         return power(other, self)
 
+    def __and__(self, other: object) -> NoReturn:
+        raise ClaimError("& and | join conditions: bracket each, as in (x <= y) & (y <= z)")
+
+    __rand__ = __or__ = __ror__ = __and__
+
     def __abs__(self) -> Term:
         return Builtin("abs", (_numeric(self),))
 
     def __le__(self, other: Value) -> Compare:
-        return Compare("<=", _numeric(self), _numeric(other))
+        return compare("<=", self, other)
 
     def __lt__(self, other: Value) -> Compare:
-        return Compare("<", _numeric(self), _numeric(other))
+        return compare("<", self, other)
 
     def __ge__(self, other: Value) -> Compare:
-        return Compare(">=", _numeric(self), _numeric(other))
+        return compare(">=", self, other)
 
     def __gt__(self, other: Value) -> Compare:
-        return Compare(">", _numeric(self), _numeric(other))
+        return compare(">", self, other)
 
 
 Value: TypeAlias = Term | int | Fraction
@@ -193,6 +228,10 @@ class Var(Term):
     name: str
     over: Sort
 
+    def __post_init__(self) -> None:
+        require(self.name, str, "a variable's name is a string")
+        require(self.over, Sort, f"{self.name} ranges over a sort such as STATE")
+
 
 @_node
 class Member(Term):
@@ -200,6 +239,11 @@ class Member(Term):
 
     of: Sort
     position: int
+
+    def __post_init__(self) -> None:
+        require(self.of, Sort, "Member takes a sort with named members")
+        if self.of.members and self.position not in range(len(self.of.members)):
+            raise ClaimError(f"the sort '{self.of.name}' has no member at {self.position!r}")
 
 
 @_node
@@ -210,6 +254,10 @@ class Interval(Node):
     high: Fraction | None = None
     open_low: bool = False
     open_high: bool = False
+
+    def __post_init__(self) -> None:
+        for end in (self.low, self.high):
+            require(end, int | Fraction | None, "an interval ends at an int, a Fraction or None")
 
 
 @_node
@@ -258,6 +306,13 @@ class Symbol(Table):
     domain: Interval | Distribution = Interval()
     result: Sort = REAL
     role: Role = ""
+
+    def __post_init__(self) -> None:
+        require(self.name, str, "a symbol's name is a string of LaTeX")
+        require(self.takes, tuple, f"{self.name} takes a tuple of sorts")
+        for sort in (*self.takes, self.result):
+            require(sort, Sort, f"each argument of {self.name} is a sort such as STATE")
+        require(self.domain, Interval | Distribution, "a range is an Interval such as UNIT")
 
 
 @_node
@@ -426,9 +481,11 @@ class Condition(Node):
         raise ClaimError("a condition has no truth value in Python: write a <= x <= b as two")
 
     def __and__(self, other: Condition) -> Condition:
+        require(other, Condition, "& joins two conditions, each in brackets")
         return And((self, other))
 
     def __or__(self, other: Condition) -> Condition:
+        require(other, Condition, "| joins two conditions, each in brackets")
         return Or((self, other))
 
     def __invert__(self) -> Condition:
@@ -480,14 +537,23 @@ class ForAll(Condition):
 
 
 def as_term(value: Value) -> Term:
-    return value if isinstance(value, Term) else _number(value)
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        return _number(value)
+    if isinstance(value, float):
+        raise ClaimError(f"{value!r} is not exact: use a term, an int or a Fraction")
+    advice = ": call it with its arguments" if isinstance(value, Table) else ""
+    raise ClaimError(f"expected a term or a number, not {shown(value)}{advice}")
+
+
+def compare(sign: Sign, left: Value, right: Value) -> Compare:
+    return Compare(sign, _numeric(left), _numeric(right))
 
 
 @lru_cache(maxsize=1024, typed=True)
 def _number(value: int | Fraction) -> Term:
-    if isinstance(value, int | Fraction) and not isinstance(value, bool):
-        return Number(Fraction(value))
-    raise ClaimError(f"{value!r} is not exact: use a term, an int or a Fraction")
+    return Number(Fraction(value))
 
 
 def _numeric(value: Value) -> Term:
