@@ -33,9 +33,22 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
+class StepReason:
+    """Why a step of a written proof holds. Its texts are words with $mathematics$."""
+
+    kind: str  # "theorem", "definition", "fact", "hypothesis" or "line".
+    label: str
+    name: str = ""  # The theorem's name, or the line's number.
+    says: str = ""
+    applied: str = ""  # How a theorem is applied: to which policy, model or table.
+
+
+@dataclass(frozen=True)
 class ProofStep:
-    formula: str  # LaTeX.
-    rules: tuple[str, ...]
+    formula: str  # LaTeX. It starts with its sign if it goes on from the step before.
+    rules: tuple[str, ...]  # The kernel's. In a written proof, those that its facts stand for.
+    reasons: tuple[StepReason, ...] = ()  # The author's, in a written proof.
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,6 +58,10 @@ class ProofText:
     steps: tuple[ProofStep, ...]
     assumptions: tuple[str, ...] = ()  # LaTeX side conditions that the proof takes as given.
     lemmas: tuple[str, ...] = ()
+
+    @property
+    def is_written(self) -> bool:
+        return any(step.reasons for step in self.steps)
 
 
 @dataclass(frozen=True)
@@ -91,6 +108,21 @@ class Fix:
 
 
 @dataclass(frozen=True)
+class Meaning:
+    """`symbol` is LaTeX, or MODEL. `source` is the authority that says so, at `where` in `file`."""
+
+    symbol: str
+    meaning: str
+    where: str
+    source: str
+    scope: str
+    file: str = ""
+
+    MODEL: ClassVar[str] = "the model"
+    DEFAULT: ClassVar[str] = "the field's default, or its use"  # The source, if the text is silent.
+
+
+@dataclass(frozen=True)
 class Curve:
     """Numbers to plot, such as a simulation's error against its steps."""
 
@@ -110,10 +142,13 @@ class Finding:
     # From a document.
     place: Place | None = None  # The step: its relation sign and right side.
     focus: Place | None = None  # The smallest stretch to blame.
+    focus_span: tuple[int, int] | None = None  # That stretch, as a slice of `formula`.
     step: int | None = None
     inline: bool = False
     reading: tuple[str, ...] = ()  # The conventions and hypotheses that the verdict rests on.
     symbols: dict[str, str] = field(default_factory=dict)  # How each symbol was read.
+    # What the document has said of its symbols since the finding before.
+    glossary: tuple[Meaning, ...] = field(default=(), compare=False)
     notes: tuple[str, ...] = ()
     help: str = ""  # What the author can add to get it checked.
     comment: str = ""  # One line in the file's syntax, to paste above the formula to settle it.
@@ -122,6 +157,7 @@ class Finding:
     # From the library.
     name: str | None = None
     topic: str | None = None
+    title: str = ""
     about: str = ""
     near_misses: tuple[Finding, ...] = ()
 
@@ -134,8 +170,12 @@ class Finding:
     curves: tuple[Curve, ...] = ()
     replay: str = ""  # The claim, serialised, so that a counterexample or witness can be re-run.
 
-    # The reports are built on this module, so they hand it their renderer.
+    # The reports are built on this module, so they hand it their renderers.
+    to_text: ClassVar[Callable[[Finding], str] | None] = None
     to_html: ClassVar[Callable[[Finding], str] | None] = None
+
+    def __str__(self) -> str:
+        return Finding.to_text(self) if Finding.to_text else f"{self.verdict}: {self.message}"
 
     def _repr_html_(self) -> str | None:
         """Jupyter's hook. On None, it shows plain text."""

@@ -7,13 +7,14 @@ from dataclasses import replace
 from functools import partial
 
 from bellcheck import codes, notation
-from bellcheck.audit.auditor import audit
 from bellcheck.audit.chapters import audit_in_context
+from bellcheck.audit.focus import with_focus_spans
 from bellcheck.audit.printed import as_printed
 from bellcheck.audit.source_edits import with_exact_edits
 from bellcheck.documents import Document, DocumentError, Formula, Source, read, read_text
 from bellcheck.documents.edits import apply_edits, edited_text
 from bellcheck.documents.files import read_bytes, substituted
+from bellcheck.documents.reading import opened
 from bellcheck.documents.runs import auditing
 from bellcheck.findings import Edit, Finding, Place, Verdict
 from bellcheck.glossary import head_of
@@ -23,21 +24,41 @@ from bellcheck.notation.parsing import parse_formula
 
 __all__ = ["audit_file", "audit_text", "check_latex"]
 _DEFINE_IT = "give the symbol's definition with --given"
+_NO_ROOT = "this file was not read, as no root in the archive inputs it; unpack it to audit it"
 
 
 def audit_file(path: str) -> list[Finding]:
     """The findings of one file. One that cannot be read gives a single finding that says why."""
     try:
-        # It is read again, and may be a pipe.
-        with substituted({path: read_bytes(path)}), auditing(path):
-            document = read(path)
-            findings = audit_in_context(document, project_settings(path))
-            if document.format == "pdf":
-                return as_printed(findings, document, read_bytes(path))
-            return with_exact_edits(findings, document, partial(_read_edited, path))
+        with auditing(path), opened(path) as contents:
+            findings: list[Finding] = []
+            for root in contents.roots:
+                findings += _not_among(findings, _audit_root(root))
+            unread = (_of_file(file, _NO_ROOT, codes.OUT_OF_SCOPE) for file in contents.unread)
+            return [*findings, *unread]
+    except DocumentError as problem:
+        return [_of_file(path, str(problem), codes.UNREADABLE_FILE)]
+
+
+def _audit_root(path: str) -> list[Finding]:
+    try:
+        document = read(path)
+        findings = with_focus_spans(audit_in_context(document, project_settings(path)), document)
+        if document.format == "pdf":
+            return as_printed(findings, document, read_bytes(path))
+        return with_exact_edits(findings, document, partial(_read_edited, path))
     except (DocumentError, BadComment) as problem:
-        at = Place(path, 1, 1, 1, 1)
-        return [Finding(Verdict.UNCHECKED, "", str(problem), codes.UNREADABLE_FILE, at)]
+        return [_of_file(path, str(problem), codes.UNREADABLE_FILE)]
+
+
+def _not_among(earlier: list[Finding], findings: list[Finding]) -> list[Finding]:
+    """Two roots of an archive may input one file."""
+    told = {(f.place, f.step, f.verdict) for f in earlier}
+    return [f for f in findings if (f.place, f.step, f.verdict) not in told]
+
+
+def _of_file(file: str, message: str, code: str) -> Finding:
+    return Finding(Verdict.UNCHECKED, "", message, code, Place(file, 1, 1, 1, 1))
 
 
 def _read_edited(path: str, edits: Sequence[Edit]) -> Document:
@@ -47,14 +68,20 @@ def _read_edited(path: str, edits: Sequence[Edit]) -> Document:
 
 def audit_text(text: str, format: str = "markdown") -> list[Finding]:
     """The findings of a document held in a string."""
+    from bellcheck.audit.auditor import audit  # A run that the cache serves needs no engine.
+
     document = read_text(text, format=format)
     return with_exact_edits(
-        audit(document), document, lambda edits: read_text(edited_text(text, edits), format=format)
+        with_focus_spans(audit(document), document),
+        document,
+        lambda edits: read_text(edited_text(text, edits), format=format),
     )
 
 
 def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
     """Judge one formula as a claim, under definitions, hypotheses or `bellcheck:` directives."""
+    from bellcheck.audit.auditor import audit
+
     latex = latex.strip().strip("$")
     offsets = range(len(latex))
     formula = Formula(
@@ -62,14 +89,21 @@ def check_latex(latex: str, given: Sequence[str] = ()) -> list[Finding]:
     )
     try:
         settings = [_as_directive(text) for text in given]
-        found = audit(Document("", (formula,), "check"), settings, claimed=True)
+        document = Document("", (formula,), "check")
+        found = with_focus_spans(audit(document, settings, claimed=True), document)
     except BadComment as problem:
         return [Finding(Verdict.UNCHECKED, latex, f"in --given: {problem}", codes.NOT_PARSED)]
     if all(f.verdict is Verdict.DEFINITION for f in found):
         message = "its left side has no known meaning, so it defines and claims nothing"
         return [Finding(Verdict.UNCHECKED, latex, message, codes.NOT_UNDERSTOOD, help=_DEFINE_IT)]
     return [
-        replace(f, place=None, focus=None, fix=f.fix and replace(f.fix, edits=(), sole=False))
+        replace(
+            f,
+            place=None,
+            focus=None,
+            glossary=(),
+            fix=f.fix and replace(f.fix, edits=(), sole=False),
+        )
         for f in found
     ]
 

@@ -12,7 +12,16 @@ from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
 from bellcheck.latex.syntax import Bracket, Name, Numeral, Operator, Ratio, Sum
-from bellcheck.latex.trees import factors_of, names_in, scripts_of, spelled, unwrapped, walk
+from bellcheck.latex.trees import (
+    factors_of,
+    is_operator,
+    names_in,
+    operators_in,
+    scripts_of,
+    spelled,
+    unwrapped,
+    walk,
+)
 from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence, Reading
@@ -52,7 +61,7 @@ class Doubts:
             said = glossary.entry(replace(name, text=name.text.upper()))
             if said is not None and Property.ALTERED in said.properties:
                 yield f"${spelled(name)}$ may be a value of what {said.origin.where} introduces"
-        for doubt in self.on(Ground.REDEFINED):
+        for doubt in self.on(Ground.REDEFINED, Ground.PASSED_OVER):
             if doubt.name and not glossary.means(doubt.name, *notation.TABLES):
                 yield doubt.reason
         topic = glossary.raised_nearby(Property.VARIANT)
@@ -94,7 +103,9 @@ class Doubts:
     def of_reading(self) -> Iterator[str]:
         """Why a failure that no slip explains shows nothing."""
         glossary = self.glossary
-        yield from (doubt.reason for doubt in self.on(Ground.GUESS, Ground.REDEFINED))
+        yield from (
+            doubt.reason for doubt in self.on(Ground.GUESS, Ground.REDEFINED, Ground.PASSED_OVER)
+        )
         yield from (doubt.reason for doubt in self.on(Ground.USE_ALONE))
         estimates = {name.text for name in self.reading.estimates.values()}
         for each in hypotheses.relevant(glossary, self.members):
@@ -111,6 +122,11 @@ class Doubts:
                 case (Operator("E"), Bracket(items=(Name(sub=()) as name,)), *_):
                     if mainly(name, *notation.INTEGERS):
                         yield f"${spelled(name)}$ may be random"
+        logs = any(
+            operators_in(each, "log") and not operators_in(each, "grad") for each in self.members
+        )
+        if logs and any(glossary.means(name, *_VALUED) for name in self.names):
+            yield "beside a logarithm, its values may be entropy-regularised"
         if not self.trial.exhausted:
             yield "it can be read in more ways than were tried"
         if not self.statement.formula.display:
@@ -171,7 +187,8 @@ class Doubts:
         if topic := glossary.raised_nearby(*_QUALIFIERS):
             yield f"the text at {topic.origin.where} speaks of {topic.property}"
         yield from (f"${spelled(each.name)}$ stands on one side only" for each in self._one_sided())
-        if reading.only and len(factors_of(self.members[0])) < 3:
+        first = factors_of(self.members[0])
+        if reading.only and len(first) < 3 and not is_operator(first[0], "E"):
             yield "it may say how the trajectory is written"
         bare = all(head_of(member) is not None for member in self.members)
         valued = not all(map(names_in, self.members)) and not self._is_universal()

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from bellcheck.audit import slips
-from bellcheck.audit.checking import checked, is_loose, may_be_tight
+from bellcheck.audit.checking import checked, is_loose, is_sound, may_be_tight
 from bellcheck.audit.sites import Change, Site, patched
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
@@ -20,7 +20,7 @@ from bellcheck.glossary import head_of
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ZERO, Compare
 from bellcheck.latex.syntax import Bracket, Name, Node, Ratio, Span, Sum, Unparsed
-from bellcheck.latex.trees import names_in, operators_in, walk
+from bellcheck.latex.trees import names_in, operators_in, reusing, walk
 from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import PastLimit
@@ -230,8 +230,8 @@ class Search:
                 claim, bounds = attempt.claim(0), self._is_bound and member != _SIGN
                 if bounds and (not may_be_tight(claim) or is_loose(claim)):
                     continue
-                if (verdict := checked(claim).verdict).passed:
-                    return verdict, attempt
+                if is_sound(claim):
+                    return checked(claim).verdict, attempt
         return None, None
 
     def _edited(self, member: int, change: Change) -> tuple[Statement, str] | None:
@@ -248,7 +248,7 @@ class Search:
         chains = parse_formula(text).chains
         if len(chains) != 1 or len(chains[0].members) != 1:
             return None
-        node = chains[0].members[0]
+        node = reusing(chains[0].members[0], self._editable()[member])
         if node in self._editable() or any(map(_is_nonsense, walk(node))):
             return None
         if member >= _PREMISE:

@@ -38,6 +38,7 @@ from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     is_operator,
+    mentions,
     names_in,
     scripts_of,
     slots_of,
@@ -78,9 +79,9 @@ def discounts(site: Site) -> Iterator[Change]:
         match operator.sub:
             case (Relation((Name() as index, low), _),) if index.text in INTEGER_LETTERS:
                 power = spelled(index) + (f"-{spelled(low)}" if low != Numeral("0") else "")
-                weight = f"{gamma}^{{{power}}}"
-                plain = site.is_discount(first)
-                yield site.swap(first, weight) if plain else site.prefix(first, weight)
+                edit = site.swap if site.is_discount(first) else site.prefix
+                for each in dict.fromkeys((power, spelled(index))):
+                    yield edit(first, f"{gamma}^{{{each}}}")
 
 
 def _integers(site: Site) -> Iterator[Node]:
@@ -248,6 +249,42 @@ def _ratios(site: Site) -> Iterator[Change]:
                 )
 
 
+def _directions(site: Site) -> Iterator[Change]:
+    """A transition that runs the other way: P(s | s', a), or P for its transpose."""
+    for name, call in uses_in(site.member):
+        if not mainly(name, Concept.TRANSITION):
+            continue
+        if call is not None and call.given and isinstance(call.items[0], Name):
+            one, other = call.items[0], call.given[0]
+            if isinstance(other, Name) and other.text == one.text:
+                patches = (one.span, site.source(other)), (other.span, site.source(one))
+                yield Change(patches, f"${site.source(one)}$ and ${site.source(other)}$ exchanged")
+        elif call is None and name.sup[-1:] and letters.TRANSPOSE.has(name.sup[-1]):
+            yield site.swap(name, spelled(replace(name, sup=name.sup[:-1])))
+        elif call is None and not any(mainly(n, Concept.STATE) for n in names_in(name)):
+            text = site.source(name)
+            yield site.swap(name, rf"({text})^\top" if name.sup else rf"{text}^\top")
+
+
+def _lost_weights(site: Site) -> Iterator[Change]:
+    """∇π is π ∇ log π, and a sum over a condition weighs it by its chance."""
+    for total, first in operands_in(site, "sum"):
+        conditions = (c for n in walk(site.member) for c in getattr(n, "given", ()))
+        for each in (c for c in conditions if c.span[0] > total.span[1]):
+            if any(mentions(each, index) for index in bound_names(total)):
+                chances = (n for n in names_in(site.member) if mainly(n, Concept.TRANSITION))
+                yield site.prefix(
+                    first, f"{next(chances, letters.PROBABILITY).text}({site.source(each)})"
+                )
+    for node in walk(site.member):
+        factors = factors_of(node)
+        for at in range(len(factors) - 3):
+            grad, log, law, call = factors[at : at + 4]
+            if is_operator(grad, "grad") and is_operator(log, "log") and isinstance(call, Bracket):
+                if isinstance(law, Name):
+                    yield site.prefix(grad, site.text[law.span[0] : call.span[1]])
+
+
 def _factors(site: Site) -> Iterator[Change]:
     """A factor or a log that the other side has and this one lost, or a log too many."""
     own = {text for node in walk(site.member) for text, _ in _called(site, node)}
@@ -335,7 +372,12 @@ def _operators(site: Site) -> Iterator[Change]:
 
 
 def _swaps(site: Site) -> Iterator[Change]:
-    swaps = {"argmax": ["max"], "argmin": ["min"], "max": ["min", r"arg\max"], "min": ["max"]}
+    swaps = {
+        "argmax": ["max", r"arg\min"],
+        "argmin": ["min", r"arg\max"],
+        "max": ["min", r"arg\max"],
+        "min": ["max"],
+    }
     for summed, _ in operands_in(site, "sum"):
         if len(summed.sub) == 1 and any(
             mainly(name, Concept.ACTION) for name in bound_names(summed)
@@ -529,19 +571,26 @@ def _coefficients(site: Site) -> Iterator[Change]:
         spelled(n) for n in names if letters.TEMPERATURES.has(n) and not scripts_of(n)
     )
     terms = [*summands_in(site), *(node.below for node in nodes if isinstance(node, Ratio))]
+    own = set(map(spelled, names_in(site.member)))
     for term in terms:
-        yield from (site.prefix(term, each, is_typo=False) for each in ("2", *weights))
+        yield site.prefix(term, "2", is_typo=False)
+        yield from (site.prefix(term, each, is_typo=each not in own) for each in weights)
     for node in nodes:
         first, *rest = factors_of(node)
         if rest and (first == Numeral("2") or letters.TEMPERATURES.has(first)):
             yield site.swap(first, "", is_typo=False)
         if isinstance(node, Name | Bracket) and node.sup == (Numeral("2"),):
             yield site.swap(node.sup[0], "1", is_typo=False)
+        if _is_counter(node):
+            shifts = (_shifted(node, step) for step in (1, -1))
+            yield from (site.swap(node, f"({new})", is_typo=False) for new in shifts)
         if isinstance(node, Ratio) and all(map(_is_counter, names_in(node.below))):
             shifts = (_shifted(node.below, step) for step in (1, -1))
             yield from (site.swap(node.below, f"{{{new}}}", is_typo=False) for new in shifts if new)
         if isinstance(node, Ratio) and isinstance(node.below, Name) and not node.below.sup:
             yield site.swap(node.below, f"{site.source(node.below)}^2", is_typo=False)
+        elif isinstance(node, Ratio) and names_in(node.below):
+            yield site.swap(node.below, f"{{({site.source(node.below)})^2}}", is_typo=False)
 
 
 def _labels(site: Site) -> Iterator[Change]:
@@ -589,6 +638,8 @@ KINDS: tuple[Kind, ...] = (
     brackets,
     _complements,
     _ratios,
+    _directions,
+    _lost_weights,
     _factors,
     _counter_swaps,
     _scales,
@@ -615,7 +666,7 @@ UNINTERPRETED_KINDS = (
     *(
         each
         for each in KINDS
-        if each not in (_conditions, _actions, _namesakes, _scales, _terms, _weights)
+        if each not in (_conditions, _actions, _directions, _namesakes, _scales, _terms, _weights)
     ),
     _coefficients,
     _labels,
@@ -629,5 +680,7 @@ def changes(site: Site, kinds: Sequence[Kind]) -> list[Change]:
     distinct: dict[str, Change] = {}
     for kind in kinds:
         for change in kind(site):
-            distinct.setdefault("".join(patched(site.text, change).split()), change)
+            key = "".join(patched(site.text, change).split())
+            if key not in distinct or (change.is_typo and not distinct[key].is_typo):
+                distinct[key] = change
     return list(distinct.values())

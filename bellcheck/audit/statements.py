@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 
 from bellcheck import codes, notation
 from bellcheck.audit import (
+    averages,
     equations,
+    greedy_steps,
     known_forms,
+    recursions,
     results,
     uninterpreted,
     updates,
@@ -19,10 +22,11 @@ from bellcheck.audit.equations import DEFINING, Equation, is_argmax
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.steps import Judge
+from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
 from bellcheck.latex.syntax import Unparsed
-from bellcheck.latex.trees import names_in, operators_in, stem
+from bellcheck.latex.trees import names_in, operators_in, slots_of, stem
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, letters, mainly
@@ -50,6 +54,8 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         learnt = glossary = equations.as_named(glossary, statement, head)
     if statement.links[0].sign == "←":
         found[0], learnt = _update(glossary, statement, head, work)
+        if head is not None:
+            found[0] = _held_to_its_kind(glossary, statement, head, work, found[0])
     judge = Judge(glossary, statement, steps, work)
     if (
         head is not None
@@ -58,8 +64,7 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
     ):
         found[0], learnt = _equation(Equation(glossary, statement, head, work), judge)
         steps, defines = steps[1:], found[0].verdict is Verdict.DEFINITION
-        if found[0].verdict in (Verdict.DEFINITION, Verdict.UNCHECKED):
-            found[0] = known_forms.judged(glossary, statement, head) or found[0]
+        found[0] = _held_to_its_kind(glossary, statement, head, work, found[0])
         if defines:
             judge = Judge(learnt, statement, steps, work)
         judge.learnt = results.recorded(learnt, statement.pair(0, 0), {0: found[0]})
@@ -84,6 +89,44 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
     return Judgement(
         [found[step] for step in sorted(found)], worked.recorded(learnt, statement, found)
     )
+
+
+def _held_to_its_kind(
+    glossary: Glossary, statement: Statement, head: Head, work: Work, found: Finding
+) -> Finding:
+    """What was taken for a definition, or left open, may be of a kind that has a known form."""
+    stance, pair = statement.stance, statement.pair(0, 0)
+    if found.verdict not in (Verdict.DEFINITION, Verdict.UNCHECKED) or stance.short:
+        return found
+    if not stance.mood.is_believed or stance.obstacles:
+        return found
+    held = known_forms.judged(glossary, pair, head)
+    if glossary.means(head.name, Concept.POLICY):
+        return held or greedy_steps.judged(glossary, pair, head, work) or found
+    held = held or recursions.judged(glossary, pair, head, work)
+    return (
+        held
+        or _against_its_definition(glossary, pair, head, work)
+        or averages.judged(glossary, pair, head, work)
+        or found
+    )
+
+
+def _against_its_definition(
+    glossary: Glossary, pair: Statement, head: Head, work: Work
+) -> Finding | None:
+    """A second equation that is one edit from following is no new definition."""
+    derived = pair.stance.mood is not Mood.DEFINED and pair.links[0].sign == "="
+    earlier = glossary.defining(head.name)[:1]
+    if not derived or not earlier or stem(head.name) in results.stems(earlier[0].body or head.name):
+        return None
+    # One that is not said to follow, and has not the symbol in it, may be another choice.
+    if pair.stance.mood is not Mood.DERIVED and stem(head.name) not in results.stems(
+        pair.members[1]
+    ):
+        return None
+    found = uninterpreted.failed(Trial(glossary, pair, work))
+    return found if found is not None and found.fix is not None else None
 
 
 def _in_example(
@@ -123,11 +166,21 @@ def _formed(judge: Judge, step: int, found: Finding) -> Finding:
     return replace(flaw, fix=fix, reading=found.reading, symbols=found.symbols)
 
 
+def _measures_information(equation: Equation) -> bool:
+    """A divergence, an entropy or a mutual information is held to the usual one."""
+    name, call = equation.head.name, equation.head.call
+    if divergence_kind(name) is Concept.KL:
+        return True
+    # The entropy of a whole policy is a mean over states, by a law of the author's choice.
+    lettered = mainly(name, Concept.ENTROPY) or letters.INFORMATION.has(name)
+    lettered = lettered and not any(mainly(slot, Concept.POLICY) for slot in slots_of(call))
+    entropies = any(mainly(each, Concept.ENTROPY) for each in names_in(equation.body))
+    return lettered and call is not None and (entropies or bool(operators_in(equation.body, "log")))
+
+
 def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
     glossary, statement = equation.glossary, equation.statement
-    if divergence_kind(equation.head.name) is Concept.KL and not glossary.defining(
-        equation.head.name
-    ):
+    if _measures_information(equation) and not glossary.defining(equation.head.name):
         found = judge.finding(0)
         if found.verdict is not Verdict.UNCHECKED:
             return found, glossary
@@ -135,6 +188,9 @@ def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
         return judge.finding(0), equation.registered(
             glossary, None
         ) if equation.row is None else glossary
+    if equation.takes_a_step:
+        shown = uninterpreted.passed(glossary, statement.pair(0, 0))
+        return shown or _update(glossary, statement, equation.head, equation.work)[0], glossary
     if equation.is_new():
         # An equation that says that it follows, and does, introduces nothing.
         follows = statement.stance.mood is not Mood.DEFINED and statement.links[0].sign == "="

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain, islice
 
 from bellcheck import codes, notation
-from bellcheck.audit import results, uninterpreted, wording
-from bellcheck.audit.checking import checked
+from bellcheck.audit import iterates, results, uninterpreted, wording
+from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.results import EQUALITIES
@@ -17,13 +17,17 @@ from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial, is_idle, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
+from bellcheck.glossary.comments import TRUST, Directive, obeying
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Chain, Link
 from bellcheck.latex.trees import spelled, stem
+from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.opaque import differing_parts
-from bellcheck.meaning.problems import Misfit, SortClash, Unreadable
+from bellcheck.meaning.policies import GREEDY
+from bellcheck.meaning.problems import Ground, Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import MOST_READINGS, TEXT_SAYS, Work, convention_for, told
+from bellcheck.meaning.tensors import Maximisers
 from bellcheck.meaning.value_functions import ANY, UNMARKED
 from bellcheck.notation import Property, conventions, mainly
 from bellcheck.refuter import Untested, glance, refute
@@ -50,7 +54,13 @@ def _is_hollow(step: int, attempt: Attempt) -> bool:
     )
     if (reading.supposed or pinned) and is_idle(attempt, step):
         return True
-    if reading.made.get(UNMARKED, ANY) == ANY or not isinstance(relation, Compare):
+    chosen = (each for each in attempt.members[step : step + 2] if isinstance(each, Maximisers))
+    if any(glance(Claim(maximises(best, best.var))) for best in chosen):
+        return True  # Every action is as good as any other.
+    special = reading.made.get(UNMARKED, ANY) != ANY or any(
+        GREEDY in a for a in reading.made.values()
+    )
+    if not special or not isinstance(relation, Compare):
         return False
     equal = replace(claim, statement=Compare("=", relation.left, relation.right))
     return relation.sign != "=" and bool(glance(equal))
@@ -91,6 +101,7 @@ class Judge:
                 self.learnt, self.statement.pair(step, step), cites=self._is_open(step)
             )
             or self._under_last_condition(step)
+            or self._as_iterates(step)
             or self._without_definitions(step)
             or self._by_its_parts(step)
         )
@@ -107,7 +118,7 @@ class Judge:
                 and attempt.holds(step) is not False
             ):
                 searched.add(claim)
-                if checked(claim).verdict.passed and not _is_hollow(step, attempt):
+                if not _is_hollow(step, attempt) and is_sound(claim):
                     wavers = firmly and self._needed(step, attempt)
                     return None if wavers else self._accepted(step, attempt, defining)
                 if len(searched) == _MOST_SEARCHES or attempt.holds(step) is None:
@@ -125,6 +136,29 @@ class Judge:
         link = Link(said.sign, (0, 0), None)
         supposed = Hypothesis(Chain(said.sides, (link,), (0, 0)), said.text, said.origin)
         return self._anew(self.glossary.with_hypothesis(supposed), pair).as_read(0)
+
+    def _as_iterates(self, step: int) -> Finding | None:
+        """In a text on value iteration, V_k is its iterate unless something says otherwise."""
+        for judge, name in self._iterating(step):
+            if (found := judge.as_read(0)) is not None:
+                return replace(found, message=f"{found.message}, for the iterates of {name}")
+        return None
+
+    def _iterating(self, step: int) -> Iterator[tuple[Judge, str]]:
+        pair, fails = self.statement.pair(step, step), self.best.holds(step) is False
+        for rule, name in iterates.rules(self.glossary, pair, self.best.reading) if fails else ():
+            yield self._anew(obeying(self.glossary, rule, name), pair), name
+
+    def _slip_in_iterates(self, step: int) -> Finding | None:
+        for judge, name in self._iterating(step):
+            found = judge.failed(0)
+            if found.verdict is Verdict.REFUTED and found.fix is not None:
+                message = f"fails for the iterates of {name}, which its values are taken to be"
+                found = replace(
+                    found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION, message=message
+                )
+                return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+        return None
 
     def _is_open(self, step: int) -> bool:
         """Whether it has something arbitrary or unknown, of which an earlier result may speak."""
@@ -178,6 +212,13 @@ class Judge:
         sound = [other for other in self.steps if other != step and self.best.holds(other)]
         yield self.best
         yield from (each for each in self.trial if False not in map(each.holds, sound))
+        # A long chain has more readings than are tried, so the step's own lead the way.
+        alone = () if self.trial.exhausted else self.alone(step)
+        for own in islice((each for each in alone if each.holds(0)), _MOST_SEARCHES):
+            picks = {**self.best.reading.made, **own.reading.made}
+            whole = next(iter(replace(self.trial, picks=picks)))
+            if False not in map(whole.holds, sound):
+                yield whole
 
     def _accepted(self, step: int, attempt: Attempt, defining: bool) -> Finding:
         found = wording.placed(self.statement, step, checked(attempt.claim(step)))
@@ -199,6 +240,8 @@ class Judge:
         if reading.supposed:
             lines = ", ".join(dict.fromkeys(each.origin.where for each in reading.supposed))
             found = replace(found, message=f"{found.message}, given what is supposed at {lines}")
+        for doubt in (each for each in reading.doubts if each.ground is Ground.PASSED_OVER):
+            found = replace(found, message=f"{found.message}; {doubt.reason}")
         habits = self.glossary.habits
         drift = [
             f"here {told(q, reading.made[q])}; earlier,{told(q, habits[q]).removeprefix(q)}"
@@ -286,11 +329,24 @@ class Judge:
         found = self._unread(step) if failure is None else failure.finding()
         if failure is not None and found.verdict is Verdict.UNCHECKED and not failure.contested:
             if failure.stance.is_asserted and failure.misread and not failure.not_asserted:
-                found = uninterpreted.failed(failure.trial) or found
+                found = self._uninterpreted(step) or self._slip_in_iterates(step) or found
+        elif failure is not None and found.verdict is Verdict.SUSPECT and not failure.explanation:
+            # A doubt about its meaning is none about a step that only rearranges.
+            plain = self._uninterpreted(step)
+            found = plain if plain is not None and plain.verdict.wrong else found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
             self.blame(step if slip and slip.member == 0 else step + 1)
         return found
+
+    def _uninterpreted(self, step: int) -> Finding | None:
+        def is_odd() -> bool:
+            if [link.sign for link in self.statement.links[step : step + 2]] != ["=", "="]:
+                return False
+            bridge = self.statement.pair(step, step + 1)
+            return uninterpreted.passed(self.glossary, bridge, cites=False) is not None
+
+        return uninterpreted.failed(self.alone(step), is_odd=is_odd)
 
     def _is_odd_one_out(self, step: int) -> bool:
         links = self.statement.links[step : step + 2]
@@ -329,4 +385,4 @@ class Judge:
                 return replace(
                     found, verdict=Verdict.MALFORMED, code=code, fix=slip.fix, focus=slip.focus
                 )
-        return uninterpreted.failed(trial) or found
+        return self._uninterpreted(step) or found

@@ -5,7 +5,7 @@ It is tried alone, then with the text's definitions, then with one of its earlie
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import chain, pairwise
@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from bellcheck import codes, notation
 from bellcheck.audit import results, wording
-from bellcheck.audit.checking import checked
+from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial, with_sides
@@ -34,6 +34,7 @@ from bellcheck.latex.trees import (
     names_outside_scripts,
     operators_in,
     stem,
+    uses_in,
     walk,
 )
 from bellcheck.meaning.information import divergence_kind
@@ -44,6 +45,7 @@ from bellcheck.refuter import glance
 T = TypeVar("T")
 _MEANING = "whatever its symbols mean"
 _MOST_NEW_SYMBOLS = 2  # That one slip can put on one side alone.
+_MOST_RESULTS = 1
 _LARGEST = 160  # Nodes of a step in which a slip is sought.
 
 
@@ -100,7 +102,7 @@ def _as_definition(glossary: Glossary, result: Result) -> Definition | None:
 
 def _holding(posed: Iterable[_Posed]) -> _Posed | None:
     held = (each for each in posed if glance(each.opaque.claim))
-    return next((each for each in held if checked(each.opaque.claim).verdict.passed), None)
+    return next((each for each in held if is_sound(each.opaque.claim)), None)
 
 
 def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Finding | None:
@@ -128,10 +130,20 @@ def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Findin
     return replace(found, message=message, reading=tuple(reading))
 
 
+def refuted(glossary: Glossary, pair: Statement) -> Finding | None:
+    """The counterexample for arbitrary symbols, under the last of the provisos."""
+    claims = [each.opaque.claim for each in _by_definitions(glossary, pair, each=False)]
+    failing = [claim for claim in claims if glance(claim) is False]
+    found = checked(failing[-1]) if failing else None
+    return found if found is not None and found.verdict is Verdict.REFUTED else None
+
+
 def _is_probability(pair: Statement) -> bool:
     first = factors_of(pair.members[0])[0]
     return isinstance(first, Name) and (
-        mainly(first, Concept.TRANSITION) or bool(divergence_kind(first))
+        mainly(first, Concept.TRANSITION, Concept.ENTROPY)
+        or letters.INFORMATION.has(first)
+        or bool(divergence_kind(first))
     )
 
 
@@ -152,18 +164,42 @@ def _may_rest_on_its_law(glossary: Glossary, pair: Statement) -> bool:
     """Independence and the Markov property make true what fails for an arbitrary law."""
     unnamed = any(not each.sub for member in pair.members for each in operators_in(member, "E"))
     drawn = any(mentions(member, draw.name) for draw in glossary.drawn for member in pair.members)
-    return (unnamed and (drawn or Property.IID in glossary.topics)) or any(
-        is_operator(head, "Var") or (is_operator(head, "E", "Pr") and getattr(call, "given", ()))
-        for node in walk(*pair.members)
-        for head, call in pairwise(factors_of(node))
+    listed = any(letters.LAWS.has(n) and n.sub and not call for n, call in uses_in(*pair.members))
+    return (
+        listed
+        or (unnamed and (drawn or Property.IID in glossary.topics))
+        or any(
+            is_operator(head, "Var")
+            or (is_operator(head, "E", "Pr") and getattr(call, "given", ()))
+            for node in walk(*pair.members)
+            for head, call in pairwise(factors_of(node))
+        )
     )
 
 
-def failed(trial: Trial) -> Finding | None:
-    """A failure shows nothing, unless one edit stands between the step and an identity."""
+def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None:
+    """A failure shows nothing, unless one edit stands between the step and an identity.
+
+    `is_odd`: whether the members on either side of its right side agree.
+    """
     glossary, pair = trial.glossary, trial.statement
     if pair.premises or pair.sides or len(walk(*pair.members)) > _LARGEST:
         return None
+    if (found := _failed(trial, is_odd)) is not None:
+        return found
+    # Or between the step and what follows from the equations before it.
+    usable = [each for each in results.usable(glossary, pair) if each.sides != pair.members]
+    earlier = {own: each for each in usable if (own := _as_definition(glossary, each))}
+    for own, result in list(earlier.items())[:_MOST_RESULTS]:
+        doubted = replace(own, unverified=result.standing is Standing.UNCHECKED)
+        found = _failed(replace(trial, glossary=glossary.with_definition(doubted)), bool)
+        if found is not None and found.fix is not None:
+            return replace(found, message=f"{found.message}, given {result.origin.where}")
+    return None
+
+
+def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
+    glossary, pair = trial.glossary, trial.statement
     posed = [e for e in _by_definitions(glossary, pair) if glance(e.opaque.claim) is not None]
     if not posed or _holding(posed):
         return None
@@ -183,7 +219,15 @@ def failed(trial: Trial) -> Finding | None:
     edit = search.slip or (None if is_bound else search.best)
     lawless = not _may_rest_on_its_law(glossary, pair)
     means = any(operators_in(member, "E", "int") for member in pair.members)
-    rearranges = lawless and (not means or pair.stance.claimed) and _is_algebra(pair, plain)
+    # Whether a maximum and a minimum commute rests on what they are taken of.
+    lawless = lawless and not all(operators_in(pair.members[0], kind) for kind in ("max", "min"))
+    # A positive part may be dropped where the text has said which case it is in.
+    cased = any(
+        letters.POSITIVE.has(top) for n in walk(*pair.members) for top in getattr(n, "sup", ())
+    )
+    rearranges = (
+        lawless and not cased and (not means or pair.stance.claimed) and _is_algebra(pair, plain)
+    )
     if edit is None and not rearranges:
         return None
     found = wording.placed(pair, 0, checked(posed[-1].opaque.claim))
@@ -195,8 +239,14 @@ def failed(trial: Trial) -> Finding | None:
     else:
         message = f"fails for arbitrary symbols, and one edit makes it true {_MEANING}"
         found = replace(found, message=message, fix=edit.fix, focus=edit.focus)
-    algebra = any(_is_algebra(pair, each.opaque.claim) for each in (posed[0], posed[-1]))
-    evident = (search.slip is not None and not unfolded) or (edit is not None and algebra)
+    trusted = not any(each.unverified for each in posed[-1].definitions)
+    algebra = _is_algebra(pair, plain) or (trusted and _is_algebra(pair, posed[-1].opaque.claim))
+    here = all(
+        each.origin.position.sections == glossary.position.sections and not each.unverified
+        for each in posed[-1].definitions
+    )
+    evident = (search.slip is not None and here) or (edit is not None and algebra)
+    evident = evident or (algebra and is_odd())
     if pair.stance.claimed or (
         evident and lawless and not glossary.raised_nearby(Property.ALTERED)
     ):

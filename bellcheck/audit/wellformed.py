@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from bellcheck import codes, notation
-from bellcheck.audit import targets, wording
+from bellcheck.audit import discounting, moments, targets, wording
 from bellcheck.audit.binding import Binder, Bindings, Occurrence, bindings, is_same
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.findings import Finding, Verdict
@@ -22,6 +23,7 @@ from bellcheck.latex.syntax import (
     Node,
     Numeral,
     Operator,
+    Product,
     Relation,
     Span,
     Sum,
@@ -32,6 +34,8 @@ from bellcheck.latex.trees import (
     factors_of,
     is_operator,
     names_in,
+    operators_in,
+    slots_of,
     spelled,
     uses_in,
     walk,
@@ -124,6 +128,55 @@ def _exchanged(side: Side) -> Iterator[Flaw]:
                 yield _free(index.name, f"the other side has ${other}$, which is bound here")
 
 
+def _unaveraged(side: Side) -> Iterator[Flaw]:
+    """A function of s whose body weighs by chances, and leaves a state free all the same."""
+    head = head_of(side.statement.members[0])
+    if head is None or head.call is None or side.node is not side.statement.members[1]:
+        return
+    weighs = any(
+        side.glossary.means(name, Concept.TRANSITION) and (call is not None or len(name.sub) == 1)
+        for name, call in uses_in(side.node)
+    ) or any(b.operator.kind == "sum" and side.own.sort(b.name) is ACTION for b in side.own.binders)
+    states = [each for each in side.other.free if each.sort is STATE]
+    drawn = any(operators_in(side.node, kind) for kind in ("E", "int")) or Dots() in walk(side.node)
+    valued = side.glossary.means(head.name, *notation.TABLES, Concept.POLICY, Concept.OPERATOR)
+    if weighs and states and valued and not drawn and side.statement.links[0].sign != "←":
+        for index in filter(side.is_stray, side.own.free):
+            if index.sort is STATE and not index.name.sub:
+                name = spelled(index.name)
+                yield Flaw(f"${name}$ is free: no sum runs over it", index.name.span)
+
+
+def _renamed(side: Side) -> Iterator[Flaw]:
+    """A definition that uses none of its arguments, and as many others with their scripts."""
+    head = head_of(side.statement.members[0])
+    if head is None or head.call is None or side.node is not side.statement.members[1]:
+        return
+    slots = [each for each in slots_of(head.call) if isinstance(each, Name)]
+    names = set(names_in(side.node))
+    others = {
+        name.text for name in names if all(replace(s, text=name.text) in names for s in slots)
+    }
+    numbered = len(slots) > 1 and all(each.sub and not names_in(*each.sub) for each in slots)
+    if numbered and others and not names & set(slots):
+        yield Flaw(f"its argument ${spelled(slots[0])}$ is never used", slots[0].span)
+
+
+def _misassigned(side: Side) -> Iterator[Flaw]:
+    """X ← Y + α (… − Z), where two of the three are one estimate and the third is not."""
+    left = side.statement.members[0]
+    match side.node:
+        case Sum((kept, Product((*_, Bracket(items=(Sum((*_, old), (*_, "-")),))))), ("+", "+")):
+            if side.statement.links[0].sign != "←" or side.node is not side.statement.members[1]:
+                return
+            heads = [factors_of(each) for each in (left, kept, old)]
+            if len({each[1:] for each in heads}) == 1 and heads[0][1:]:
+                letters_ = [getattr(each[0], "text", "") for each in heads]
+                if len(set(letters_)) == 2 and letters_[0] != letters_[1]:
+                    odd = left if letters_[1] == letters_[2] else kept
+                    yield Flaw("this is not the estimate that the error is taken from", odd.span)
+
+
 def _lone_counters(side: Side) -> Iterator[Flaw]:
     """A letter that stands once in the step, as the time of a draw or the number of a policy."""
     everything = [name.text for name in names_in(*side.statement.members, *side.quantified)]
@@ -163,6 +216,12 @@ def _shadows(side: Side) -> Iterator[Flaw]:
         for index in binder.under if binder.operator.kind in _FOLDS else ():
             primed = (
                 index.name.text == binder.name.text and index.name.primes == binder.name.primes + 1
+            )
+            # In a superscript, j' may be the transpose of a power.
+            primed = primed and not any(
+                index.name in name.sup
+                for name in names_in(side.node)
+                if name.text.isupper() and sort is INTEGER
             )
             if side.is_stray(index) and (primed or (taken and index.sort is sort is STATE)):
                 if (
@@ -281,15 +340,38 @@ def _operands(side: Side) -> Iterator[Flaw]:
                         yield Flaw("these arguments have lost their function", operand.span)
 
 
-_CHECKS: tuple[Callable[[Side], Iterator[Flaw]], ...] = (
+def _idle_choices(side: Side) -> Iterator[Flaw]:
+    """max_a Q(s', a') can be read as a sound rule, and is not the one that was meant."""
+    chooses = any(b.operator.kind in ("max", "min") and not b.used for b in side.own.binders)
+    strays = {each.name.span for each in side.own.free if side.is_stray(each)}
+    yield from (each for each in _idle_binders(side) if chooses and each.span in strays)
+
+
+def _valueless_events(side: Side) -> Iterator[Flaw]:
+    """Pr{S' = s', R | …}, where the other side has r."""
+    for name, call in pairwise(f for node in walk(side.node) for f in factors_of(node)):
+        chance = is_operator(name, "Pr") or mainly(name, Concept.TRANSITION)
+        items = call.items if chance and isinstance(call, Bracket) else ()
+        for item in items if any(isinstance(each, Relation) for each in items) else ():
+            if isinstance(item, Name) and item.text.isupper() and side.other.has(Name(item.text)):
+                yield Flaw(f"the event ${spelled(item)}$ has lost its value", item.span)
+
+
+Check = Callable[[Side], Iterator[Flaw]]
+_EVEN_IF_TRUE: tuple[Check, ...] = (_idle_choices, _valueless_events)
+_CHECKS: tuple[Check, ...] = (
     _idle_binders,
     _shadows,
     _escapes,
     _exchanged,
+    _unaveraged,
+    _renamed,
+    _misassigned,
     _lone_counters,
     _signatures,
     _memberships,
     _operands,
+    _valueless_events,
 )
 
 
@@ -304,8 +386,10 @@ def _limits(statement: Statement, step: int) -> Iterator[Flaw]:
             yield Flaw(f"this sum has lost the {lost} limit", found.span(), codes.FREE_INDEX)
 
 
-def _flaws(glossary: Glossary, statement: Statement, step: int) -> Iterator[Flaw]:
-    yield from _limits(statement, step)
+def _flaws(
+    glossary: Glossary, statement: Statement, step: int, checks: Sequence[Check]
+) -> Iterator[Flaw]:
+    yield from _limits(statement, step) if checks is _CHECKS else ()
     nodes = statement.members[step : step + 2]
     if any(isinstance(node, Unparsed) for node in nodes):
         return
@@ -321,17 +405,31 @@ def _flaws(glossary: Glossary, statement: Statement, step: int) -> Iterator[Flaw
     sides = [Side(glossary, statement, nodes[1], right, left, known)]
     if step == 0 and statement.borrowed is None:
         sides.append(Side(glossary, statement, nodes[0], left, right, known))
-    for check in _CHECKS:
+    for check in checks:
         for side in sides:
             yield from check(side)
 
 
+def _missteps(glossary: Glossary, statement: Statement, step: int) -> Iterator[discounting.Misstep]:
+    member = statement.members[step + 1]
+    yield from discounting.missteps(glossary, member)
+    yield from moments.missteps(glossary, member)
+    yield from discounting.undiscounted(glossary, head_of(statement.members[step]), member)
+
+
 def flaw(glossary: Glossary, statement: Statement, step: int, *, holds: bool) -> Finding | None:
-    """The first flaw of a step. Of one that `holds`, only an update can have one."""
+    """The first flaw of a step. One that `holds` can have only a few."""
     stance = statement.stance
     if stance.short or stance.mood in (Mood.DENIED, Mood.ASKED):
         return None
-    found = None if holds else next(_flaws(glossary, statement, step), None)
+    found = next(_flaws(glossary, statement, step, _EVEN_IF_TRUE if holds else _CHECKS), None)
+    if (
+        found is None
+        and not holds
+        and (misstep := next(_missteps(glossary, statement, step), None))
+    ):
+        code = codes.FREE_INDEX if misstep.is_certain else codes.SUSPECT_FORM
+        found = Flaw(misstep.message, misstep.node.span, code)
     if found is None and (misfit := targets.misfit(glossary, statement, step, holds=holds)):
         found = Flaw(misfit[0], misfit[1].span, codes.SUSPECT_FORM)
     if found is None:
@@ -343,10 +441,4 @@ def flaw(glossary: Glossary, statement: Statement, step: int, *, holds: bool) ->
         step, Verdict.MALFORMED if certain else Verdict.SUSPECT, code, found.message
     )
     made = replace(made, focus=locate(statement.formula, found.span) if found.span[1] else None)
-    return (
-        made
-        if certain
-        else wording.advised(
-            made, "if it is meant, the comment takes it as given", Directive(TRUST)
-        )
-    )
+    return made if certain else wording.advised(made, wording.IF_MEANT, Directive(TRUST))

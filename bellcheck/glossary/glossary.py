@@ -59,6 +59,7 @@ class Glossary:
     topics: Mapping[Property, tuple[Topic, ...]] = field(default_factory=dict)
     relations: tuple[Hypothesis, ...] = ()
     results: tuple[Result, ...] = ()  # The latest few, in their order.
+    labelled: Mapping[str, tuple[Result, ...]] = field(default_factory=dict)
     draws: tuple[Draw, ...] = ()
     habits: Mapping[str, str] = field(default_factory=dict)  # The answers used most lately.
     horizon: str = letters.HORIZON.text
@@ -67,6 +68,8 @@ class Glossary:
 
     def _live(self, held: tuple[T, ...]) -> Iterator[T]:
         """The latest first, but what a comment said before all else."""
+        if not held:
+            return iter(())
         live = (each for each in reversed(held) if each.origin.holds_at(self.position))
         return iter(sorted(live, key=lambda each: each.origin.authority is not Authority.COMMENT))
 
@@ -135,6 +138,12 @@ class Glossary:
     def with_result(self, result: Result) -> Glossary:
         return replace(self, results=(*self.results[-2 * _KEPT :], result))
 
+    def with_label(self, label: str, result: Result) -> Glossary:
+        return replace(self, labelled=self._adding(self.labelled, label, result))
+
+    def bearing(self, label: str) -> list[Result]:
+        return list(self._live(self.labelled.get(label, ())))
+
     def with_hypothesis(self, hypothesis: Hypothesis) -> Glossary:
         """A supposition takes the place of an earlier one about the same things."""
         earlier = (
@@ -160,8 +169,8 @@ class Glossary:
 
     def defining(self, name: Name) -> list[Definition]:
         """The latest first."""
-        held = self.definitions.get(stem(name), ())
-        return [each for each in reversed(held) if each.origin.holds_at(self.position)]
+        held = self.definitions.get(stem(name))
+        return [e for e in reversed(held) if e.origin.holds_at(self.position)] if held else []
 
     def settled(self, question: Convention | str) -> Settled | None:
         key = question if isinstance(question, str) else question.question
@@ -199,6 +208,8 @@ class Glossary:
     def entry(self, name: Name) -> Entry | None:
         """The latest that is said of this very symbol, or of the sequence that it belongs to."""
         about = self._about_letter(name.text)
+        if not about:
+            return None
         return next((each for each in about if family(each.name) == family(name)), None)
 
     def properties(self, name: Name) -> frozenset[Property]:
@@ -236,7 +247,9 @@ class Glossary:
         """Whether the letter stands for one of the concepts, whatever its arguments."""
         if not isinstance(node, Name):
             return False
-        return notation.mainly(node, *concepts) or self.introduced_as(node) in concepts
+        if node.text in notation.main_letters(*concepts):
+            return True
+        return node.text in self.entries and self.introduced_as(node) in concepts
 
     @cached_property
     def _introduced(self) -> dict[str, Concept | None]:

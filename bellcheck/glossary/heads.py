@@ -9,7 +9,7 @@ from typing import TypeAlias
 from bellcheck import notation
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Relation, Slice, Sum
 from bellcheck.latex.trees import factors_of, is_word, names_in, slots_of, spelled, unwrapped
-from bellcheck.notation import Concept, letters, mainly, written_as
+from bellcheck.notation import Concept, letters, letters_for, mainly, written_as
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,11 @@ class Head:
     prefix: Name | None = None
 
 
+PARAMETERS = letters_for(Concept.PARAMETER)
+
+
 def is_parameter(node: Node) -> bool:
-    return written_as(node, Concept.PARAMETER)
+    return isinstance(node, Name) and node.text in PARAMETERS
 
 
 def _is_rate(node: Node) -> bool:
@@ -66,7 +69,11 @@ def _is_operand(node: Node) -> bool:
 
 
 def _is_operator(node: Node) -> bool:
-    return isinstance(node, Name) and node.text.isupper() and len(node.text) == 1
+    return (
+        isinstance(node, Name)
+        and (node.text.isupper() or node.font == "cal")
+        and len(node.text) == 1
+    )
 
 
 def _lists_parameters(bracket: Bracket) -> bool:

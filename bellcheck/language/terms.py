@@ -12,43 +12,133 @@ not taken. An instance on which a claim is undefined says nothing about the clai
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+import reprlib
+from collections.abc import Callable
+from dataclasses import MISSING, FrozenInstanceError, dataclass, fields
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias
-from weakref import WeakValueDictionary
+from types import UnionType
+from typing import Any, ClassVar, Literal, NoReturn, Self, TypeAlias, TypeVar, dataclass_transform
+from weakref import ref
+
+from bellcheck.lazy import lazy
+
+T = TypeVar("T")
 
 
 class ClaimError(ValueError):
     """A term or claim that is not well formed."""
 
 
-_NODES: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+def shown(value: object) -> str:
+    """A value that was given by mistake, in a few words."""
+    match value:
+        case Table(name=name):
+            return f"the table {name}"
+        case Var(name):
+            return f"the variable {name}"
+        case Sort(name):
+            return f"the sort '{name}'"
+        case Term() | Condition():
+            return "a term" if isinstance(value, Term) else "a condition"
+        case bool():
+            return f"{value} (write x == y as equal(x, y))"
+        case str() | int() | float() | None:
+            return reprlib.repr(value)
+    return f"a {type(value).__name__}"
 
 
-class _Interned(type):
-    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        known = None if kwargs else _NODES.get((cls, *args))
-        if known is not None:
-            return known
-        made = super().__call__(*args, **kwargs)
-        return _NODES.setdefault((cls, *vars(made).values()), made)
+def require(value: object, kind: type | UnionType, rule: str) -> None:
+    if not isinstance(value, kind):
+        raise ClaimError(f"{rule}, not {shown(value)}")
 
 
-@dataclass(frozen=True, eq=False)
-class Node(metaclass=_Interned):
+class _Entry(ref[Any]):
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+_NODES: dict[tuple[Any, ...], _Entry] = {}
+
+
+def _forget(entry: _Entry, nodes: dict[tuple[Any, ...], _Entry] = _NODES) -> None:
+    if nodes.get(entry.key) is entry:
+        del nodes[entry.key]
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def _node(cls: type[T]) -> type[T]:
+    """Only the fields: generating each class's own methods would slow every start."""
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    made: Any = dataclass(init=False, repr=False, eq=False)(cls)
+    made._defaults = {each.name: each.default for each in fields(made)}
+    return cls
+
+
+def _arranged(cls: type[Node], args: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+    """A value for each field, in order."""
+    names: tuple[str, ...] = cls.__match_args__
+    rest = [named.pop(name, cls._defaults[name]) for name in names[len(args) :]]
+    if named or len(args) > len(names) or MISSING in rest:
+        raise TypeError(f"{cls.__name__} takes ({', '.join(names)})")
+    return (*args, *rest)
+
+
+@_node
+class Node:
+    _defaults: ClassVar[dict[str, Any]]
+
+    def __new__(cls, *args: Any, **named: Any) -> Self:
+        if named or len(args) != len(cls._defaults):
+            args = _arranged(cls, args, named)
+        key = (cls, *args)
+        try:
+            entry = _NODES.get(key)
+        except TypeError as error:
+            raise ClaimError(f"{cls.__name__} takes a tuple where it takes several") from error
+        made: Self | None = None if entry is None else entry()
+        if made is None:
+            made = object.__new__(cls)
+            made.__dict__.update(zip(cls._defaults, args))  # noqa: B905
+            made.__post_init__()
+            entry = _Entry(made, _forget)
+            entry.key = key
+            # Another thread may have made it meanwhile.
+            if (first := _NODES.setdefault(key, entry)()) is not None:
+                return first  # type: ignore[no-any-return]
+            _NODES[key] = entry
+        return made
+
+    def __post_init__(self) -> None:
+        """Where a kind of node may refuse its fields."""
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+        return type(self), tuple(getattr(self, name) for name in self._defaults)
+
+    def __repr__(self) -> str:
+        given = (f"{name}={getattr(self, name)!r}" for name in self._defaults)
+        return f"{type(self).__name__}({', '.join(given)})"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
+
+    def __delattr__(self, name: str) -> None:
+        raise FrozenInstanceError(f"cannot delete field {name!r}")
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Sort(Node):
     """REAL, INTEGER, or a finite non-empty set: of any size, unless `members` names them all."""
 
     name: str
     members: tuple[str, ...] = ()
 
-    @property
+    def __post_init__(self) -> None:
+        named = isinstance(self.members, tuple) and all(isinstance(m, str) for m in self.members)
+        if not (isinstance(self.name, str) and self.name and named):
+            raise ClaimError('write Sort("arm"), or Sort("coin", ("heads", "tails"))')
+
+    @lazy
     def finite(self) -> bool:
         return self is not REAL and self is not INTEGER
 
@@ -63,13 +153,11 @@ PARAMETER = Sort("parameter")  # A coordinate of θ.
 
 
 class Term(Node):
-    @property
+    @lazy
     def sort(self) -> Sort:
         """REAL, INTEGER or a finite sort. An integer may stand wherever a real may."""
-        known: Sort | None = vars(self).get("_sort")
-        if known is None:
-            known = vars(self)["_sort"] = _sort_of(self)
-        return known
+        rule = _SORTS.get(type(self))
+        return REAL if rule is None else rule(self)
 
     def __add__(self, other: Value) -> Term:
         return add(self, other)
@@ -78,7 +166,7 @@ class Term(Node):
         return add(other, self)
 
     def __sub__(self, other: Value) -> Term:
-        return add(self, -as_term(other))
+        return add(self, multiply(-1, other))
 
     def __rsub__(self, other: Value) -> Term:
         return add(other, -self)
@@ -104,47 +192,61 @@ class Term(Node):
     def __rpow__(self, other: Value) -> Term:
         return power(other, self)
 
+    def __and__(self, other: object) -> NoReturn:
+        raise ClaimError("& and | join conditions: bracket each, as in (x <= y) & (y <= z)")
+
+    __rand__ = __or__ = __ror__ = __and__
+
     def __abs__(self) -> Term:
         return Builtin("abs", (_numeric(self),))
 
     def __le__(self, other: Value) -> Compare:
-        return Compare("<=", _numeric(self), _numeric(other))
+        return compare("<=", self, other)
 
     def __lt__(self, other: Value) -> Compare:
-        return Compare("<", _numeric(self), _numeric(other))
+        return compare("<", self, other)
 
     def __ge__(self, other: Value) -> Compare:
-        return Compare(">=", _numeric(self), _numeric(other))
+        return compare(">=", self, other)
 
     def __gt__(self, other: Value) -> Compare:
-        return Compare(">", _numeric(self), _numeric(other))
+        return compare(">", self, other)
 
 
 Value: TypeAlias = Term | int | Fraction
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Number(Term):
     value: Fraction
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Var(Term):
     """An index of a finite sort, or an integer. Free in a claim, an integer is any n ≥ 0."""
 
     name: str
     over: Sort
 
+    def __post_init__(self) -> None:
+        require(self.name, str, "a variable's name is a string")
+        require(self.over, Sort, f"{self.name} ranges over a sort such as STATE")
 
-@dataclass(frozen=True, eq=False)
+
+@_node
 class Member(Term):
     """One of the named members of a sort."""
 
     of: Sort
     position: int
 
+    def __post_init__(self) -> None:
+        require(self.of, Sort, "Member takes a sort with named members")
+        if self.of.members and self.position not in range(len(self.of.members)):
+            raise ClaimError(f"the sort '{self.of.name}' has no member at {self.position!r}")
 
-@dataclass(frozen=True, eq=False)
+
+@_node
 class Interval(Node):
     """Each entry lies between the ends; None is no bound."""
 
@@ -153,8 +255,12 @@ class Interval(Node):
     open_low: bool = False
     open_high: bool = False
 
+    def __post_init__(self) -> None:
+        for end in (self.low, self.high):
+            require(end, int | Fraction | None, "an interval ends at an int, a Fraction or None")
 
-@dataclass(frozen=True, eq=False)
+
+@_node
 class Distribution(Node):
     """Entries are nonnegative and sum to one over the last `over` arguments."""
 
@@ -167,7 +273,7 @@ class Table(Node):
 
     name: str
 
-    @property
+    @lazy
     def sorts(self) -> tuple[Sort, ...]:
         if isinstance(self, Symbol):
             return self.takes
@@ -175,8 +281,8 @@ class Table(Node):
         return tuple(param.over for param in self.params)
 
     def __call__(self, *args: Value) -> Term:
-        terms = tuple(as_term(arg) for arg in args)
-        given = tuple(term.sort for term in terms)
+        terms = tuple([arg if isinstance(arg, Term) else as_term(arg) for arg in args])
+        given = tuple([term.sort for term in terms])
         if given != self.sorts:
             wanted, got = (", ".join(sort.name for sort in each) for each in (self.sorts, given))
             raise ClaimError(f"{self.name} takes ({wanted}), not ({got})")
@@ -186,7 +292,7 @@ class Table(Node):
 Role: TypeAlias = Literal["", "transition", "reward", "policy", "start", "discount"]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Symbol(Table):
     """An arbitrary table: a claim speaks of every way to fill it within `domain`.
 
@@ -201,8 +307,15 @@ class Symbol(Table):
     result: Sort = REAL
     role: Role = ""
 
+    def __post_init__(self) -> None:
+        require(self.name, str, "a symbol's name is a string of LaTeX")
+        require(self.takes, tuple, f"{self.name} takes a tuple of sorts")
+        for sort in (*self.takes, self.result):
+            require(sort, Sort, f"each argument of {self.name} is a sort such as STATE")
+        require(self.domain, Interval | Distribution, "a range is an Interval such as UNIT")
 
-@dataclass(frozen=True, eq=False)
+
+@_node
 class Function(Table):
     """A named abbreviation. The body may mention variables, and `At`, of the place of use."""
 
@@ -211,7 +324,7 @@ class Function(Table):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Recursive(Table):
     """Defined by recursion on its integer parameters; in the body, `unknown` is itself."""
 
@@ -221,7 +334,7 @@ class Recursive(Table):
     unknown: Symbol
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class FixedPoint(Table):
     """The only table over finite sorts that equals its body, in which `unknown` is itself."""
 
@@ -231,23 +344,23 @@ class FixedPoint(Table):
     unknown: Symbol
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Apply(Term):
     table: Table
     args: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Add(Term):
     terms: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Multiply(Term):
     factors: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Power(Term):
     """0⁰ is 1. An exponent that is not an integer needs a base that is not negative."""
 
@@ -255,13 +368,13 @@ class Power(Term):
     exponent: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Builtin(Term):
     name: Literal["abs", "log", "exp", "max", "min"]
     args: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class If(Term):
     condition: Condition
     then: Term
@@ -271,7 +384,7 @@ class If(Term):
 Fold: TypeAlias = Literal["sum", "product", "max", "min"]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Reduce(Term):
     """A fold over a finite sort."""
 
@@ -280,7 +393,7 @@ class Reduce(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Series(Term):
     """A fold over the integers first..last; `last` None makes it an infinite sum.
 
@@ -294,7 +407,7 @@ class Series(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class ArgMax(Term):
     """Of the maximisers of `body`, the first of those with the largest `preference`.
 
@@ -306,7 +419,7 @@ class ArgMax(Term):
     preference: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Limit(Term):
     """The limit as the integer `var` grows."""
 
@@ -314,7 +427,7 @@ class Limit(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Derivative(Term):
     """The derivative of `body` in the scalar symbol `step`, which it binds, at step = 0."""
 
@@ -322,7 +435,7 @@ class Derivative(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class At(Term):
     """The trajectory's state, action or signal at a time.
 
@@ -334,7 +447,7 @@ class At(Term):
     time: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Process(Node):
     """How a trajectory unfolds. Each table may take the time t as an extra first argument.
 
@@ -348,7 +461,7 @@ class Process(Node):
     signals: tuple[Table, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Expect(Term):
     """The mean of `body` over trajectories that are in `state` at `time`, and take `action`.
 
@@ -368,9 +481,11 @@ class Condition(Node):
         raise ClaimError("a condition has no truth value in Python: write a <= x <= b as two")
 
     def __and__(self, other: Condition) -> Condition:
+        require(other, Condition, "& joins two conditions, each in brackets")
         return And((self, other))
 
     def __or__(self, other: Condition) -> Condition:
+        require(other, Condition, "| joins two conditions, each in brackets")
         return Or((self, other))
 
     def __invert__(self) -> Condition:
@@ -380,7 +495,7 @@ class Condition(Node):
 Sign: TypeAlias = Literal["=", "<=", "<", ">=", ">"]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Compare(Condition):
     """Members of a finite sort are compared with "=" only."""
 
@@ -389,7 +504,7 @@ class Compare(Condition):
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Proportional(Condition):
     """left = c · right at every value of the finite variables `over`, for one c > 0."""
 
@@ -398,22 +513,22 @@ class Proportional(Condition):
     over: tuple[Var, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class And(Condition):
     parts: tuple[Condition, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Or(Condition):
     parts: tuple[Condition, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Not(Condition):
     part: Condition
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class ForAll(Condition):
     """Over a finite sort, or over every integer n ≥ 0."""
 
@@ -422,14 +537,23 @@ class ForAll(Condition):
 
 
 def as_term(value: Value) -> Term:
-    return value if isinstance(value, Term) else _number(value)
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        return _number(value)
+    if isinstance(value, float):
+        raise ClaimError(f"{value!r} is not exact: use a term, an int or a Fraction")
+    advice = ": call it with its arguments" if isinstance(value, Table) else ""
+    raise ClaimError(f"expected a term or a number, not {shown(value)}{advice}")
+
+
+def compare(sign: Sign, left: Value, right: Value) -> Compare:
+    return Compare(sign, _numeric(left), _numeric(right))
 
 
 @lru_cache(maxsize=1024, typed=True)
 def _number(value: int | Fraction) -> Term:
-    if isinstance(value, int | Fraction) and not isinstance(value, bool):
-        return Number(Fraction(value))
-    raise ClaimError(f"{value!r} is not exact: use a term, an int or a Fraction")
+    return Number(Fraction(value))
 
 
 def _numeric(value: Value) -> Term:
@@ -449,7 +573,7 @@ def add(*values: Value) -> Term:
     for term in map(_numeric, values):
         for part in term.terms if isinstance(term, Add) else (term,):
             if isinstance(part, Number):
-                constant += part.value
+                constant = constant + part.value if constant else part.value
             else:
                 terms.append(part)
     if constant or not terms:
@@ -464,7 +588,7 @@ def multiply(*values: Value) -> Term:
     for term in map(_numeric, values):
         for part in term.factors if isinstance(term, Multiply) else (term,):
             if isinstance(part, Number):
-                constant *= part.value
+                constant = part.value if constant == 1 else constant * part.value
             else:
                 factors.append(part)
     if constant != 1 or not factors:
@@ -486,22 +610,30 @@ def power(base: Value, exponent: Value) -> Term:
     return Power(base, exponent)
 
 
-def _sort_of(term: Term) -> Sort:
-    match term:
-        case Number(value):
-            return INTEGER if value.denominator == 1 else REAL
-        case Var(_, sort) | Member(sort, _) | At(sort, _):
-            return sort
-        case Apply(Symbol(result=sort), _):
-            return sort
-        case Apply(Function(body=body), _):
-            return body.sort
-        case Apply(Recursive(unknown=unknown), _):
-            return unknown.result
-        case Add(parts) | Multiply(parts) | Builtin("abs" | "max" | "min", parts):
-            return INTEGER if all(part.sort is INTEGER for part in parts) else REAL
-        case If(_, then, otherwise):
-            return then.sort if then.sort is otherwise.sort else REAL
-        case ArgMax(var, _, _):
-            return var.over
-    return REAL
+def _common_sort(parts: tuple[Term, ...]) -> Sort:
+    for part in parts:
+        if part.sort is not INTEGER:
+            return REAL
+    return INTEGER
+
+
+def _result_of(table: Table) -> Sort:
+    if isinstance(table, Symbol):
+        return table.result
+    if isinstance(table, Function):
+        return table.body.sort
+    return table.unknown.result if isinstance(table, Recursive) else REAL
+
+
+_SORTS: dict[type, Callable[[Any], Sort]] = {
+    Number: lambda term: INTEGER if term.value.denominator == 1 else REAL,
+    Var: lambda term: term.over,
+    Member: lambda term: term.of,
+    At: lambda term: term.of,
+    Apply: lambda term: _result_of(term.table),
+    Add: lambda term: _common_sort(term.terms),
+    Multiply: lambda term: _common_sort(term.factors),
+    Builtin: lambda term: REAL if term.name in ("log", "exp") else _common_sort(term.args),
+    If: lambda term: term.then.sort if term.then.sort is term.otherwise.sort else REAL,
+    ArgMax: lambda term: term.var.over,
+}

@@ -22,8 +22,10 @@ from bellcheck.latex.syntax import (
     Operator,
     Product,
     Relation,
+    Sum,
 )
 from bellcheck.latex.trees import (
+    bare,
     bound_names,
     factors_of,
     is_plain_bracket,
@@ -53,6 +55,7 @@ from bellcheck.meaning import (
 from bellcheck.meaning.conditions import condition
 from bellcheck.meaning.expectation import expectation
 from bellcheck.meaning.problems import OutOfScope, Unreadable
+from bellcheck.meaning.reading import Index
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Mapping, Tensor, Value, entrywise, sorts_of
 from bellcheck.notation import Concept, conventions, letters, mainly, written_as
@@ -133,6 +136,11 @@ def _name(scope: Scope, name: Name, rest: Sequence[Node], uncalled: bool) -> Tak
     following = rest[0] if rest else None
     if (special := _special(scope, name, rest)) is not None:
         return special
+    steps = scope.glossary.means(name, Concept.STEP_SIZE) and name.text != scope.glossary.discount
+    if scope.reading.offset is not None and steps and name.sub:
+        # However it is scheduled, it is some number between 0 and 1.
+        called = following is not None and _is_call(scope, following)
+        return symbols.scalar(scope, bare(name)), rest[called:]
     table = scope.bound.get(("table", spelled(name)))
     if table is not None:
         return table, rest
@@ -149,7 +157,8 @@ def _name(scope: Scope, name: Name, rest: Sequence[Node], uncalled: bool) -> Tak
     call = None
     if isinstance(following, Bracket) and not uncalled and _takes_call(scope, name, following):
         call = following
-    value, took = symbols.symbol(scope, name, call)
+    again = call is not None and bool(rest[1:]) and _is_call(scope, rest[1])
+    value, took = symbols.symbol(scope.but(is_called=again), name, call)
     if call is None or not took:
         return value, rest
     return _scripted(scope, value, call), rest[1:]
@@ -291,7 +300,8 @@ def _special(scope: Scope, name: Name, rest: Sequence[Node]) -> Taken | None:
             return _scripted(scope, _ones(scope), Bracket("(", (), sup=name.sup)), rest
     kind = information.divergence_kind(name)
     if kind is not None and bracket is not None and not name.accent:
-        value = information.divergence(scope, kind, name, bracket)
+        called = bool(rest[1:]) and _is_call(scope, rest[1])
+        value = information.divergence(scope.but(is_called=called), kind, name, bracket)
         return _scripted(scope, value, bracket), rest[1:]
     if isinstance(following, Name):
         for definition in scope.glossary.defining(following):
@@ -320,6 +330,9 @@ def _bracket(scope: Scope, bracket: Bracket, rest: Sequence[Node]) -> Value:
         if isinstance(item, Name) and symbols.is_operator(scope.but(operand_follows=True), item):
             value, _ = _name(scope, item, [letters.VALUE], True)
             return _scripted(scope, value, bracket)
+    if scope.reading.offset is not None and _is_mask(item):
+        scope.note("it is checked for a step that does not end the episode")
+        return as_term(1)
     value = scope.read(item)
     if bracket.kind == "‖" or (bracket.kind == "|" and bracket.sub):
         return _scripted(scope, _norm(scope, bracket, value), replace(bracket, sub=()))
@@ -327,6 +340,16 @@ def _bracket(scope: Scope, bracket: Bracket, rest: Sequence[Node]) -> Value:
         if scope.choose("bars around a vector are", ("taken entry by entry", "a norm")) == "a norm":
             return _scripted(scope, _norm(scope, bracket, value), bracket)
     return _scripted(scope, entrywise(value, abs) if bracket.kind == "|" else value, bracket)
+
+
+def _is_mask(node: Node) -> bool:
+    """1 − done, or ¬done."""
+    match node:
+        case Sum((Numeral("1"), flag), ("+", "-")):
+            return letters.DONE.has(flag)
+        case Product((sign, flag)):
+            return letters.NOT.has(sign) and letters.DONE.has(flag)
+    return False
 
 
 def _counted_sort(scope: Scope, node: Node) -> Sort | None:
@@ -379,6 +402,8 @@ def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
         return entrywise(value, build.log if kind == "log" else build.exp), rest
     if kind == "grad":
         return _gradient(scope, operator, rest)
+    if kind in ("max", "min", "sum", "argmax", "argmin") and not operator.sub:
+        operator = _with_its_index(scope, operator, rest)
     if kind in ("max", "min") and not operator.sub:
         return _largest(scope, kind, rest[0]), rest[1:]
     if kind == "prod" and (end := _end_of_product(scope, operator, rest)) < len(rest):
@@ -389,6 +414,26 @@ def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
     if kind in folds.FOLDS or kind.startswith("arg"):
         return folds.fold(scope, operator, body), ()
     raise OutOfScope(f"the operator '{kind}' is not read", operator)
+
+
+def _with_its_index(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Operator:
+    """max Q(s', a') is over a', if that is the one action which nothing else has given a value."""
+    known = [index.node for index in scope.reading.free.values()]
+    known += [index.node for index in scope.bound.values() if isinstance(index, Index)]
+    known += [n for each in rest if isinstance(each, Operator) for n in bound_names(each)]
+    sorts = (STATE, ACTION) if operator.kind == "sum" else (ACTION,)
+    slots = (slot for _, call in uses_in(joined(rest)) for slot in slots_of(call))
+    open_ = {
+        each
+        for each in slots
+        if isinstance(each, Name) and each not in known and not each.sub
+        if indices.sort_of(scope, each) in sorts and (each.text.islower() or not scope.random)
+    }
+    listed = isinstance(rest[0], Bracket) and len(rest[0].items) > 1
+    if len(open_) != 1 or listed or not scope.reading.member:
+        return operator
+    scope.note(f"the {operator.kind} with no index is read as over ${spelled(*open_)}$")
+    return replace(operator, sub=tuple(open_))
 
 
 def _end_of_product(scope: Scope, operator: Operator, rest: Sequence[Node]) -> int:
@@ -416,6 +461,8 @@ def _largest(scope: Scope, kind: str, listed: Node) -> Value:
         items: Sequence[Node] = [body for body, _ in listed.rows]
     elif isinstance(listed, Bracket) and len(listed.items) > 1:
         items = listed.items
+    elif scope.reading.vectors and isinstance(whole := scope.read(listed), Tensor):
+        return build.fold(folds.FOLDS[kind], whole.axes, whole.entry)
     else:
         raise Unreadable("what this maximum ranges over is not written", listed)
     return (build.maximum if kind == "max" else build.minimum)(*map(scope.number, items))

@@ -24,7 +24,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import on_trajectory
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Slice, Sum
-from bellcheck.latex.trees import bare, has_norm, names_in, rewritten, slots_of, spelled
+from bellcheck.latex.trees import bare, factors_of, has_norm, names_in, rewritten, slots_of, spelled
 from bellcheck.meaning import indices, policies, setting
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.reading import Need
@@ -48,6 +48,11 @@ def matching(scope: Scope, name: Name, call: Bracket | None, *, lenient: bool) -
             if pairs is not None and (lenient or not _omits_a_count(scope, definition, pairs)):
                 found.append((definition, pairs))
     return sorted(found, key=lambda match: sum(use is None for _, use in match[1]))
+
+
+def binds(scope: Scope, pairs: Pairs) -> bool:
+    """Whether each parameter is a letter or a count."""
+    return all(isinstance(slot, Name) or indices.is_integer(scope, slot) for slot, _ in pairs)
 
 
 def _omits_a_count(scope: Scope, definition: Definition, pairs: Pairs) -> bool:
@@ -90,7 +95,7 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
         scope.reading.need((Need.RECURSIVE, definition))
     recursive = bool(scope.reading.facts.get((Need.RECURSIVE, definition)))
     bound = _bind(scope, definition, pairs, abstract=recursive)
-    if recursive and head.call is None and mainly(head.name, *notation.TABLES):
+    if recursive and head.call is None and _is_a_table(scope, head.name):
         _bind_whole_table(scope, bound, head.name)
     params = bound.counters * recursive + bound.members
     if recursive and unknown is None and len(bound.counters) == 2 and not scope.within:
@@ -108,6 +113,12 @@ def use(scope: Scope, definition: Definition, pairs: Pairs) -> Value:
     if len(bound.scripted_axes) == 2 and len({axis.over for axis in bound.scripted_axes}) == 1:
         return Tensor((bound.scripted_axes[0],), (bound.scripted_axes[1],), number(value))
     return Tensor((*bound.scripted_axes, *bound.axes), (), number(value))
+
+
+def _is_a_table(scope: Scope, name: Name) -> bool:
+    return mainly(name, *notation.TABLES) or (
+        written_as(name, *notation.TABLES) and scope.reading.vectors
+    )
 
 
 def _read(scope: Scope, definition: Definition) -> Value:
@@ -291,7 +302,21 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
     last = setting.last_time(bound.scope)
     if len(counters) != 1 or last is None:
         raise Unreadable(f"the recursion for ${spelled(name)}$ has no end that is understood")
+    if _has_a_last_value(bound.scope, name):
+        raise Unreadable(f"the last value of ${spelled(name)}$ is not read")
     return build.choose(counters[0] > last, 0, body)
+
+
+def _has_a_last_value(scope: Scope, name: Name) -> bool:
+    """Whether the text ends the recursion at something other than 0."""
+    said = (each.sides for held in scope.glossary.values.values() for each in held[-1:])
+    return any(
+        isinstance(first := factors_of(left)[0], Name)
+        and bare(first) == bare(name)
+        and any(mainly(each, Concept.HORIZON) for each in names_in(*first.sub))
+        and ranges.number(right) != 0
+        for left, right in said
+    )
 
 
 def _first_value(scope: Scope, head: Head) -> Term | None:

@@ -59,7 +59,7 @@ _LARGEST_INTEGER = 64
 
 
 def sort_fact(scope: Scope, letter: str) -> Hashable:
-    return Need.SORT, scope.within[-1].where if scope.within else "", letter.lower()
+    return Need.SORT, scope.within[-1] if scope.within else "", letter.lower()
 
 
 def sort_of(scope: Scope, name: Name) -> Sort | None:
@@ -67,10 +67,8 @@ def sort_of(scope: Scope, name: Name) -> Sort | None:
     letter = name.text.lower()
     if name.font in ("cal", "bb") or len(letter) > 1:
         return None
-    where, inherited = "", None
-    if scope.within:
-        where, inherited = scope.within[-1].where, scope.within[-1].sorts.get(letter)
-    known: Sort | None = scope.reading.facts.get((Need.SORT, where, letter), inherited)
+    inherited = scope.within[-1].sorts.get(letter) if scope.within else None
+    known: Sort | None = scope.reading.facts.get(sort_fact(scope, letter), inherited)
     return scope.glossary.sorts.get(letter) if known is None else known
 
 
@@ -186,10 +184,21 @@ def _key(scope: Scope, name: Name) -> Hashable:
     if name.sub and sort in (STATE, ACTION) and not (name.primes or name.accent or name.sup):
         time = time_of(scope, name)
         if time is not None:
+            _refuse_second_letter(scope, name, sort)
             return "drawn", sort, time
     if name.sub and sort is OUTCOME and (time := time_of(scope, name)) is not None:
         return "drawn", sort, tidy(time - reward_lag(scope))
     return "index", spelled(name)
+
+
+def _refuse_second_letter(scope: Scope, name: Name, sort: Sort) -> None:
+    """x_t beside z_t is another variable, though both are written like states."""
+    timed = (each for each in names_in(*scope.reading.nodes) if each.sub and each.font != "cal")
+    for other in timed if not scope.within else ():
+        if other.text.lower() != name.text.lower() and sort_of(scope, other) is sort:
+            raise Unreadable(
+                f"${name.text}$ and ${other.text}$ cannot both be the {sort.name}", name
+            )
 
 
 def _moment(scope: Scope, name: Name, key: Hashable) -> Term | None:

@@ -170,6 +170,10 @@ def _definition(
         head = definition.head
         if row is not None and call is not None and outcomes.named_by(definition.body):
             continue
+        if row is not None and not (definition.understood and definitions.binds(scope, pairs)):
+            reason = f"${spelled(head.name)}$ ({definition.where}), whose definition was not read"
+            scope.doubt(Ground.PASSED_OVER, f"it takes the usual meaning of {reason}", name)
+            continue
         # r(s, a) is the mean reward, whatever the document has said of a sample r.
         if row is not None and head.operand is None and head.call is None and call is not None:
             if not tabular:

@@ -64,7 +64,7 @@ CASES = {
     ),
     "unknowns that cancel": (
         r"$$y = \frac{f(A) \cdot 0.8}{f(A) \cdot 0.4} = \frac{«0.8¦0.9»}{0.4}$$",
-        "suspect",
+        "refuted",
     ),
 }
 

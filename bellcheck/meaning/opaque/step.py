@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from bellcheck.glossary import Glossary
 from bellcheck.language.terms import Condition, Sort, Symbol, Term, Var
 from bellcheck.latex.syntax import Name, Node
+from bellcheck.latex.trees import letters_in
+from bellcheck.lazy import lazy
 from bellcheck.meaning.opaque.usage import Usage
 from bellcheck.meaning.tensors import Value, number
 
@@ -33,6 +35,7 @@ class Step:
     distinct: frozenset[Name] = frozenset()
     # What reading has shown of the symbols. The step is read again until these stop growing.
     positive: set[str] = field(default_factory=set)  # They stand under a log or a root.
+    outdated: set[str] = field(default_factory=set)  # Those that were first read as of any sign.
     rates: set[str] = field(default_factory=set)  # An endless sum has their powers.
     vectors: dict[Hashable, str] = field(default_factory=dict)
     dimensions: dict[Hashable, Sort] = field(default_factory=dict)  # By kind of symbol and axis.
@@ -43,6 +46,10 @@ class Step:
     nonempty: dict[Condition, None] = field(default_factory=dict)
     provisos: dict[str, None] = field(default_factory=dict)
     depth: int = 0
+
+    @lazy
+    def letters(self) -> frozenset[str]:
+        return letters_in(*self.nodes)
 
 
 @dataclass(frozen=True)
