@@ -16,6 +16,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ("bellcheck", "numerics", "theorems")
+PAPER = r"\documentclass{article}\begin{document}The value of a policy is %s\end{document}"
 CLAIMS = """
 import sys
 
@@ -85,6 +86,12 @@ def test_an_installed_copy_works(package, tmp_path, monkeypatch):
         scripts / "bellcheck", "audit", "notes.md", "--format=html", cwd=repository, status=1
     )
     assert "1 refuted" in page
+    if shutil.which("pdflatex"):
+        body = (repository / "notes.md").read_text()
+        (tmp_path / "paper.tex").write_text(PAPER % body)
+        run("pdflatex", "-interaction=batchmode", "paper.tex", cwd=tmp_path)
+        for paper in ("paper.tex", "paper.pdf"):
+            assert "1 refuted" in run(scripts / "bellcheck", "audit", paper, cwd=tmp_path, status=1)
     python = (scripts / "python", "-m")  # This puts the repository's folders first on the path.
     assert "0 unchecked" in run(*python, "bellcheck", "verify", select([])[0].name, cwd=repository)
     monkeypatch.syspath_prepend(ROOT / "benchmarks")

@@ -13,6 +13,7 @@ from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Relat
 from bellcheck.latex.trees import bound_names, factors_of, is_operator, names_in, parts, spelled
 from bellcheck.meaning.folds import is_differential
 from bellcheck.notation import Concept, mainly, written_as
+from bellcheck.notation.letters import DATA
 
 _SHORTEST_WORD = 3  # Letters in a script, as in θ_{old}.
 
@@ -111,6 +112,9 @@ class Bindings:
                     )
                 self.binders += new
                 around += new
+                if factor.kind == "E" and any(map(DATA.has, factor.sub)):
+                    # A mean over a data set draws what stands under it, and names none of it.
+                    around += [Binder(name, factor) for name in names_in(*rest)]
                 closed = len(rest) == 1 and isinstance(rest[0], Bracket) and rest[0].kind in "[{"
                 lasting += [] if closed else new
             elif isinstance(factor, Bracket) and (

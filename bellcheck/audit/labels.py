@@ -1,4 +1,4 @@
-r"""A brace under a part of a formula, whose label the text goes on to use: \underbrace{…}_{f(s)}."""
+r"""A brace under a part of a formula, whose label the text then uses: \underbrace{…}_{f(s)}."""
 
 from __future__ import annotations
 

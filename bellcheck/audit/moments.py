@@ -1,4 +1,4 @@
-"""States and actions that stand together and belong to different steps, whatever is made of them."""
+"""States and actions that stand together and belong to different steps, in any formula."""
 
 from __future__ import annotations
 

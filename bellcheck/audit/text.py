@@ -174,5 +174,6 @@ class Text:
             name=None if name is None else name.concept,
             unread=said.unread,
             pointwise=said.pointwise,
+            obstacles=("it is said to hold only with some probability",) * said.likely,
             introduced=tuple(n for each in symbols for n in names_in(each.first)[:1]),
         )

@@ -262,8 +262,11 @@ def _escapes(side: Side) -> Iterator[Flaw]:
 def _signatures(side: Side) -> Iterator[Flaw]:
     """An argument lost, gained, or of the wrong kind."""
     glossary = side.glossary
+    products = (n for n in walk(side.node) if isinstance(n, Bracket) and n.kind == "⟨")
+    # In ⟨v(a), w⟩, v(a) is a vector, and so no value.
+    vectors = {factors_of(item)[0] for each in products for item in each.items}
     for name, call in uses_in(side.node):
-        if call is None:
+        if call is None or name in vectors:
             continue
         slots = [n for n in call.items if not is_parameter(n)]
         sorts = [side.own.sort(n) if isinstance(n, Name) else None for n in slots]
@@ -278,7 +281,7 @@ def _signatures(side: Side) -> Iterator[Flaw]:
         elif (
             is_value
             and sorts in ([STATE, ACTION], [ACTION])
-            and all(map(letters.FIRM_INDICES.has, slots))
+            and all(letters.FIRM_INDICES.has(slot) and not slot.accent for slot in slots)
         ):
             yield Flaw(f"${label}$ is a value of states, and is given an action", span)
         elif is_value and len(slots) == 1 and isinstance(slots[0], Sum) and names_in(slots[0]):
@@ -307,7 +310,15 @@ def _swallows(side: Side, slot: Node) -> bool:
 
 def _memberships(side: Side) -> Iterator[Flaw]:
     """A_t = s, or a ∈ S."""
-    for node in walk(side.node):
+    lists = (node.items for node in walk(side.node) if isinstance(node, Bracket))
+    # In {s_t, a_t = s, a}, the sign stands between two tuples.
+    joints = [
+        item
+        for items in lists
+        for before, item, after in zip(items, items[1:], items[2:], strict=False)
+        if isinstance(before, Name) and isinstance(after, Name)
+    ]
+    for node in (each for each in walk(side.node) if each not in joints):
         match node:
             case Relation((Name() as left, Name() as right), (sign,)):
                 sorts = side.own.sort(left), side.own.sort(right)

@@ -1,6 +1,6 @@
 """When each term of a discounted sum is paid, and from when it is discounted. Syntax shows both.
 
-In R_{t+1} + γ R_{t+2} + γ² V(S_{t+2}), time less power is t + 1 for each reward and t for the value.
+In R_{t+1} + γ R_{t+2} + γ² V(S_{t+2}), time less power is t + 1 for a reward and t for the value.
 """
 
 from __future__ import annotations
@@ -140,7 +140,7 @@ def _term(
 
 
 def reward_indices(members: Sequence[Node], discount: str) -> set[tuple[bool, str]]:
-    """Whether these members call the reward for the action at t "t" or "t+1", by the letter's case."""
+    """Whether the members call the reward for the action at t "t" or "t+1", by letter case."""
     found = set()
     first = next(terms_of(members[0], discount)) if members else None
     returns = isinstance(members[0], Name) and mainly(members[0], Concept.RETURN) if members else 0

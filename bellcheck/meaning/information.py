@@ -29,7 +29,7 @@ def _law(scope: Scope, node: Node) -> Value:
 
 
 def _at_the_state(scope: Scope, states: Sequence[Var], value: Term) -> Value:
-    """That of whole policies is a function of the state, or under a mean its value at that mean's."""
+    """That of whole policies is a function of the state; a mean around it gives the state."""
     whole = tensors.vector(states, value)
     bound = scope.state is not None and scope.state in scope.bound.values()
     if not isinstance(whole, Tensor) or scope.is_called:

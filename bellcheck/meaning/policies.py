@@ -69,6 +69,8 @@ def _without_theta(name: Name) -> Name:
         )
 
     sub, sup = kept(name.sub), kept(name.sup)
+    if not sub and len(sup) == 1 and letters.POLICY_PARAMETER.has(sup[0]):
+        sub, sup = sup, ()  # π^{θ'} is π_{θ'}.
     if any(map(STAR.has, sub + sup)):
         sub, sup = tuple(s for s in sub if not STAR.has(s)), (letters.OPTIMAL,)
     return replace(name, sub=sub, sup=sup, font="")
@@ -145,7 +147,9 @@ def policy(scope: Scope, name: Name, *, sure: bool = False) -> Table:
         table = None
     if table is not None:
         return table
-    if starred or (entry is not None and Property.OPTIMAL in entry.properties):
+    if starred and whole.accent and not models.has_own_parts(scope, model_tag(whole)):
+        scope.doubt(Ground.GUESS, f"the text does not say for which MDP ${key}$ is optimal", whole)
+    elif starred or (entry is not None and Property.OPTIMAL in entry.properties):
         tag = model_tag(whole) if models.has_own_parts(scope, model_tag(whole)) else ""
         scope.explain(key, "an optimal deterministic policy, with ties broken in any way")
         return models.optimising(scope, models.model(scope, tag)).optimal_policy()

@@ -226,7 +226,7 @@ def _stands_beside_an_exact_one(scope: Scope, name: Name) -> bool:
 
 
 def _is_behind_a_choice(scope: Scope, name: Name) -> bool:
-    """The table that a policy is greedy for, or whose error is ε, is not the optimal one for that."""
+    """A table need not be optimal for a policy to be greedy for it, or its error to be ε."""
     head = scope.within[-1].head.name if scope.within else None
     if head is None or any(map(letters.STAR.has, head.sub + head.sup)):
         return False

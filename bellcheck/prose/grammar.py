@@ -84,6 +84,7 @@ class Said:
     unread: str
     explaining: frozenset[int]  # The formulas after "where", which explain those before.
     pointwise: bool  # Its suppositions are about one state, and not about all.
+    likely: bool  # What it says holds only with some probability.
     denies: bool  # It calls the sentence before it wrong.
     ahead: Mood | None  # It asks or denies something, which a display after it may complete.
 
@@ -127,6 +128,7 @@ def read(sentence: Sentence, forms: Mapping[int, Form]) -> Said:
         unread=_unread_condition(words, forms, moods, [*introductions, *facts]),
         explaining=frozenset(f for at, f in formulas if at > where and moods[at] is Mood.DEFINED),
         pointwise=Class.ONLY in kinds,
+        likely=Class.LIKELY in kinds,
         denies=Class.DENY in kinds and not formulas and _points_back(words),
         ahead=None if any(forms[f] is Form.DISPLAY for _, f in formulas) else _ahead(words),
     )

@@ -46,6 +46,7 @@ class Class(StrEnum):
     IT = auto()
     ABBREVIATION = auto()
     ONLY = auto()
+    LIKELY = auto()
 
     NOUN = auto()
     ADJECTIVE = auto()

@@ -189,3 +189,41 @@ def test_a_step_may_rest_on_the_result_that_it_cites(label, trailer, citation):
     found = audit_text(f"{lemma}By {citation}{step}")[-1]
     assert found.verdict.passed and "line 1, which was not itself checked" in found.message
     assert not audit_text(f"{lemma}Also{step}")[-1].verdict.passed
+
+
+def test_a_policy_may_have_its_parameter_raised_or_lowered():
+    text = r"$$V^{\pi^{\theta_k}}(s) = \sum_a \pi_{\theta_k}(a|s) Q^{\pi_{\theta_k}}(s,a)$$"
+    assert verdicts(text) == {"proved"}
+    assert verdicts(text.replace(r"\pi^{\theta_k}", r"\pi^{\theta}")) == {"suspect"}
+
+
+def test_an_estimate_of_the_optimal_policy_is_not_optimal():
+    assert verdicts(r"$$V^{\pi^*}(s) = V^*(s)$$") == {"proved"}
+    assert verdicts(r"$$V^{\hat\pi^*}(s) = V^*(s)$$") <= {"suspect", "unchecked"}
+    assert verdicts(r"$$V^{\hat\pi^*}(s) \le V^*(s)$$") == {"proved"}
+
+
+def test_what_holds_with_high_probability_is_not_refuted():
+    bound = r"$$V^\pi(s) \ge \max_a Q^\pi(s,a) - \frac{1}{10}$$"
+    assert verdicts(f"We have {bound}") <= {"refuted", "suspect"}
+    found = audit_text(rf"With probability at least $1 - \delta$, {bound}")[-1]
+    assert found.verdict == "unchecked" and "with some probability" in found.message
+
+
+def test_a_mean_over_data_draws_what_stands_under_it():
+    text = r"$$L_t \le (\mathbb{E}_{s \sim d}[\ell_t(s)])^2 + (%s[\ell_t(s)])^2$$"
+    assert verdicts(text % "") == {"malformed"}
+    assert verdicts(text % r"\mathbb{E}_{\mathcal{D}_t}") == {"unchecked"}
+
+
+@pytest.mark.parametrize(
+    ("sound", "flawed"),
+    [
+        (r"\langle v(a), w \rangle", "v(a) w"),
+        (r"V^*(\bar a)", "V^*(a)"),
+        (r"\mathbf{1}\{s_t, a_t = s, a\}", r"\mathbf{1}\{a_t = s\}"),
+    ],
+)
+def test_an_index_of_another_kind_may_be_in_its_place(sound, flawed):
+    assert verdicts(rf"Let $$y(s, a) := 2 {flawed}$$") == {"suspect"}
+    assert verdicts(rf"Let $$y(s, a) := 2 {sound}$$") == {"definition"}
