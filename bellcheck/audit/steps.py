@@ -332,7 +332,8 @@ class Judge:
                 found = self._uninterpreted(step) or self._slip_in_iterates(step) or found
         elif failure is not None and found.verdict is Verdict.SUSPECT and not failure.explanation:
             # A doubt about its meaning is none about a step that only rearranges.
-            plain = self._uninterpreted(step)
+            rearranges = uninterpreted.rearranges(self.glossary, self.statement.pair(step, step))
+            plain = self._uninterpreted(step) if rearranges else None
             found = plain if plain is not None and plain.verdict.wrong else found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip

@@ -160,6 +160,13 @@ def _is_algebra(pair: Statement, claim: Claim) -> bool:
     )
 
 
+def rearranges(glossary: Glossary, pair: Statement) -> bool:
+    """Whether both sides have the same symbols, in a shape that is no guess."""
+    plain = next(_by_definitions(glossary, pair), None)
+    guessed = any(each.doubtful for each in pair.misprints)
+    return plain is not None and not guessed and _is_algebra(pair, plain.opaque.claim)
+
+
 def _may_rest_on_its_law(glossary: Glossary, pair: Statement) -> bool:
     """Independence and the Markov property make true what fails for an arbitrary law."""
     unnamed = any(not each.sub for member in pair.members for each in operators_in(member, "E"))
@@ -225,10 +232,10 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
     cased = any(
         letters.POSITIVE.has(top) for n in walk(*pair.members) for top in getattr(n, "sup", ())
     )
-    rearranges = (
+    shuffles = (
         lawless and not cased and (not means or pair.stance.claimed) and _is_algebra(pair, plain)
     )
-    if edit is None and not rearranges:
+    if edit is None and not shuffles:
         return None
     found = wording.placed(pair, 0, checked(posed[-1].opaque.claim))
     if found.verdict is not Verdict.REFUTED:

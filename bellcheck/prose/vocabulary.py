@@ -45,8 +45,8 @@ class Class(StrEnum):
     PROPORTIONAL = auto()
     IT = auto()
     ABBREVIATION = auto()
-    ONLY = auto()
     LIKELY = auto()
+    ONLY = auto()
 
     NOUN = auto()
     ADJECTIVE = auto()

@@ -7,8 +7,8 @@ from dataclasses import replace
 from io import BytesIO
 
 import pytest
+from click.testing import CliRunner
 from PIL import Image
-from typer.testing import CliRunner
 
 from bellcheck.audit import audit_file, audit_text
 from bellcheck.cli import app
