@@ -24,6 +24,7 @@ from bellcheck.reporting.wording import (
     label,
     location,
     pieces,
+    proviso,
     section,
     suspects_last,
     tally_label,
@@ -131,7 +132,7 @@ def _documents(report: Report, view: View) -> Iterator[str]:
 
 
 def _in_brief(finding: Finding) -> str:
-    said = [] if finding.verdict.passed else [finding.message]
+    said = [finding.message] if proviso(finding) or not finding.verdict.passed else []
     said += [f"Note: {note}" for note in finding.notes]
     said += [f"Help: {finding.help}"] if finding.help else []
     head = f"- {_text(location(finding))}, **{label(finding)}** {_inline(finding.formula)}"

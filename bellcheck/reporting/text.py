@@ -23,6 +23,7 @@ from bellcheck.reporting.wording import (
     is_suspect,
     label,
     location,
+    proviso,
     section,
     suspects_last,
 )
@@ -116,6 +117,8 @@ def _listing(findings: Sequence[Finding], view: View) -> Iterator[str]:
             lines.insert(0, finding.message + code)
         if finding.verdict is Verdict.TESTED and finding.evidence:
             lines.insert(0, f"evidence: {evidence_text(finding.evidence)}")
+        if rests_on := proviso(finding):
+            lines.insert(0, rests_on)
         if finding.help:
             lines.append(f"help: {finding.help}")
         yield from (f"      {one_line(line)}" for line in lines)

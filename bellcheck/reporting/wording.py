@@ -19,7 +19,14 @@ PASTE = "paste above the formula"
 WITNESSED = "shown by a witness"
 
 _NOTICES = frozenset({codes.UNUSED_IGNORE, codes.BAD_COMMENT})
+_PROVISO = re.compile(r"(?:, (?=(?:if|given|for|with|as) )|; )(.*)", re.DOTALL)
 _PIECE = re.compile(r"\$(?P<math>[^$]+)\$|`(?P<code>[^`]+)`|(?P<words>.[^$`]*)", re.DOTALL)
+
+
+def proviso(finding: Finding) -> str:
+    """What a pass rests on, from its message. No listing may show the verdict without it."""
+    found = _PROVISO.search(finding.message) if finding.place and finding.verdict.passed else None
+    return found[1] if found else ""
 
 
 def is_notice(finding: Finding) -> bool:

@@ -1,7 +1,11 @@
 from dataclasses import replace
 
+import pytest
+
+from bellcheck.audit import audit_text
 from bellcheck.findings import Place
 from bellcheck.reporting.options import View
+from bellcheck.reporting.report import Report
 from bellcheck.reporting.text import diagnostic
 
 
@@ -79,3 +83,10 @@ def test_a_later_step_is_listed_by_its_own_right_side(audited):
     place = Place("a.md", 2, 7, 2, 10, source="a = b = c")
     step = replace(audited[1], formula="b = c", place=place, step=2)
     assert "line 2  proved     = c\n" in replace(audited, findings=(step,)).render()
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_pass_is_listed_with_what_it_rests_on(format):
+    text = r"$$f(z) + g(z) \le c$$ Hence $$f(z) + g(z) + 1 \le c + 1$$"
+    page = Report(tuple(audit_text(text)), "audit").render(format)
+    assert page.count("which was not itself checked") == 1
