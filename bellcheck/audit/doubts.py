@@ -122,10 +122,10 @@ class Doubts:
                 case (Operator("E"), Bracket(items=(Name(sub=()) as name,)), *_):
                     if mainly(name, *notation.INTEGERS):
                         yield f"${spelled(name)}$ may be random"
-        logs = any(
-            operators_in(each, "log") and not operators_in(each, "grad") for each in self.members
+        logs, scores = (
+            any(operators_in(m, kind) for m in self.members) for kind in ("log", "grad")
         )
-        if logs and any(glossary.means(name, *_VALUED) for name in self.names):
+        if logs and not scores and any(glossary.means(name, *_VALUED) for name in self.names):
             yield "beside a logarithm, its values may be entropy-regularised"
         if not self.trial.exhausted:
             yield "it can be read in more ways than were tried"
