@@ -122,10 +122,7 @@ class Doubts:
                 case (Operator("E"), Bracket(items=(Name(sub=()) as name,)), *_):
                     if mainly(name, *notation.INTEGERS):
                         yield f"${spelled(name)}$ may be random"
-        logs, scores = (
-            any(operators_in(m, kind) for m in self.members) for kind in ("log", "grad")
-        )
-        if logs and not scores and any(glossary.means(name, *_VALUED) for name in self.names):
+        if self._has_logarithms():
             yield "beside a logarithm, its values may be entropy-regularised"
         if not self.trial.exhausted:
             yield "it can be read in more ways than were tried"
@@ -138,6 +135,17 @@ class Doubts:
         decimals = any(isinstance(n, Numeral) and "." in n.text for n in walk(*self.members))
         if not self.is_bound and (decimals or self._numbers_states() or self._pays_a_number()):
             yield "its numbers may describe one MDP"
+
+    def _has(self, kind: str) -> bool:
+        return any(operators_in(member, kind) for member in self.members)
+
+    def _has_logarithms(self) -> bool:
+        valued = any(self.glossary.means(name, *_VALUED) for name in self.names)
+        return valued and self._has("log") and not self._has("grad")
+
+    def may_be_soft(self) -> bool:
+        """A soft maximum is one edit from the hard one, which is all that plain values have."""
+        return self._has_logarithms() and self._has("exp") and not self.reading.used
 
     def _other_models(self) -> Iterator[Property]:
         """The topics under which its standard symbols may have other meanings."""

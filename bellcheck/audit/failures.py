@@ -80,7 +80,8 @@ class Failure:
     def is_slip(self) -> bool:
         # Many edits make a bound on unknown things true, so none of them shows what was meant.
         unknown = self._doubts.on(Ground.USE_ALONE, Ground.GUESS, Ground.PARTLY_READ)
-        return not (self.reading.task.is_bound and unknown) and self.search.slip is not None
+        idle = (self.reading.task.is_bound and unknown) or self._doubts.may_be_soft()
+        return not idle and self.search.slip is not None
 
     @cached_property
     def in_doubt(self) -> str:

@@ -264,7 +264,9 @@ def _signatures(side: Side) -> Iterator[Flaw]:
     glossary = side.glossary
     products = (n for n in walk(side.node) if isinstance(n, Bracket) and n.kind == "⟨")
     # In ⟨v(a), w⟩, v(a) is a vector, and so no value.
-    vectors = {factors_of(item)[0] for each in products for item in each.items}
+    items = [item for each in products for item in each.items]
+    items += [item for each in items if isinstance(each, Bracket) for item in each.items]
+    vectors = {factors_of(item)[0] for item in items}
     for name, call in uses_in(side.node):
         if call is None or name in vectors:
             continue
@@ -322,7 +324,9 @@ def _memberships(side: Side) -> Iterator[Flaw]:
         match node:
             case Relation((Name() as left, Name() as right), (sign,)):
                 sorts = side.own.sort(left), side.own.sort(right)
-                firm = all(n.text.lower() in letters.FIRM_INDICES for n in (left, right))
+                firm = all(
+                    n.text.lower() in letters.FIRM_INDICES and not n.accent for n in (left, right)
+                )
                 if (
                     firm
                     and set(sorts) == {STATE, ACTION}

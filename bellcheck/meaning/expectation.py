@@ -46,7 +46,7 @@ from bellcheck.meaning.problems import Ground, Misfit, Unreadable
 from bellcheck.meaning.reading import Index
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Tensor, Value, entrywise, number, vector
-from bellcheck.meaning.times import constant, draws, no_earlier
+from bellcheck.meaning.times import constant, draws, no_earlier, tidy
 from bellcheck.meaning.trajectories import Event
 from bellcheck.notation import Concept, letters, mainly, written_as
 
@@ -213,7 +213,7 @@ def _over_trajectories(
         happening = _implicit(scope, happening, axes)
     inner = scope.but(random=True, acting=acting, now=now or scope.now)
     whole = any(mainly(name, Concept.TRAJECTORY) for draw in drawing for name in draw.names)
-    value = inner.but(names_trajectory=whole).read(body)
+    value = _with_next_state(inner, body, conditions).but(names_trajectory=whole).read(body)
     entry = value.entry if isinstance(value, Tensor) else number(value)
     if any(each.time is None for each in happening):
         now = now or _first_moment(scope, entry)
@@ -331,6 +331,11 @@ def _is_start(scope: Scope, name: Name, law: Node, drawing: list[Draw]) -> bool:
 def _implicit(scope: Scope, happening: list[Event], axes: list[Var]) -> list[Event]:
     """The state, and action, that an expectation starts from although it does not say so."""
     state, action = scope.state, scope.action
+    if state is None and not scope.random and (first := _start_in_a_script(scope)) is not None:
+        starts = ("the initial law", f"${spelled(first)}$")
+        if scope.choose("a trajectory starts from", starts) != starts[0]:
+            state = indices.index(scope, first, STATE)
+            return [Event(STATE, state.time, state.term), *happening]
     if state is None and not scope.reading.vectors and action is None:
         return happening
     options = ["each state in turn" if state is None else "the state at hand", "the initial law"]
@@ -343,6 +348,30 @@ def _implicit(scope: Scope, happening: list[Event], axes: list[Var]) -> list[Eve
     if action is not None and not any(each.sort is ACTION for each in happening):
         found.append(Event(ACTION, state.time, action.term))
     return found + happening
+
+
+def _start_in_a_script(scope: Scope) -> Name | None:
+    """The s_0 of d_{s_0}, unless the formula draws it."""
+    nodes = scope.reading.nodes
+    drawn = [n for node in walk(*nodes) if isinstance(node, Operator) for n in bound_names(node)]
+    scripts = (each for name in names_in(*nodes) for each in name.sub if isinstance(each, Name))
+    return next((each for each in scripts if _is_numbered(each) and each not in drawn), None)
+
+
+def _with_next_state(scope: Scope, body: Node, conditions: Sequence[Node]) -> Scope:
+    """In E[V(S) | s], nothing says that S is s."""
+    states = {n for n in names_in(body) if mainly(n, Concept.STATE) and not n.font}
+    bare = [n for n in conditions if isinstance(n, Name) and mainly(n, Concept.STATE)]
+    if len(states) != 1 or len(bare) != 1 or bare[0].sub or bare[0].primes:
+        return scope
+    (name,) = states
+    if name != Name(bare[0].text.upper()) or name == bare[0]:
+        return scope
+    options = (f"${spelled(bare[0])}$", "the next state")
+    if scope.choose(f"the random state ${spelled(name)}$ is", options) == options[0]:
+        return scope
+    time = tidy(setting.present(scope) + 1)
+    return indices.attach(scope, name, indices.drawn(scope, STATE, time), time)
 
 
 def _first_moment(scope: Scope, body: Term) -> Term:

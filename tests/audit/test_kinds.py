@@ -227,3 +227,22 @@ def test_a_mean_over_data_draws_what_stands_under_it():
 def test_an_index_of_another_kind_may_be_in_its_place(sound, flawed):
     assert verdicts(rf"Let $$y(s, a) := 2 {flawed}$$") == {"suspect"}
     assert verdicts(rf"Let $$y(s, a) := 2 {sound}$$") == {"definition"}
+
+
+def test_a_random_state_after_a_bare_condition_may_be_the_next():
+    text = r"$$v_\pi(s) = E_\pi(R \mid %s) + \gamma E_\pi(v_\pi(S) \mid %s)$$"
+    (found,) = audit_text(text % ("s", "s"))
+    assert found.verdict.passed and "is the next state" in found.message
+    assert verdicts(text % ("S = s", "S = s")) == {"refuted"}
+
+
+def test_a_trajectory_may_start_where_the_occupancy_does():
+    text = r"""$$\mathbb{E}_{\tau \sim \Pr^\pi} \left[\sum_{t=0}^\infty \gamma^t f(s_t, a_t)\right]
+    = \frac{%s}{1 - \gamma} \mathbb{E}_{s \sim d_{s_0}^\pi} \mathbb{E}_{a \sim \pi(\cdot|s)} [f(s, a)]$$"""
+    assert verdicts(text % "1") == {"proved"}
+    assert verdicts(text % r"\gamma") == {"refuted"}
+
+
+def test_a_soft_maximum_is_no_slip_for_a_hard_one():
+    text = r"With horizon $H$, $$V_{H-1}^*(s) = -\ln \left(\sum_a \exp(-c(s, a))\right)$$"
+    assert verdicts(text) == {"unchecked"}
