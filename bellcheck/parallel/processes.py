@@ -19,8 +19,11 @@ def count(jobs: int | None) -> int:
 
 
 def collect_seldom() -> None:
-    """Terms are many, small and free of cycles, so frequent collections only cost time."""
-    gc.set_threshold(1_000_000, 50, 100)
+    """Terms are many, small and free of cycles, so frequent collections only cost time.
+
+    Failed readings do leave cycles, which a long document must get rid of.
+    """
+    gc.set_threshold(300_000, 3, 3)
 
 
 @contextmanager
