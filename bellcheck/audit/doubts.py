@@ -20,6 +20,7 @@ from bellcheck.latex.trees import (
     scripts_of,
     spelled,
     unwrapped,
+    uses_in,
     walk,
 )
 from bellcheck.meaning import forms, hypotheses, setting
@@ -140,8 +141,12 @@ class Doubts:
         return any(operators_in(member, kind) for member in self.members)
 
     def _has_logarithms(self) -> bool:
-        valued = any(self.glossary.means(name, *_VALUED) for name in self.names)
-        return valued and self._has("log") and not self._has("grad")
+        """Of a policy or an exponential, where values are tied to others or to rewards."""
+        means = self.glossary.means
+        letters = {name.text for name in self.names if means(name, *_VALUED, *notation.PAYMENTS)}
+        tied = len(letters) > 1 and any(means(name, *_VALUED) for name in self.names)
+        chances = any(call and means(name, Concept.POLICY) for name, call in uses_in(*self.members))
+        return tied and (chances or self._has("exp")) and self._has("log") and not self._has("grad")
 
     def may_be_soft(self) -> bool:
         """A soft maximum is one edit from the hard one, which is all that plain values have."""

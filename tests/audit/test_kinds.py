@@ -246,3 +246,8 @@ def test_a_trajectory_may_start_where_the_occupancy_does():
 def test_a_soft_maximum_is_no_slip_for_a_hard_one():
     text = r"With horizon $H$, $$V_{H-1}^*(s) = -\ln \left(\sum_a \exp(-c(s, a))\right)$$"
     assert verdicts(text) == {"unchecked"}
+
+
+def test_a_logarithm_of_a_count_excuses_no_bound():
+    text = r"$$\log \sum_a \exp Q^*(s,a) \le \max_a Q^*(s,a) + \log (|\mathcal{A}| - 1/2)$$"
+    assert verdicts(text) <= {"refuted", "suspect"}
