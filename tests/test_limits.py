@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,15 @@ def test_a_formula_past_a_limit_is_refused_alone(text, cause, tmp_path):
 def test_twelve_sums_that_factor_are_past_no_limit(tmp_path):
     steps = (rf"P({to} \mid {s}, a)" for s, to in zip(["s", *STATES], STATES, strict=False))
     assert finding_of(f"$${SUMS} {' '.join(steps)} = 1$$", tmp_path).verdict is Verdict.PROVED
+
+
+def test_definitions_past_the_limit_name_it(tmp_path):
+    names = [r"V^\pi", *"bcefghjkmuw"]
+    lines = [f"$${new}(s) := {old}(s)$$" for old, new in pairwise(names)]
+    lines.append(r"$$\sum_a \pi(a|s) Q^\pi(s,a) = w(s)$$")
+    (tmp_path / "notes.md").write_text("\n\n".join(lines))
+    found = bellcheck.batch.audit(tmp_path / "notes.md")[-1]
+    assert found.verdict is Verdict.UNCHECKED and "the limit of 8 deep" in found.message
 
 
 def test_an_unreadable_file_is_named_and_the_others_are_reported(tmp_path):

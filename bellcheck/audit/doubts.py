@@ -143,8 +143,9 @@ class Doubts:
     def _has_logarithms(self) -> bool:
         """Of a policy or an exponential, where values are tied to others or to rewards."""
         means = self.glossary.means
-        letters = {name.text for name in self.names if means(name, *_VALUED, *notation.PAYMENTS)}
-        tied = len(letters) > 1 and any(means(name, *_VALUED) for name in self.names)
+        names = [name for name in self.names if name.font != "cal"]
+        letters = {name.text for name in names if means(name, *_VALUED, *notation.PAYMENTS)}
+        tied = len(letters) > 1 and any(means(name, *_VALUED) for name in names)
         chances = any(call and means(name, Concept.POLICY) for name, call in uses_in(*self.members))
         return tied and (chances or self._has("exp")) and self._has("log") and not self._has("grad")
 

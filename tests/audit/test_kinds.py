@@ -244,8 +244,10 @@ def test_a_trajectory_may_start_where_the_occupancy_does():
 
 
 def test_a_soft_maximum_is_no_slip_for_a_hard_one():
-    text = r"With horizon $H$, $$V_{H-1}^*(s) = -\ln \left(\sum_a \exp(-c(s, a))\right)$$"
-    assert verdicts(text) == {"unchecked"}
+    text = r"""Let $c$ be the cost, and $H$ the horizon.
+    $$V^*_{H-1}(s) = \min_{\rho \in \Delta(A)} \sum_a \rho(a) c(s,a) + \rho(a) \ln \rho(a)$$
+    Substituting, we get $$V_{H-1}^*(s) = -\ln \left(\sum_a \exp(-c(s, a))\right)$$"""
+    assert audit_text(text)[-1].verdict == "unchecked"
 
 
 def test_a_logarithm_of_a_count_excuses_no_bound():
