@@ -58,9 +58,9 @@ def test_twelve_sums_that_factor_are_past_no_limit(tmp_path):
 
 
 def test_definitions_past_the_limit_name_it(tmp_path):
-    names = [r"V^\pi", *"bcefghjkmuw"]
+    names = [r"V^\pi", *(f"f_{{{n}}}" for n in range(11))]
     lines = [f"$${new}(s) := {old}(s)$$" for old, new in pairwise(names)]
-    lines.append(r"$$\sum_a \pi(a|s) Q^\pi(s,a) = w(s)$$")
+    lines.append(r"$$\sum_a \pi(a|s) Q^\pi(s,a) = f_{10}(s)$$")
     (tmp_path / "notes.md").write_text("\n\n".join(lines))
     found = bellcheck.batch.audit(tmp_path / "notes.md")[-1]
     assert found.verdict is Verdict.UNCHECKED and "the limit of 8 deep" in found.message

@@ -62,7 +62,8 @@ class Doubts:
             said = glossary.entry(replace(name, text=name.text.upper()))
             if said is not None and Property.ALTERED in said.properties:
                 yield f"${spelled(name)}$ may be a value of what {said.origin.where} introduces"
-        for doubt in self.on(Ground.REDEFINED, Ground.PASSED_OVER):
+        yield from (doubt.reason for doubt in self.on(Ground.PASSED_OVER))
+        for doubt in self.on(Ground.REDEFINED):
             if doubt.name and not glossary.means(doubt.name, *notation.TABLES):
                 yield doubt.reason
         topic = glossary.raised_nearby(Property.VARIANT)
@@ -121,8 +122,15 @@ class Doubts:
         for node in walk(*self.members):
             match factors_of(node):
                 case (Operator("E"), Bracket(items=(Name(sub=()) as name,)), *_):
-                    if mainly(name, *notation.INTEGERS):
+                    is_value = mainly(name, Concept.VALUE) and not name.sup
+                    if is_value or mainly(name, *notation.INTEGERS):
                         yield f"${spelled(name)}$ may be random"
+        chains = (n for n in self.names if glossary.means(n, Concept.TRANSITION))
+        if (
+            len({n.text for n in chains if any(mainly(s, Concept.POLICY) for s in scripts_of(n))})
+            > 1
+        ):
+            yield "two of its letters are both taken for the policy's transitions"
         if self._has_logarithms():
             yield "beside a logarithm, its values may be entropy-regularised"
         if not self.trial.exhausted:

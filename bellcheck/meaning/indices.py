@@ -395,9 +395,21 @@ def arguments(
         if letters.is_placeholder(node):
             axes.append(scope.reading.axis(sort))
             found.append(Index(axes[-1], None, node))
+        elif sort is ACTION and found and (taken := _taken_at(scope, node, found[0])):
+            found.append(taken)
         else:
             found.append(index(scope, node, sort))
     return found, axes
+
+
+def _taken_at(scope: Scope, action: Node, state: Index) -> Index | None:
+    """In E_π Q(S_{t+1}, a), a letter that stands nowhere else is the action in that state."""
+    if not (scope.random and isinstance(action, Name) and mainly(action, Concept.ACTION)):
+        return None
+    if scope.within or state.time is None or not getattr(state.node, "sub", ()):
+        return None
+    alone = action == Name(action.text) and names_in(*scope.reading.nodes).count(action) == 1
+    return Index(drawn(scope, ACTION, state.time), state.time, action) if alone else None
 
 
 def bound_outcome(scope: Scope, name: Name) -> Term | None:

@@ -253,3 +253,21 @@ def test_a_soft_maximum_is_no_slip_for_a_hard_one():
 def test_a_logarithm_of_a_count_excuses_no_bound():
     text = r"$$\log \sum_a \exp Q^*(s,a) \le \max_a Q^*(s,a) + \log (|\mathcal{A}| - 1/2)$$"
     assert verdicts(text) <= {"refuted", "suspect"}
+
+
+def test_a_mean_under_the_policy_draws_the_action_of_the_state_beside_it():
+    rule = r"$$q(S_t, A_t) \leftarrow q(S_t, A_t) + \alpha (R_{t+1} + \gamma \mathbb{E}_\pi q(S_{t+1}, %s) - q(S_t, A_t))$$"
+    assert audit_text("Expected Sarsa: " + rule % "a")[-1].verdict.passed
+    assert audit_text("Expected Sarsa: " + rule % "A_t")[-1].verdict.wrong
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (r"$$v_\pi(s_0) = \mathbb{E}[v \mid S = s_0]$$", "may be random"),
+        (r"We have $$p_\pi^t = P_\pi p_\pi^{t-2}$$", "two of its letters"),
+    ],
+)
+def test_a_letter_that_may_be_something_else_is_no_fault(text, reason):
+    (found,) = audit_text(text)
+    assert found.verdict == "unchecked" and reason in found.message
