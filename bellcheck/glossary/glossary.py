@@ -296,6 +296,12 @@ class Glossary:
         return self.discount in self.survey.letters.get(self.position.sections[-1], ())
 
     @property
+    def is_undiscounted(self) -> bool:
+        """Whether the text says so, or keeps leaving the discount out. A slip happens once."""
+        habit = self.position.sections[-1] in self.survey.undiscounted
+        return habit or self.raised(Property.UNDISCOUNTED) is not None
+
+    @property
     def has_discounted(self) -> bool:
         """Whether the discount has appeared by the end of this section."""
         return self.survey.first_use.get(self.discount, 10**9) <= self.position.sections[-1]

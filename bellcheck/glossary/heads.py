@@ -153,12 +153,14 @@ def _fit_script(slot: Node, use: Node, pairs: Pairs) -> bool:
                 (isinstance(use, Name | Product) or slot in getattr(use, "terms", ()))
                 and not is_literal(use)
                 and not _names_a_policy(use)
+                and not (written_as(slot, Concept.POLICY) and written_as(use, *notation.INTEGERS))
             )
         case _:
             fits = isinstance(use, Numeral | Sum | Product) or (
                 isinstance(use, Name)
                 and not is_literal(use)
                 and not (_names_a_policy(use) or _is_rate(use))
+                and not written_as(use, Concept.POLICY, Concept.LAW)
             )
     if fits:
         pairs.append((slot, use))

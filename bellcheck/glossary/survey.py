@@ -25,6 +25,7 @@ from bellcheck.latex.trees import (
     factors_of,
     is_operator,
     joined,
+    letters_in,
     names_in,
     operators_in,
     per_node,
@@ -53,6 +54,7 @@ class Survey:
     letters: Mapping[int, frozenset[str]]  # Those of each section.
     first_use: Mapping[str, int]  # The section in which each letter first stands.
     horizons: frozenset[int]  # The sections that name a last time.
+    undiscounted: frozenset[int]  # Those with no discount, where it would stand more than once.
     # The parts of further MDPs, such as (TRANSITION, "hat") for P̂.
     parts: frozenset[tuple[Concept, str]]
     pays_costs: bool  # It has c(s, a), and no reward.
@@ -85,6 +87,7 @@ def survey(
         letters=present,
         first_use={letter: at for at in sorted(present, reverse=True) for letter in present[at]},
         horizons=frozenset(at for at, each in members.items() if horizon_letter(*each)),
+        undiscounted=_undiscounted(members, discount),
         parts=frozenset(_parts(names)),
         pays_costs=any(mainly(n, Concept.COST) and n.text.islower() for n in called)
         and not any(mainly(name, Concept.REWARD) for name in called),
@@ -104,6 +107,23 @@ def survey(
             for formula in each
             for spelling in set(map(spelled, names_in(*formula)))
         ),
+    )
+
+
+def _undiscounted(members: Mapping[int, Sequence[Node]], discount: str) -> frozenset[int]:
+    plain = {at: each for at, each in members.items() if discount not in letters_in(*each)}
+    backups = {at: sum(map(_is_a_backup, each)) for at, each in plain.items()}
+    throughout = len(plain) == len(members) and sum(backups.values()) > 1
+    return frozenset(at for at, count in backups.items() if throughout or count > 1)
+
+
+def _is_a_backup(member: Node) -> bool:
+    """Whether it adds a value to a reward."""
+    sums = (node for node in walk(member) if isinstance(node, Sum))
+    return any(
+        any(mainly(factors_of(term)[0], Concept.REWARD) for term in each.terms)
+        and any(mainly(name, *notation.TABLES) for name in names_in(each))
+        for each in sums
     )
 
 

@@ -67,6 +67,7 @@ def _with_big_letters(tokens: list[Token]) -> list[Token]:
         if letter.text not in ("Σ", "Π") or letter.font or script.kind is not Kind.SUB:
             continue
         summed = letter.text == "Σ" and any(one.text in ("s", "a", "'") for one in script.body)
+        summed = summed and following.kind is not Kind.SUP  # Σ_s^{1/2} is a covariance.
         if (summed or has(script.body, Kind.RELATION)) and following.kind not in INFIXES:
             letter.kind, letter.text = Kind.OPERATOR, "sum" if letter.text == "Σ" else "prod"
     return tokens

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, wraps
 from itertools import zip_longest
 from operator import is_
@@ -247,6 +247,19 @@ def unwrapped(node: Node) -> Node:
     while isinstance(node, Bracket) and is_plain_bracket(node):
         node = node.items[0]
     return node
+
+
+def unbraced(factors: Sequence[Node]) -> Sequence[Node]:
+    """Braces do not show, so a sum within them goes on over later factors that have its index."""
+    for at, group in enumerate(factors[:-1]):
+        if isinstance(group, Bracket) and group.silent and is_plain_bracket(group):
+            inside, rest = factors_of(group.items[0]), unbraced(factors[at + 1 :])
+            bound = (
+                name for each in inside if is_operator(each, "sum") for name in bound_names(each)
+            )
+            if any(mentions(joined(rest), name) for name in bound):
+                return (*factors[:at], *inside, *rest)
+    return factors
 
 
 def same_index(one: Name, other: Name) -> bool:

@@ -22,6 +22,7 @@ TRANSPOSE = letters("⊤ T")
 SURE_TRANSPOSE = letters("⊤")
 EULER = letters("e")
 EXPECTATION = letters("E")
+VARIANCE = letters("V")
 DIFFERENTIAL = letters("d")
 ONES = letters("1")
 LARGEST = letters("max")
@@ -40,6 +41,7 @@ POTENTIALS = letters("V v Q q Φ")  # What can be added to a return.
 VECTORS = letters("u w f g x y z U W")
 # Probability laws of any variable, and sets of data.
 LAWS = letters("p P q")
+FUNCTIONS = letters("p q f g h w")  # Of the variable of such a law.
 COVARIANCE = letters("Cov cov")
 KRONECKER = letters("δ")
 SIGNED_PARTS = letters("+ -")
@@ -48,6 +50,7 @@ WHOLE_NUMBERS, REALS = letters("N Z"), letters("R")
 COMPLEMENT = letters("c C")
 NOT = letters("¬")
 PERCENT = letters("%")
+TARGETS = letters("y")  # What a regression aims at.
 DATA = letters("D")
 UNIFORM = letters("Uniform uniform Unif unif")
 # Laws that can be the initial one, in a script or after ∼.
@@ -76,6 +79,7 @@ DONE = letters("d done terminal terminated")  # 1 at the end of an episode.
 MEAN = letters("mean Mean avg")
 NORMAL = letters("N")
 TANH = letters("tanh \\tanh")
+SOFTPLUS = letters("softplus Softplus")
 ORDER = letters("O")
 CLIP = letters("clip clamp")
 DIAGONAL = letters("diag Diag \\diag")
@@ -89,6 +93,8 @@ STATE, ACTION, TRAJECTORY = Name("s"), Name("a"), Name("τ")
 VALUE, ACTION_VALUE, PROBABILITY, HORIZON = Name("V"), Name("Q"), Name("p"), Name("H")
 VARIABLE, TERM_NUMBER = Name("x"), Name("j", primes=3)
 SAMPLE, MU, DEVIATION, PREFERENCE = Name("z"), Name("μ"), Name("σ"), Name("prefer", "text")
+CIRCLE = Name("pi", "text")  # The number, where it would be taken for a policy.
+GAUSSIAN = Name("N", "cal")
 DOT, OPTIMAL, EPSILON = Name("·"), Name("*"), Name("ε")
 
 

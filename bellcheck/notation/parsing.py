@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
+from typing import TypeGuard
 
 from bellcheck.latex import parse
 from bellcheck.latex.syntax import (
@@ -18,7 +20,7 @@ from bellcheck.latex.syntax import (
     Product,
     Relation,
 )
-from bellcheck.latex.trees import is_operator, names_in, rewritten, walk
+from bellcheck.latex.trees import is_operator, names_in, operators_in, rewritten, walk
 from bellcheck.notation import Concept, mainly
 from bellcheck.notation.arrays import collapsed
 from bellcheck.notation.letters import (
@@ -28,6 +30,7 @@ from bellcheck.notation.letters import (
     PREFERENCE,
     REALS,
     RESPONSES,
+    VARIANCE,
     WHOLE_NUMBERS,
 )
 
@@ -64,7 +67,21 @@ def _with_its_sign(chain: Chain) -> Chain:
 
 def _respelled(member: Node) -> Node:
     signs = any(isinstance(node, Relation) and node.signs == (">",) for node in walk(member))
-    spells = signs or any(EXPECTATION.has(n) or CURRENCY.has(n) for n in names_in(member))
+    pairs = (
+        pair
+        for node in walk(member)
+        if isinstance(node, Product)
+        for pair in pairwise(node.factors)
+    )
+    applied = {id(first) for first, _ in pairs}
+    if bare := [each for each in operators_in(member, "Var") if id(each) not in applied]:
+        names: dict[Node, Node] = {
+            each: Name(each.kind, "text", span=each.span) for each in bare
+        }  # Var = …
+        member = rewritten(member, lambda n: None if id(n) in applied else names.get(n))
+    spells = signs or any(
+        EXPECTATION.has(n) or CURRENCY.has(n) or _is_variance(n) for n in names_in(member)
+    )
     return rewritten(member, _in_product) if spells else member
 
 
@@ -91,8 +108,14 @@ def _preference(head: Node, call: Node) -> tuple[Node, Node]:
 
 
 def _expectation(factor: Node, following: Node) -> Node:
-    """An italic E is an expectation if it has a subscript, or a bracket follows."""
+    """E is an expectation if it has a subscript, or a bracket follows. 𝕍 is a variance."""
     if isinstance(factor, Name) and EXPECTATION.has(factor) and not factor.accent:
         if factor.sub or isinstance(following, Bracket):
             return Operator("E", factor.sub, factor.sup, span=factor.span)
+    if _is_variance(factor) and isinstance(following, Bracket):
+        return Operator("Var", factor.sub, factor.sup, span=factor.span)
     return factor
+
+
+def _is_variance(node: Node) -> TypeGuard[Name]:
+    return VARIANCE.has(node) and node.font == "bb"
