@@ -21,6 +21,7 @@ from bellcheck.latex.syntax import (
     Numeral,
     Operator,
     Product,
+    Ratio,
     Relation,
     Sum,
 )
@@ -58,7 +59,7 @@ from bellcheck.meaning.problems import OutOfScope, Unreadable
 from bellcheck.meaning.reading import Index
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Mapping, Tensor, Value, entrywise, sorts_of
-from bellcheck.notation import Concept, conventions, letters, mainly, written_as
+from bellcheck.notation import Concept, Property, conventions, letters, mainly, written_as
 
 # A value, and the factors that are left after it.
 Taken: TypeAlias = tuple[Value, Sequence[Node]]
@@ -171,7 +172,8 @@ def _is_defined(scope: Scope, name: Name) -> bool:
 
 def _takes_call(scope: Scope, name: Name, bracket: Bracket) -> bool:
     if not _is_call(scope, bracket):
-        return False
+        heads = (each.head for each in scope.glossary.defining(name))
+        return _is_operand(scope, bracket) and any(map(definitions.takes_a_table, heads))
     slots = slots_of(bracket)
     if symbols.is_operator(scope, name) and len(slots) == 1:
         return False
@@ -183,7 +185,7 @@ def _takes_call(scope: Scope, name: Name, bracket: Bracket) -> bool:
 def _plain_number(scope: Scope, name: Name, following: Node | None) -> Term | None:
     """A counter, a constant such as γ, or a state or action itself."""
     called = following is not None and _is_call(scope, following)
-    sized = _SIZES.get(scope.glossary.introduced_as(name))
+    sized = _SIZES.get(scope.glossary.introduced_as(name)) or _shares_exploration(scope, name)
     if sized and not (called or name.sub or name.font) and not indices.is_bound(scope, name):
         scope.explain(spelled(name), f"the number of {sized.name}s")
         return build.size(sized)
@@ -202,6 +204,17 @@ def _plain_number(scope: Scope, name: Name, following: Node | None) -> Term | No
         if not _is_advantage(scope, name):
             return indices.index(scope, name, sort).term
     return None
+
+
+def _shares_exploration(scope: Scope, name: Name) -> Sort | None:
+    """In ε / m, the m of an ε-greedy policy counts its actions."""
+    if not mainly(name, Concept.COUNT) or not scope.glossary.raised(
+        Property.EPSILON_GREEDY, Property.NEARLY_GREEDY
+    ):
+        return None
+    shares = Ratio(letters.EPSILON, name), Product((letters.EPSILON, Mark("/"), name))
+    runs = (joined(factors_of(node)[:3]) for node in walk(*scope.reading.nodes))
+    return ACTION if any(run in shares for run in runs) else None
 
 
 def _is_never_an_index(scope: Scope, name: Name) -> bool:
@@ -239,7 +252,9 @@ def _is_power(scope: Scope, name: Name, following: Node | None) -> bool:
     top = name.sup[-1]
     if _is_constant(scope, name) or letters.EULER.has(name):
         return not letters.STAR.has(top)
-    if _is_transpose(top):
+    if _is_transpose(top) and not (
+        mainly(name, Concept.RATIO) and name.sub and not scope.reading.vectors
+    ):
         return True
     call = following if isinstance(following, Bracket) and _is_call(scope, following) else None
     if definitions.matching(scope, name, call, lenient=False) or isinstance(top, Bracket):
@@ -248,6 +263,8 @@ def _is_power(scope: Scope, name: Name, following: Node | None) -> bool:
         return False
     if indices.sort_of(scope, name) in (STATE, ACTION) and not _is_never_an_index(scope, name):
         return False
+    if mainly(name, Concept.RATIO) and name.sub and names_in(top):
+        return False  # ρ_t^k is the product of the ratios from t on.
     return indices.is_integer(scope, top)
 
 
@@ -298,6 +315,10 @@ def _special(scope: Scope, name: Name, rest: Sequence[Node]) -> Taken | None:
             return multiply(*flags), rest[0 if name.sub else 1 :]
         if letters.ONES.has(name) and not name.sub:
             return _scripted(scope, _ones(scope), Bracket("(", (), sup=name.sup)), rest
+    if letters.EULER.has(name) and name == bare(name) and scope.reading.vectors and not rest:
+        if not scope.glossary.defining(name):
+            scope.guess(spelled(name), "the vector of ones")
+            return _ones(scope), rest
     kind = information.divergence_kind(name)
     if kind is not None and bracket is not None and not name.accent:
         called = bool(rest[1:]) and _is_call(scope, rest[1])
@@ -319,7 +340,7 @@ def _ones(scope: Scope) -> Tensor:
 
 def _bracket(scope: Scope, bracket: Bracket, rest: Sequence[Node]) -> Value:
     if bracket.kind == "⟨" and len(bracket.items) == 2 and not bracket.sub:
-        return tensors.inner(*(scope.read(item) for item in bracket.items))
+        return tensors.inner(*map(scope.but(is_operand=True).read, bracket.items))
     if len(slots_of(bracket)) != 1 or bracket.kind in "⌊⌈⟨" or bracket.closer:
         raise OutOfScope("a tuple, set or interval is no number or vector", bracket)
     (item,) = bracket.items

@@ -55,6 +55,11 @@ def binds(scope: Scope, pairs: Pairs) -> bool:
     return all(isinstance(slot, Name) or indices.is_integer(scope, slot) for slot, _ in pairs)
 
 
+def takes_a_table(head: Head) -> bool:
+    """f(v), which is an operator written as a function."""
+    return any(mainly(slot, *notation.TABLES) for slot in slots_of(head.call))
+
+
 def _omits_a_count(scope: Scope, definition: Definition, pairs: Pairs) -> bool:
     """V is not the iterate V_k that the document defines."""
     left_out = (slot for slot, given in pairs if given is None and isinstance(slot, Name | Sum))
@@ -126,7 +131,8 @@ def _read(scope: Scope, definition: Definition) -> Value:
     assert definition.body is not None
     reading, vectors = scope.reading, scope.reading.vectors
     if definition.head.call is not None:
-        reading.vectors = vectors and has_norm(definition.body)
+        whole = vectors and has_norm(definition.body)
+        reading.vectors = whole or takes_a_table(definition.head)
     try:
         return scope.read(definition.body)
     finally:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
 from bellcheck.language import build
 from bellcheck.language.terms import (
     INTEGER,
+    ONE,
     ZERO,
     Add,
     Apply,
     At,
     Condition,
     Fold,
+    If,
     Multiply,
     Node,
     Number,
@@ -29,10 +32,13 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import free_symbols, free_vars, fresh, substitute, walk
 from bellcheck.latex import syntax
-from bellcheck.latex.trees import factors_of, unwrapped
+from bellcheck.latex.syntax import Name
+from bellcheck.latex.trees import factors_of, joined, parts, unwrapped, with_parts
 from bellcheck.meaning.problems import Misfit
 from bellcheck.meaning.times import constant, draws, linear, tidy
 from bellcheck.notation import letters
+
+_LATEST_START = 3
 
 
 class _NoPattern(Exception):
@@ -57,6 +63,37 @@ def unnested(node: syntax.Sum) -> syntax.Sum:
     return syntax.Sum(terms, node.signs[:-1] + flat.signs, span=node.span)
 
 
+def following(before: syntax.Node, last: syntax.Node, steps: Name) -> syntax.Node | None:
+    """The term some steps after the last, going by the numerals and powers as they are written."""
+
+    def later(number: str) -> syntax.Node:
+        return syntax.Sum((steps, syntax.Numeral(number)), ("+", "+"))
+
+    def general(one: syntax.Node, other: syntax.Node) -> syntax.Node:
+        match one, other:
+            case _ if one == other:
+                return other
+            case syntax.Numeral(old), syntax.Numeral(new) if old.isdigit() and new == str(
+                int(old) + 1
+            ):
+                return later(new)
+            case _, Name(sup=(*kept, syntax.Numeral("2"))) | syntax.Bracket(
+                sup=(*kept, syntax.Numeral("2"))
+            ) if one == replace(other, sup=tuple(kept)):
+                return replace(other, sup=(*kept, later("2")))
+        if len(parts(one)) != len(parts(other)) or with_parts(one, parts(other)) != other:
+            raise _NoPattern
+        return with_parts(other, map(general, parts(one), parts(other)))
+
+    extra = len(factors_of(last)) - len(factors_of(before))
+    if extra > 0 and factors_of(last)[extra:] == factors_of(before):  # r + γ P r + …
+        step = syntax.Bracket("(", (joined(factors_of(last)[:extra]),), sup=(steps,))
+        return syntax.Product((step, syntax.Bracket("[", (last,), silent=True)))
+    with suppress(_NoPattern):
+        return None if before == last else general(before, last)
+    return None
+
+
 def expand(
     how: Fold,
     before: Sequence[Term],
@@ -69,6 +106,10 @@ def expand(
     inside = (node for term in (*before, *after) for node in walk(term) if isinstance(node, Var))
     j = fresh(Var("j", INTEGER), *inside)
     try:
+        if how == "sum" and after and (run := _of_numbers(before, after[0], j)) is not None:
+            return add(run, *after[1:])
+        if how == "sum" and not after and sum(not _is_zero(term) for term in before) > 1:
+            before = [term for term in before if not _is_zero(term)]  # 0 + γ + 0 + γ³ + …
         if after:
             # With a tail of another kind, the run ends at the first term that fits the pattern.
             general, distance = _general(before[-1], after[0], j)
@@ -86,11 +127,29 @@ def expand(
             raise _NoPattern
         if stride > 1:  # γ + γ³ + γ⁵ + …, where a third term bears the stride out.
             general = _tidied(substitute(general, {j: stride * j}))
-            if len(before) < 3 or not _same(substitute(general, {j: as_term(-1)}), before[-3]):
+            first = substitute(general, {j: as_term(-1)})
+            if _clocks(general) if len(before) < 3 else not _same(first, before[-3]):
                 raise _NoPattern
         return _from_first(general, j, _end(horizon(), general, j), before[:-1], after, how)
     except _NoPattern:
         raise Misfit("the pattern around these dots is not understood") from None
+
+
+def _is_zero(term: Term) -> bool:
+    return term is ZERO or (isinstance(term, Multiply) and any(map(_is_zero, term.factors)))
+
+
+def _of_numbers(before: Sequence[Term], last: Term, j: Var) -> Term | None:
+    """0 + 0 + … + x, or 5 + 2.5 + … + 10 · 0.5ⁿ."""
+    if len(before) > 1 and all(map(_is_zero, before)):
+        return last
+    match last.factors if isinstance(last, Multiply) else (ONE, last):
+        case (Number(scale), Power(Number(rate) as base, end)) if end.sort is INTEGER:
+            for first in range(_LATEST_START):
+                powers = (scale * rate ** (first + at) for at in range(len(before)))
+                if len(before) > 1 and list(before) == [*map(as_term, powers)]:
+                    return build.series(j, first, end, scale * base**j)
+    return None
 
 
 def _from_first(
@@ -194,7 +253,7 @@ def _merge(one: Any, other: Any, j: Var, gaps: list[Term], *, force: bool = Fals
     if one is other and not (force and j is not None and free_vars(one)):
         return one
     if isinstance(one, Term) and isinstance(other, Term):
-        if one.sort is INTEGER and other.sort is INTEGER:
+        if one.sort is INTEGER and other.sort is INTEGER and not isinstance(one, If):
             return _moving(one, other, j, gaps)
         (ours, own), (theirs, rest) = _powers(one), _powers(other)
         if ours or theirs:
@@ -203,6 +262,12 @@ def _merge(one: Any, other: Any, j: Var, gaps: list[Term], *, force: bool = Fals
                 for base in {**ours, **theirs}
             ]
             return multiply(*rates, *_merge(tuple(own), tuple(rest), j, gaps, force=force))
+    if (
+        isinstance(one, Term)
+        and isinstance(other, Add)
+        and (grown := _growing(one, other, j, gaps))
+    ):
+        return grown
     if type(one) is not type(other) or isinstance(one, Var | Symbol | Number):
         if one is other:
             return one
@@ -211,6 +276,22 @@ def _merge(one: Any, other: Any, j: Var, gaps: list[Term], *, force: bool = Fals
         other = Reduce(other.fold, one.var, substitute(other.body, {other.var: one.var}))
     pairs = ((getattr(one, f.name), getattr(other, f.name)) for f in fields(one))
     return type(one)(*(_merge(*pair, j, gaps, force=force) for pair in pairs))
+
+
+def _growing(one: Term, other: Add, j: Var, gaps: list[Term]) -> Term | None:
+    """x_0 + x_1 and then x_0 + x_1 + x_2 gain a term at each step."""
+    kept = one.terms if isinstance(one, Add) else (one,)
+    added = [term for term in other.terms if term not in kept]
+    if len(added) != 1 or len(other.terms) != len(kept) + 1 or gaps[:1] not in ([], [ONE]):
+        return None
+    i = fresh(Var("i", INTEGER), other, j)
+    for last in kept:
+        with suppress(_NoPattern):
+            general, distance = _general(last, added[0], i)
+            if distance is ONE:
+                gaps[:] = [ONE]
+                return one + build.series(i, 1, j, general)
+    return None
 
 
 def _moving(one: Term, other: Term, j: Var, gaps: list[Term]) -> Term:

@@ -255,7 +255,8 @@ def _is_of_one_step(scope: Scope, body: Term) -> bool:
 
 
 def _is_numbered(name: Name) -> bool:
-    return mainly(name, Concept.STATE) and any(isinstance(script, Numeral) for script in name.sub)
+    drawn = mainly(name, Concept.STATE, Concept.ACTION, Concept.REWARD)
+    return drawn and any(isinstance(script, Numeral) for script in name.sub)
 
 
 def _over_visits(scope: Scope, model: MDP, acting: Table, value: Value) -> Value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
@@ -37,6 +37,7 @@ from bellcheck.latex.trees import (
     joined,
     names_in,
     rewritten,
+    unbraced,
     walk,
 )
 from bellcheck.meaning import (
@@ -44,6 +45,7 @@ from bellcheck.meaning import (
     ellipses,
     folds,
     gradients,
+    implied,
     indices,
     reach,
     setting,
@@ -51,7 +53,7 @@ from bellcheck.meaning import (
     trajectories,
 )
 from bellcheck.meaning.conditions import condition
-from bellcheck.meaning.problems import OutOfScope, Unreadable
+from bellcheck.meaning.problems import Misfit, OutOfScope, Unreadable
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Tensor, Value, combine, entrywise, number
 from bellcheck.notation import Concept, letters, mainly
@@ -118,7 +120,7 @@ def _sum(scope: Scope, node: Sum) -> Value:
     if len(written) != len(signed) - 1 or gap == 0:
         raise Unreadable("the pattern around these dots is not understood", node)
     if gap == len(written) and not all(isinstance(part, Term) for part in written):
-        return _powers(scope, node, written)
+        return _as_written(scope, node, written)
     terms = [number(part) for part in written]
     try:
         return ellipses.expand(
@@ -129,31 +131,23 @@ def _sum(scope: Scope, node: Sum) -> Value:
             partial(setting.last_time, scope),
         )
     except Unreadable:
-        if gap < len(terms) or not _nests_expectations(node):
+        if gap < len(terms) or (setting.is_finite(scope) and not _nests_expectations(node)):
             raise
+        if not _nests_expectations(node):
+            return _as_written(scope, node, written)
     scope.reading.only[scope.reading.member] = WRITTEN_TERMS
     return sum(terms[1:], terms[0])
 
 
-def _powers(scope: Scope, node: Sum, written: Sequence[Value]) -> Value:
-    """r + γ P r + γ² P² r + …, where each term has the powers of the one before, raised by one."""
-
-    def shifted(by: Callable[[int], Node]) -> Node:
-        def change(part: Node) -> Node | None:
-            match part:
-                case Name(sup=(Numeral(text),)) | Bracket(sup=(Numeral(text),)) if text.isdigit():
-                    power = by(int(text))
-                    return replace(part, sup=() if power == Numeral("1") else (power,))
-            return None
-
-        return rewritten(last, change)
-
+def _as_written(scope: Scope, node: Sum, written: Sequence[Value]) -> Value:
+    """r + γ P r + γ² P² r + …, where only the way in which its terms are written has a pattern."""
     *_, before, last, _ = (Dots(), *node.terms)
-    if last == before or shifted(lambda n: Numeral(str(n - 1))) != before or "-" in node.signs:
-        raise Unreadable("the pattern around these dots is not understood", node)
+    term = ellipses.following(before, last, letters.TERM_NUMBER)
+    if term is None or "-" in node.signs:
+        raise Misfit("the pattern around these dots is not understood", node)
     inner, var = indices.bind(scope, letters.TERM_NUMBER, INTEGER)
-    general = inner.read(shifted(lambda n: Sum((letters.TERM_NUMBER, Numeral(str(n))), ("+", "+"))))
-    return reduce(tensors.plus, [*written, entrywise(general, partial(build.series, var, 1, None))])
+    rest = entrywise(inner.read(term), partial(build.series, var, 1, None))
+    return reduce(tensors.plus, [*written, rest])
 
 
 def _nests_expectations(node: Sum) -> bool:
@@ -177,7 +171,7 @@ def _cases(scope: Scope, rows: Sequence[tuple[Node, Node | None]]) -> Term:
 
 
 def _product(scope: Scope, factors: Sequence[Node]) -> Value:
-    factors = gradients.over_mixtures(scope, factors)
+    factors = gradients.over_mixtures(scope, implied.with_mean_returns(unbraced(factors)))
     if any(isinstance(factor, Operator) and factor.kind == "int" for factor in factors):
         factors = folds.without_differentials(scope, factors)
     if any(isinstance(factor, Dots) for factor in factors):

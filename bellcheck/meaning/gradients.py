@@ -9,7 +9,14 @@ from bellcheck.language import build
 from bellcheck.language.terms import ACTION, PARAMETER, STATE, ZERO, Derivative, Symbol, Term, Var
 from bellcheck.language.traversal import free_symbols, fresh, substitute
 from bellcheck.latex.syntax import Bracket, Evaluated, Name, Node, Operator, Product, Relation
-from bellcheck.latex.trees import factors_of, is_operator, joined, names_in, scripts_of, spelled
+from bellcheck.latex.trees import (
+    factors_of,
+    is_operator,
+    joined,
+    names_in,
+    scripts_of,
+    spelled,
+)
 from bellcheck.meaning import indices, policies, softmax
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.scope import Scope
@@ -31,6 +38,11 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Value:
     key = policies.key_of(scope, policies.of_parameter(parameter))
     own = (name for name in names_in(*scope.reading.nodes) if parameter in name.sub)
     keys = {key, *(policies.key_of(scope, n) for n in own if policies.may_be_policy(scope, n))}
+    if (
+        policies.is_its_parameter(scope, parameter)
+        and len(scope.glossary.survey.policy_parameters) == 1
+    ):
+        keys |= {spelled(letters.PI)} if not scripts_of(parameter) else set()
     moving = [symbol for symbol in symbols if symbol.role == "policy" and symbol.name in keys]
     moving += [s for s in scope.reading.moving.get(spelled(parameter), ()) if s in symbols]
     arbitrary = [s for s in symbols if s.takes and not s.role and s not in (*moving, explicit)]
@@ -40,7 +52,7 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Value:
         )
     if any(symbol.result.finite for symbol in moving):
         raise Unreadable("a deterministic policy on a finite set has no gradient", operator)
-    if not symbols:
+    if all(symbol.role and symbol.role != "policy" for symbol in symbols):  # The MDP's own parts.
         return Tensor((coordinate,), (), ZERO)
     if explicit in symbols and not moving:
         return Tensor((coordinate,), (), _partial(operand, explicit, coordinate))

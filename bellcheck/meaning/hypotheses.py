@@ -144,7 +144,8 @@ def _chain(scope: Scope, chain: Chain, shared: set[Term]) -> Condition:
             return condition(scope, Relation(chain.members, signs))
         vectors, scope.reading.vectors = (
             scope.reading.vectors,
-            speaks_of_vectors(scope, chain.members),
+            speaks_of_vectors(scope, chain.members)
+            or (scope.reading.vectors and all(isinstance(m, Name) for m in chain.members)),
         )
         members = [read_member(scope, member) for member in chain.members]
         scope.reading.vectors = vectors

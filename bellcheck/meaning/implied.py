@@ -11,8 +11,15 @@ from dataclasses import replace
 from bellcheck import notation
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.heads import is_parameter
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Relation
-from bellcheck.latex.trees import factors_of, names_in, uses_in
+from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Numeral, Operator, Relation
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_operator,
+    names_in,
+    scripts_of,
+    uses_in,
+)
 from bellcheck.notation import Concept, letters, mainly
 
 
@@ -70,3 +77,34 @@ def with_variable(integral: Operator, rest: Sequence[Node]) -> Operator:
     whole = [name for name in arguments if mainly(name, Concept.TRAJECTORY)]
     found = whole[:1] or arguments
     return replace(integral, sub=tuple(found)) if not integral.sub and len(found) == 1 else integral
+
+
+def with_mean_returns(factors: Sequence[Node]) -> Sequence[Node]:
+    """Σ_g g p(g, x | y), over the values of a return, is p(x | y) E[G | x, y]."""
+    sums = ((at, each) for at, each in enumerate(factors) if is_operator(each, "sum"))
+    for at, total in sums:
+        for value in (n for n in bound_names(total) if mainly(n, Concept.RETURN)):
+            if (rest := _with_mean_return(value, factors[at + 1 :])) is not None:
+                others = tuple(each for each in total.sub if value not in names_in(each))
+                return (*factors[:at], *[replace(total, sub=others)] * bool(others), *rest)
+    return factors
+
+
+def _with_mean_return(value: Name, factors: Sequence[Node]) -> list[Node] | None:
+    def is_return(node: Node) -> bool:
+        return any(name.text.lower() == value.text.lower() for name in names_in(node))
+
+    rest = [each for each in factors if each not in (value, Mark("·"))]
+    calls = [at for at, each in enumerate(rest) if is_return(each)]
+    if factors.count(value) != 1 or len(calls) != 1 or not calls[0]:
+        return None
+    law, call = rest[calls[0] - 1 : calls[0] + 1]
+    chance = is_operator(law, "Pr") or mainly(law, Concept.TRANSITION)
+    if not chance or not isinstance(call, Bracket) or any(map(is_return, call.given)):
+        return None
+    asked = next(name for name in names_in(*call.items) if is_return(name))
+    others = tuple(each for each in call.items if not is_return(each))
+    policy = tuple(each for each in scripts_of(law) if mainly(each, Concept.POLICY))
+    given = Bracket("[", (replace(asked, text=asked.text.upper()),), (*others, *call.given))
+    weight = [law, replace(call, items=others)] * bool(others)
+    return [*rest[: calls[0] - 1], *weight, Operator("E", policy), given, *rest[calls[0] + 1 :]]

@@ -35,6 +35,7 @@ from bellcheck.latex.syntax import (
 from bellcheck.latex.trees import (
     is_plain_bracket,
     is_word,
+    letters_in,
     names_in,
     operators_in,
     scripts_of,
@@ -194,7 +195,8 @@ def _key(scope: Scope, name: Name) -> Hashable:
 def _refuse_second_letter(scope: Scope, name: Name, sort: Sort) -> None:
     """x_t beside z_t is another variable, though both are written like states."""
     timed = (each for each in names_in(*scope.reading.nodes) if each.sub and each.font != "cal")
-    for other in timed if not scope.within else ():
+    written = name.text in letters_in(*scope.reading.nodes)  # τ is spelled out in s and a.
+    for other in timed if written and not scope.within else ():
         if other.text.lower() != name.text.lower() and sort_of(scope, other) is sort:
             raise Unreadable(
                 f"${name.text}$ and ${other.text}$ cannot both be the {sort.name}", name

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from bellcheck.glossary.heads import is_parameter
+from bellcheck.glossary.survey import can_be_index
 from bellcheck.language.terms import ACTION, STATE, Term
-from bellcheck.latex.syntax import Name, Node, Product
-from bellcheck.latex.trees import is_word, spelled, unwrapped
+from bellcheck.latex.syntax import Name, Node, Product, Relation
+from bellcheck.latex.trees import factors_of, is_word, spelled, unwrapped
 from bellcheck.meaning import indices, policies
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.scope import Scope
@@ -53,16 +54,20 @@ def marks_of(scope: Scope, name: Name, *, starts: bool = False) -> Marks:
             marks.model = script
         elif script in name.sup and letters.COPIES.has(script) and mainly(name, *TABLES):
             marks.labels.append(spelled(script))
-        elif _is_member(scope, script):
+        elif isinstance(script, Relation) and script.signs == ("→",):
+            marks.members += script.members
+        elif _is_member(scope, script) or _is_move(scope, name, script):
             marks.members += script.factors if isinstance(script, Product) else [script]
         elif indices.is_integer(scope, script) and marks.clock is None:
             marks.clock = script
-        elif not isinstance(script, Name):
+        elif not isinstance(script, Name) or ("table", spelled(script)) in scope.bound:
             raise Unreadable(f"the script ${spelled(script)}$ is not understood", name)
         elif is_start_law(scope, script) and (starts or named):
             marks.start = script
         elif glossary.means(script, Concept.COST):
             marks.of_costs = True
+        elif script.text == glossary.discount and mainly(name, Concept.REWARD):
+            raise Unreadable(f"${spelled(name)}$ is not defined, and may be a return", name)
         elif _is_harmless(scope, script):
             continue
         elif _may_name_a_policy(scope, script) and not named:
@@ -80,7 +85,7 @@ def is_start_law(scope: Scope, node: Node) -> bool:
 
 def _may_name_a_policy(scope: Scope, script: Name) -> bool:
     weighs = mainly(script, Concept.STEP_SIZE, Concept.TRACE_DECAY)
-    other = scope.glossary.introduced_as(script) in SCALARS
+    other = scope.glossary.introduced_as(script) in SCALARS or indices.is_bound(scope, script)
     return script.text.islower() and not (is_word(script) or weighs or other)
 
 
@@ -88,6 +93,14 @@ def _is_member(scope: Scope, script: Node) -> bool:
     if isinstance(script, Product):
         return all(_is_member(scope, f) or letters.SAMPLES.has(f) for f in script.factors)
     return isinstance(script, Name) and indices.sort_of(scope, script) in (STATE, ACTION)
+
+
+def _is_move(scope: Scope, name: Name, script: Node) -> bool:
+    """In P_{xy}, what follows a state is one too."""
+    match factors_of(script):
+        case (first, Name() as second) if mainly(name, Concept.TRANSITION, Concept.REWARD):
+            return _is_member(scope, first) and can_be_index(second)
+    return False
 
 
 def _is_harmless(scope: Scope, script: Name) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import pairwise, product
 
 from bellcheck import codes, notation
 from bellcheck.language import build
@@ -28,7 +28,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import free_symbols, free_vars, kinds_in, substitute
 from bellcheck.latex.syntax import Bracket, Name, Node, Product
-from bellcheck.latex.trees import has_norm, names_in, per_node, scripts_of, walk
+from bellcheck.latex.trees import factors_of, has_norm, names_in, per_node, scripts_of, walk
 from bellcheck.meaning import folds, models, policies, setting, tensors
 from bellcheck.meaning.conditions import SIGNS, maximises
 from bellcheck.meaning.expression import interpret
@@ -71,6 +71,15 @@ def speaks_of_vectors(scope: Scope, nodes: Sequence[Node]) -> bool:
         return True
     bare = [name for node in nodes for name in _uncalled(node)]
     tables = [name for name in bare if scope.glossary.means(name, *notation.TABLES)]
+    operands = (
+        n
+        for node in walk(*nodes)
+        for first, after in pairwise(factors_of(node))
+        if scope.glossary.means(first, Concept.OPERATOR) and getattr(first, "font", "") == "cal"
+        for n in names_in(after)[:1]
+    )
+    if any(letters.OPERANDS.has(name) and name in bare for name in operands):
+        return True
     acted_on = tables and any(scope.glossary.means(name, Concept.OPERATOR) for name in bare)
     return any(acted_on or not mainly(name, Concept.OBJECTIVE) for name in tables)
 

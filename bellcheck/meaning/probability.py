@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
@@ -50,7 +51,14 @@ def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
     )
     named += rules
     items, given = list(call.items), [node for node in conditions if node not in named]
-    if not given and _lists_a_transition(scope, items):
+    items = trajectories.with_final_state(scope, items)
+    if (
+        not given
+        and scope.is_operand
+        and [*map(partial(indices.guess_sort, scope), items)] == [STATE, ACTION]
+    ):
+        items, given = [letters.DOT], items  # ⟨P(s, a), V⟩
+    if not given and _lists_a_transition(scope, items, marks):
         items, given = items[-1:], items[:-1]
     if not given and not trajectories.lists_trajectory(items) and all(map(_is_untimed, items)):
         if any(indices.guess_sort(scope, item) is indices.ELEMENT for item in items):
@@ -81,10 +89,11 @@ def _is_untimed(node: Node) -> bool:
     return isinstance(node, Name) and not node.sub
 
 
-def _lists_a_transition(scope: Scope, items: list[Node]) -> bool:
+def _lists_a_transition(scope: Scope, items: list[Node], marks: Marks) -> bool:
     """P(s, a, s') and P(s, s'), written without a bar."""
     sorts = [indices.guess_sort(scope, item) for item in items]
     shaped = sorts in ([STATE, ACTION, STATE], [STATE, STATE], [STATE, ACTION, None])
+    shaped = shaped or (len(items) == 2 and marks.policy is not None and ACTION not in sorts)
     return shaped and all(isinstance(i, Name) and not i.sub for i in (items[0], items[-1]))
 
 

@@ -129,7 +129,7 @@ def _is_timed(name: Name) -> bool:
 def may_be_undiscounted(scope: Scope) -> bool:
     """Whether the text gives a ground for γ = 1, in a formula that has no γ."""
     glossary = scope.glossary
-    if glossary.raised(Property.UNDISCOUNTED):
+    if glossary.is_undiscounted:
         return True
     if glossary.raised(Property.EPISODIC) and not glossary.section_discounts:
         return True

@@ -19,6 +19,7 @@ from bellcheck.latex.trees import (
     operators_in,
     slots_of,
     spelled,
+    uses_in,
     walk,
 )
 from bellcheck.meaning import (
@@ -278,7 +279,13 @@ def _unknown(scope: Scope, name: Name, call: Bracket | None) -> Value:
     if call is None and vectors and not any(map(partial(indices.guess_sort, scope), scripts)):
         function = scope.glossary.introduced_as(name) is Concept.FUNCTION
         if letters.VECTORS.has(name) or function or (label, 0) in reading.argument_sorts:
-            return value_functions.value(scope, name, None, Concept.VALUE)
+            own = (slots_of(c) for n, c in uses_in(*reading.nodes) if n.text == name.text)
+            of_pairs = any(len(slots) == 2 for slots in own)
+            return value_functions.value(scope, name, None, notation.TABLES[of_pairs])
+    if letters.VECTORS.has(name) and [type(s) for s in name.sub] == [Numeral]:
+        if vectors or any(mainly(each, Concept.OPERATOR) for each in names_in(*reading.nodes)):
+            kind = notation.TABLES[len(slots_of(call)) == 2]
+            return value_functions.value(scope, name, call, kind)
     if call is None and name.font == "bold" and name.text.isupper() and not said:
         raise Unreadable(f"${spelling}$ is not defined, and may be a matrix", name)
     constant = name.text.islower() or scope.glossary.means(name, *notation.SCALARS)

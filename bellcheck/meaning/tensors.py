@@ -121,7 +121,7 @@ def _closed(tensor: Tensor) -> Term:
 
 def _as_matrix(identity: Identity, like: Tensor) -> Tensor:
     if sorts_of(like.rows) != sorts_of(like.columns):
-        raise Unreadable("the identity matrix meets something that is not square")
+        raise ShapeClash("the identity matrix meets something that is not square")
     same = (build.delta(i, j) for i, j in zip(like.rows, like.columns, strict=True))
     return replace(like, entry=multiply(identity.scale, *same))
 
@@ -204,7 +204,7 @@ def outer(column: Tensor, row: Tensor) -> Tensor:
 
 def inner(left: Value, right: Value) -> Term:
     shape, first, second = aligned(left, right)
-    if shape is None:
+    if shape is None or not (isinstance(left, Tensor) and isinstance(right, Tensor)):
         raise Unreadable("an inner product needs vectors")
     return build.sum_over(shape.axes, first * second)
 
@@ -218,7 +218,7 @@ def raised(base: Value, exponent: Term) -> Value:
     if isinstance(base, Mapping):
         return Mapping(lambda operand: _iterated(base, exponent, operand))
     if not isinstance(base, Tensor) or sorts_of(base.rows) != sorts_of(base.columns):
-        raise Unreadable(f"a power of {kind_of(base)} is not read")
+        raise ShapeClash(f"a power of {kind_of(base)} is not read")
     start = _as_matrix(Identity(), base)
     if isinstance(exponent, Number) and exponent.value == -1:
         rest = plus(start, times(exponent, base))

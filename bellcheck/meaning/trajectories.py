@@ -20,7 +20,7 @@ from bellcheck.language.terms import (
     multiply,
 )
 from bellcheck.language.traversal import on_trajectory, substitute
-from bellcheck.latex.syntax import Bracket, Dots, Mark, Name, Node, Numeral, Relation, Slice
+from bellcheck.latex.syntax import Bracket, Dots, Mark, Name, Node, Numeral, Relation, Slice, Sum
 from bellcheck.latex.trees import factors_of, names_in, scripts_of, spelled
 from bellcheck.meaning import indices, models, setting
 from bellcheck.meaning.problems import TooShort, Unreadable
@@ -168,8 +168,22 @@ def _whole(scope: Scope) -> list[int]:
     if last is None:
         raise Unreadable("an endless trajectory has no probability of its own")
     end = 2 * fixed(scope, last) + 2
-    final = scope.reading.choose("a trajectory ends with", ("its last action", "a final state"))
-    return list(range(2 * fixed(scope, setting.origin(scope)), end + (final == "a final state")))
+    return list(range(2 * fixed(scope, setting.origin(scope)), end + _has_final_state(scope)))
+
+
+def _has_final_state(scope: Scope) -> bool:
+    options = ("its last action", "a final state")
+    return scope.reading.choose("a trajectory ends with", options) == options[1]
+
+
+def with_final_state(scope: Scope, listed: list[Node]) -> list[Node]:
+    """s_1, a_1, …, s_T, a_T is often written for a trajectory that also has s_{T+1}."""
+    match listed:
+        case [*_, Name() as state, Name(sub=(end,)) as action] if Dots() in listed:
+            ends = mainly(end, Concept.HORIZON) and indices.guess_sort(scope, action) is ACTION
+            if ends and _has_final_state(scope):
+                return [*listed, replace(state, sub=(Sum((end, Numeral("1")), ("+", "+")),))]
+    return listed
 
 
 def lists_trajectory(nodes: Sequence[Node]) -> bool:

@@ -12,7 +12,7 @@ from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build
 from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, INTEGER, STATE, ZERO, Sort, Table, Term
-from bellcheck.latex.syntax import Bracket, Name, Node, Product
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product
 from bellcheck.latex.trees import bare, names_in, slots_of, spelled
 from bellcheck.meaning import indices, laws, models, policies, setting
 from bellcheck.meaning.marks import Marks, is_start_law, marks_of, refuse_labels
@@ -259,9 +259,17 @@ def _estimate(scope: Scope, name: Name, marks: Marks, found: list[Index]) -> Ter
         reading.moving.setdefault(spelled(marks.parameter), {})[symbol] = None
     scope.explain(spelling, "any table" if clock is None else "any sequence of tables")
     if not scope.within:
-        _record(scope, name, iterated=bool(marks.labels or (marks.clock and drawn is None)))
+        counted = marks.clock and drawn is None and not _is_one_of_a_pair(scope, name)
+        _record(scope, name, iterated=bool(marks.labels or counted))
     entry = symbol(*([] if clock is None else [clock]), *terms)
     return entry if drawn is None else setting.until_end(scope, drawn, entry)
+
+
+def _is_one_of_a_pair(scope: Scope, name: Name) -> bool:
+    """V_1 and V_2, on both sides of a bound, are any two tables and no iterates."""
+    pair = {replace(name, sub=(Numeral(each),)) for each in "12"}
+    sides = ({n for n in names_in(node) if n.text == name.text} for node in scope.reading.nodes)
+    return scope.reading.task.is_bound and all(side == pair for side in sides)
 
 
 def _record(scope: Scope, name: Name, *, iterated: bool) -> None:

@@ -41,6 +41,7 @@ from bellcheck.latex.trees import (
     is_operator,
     mentions,
     names_in,
+    operators_in,
     scripts_of,
     slots_of,
     spelled,
@@ -187,7 +188,7 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
                 return _drawn(at, names, known, operand)
     chance, at = (
         at.var("ω", _CHANCE),
-        replace(at, fixed=_constants(operator, operand) | _variables(at)),
+        replace(at, fixed=_constants(at.step, operator, operand) | _variables(at)),
     )
     # Which indices the mean binds is not known, so none that it names keeps its outer value.
     named = {spelled(name) for name in bound_names(operator) if draws}
@@ -201,7 +202,8 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
     if not isinstance(weight, Apply) or not isinstance(weight.table, Symbol):
         raise Unreadable("this law is not understood")
     at.step.moving[weight.table] = _moves_with(at.step, operator, given)
-    value = replace(inner, chances=(*at.chances, chance)).read(operand)
+    drawn = at.drawn.union(bound_names(operator))
+    value = replace(inner, chances=(*at.chances, chance), drawn=drawn).read(operand)
     return entrywise(value, lambda entry: build.sum_over(chance, weight * entry))
 
 
@@ -213,10 +215,31 @@ def _with_its_draw(at: Place, operator: Operator, operand: Node) -> Operator:
         case (Name() as law,), [name] if law in at.step.usage.laws and not name.sub:
             if not mainly(name, Concept.STATE) or letters.LAWS.has(law):
                 return replace(operator, sub=(Relation((name, law), ("∼",)),))
+        case (Name() as name,), _ if mainly(name, Concept.ACTION):  # E_a, beside one policy.
+            uses = uses_in(*at.step.nodes)
+            laws = {n for n, c in uses if mainly(n, Concept.POLICY) and c and c.items == (name,)}
+            if len(laws) == 1:
+                return replace(operator, sub=(Relation((name, laws.pop()), ("∼",)),))
     return operator
 
 
-def _constants(operator: Node, operand: Node) -> frozenset[str]:
+def _constants(step: Step, operator: Node, operand: Node) -> frozenset[str]:
+    """What the step takes a mean of alone is random; what it also has outside all means is not."""
+    means = [
+        c for head, c in random_variables.conditioned(*step.nodes) if is_operator(head, "E", "Var")
+    ]
+    alone = {spelled(each) for call in means for each in call.items}
+    under = {id(name) for name in names_in(*means)}
+    bracketed = len(means) == sum(len(operators_in(node, "E", "Var")) for node in step.nodes)
+    outside = {
+        spelled(replace(name, sup=()))
+        for name, call in uses_in(*step.nodes)
+        if bracketed and call is None and id(name) not in under and not scripts_of(operator)
+    }
+    return frozenset((_plain_constants(operator, operand) | outside) - alone)
+
+
+def _plain_constants(operator: Node, operand: Node) -> frozenset[str]:
     """Where X, Y or μ̂ are the random variables, a, b and μ are not random."""
     uses = [
         (n, None if c is None or any(isinstance(x, Sum) for x in c.items) else c)
@@ -333,7 +356,8 @@ def under_joint_law(at: Place, head: Node, measure: str, call: Bracket) -> Term:
         bound={**at.bound, **named},
         chances=(*given, chance),
         positive=False,
-        fixed=_constants(head, call.items[0]),
+        fixed=_constants(step, head, call.items[0]),
+        drawn=at.drawn.union(scripts_of(head)),
     )
     body, mass = inner.number(call.items[0]), total(given, ONE) if call.given else ONE
     mean = total(given, body) / mass

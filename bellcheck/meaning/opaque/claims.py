@@ -34,6 +34,7 @@ from bellcheck.language.traversal import walk as walk_terms
 from bellcheck.latex.syntax import Dots, Node, Unparsed
 from bellcheck.latex.trees import has_norm, is_operator, names_in, walk
 from bellcheck.meaning import tensors
+from bellcheck.meaning.abbreviations import is_a_law, with_arguments
 from bellcheck.meaning.conditions import SIGNS
 from bellcheck.meaning.opaque import (
     draws,
@@ -74,8 +75,12 @@ def opaque_claims(
     variants = [nodes, written, standard.written_out(glossary, standard.with_listed_laws(nodes))]
     with suppress(Unreadable):
         variants.append(draws.with_named_laws(glossary, written))
-    for sides in dict.fromkeys(variants):
-        yield from _of_sides(glossary, sides, tuple(signs))
+    provisos: dict[tuple[Node, ...], tuple[str, ...]] = dict.fromkeys(variants, ())
+    provisos.setdefault(standard.with_one_law(written), ("one law under all its means",))
+    provisos.setdefault(standard.with_one_variable(written), ("functions of one variable",))
+    for sides, said in provisos.items():
+        for each in _of_sides(glossary, sides, tuple(signs)):
+            yield replace(each, provisos=(*each.provisos, *said))
     with suppress(Unreadable):
         yield from () if given else _of_samples(glossary, written, sign)
 
@@ -88,7 +93,7 @@ def _of_sides(
         yield from kept[0]
         return
     found: list[Opaque] = []
-    for step in _steps(glossary, standard.with_arguments(*sides)):
+    for step in _steps(glossary, with_arguments(sides, is_a_law)):
         if (relations := _relations(step, signs)) is not None:
             found += (claims := list(_claims(step, *relations)))
             yield from claims

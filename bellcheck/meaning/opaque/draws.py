@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import TypeAlias, TypeGuard
 
 from bellcheck.glossary import Glossary
@@ -34,7 +35,9 @@ from bellcheck.latex.trees import (
     operators_in,
     rewritten,
     slots_of,
+    unwrapped,
     uses_in,
+    walk,
 )
 from bellcheck.meaning.opaque.usage import limits
 from bellcheck.meaning.problems import Unreadable
@@ -103,7 +106,7 @@ def _gaussian_of(law: Node) -> tuple[Node, Node] | None:
 
 
 def deviation(variance: Node) -> Node:
-    if isinstance(variance, Name) and variance.sup == (_TWO,):
+    if isinstance(variance, Name | Bracket) and variance.sup == (_TWO,):
         return replace(variance, sup=())
     return variance if variance == _ONE else Root(variance)
 
@@ -160,29 +163,48 @@ def with_named_laws(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ..
 
 
 def with_gaussian_policy(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
-    """Where the text draws the action from N(m, v), log π is the logarithm of that density."""
+    """Where the action is drawn from N(m, v), log π is the logarithm of that density."""
+    if not any(operators_in(node, "log") for node in nodes):
+        return tuple(nodes)
     drawn = (each for each in glossary.drawn if mainly(each.name, Concept.ACTION))
-    laws = {each.name: factors_of(each.law) for each in drawn if _gaussian_of(each.law)}
+    said = {each.name: factors_of(each.law)[1] for each in drawn if _gaussian_of(each.law)}
+    laws = _gaussian_shown(nodes) or {
+        n: law.items for n, law in said.items() if isinstance(law, Bracket)
+    }
+    if len(laws) != 1:
+        return tuple(nodes)
+    ((action, moments),) = laws.items()
+    for law in said.values():  # Its σ may be the variance.
+        moments = (moments[0], law.items[1]) if isinstance(law, Bracket) else moments
 
     def change(node: Node) -> Node | None:
         factors = list(factors_of(node))
-        for at in range(len(factors) - 2):
-            log, policy, call = factors[at : at + 3]
-            if (
-                is_operator(log, "log")
-                and mainly(policy, Concept.POLICY)
-                and isinstance(call, Bracket)
-            ):
-                for action in (
-                    each for each in slots_of(call) if isinstance(each, Name) and each in laws
-                ):
-                    normal, moments = laws[action]
-                    assert isinstance(moments, Bracket)
-                    factors[at + 1 : at + 3] = normal, Bracket("(", (action,), moments.items)
-                    return joined(factors)
+        for at, (log, policy) in enumerate(pairwise(factors)):
+            if is_operator(log, "log") and mainly(unwrapped(policy), Concept.POLICY):
+                called = any(isinstance(each, Bracket) for each in factors[at + 2 : at + 3])
+                density = letters.GAUSSIAN, Bracket("(", (action,), moments)
+                factors[at + 1 : at + 2 + called] = density
+                return joined(factors)
         return None
 
     return tuple(rewritten(node, change) for node in nodes)
+
+
+def _gaussian_shown(nodes: Sequence[Node]) -> dict[Name, tuple[Node, ...]]:
+    """Only a Gaussian has a − m over a power of σ in its logarithm."""
+    spreads = {
+        joined(replace(each, sup=()) for each in (name, call) if each)
+        for node in walk(*nodes)
+        if isinstance(node, Ratio)
+        for name, call in uses_in(node.below)
+        if name.text == letters.DEVIATION.text
+    }
+    gaps = (n.terms for n in walk(*nodes) if isinstance(n, Sum) and n.signs == ("+", "-"))
+    pairs = {(a, m) for terms in gaps for a, m in (terms, terms[::-1]) if mainly(a, Concept.ACTION)}
+    if len(spreads) != 1 or len(pairs) != 1:
+        return {}
+    (action, mean), spread = pairs.pop(), spreads.pop()
+    return {action: (mean, Bracket("(", (spread,), sup=(_TWO,)))}
 
 
 def _count_of(nodes: Sequence[Node]) -> Name | None:

@@ -19,12 +19,11 @@ from bellcheck.latex.syntax import (
     Root,
     Sum,
 )
-from bellcheck.latex.trees import is_operator, per_node, rewritten, walk
+from bellcheck.latex.trees import is_operator, joined, per_node, rewritten, scripts_of, walk
 from bellcheck.meaning.opaque.draws import deviation
 from bellcheck.notation import Concept, letters, mainly
 
 _ONE, _TWO = Numeral("1"), Numeral("2")
-CIRCLE = Name("pi", "text")  # The number, where it would be taken for a policy.
 ORDERS = frozenset("<≤>≥")
 
 
@@ -46,6 +45,9 @@ def written_out(name: Node, call: Bracket) -> Node | None:
         grown = Product((Operator("exp"), _round(Product((_TWO, _round(items[0]))))))
         value = Ratio(Sum((grown, _ONE), ("+", "-")), Sum((grown, _ONE), ("+", "+")))
         return replace(_round(value), sup=name.sup)
+    if letters.SOFTPLUS.has(name) and len(items) == 1:
+        grown = Product((Operator("exp"), _round(items[0])))
+        return Product((Operator("log"), _round(Sum((_ONE, grown), ("+", "+")))))
     if letters.CLIP.has(name) and len(items) == 3:
         raised = Product((Operator("max"), _round(*items[:2])))
         return Product((Operator("min"), _round(raised, items[2])))
@@ -71,7 +73,7 @@ def _mean(items: Sequence[Node]) -> Node | None:
 def _gaussian(x: Node, mean: Node, variance: Node) -> Node:
     gap = Bracket("(", (Sum((x, _round(mean)), ("+", "-")),), sup=(_TWO,))
     exponent = Sum((Ratio(gap, Product((_TWO, _round(variance)))),), ("-",))
-    scale = Product((_round(deviation(variance)), Root(Product((_TWO, CIRCLE)))))
+    scale = Product((_round(deviation(variance)), Root(Product((_TWO, letters.CIRCLE)))))
     return Ratio(Product((Operator("exp"), _round(exponent))), scale)
 
 
@@ -86,7 +88,13 @@ def with_the_number_pi(node: Node) -> Node:
         called = at + 1 < len(factors) and isinstance(factors[at + 1], Bracket)
         if called or not at or factors[at - 1] != _TWO:
             return None
-        return replace(part, factors=tuple(CIRCLE if f == letters.PI else f for f in part.factors))
+        factors[at] = letters.CIRCLE
+        after = factors[at + 1 : at + 2]
+        if after and letters.EULER.has(after[0]) and not scripts_of(after[0]):  # 2πe
+            factors[at + 1] = replace(after[0], sup=(_ONE,))
+        if at > 1 and is_operator(factors[at - 2], "log"):
+            factors[at - 1 :] = [_round(joined(factors[at - 1 :]))]
+        return replace(part, factors=tuple(factors))
 
     return rewritten(node, change) if _has_a_two(node) else node
 

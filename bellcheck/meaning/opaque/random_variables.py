@@ -14,7 +14,7 @@ from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Operator, Product,
 from bellcheck.latex.trees import factors_of, is_operator, per_node, spelled, walk
 from bellcheck.notation import Concept, letters, mainly
 
-MOST_VARIABLES = 4
+MOST_VARIABLES = 5
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,6 @@ from bellcheck.latex.trees import (
     scripts_of,
     slots_of,
     spelled,
-    unwrapped,
     uses_in,
 )
 from bellcheck.meaning.information import divergence_kind
@@ -50,6 +49,8 @@ def written_out(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
             return None
         made: list[Node] = []
         for factor in node.factors:
+            if made and letters.TANH.has(made[-1]) and isinstance(factor, Name):
+                factor = Bracket("(", (factor,))
             plain = isinstance(factor, Bracket) and not factor.sub
             found = (
                 _standard(made, factor, nodes, halved)
@@ -243,44 +244,45 @@ def _densities(sides: Sequence[Node], nodes: Sequence[Node]) -> tuple[Name, list
     return variable, [Product((name, call)) for (name, _), call in zip(laws, calls, strict=True)]
 
 
-def with_arguments(*nodes: Node) -> tuple[Node, ...]:
-    """A bare π_θ beside π_θ(a | s), and beside no other call, is short for it."""
-    calls: dict[Name, set[Bracket | None]] = {}
-    for name, call in uses_in(*nodes):
-        calls.setdefault(name, set()).add(call)
-    short = {
-        name: call
-        for name, seen in calls.items()
-        if len(seen) == 2
-        and None in seen
-        and (mainly(name, Concept.POLICY) or letters.LAWS.has(name))
-        for call in seen
-        if call is not None and all(isinstance(slot, Name) for slot in slots_of(call))
+def with_one_law(nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """A bare E is short for the one mean of the step whose law is written."""
+    means = {each for node in nodes for each in operators_in(node, "E")}
+    if len(means) != 2 or _MEAN not in means:
+        return tuple(nodes)
+    (written,) = means - {_MEAN}
+    return tuple(rewritten(node, lambda n: written if n == _MEAN else None) for node in nodes)
+
+
+def with_one_variable(nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """Under E_q and E_p, the bare f of E_q[f p / q] is f(x), as p and q are laws of x."""
+    means = (each for node in nodes for each in operators_in(node, "E", "Var") if each.sub)
+    laws = [m.members[-1] if isinstance(m := each.sub[0], Relation) else m for each in means]
+    called = {
+        call.items
+        for _, call in uses_in(*nodes)
+        if call and all(isinstance(n, Name) for n in slots_of(call))
     }
+    if not laws or not all(map(letters.LAWS.has, laws)) or len(called) > 1:
+        return tuple(nodes)
+    call = Bracket("(", called.pop() if called else (letters.VARIABLE,))
 
     def change(node: Node) -> Node | None:
-        if isinstance(node, Name | Operator):
-            return (
-                Product((node, short[node])) if node in short and isinstance(node, Name) else node
-            )
-        if isinstance(node, Bracket) and node.kind in "⟨‖":
+        if isinstance(node, Operator):
             return node
-        if not isinstance(node, Product):
+        if not isinstance(node, Name | Product):
             return None
         made: list[Node] = []
-        for factor, after in zip_longest(node.factors, node.factors[1:]):
-            called = isinstance(factor, Name) and isinstance(after, Bracket)
-            argument = made and isinstance(made[-1], Name) and unwrapped(factor) in short
-            made += (
-                [factor]
-                if called or (argument and isinstance(factor, Bracket))
-                else factors_of(rewritten(factor, change))
-                if isinstance(factor, Name)
-                else [rewritten(factor, change)]
-            )
+        for factor, after in zip_longest(factors_of(node), factors_of(node)[1:]):
+            if not isinstance(factor, Name):
+                made.append(factor if made and factor == call else rewritten(factor, change))
+            elif letters.FUNCTIONS.has(factor) and not factor.sub and after != call:
+                value = Product((replace(factor, sup=()), call))
+                made += [Bracket("(", (value,), sup=factor.sup, silent=True)]
+            else:
+                made.append(factor)
         return joined(made)
 
-    return tuple(rewritten(node, change) for node in nodes) if short else nodes
+    return tuple(rewritten(node, change) for node in nodes)
 
 
 def with_policy_means(nodes: Sequence[Node]) -> tuple[Node, ...]:

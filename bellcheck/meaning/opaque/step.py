@@ -59,6 +59,7 @@ class Place:
     chances: tuple[Term, ...] = ()  # What a random symbol depends on here.
     positive: bool = False
     fixed: frozenset[str] = frozenset()  # Letters that the mean around leaves as they are.
+    drawn: frozenset[Node] = frozenset()  # Its subscript, where the w of E_w is no parameter.
 
     def var(self, spelling: str, sort: Sort) -> Var:
         self.step.depth += 1

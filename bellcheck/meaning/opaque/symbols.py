@@ -29,6 +29,7 @@ from bellcheck.latex.trees import (
     factors_of,
     is_word,
     names_in,
+    operators_in,
     per_node,
     rewritten,
     scripts_of,
@@ -53,6 +54,8 @@ _FIRST_TERMS = "0123"  # As a subscript, these are terms of the sequence; others
 
 
 def is_constant(at: Place, name: Node) -> bool:
+    if isinstance(name, Name) and replace(name, sup=()) in at.step.usage.random:
+        return False
     known = usage.is_constant(at.step.glossary, name) and not mainly(name, Concept.SIGMOID)
     return known or name in at.step.usage.counts
 
@@ -69,7 +72,7 @@ def integer(at: Place, node: Node) -> Term | None:
             return at.bound[spelled(node)] if at.bound[spelled(node)].sort is INTEGER else None
         case Name() if known.set_of(node) is not None:
             return None
-        case Name() if node in known.variables:
+        case Name() if node in known.variables | known.random:
             return None
         case Name(font="", accent="", sub=(), sup=()) if mainly(node, *notation.INTEGERS):
             return Var(spelled(node), INTEGER)
@@ -278,7 +281,9 @@ def _is_random(at: Place, node: Node) -> bool:
     """All is, but a function of bound indices and of plain letters that the mean leaves fixed."""
     match factors_of(node):
         case (Name() as name, Bracket() as call):
-            inside = [n for n in (*slots_of(call), *name.sub) if not is_parameter(n)]
+            inside = [
+                n for n in (*slots_of(call), *name.sub) if not is_parameter(n) or n in at.drawn
+            ]
             return not inside or not all(_is_fixed(at, each) for each in inside)
     return not _is_fixed(at, node)
 
@@ -332,7 +337,11 @@ def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None
         mainly(head, Concept.REWARD) and not any(mainly(n, Concept.POLICY) for n in names_in(node))
     ):
         return named
-    if _is_a_reference(step, node):
+    plain = letters.CONSTANTS.has(head) or (mainly(head, Concept.ACTION) and head.text.islower())
+    if _is_a_reference(step, node) or (plain and not calls) or node == letters.CIRCLE:
+        return named
+    if letters.TARGETS.has(head) and not calls and any(operators_in(n, "grad") for n in step.nodes):
+        step.provisos[f"a ${head.text}$ that is held fixed"] = None
         return named
     if moves_a_policy(step):
         behind = any(mainly(n, Concept.POLICY) for n in names_in(node))

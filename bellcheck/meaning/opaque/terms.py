@@ -35,10 +35,13 @@ from bellcheck.latex.trees import (
     joined,
     mentions,
     names_in,
+    operators_in,
     scripts_of,
     slots_of,
     spelled,
+    unbraced,
     unwrapped,
+    uses_in,
     walk,
 )
 from bellcheck.meaning import ellipses, implied, tensors
@@ -66,7 +69,7 @@ def read(at: Place, node: Node) -> Value:
         case Sum() if "±" not in node.signs:
             return _sum(at, node)
         case Ratio(above, below):
-            divisor = at.number(below)
+            divisor = _dividing(at, below).number(below)
             return entrywise(read(at, above), lambda entry: entry / divisor)
         case Root(body, None):
             return build.sqrt(replace(at, positive=True).number(body))
@@ -77,8 +80,16 @@ def read(at: Place, node: Node) -> Value:
             if holds is not None and (rest is None or is_word(rest) or ~holds is fails):
                 return build.choose(holds, at.number(then), at.number(otherwise))
         case Name() | Product() | Bracket() | Operator():
-            return _product(at, _with_differentials(factors_of(node)))
+            return _product(at, _with_differentials(unbraced(factors_of(node))))
     return _atom(at, node)
+
+
+def _dividing(at: Place, divisor: Node) -> Place:
+    """A temperature, as in exp(Q / τ), is positive."""
+    if not letters.TEMPERATURES.has(divisor) or divisor.sub:
+        return at
+    grows = at.step.letters & letters.EULER or any(operators_in(n, "exp") for n in at.step.nodes)
+    return replace(at, positive=True) if grows else at
 
 
 def _atom(at: Place, node: Node) -> Value:
@@ -146,7 +157,7 @@ def _product(at: Place, factors: Sequence[Node]) -> Value:
             # Matrices do not commute, and operators are not linear: what follows one is its own.
             value, factors = _atom(at, joined(factors)), ()
         else:
-            value, factors = _factor(at, factors)
+            value, factors = _factor(_dividing(at, factors[0]) if sign == "/" else at, factors)
         if sign != "/":
             total = vectors.product(at, total, value, dotted=sign == "·")
         elif factors and not isinstance(factors[0], Mark | Operator):
@@ -159,7 +170,7 @@ def _product(at: Place, factors: Sequence[Node]) -> Value:
 def _may_act(at: Place, factors: Sequence[Node]) -> bool:
     """Whether the first factor may be an operator or a matrix, and is not read as one."""
     first, step = factors[0], at.step
-    if first == functions.CIRCLE or letters.DIAGONAL.has(first):
+    if first == letters.CIRCLE or letters.DIAGONAL.has(first):
         return False
     if step.linear and (step.weighted or vectors.multiplies_matrices(step.usage, step.nodes)):
         acts = isinstance(first, Name) and (first.font == "cal" or letters.TRANSPOSE.has(first))
@@ -184,7 +195,10 @@ def _holds_a_matrix(at: Place, bracket: Bracket) -> bool:
     """The size of a set, or a norm, is a number whatever is in it."""
     bars = (n for n in walk(bracket) if isinstance(n, Bracket) and n.kind in "|‖")
     measured = set(map(id, names_in(*bars)))
-    inside = (name for name in names_in(*bracket.items) if id(name) not in measured)
+    uses = uses_in(*bracket.items)
+    inside = (
+        n for n, call in uses if id(n) not in measured and not (call and _is_called((n, call)))
+    )
     return any(_may_be_a_matrix(at, n) and (n.font or n.sup) and not n.sub for n in inside)
 
 
@@ -240,7 +254,7 @@ def _factor(at: Place, factors: Sequence[Node]) -> Taken:
 def _standard(at: Place, name: Name, call: Bracket | None, rest: Sequence[Node]) -> Taken | None:
     """The exponential, the logistic function, an indicator and Kronecker's δ."""
     signed = replace(at, positive=False) if at.positive else at
-    if name == functions.CIRCLE:
+    if name == letters.CIRCLE:
         return symbol(replace(at, positive=True, chances=()), name), rest
     if letters.DIAGONAL.has(name) and call is not None and at.step.linear:
         return vectors.diagonal(at, replace(at, positive=True).read(call)), rest[1:]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 
 from bellcheck.glossary import Definition, Glossary, Head
-from bellcheck.glossary.heads import fit
+from bellcheck.glossary.heads import fit, is_parameter
 from bellcheck.latex.syntax import Bracket, Dots, Name, Node, Numeral, Operator, Product, Ratio, Sum
 from bellcheck.latex.trees import (
     bound_names,
@@ -115,8 +115,11 @@ def _instance(definition: Definition, name: Name, call: Bracket | None) -> Node 
     # L stands for L(π, λ), where the definition shows what it is a function of.
     bare_use = (
         call is None
-        and definition.head.operand is None
-        and not any(written_as(s, *_INDICES) for s in slots_of(head.call))
+        and (definition.head.operand is None or is_parameter(definition.head.operand))
+        and (
+            not any(written_as(s, *_INDICES) for s in slots_of(head.call))
+            or (letters.FUNCTIONS.has(name) and slots_of(head.call) == (letters.VARIABLE,))
+        )
     )
     if pairs is None or (len(slots_of(call)) != len(slots_of(head.call)) and not bare_use):
         return None

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TypeGuard
 
 from bellcheck import notation
@@ -50,6 +51,7 @@ class Usage:
     sets: Mapping[str, Sort]  # By lower-case letter, where all its sums have one range.
     laws: frozenset[Node]  # The names that are drawn from, or that the text calls distributions.
     variables: frozenset[Node]  # What derivatives are taken in.
+    random: frozenset[Node]  # Letters that elsewhere count or are constant, as h in Var[h].
     transposes: frozenset[int]  # The names and brackets, by identity, that are transposed.
 
     def set_of(self, node: Node) -> Sort | None:
@@ -71,6 +73,7 @@ def usage(glossary: Glossary, nodes: Sequence[Node]) -> Usage:
         sets,
         laws,
         variables,
+        frozenset(_random(nodes)),
         frozenset(map(id, flipped)),
     )
 
@@ -85,6 +88,22 @@ def _laws(glossary: Glossary, nodes: Sequence[Node]) -> Iterator[Node]:
         chooses = call is not None and all(written_as(each, Concept.ACTION) for each in call.items)
         if glossary.means(name, Concept.POLICY) or (chooses and written_as(name, Concept.POLICY)):
             yield name
+
+
+def _random(nodes: Sequence[Node]) -> Iterator[Node]:
+    """E[c] = c is a rule about constants, and nobody takes the mean of a time."""
+    means = [
+        unwrapped(after.items[0] if isinstance(after, Bracket) and after.items else after)
+        for node in walk(*nodes)
+        for each, after in pairwise(factors_of(node))
+        if is_operator(each, "E", "Var")
+    ]
+    for name in (each for each in means if isinstance(each, Name)):
+        # A covariance is written out with the mean of each of its arguments.
+        if mainly(name, *notation.INTEGERS) or (
+            len(means) > 3 and not mainly(name, Concept.DISCOUNT)
+        ):
+            yield replace(name, sup=())
 
 
 def is_constant(glossary: Glossary, name: Node) -> bool:
