@@ -10,11 +10,21 @@ from bellcheck import notation
 from bellcheck.glossary import Glossary
 from bellcheck.language.terms import INTEGER, OUTCOME, Sort
 from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Relation, Slice, Sum
-from bellcheck.latex.trees import bound_names, factors_of, is_operator, names_in, parts, spelled
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_operator,
+    mentions,
+    names_in,
+    parts,
+    spelled,
+    unbraced,
+)
 from bellcheck.meaning.folds import is_differential
 from bellcheck.notation import Concept, mainly, written_as
-from bellcheck.notation.letters import DATA
+from bellcheck.notation.letters import DATA, LAWS, SAMPLES
 
+_MEANS = ("E", "Var")
 _SHORTEST_WORD = 3  # Letters in a script, as in θ_{old}.
 
 
@@ -99,21 +109,20 @@ class Bindings:
         self, factors: Sequence[Node], outer: Sequence[Binder], inside: bool
     ) -> Sequence[Binder]:
         """The binders that are still open after the product."""
-        around, lasting = list(outer), list(outer)
+        around, lasting, factors = list(outer), list(outer), unbraced(factors)
         for at, factor in enumerate(factors):
             before, rest = factors[at - 1] if at else None, factors[at + 1 :]
             if isinstance(factor, Operator):
                 new = [Binder(name, factor) for name in _bound(factor, rest)]
                 for script in factor.sup + factor.sub:
                     self._mark(script, around)
-                for script in factor.sup + factor.sub if factor.kind != "E" else ():
+                for script in factor.sup + factor.sub if factor.kind not in _MEANS else ():
                     self.visit(
                         script, [*around, *(Binder(b.name, factor) for b in new)], inside=True
                     )
                 self.binders += new
                 around += new
-                if factor.kind == "E" and any(map(DATA.has, factor.sub)):
-                    # A mean over a data set draws what stands under it, and names none of it.
+                if factor.kind == "E" and _draws_unnamed(factor):
                     around += [Binder(name, factor) for name in names_in(*rest)]
                 closed = len(rest) == 1 and isinstance(rest[0], Bracket) and rest[0].kind in "[{"
                 lasting += [] if closed else new
@@ -136,8 +145,16 @@ class Bindings:
         return lasting
 
 
+def _draws_unnamed(mean: Operator) -> bool:
+    """A mean over a data set, or under a law that is no policy, may draw all that is under it."""
+    laws = (factors_of(script)[0] for script in mean.sub)
+    return any(DATA.has(law) or LAWS.has(law) or SAMPLES.has(law) for law in laws)
+
+
 def _bound(operator: Operator, rest: Sequence[Node]) -> list[Name]:
     names = [name for name in bound_names(operator) if name.font not in ("cal", "bb")]
+    if operator.kind == "E":  # E_s starts from s as often as it draws it.
+        names = [n for n in names if n not in operator.sub or any(mentions(f, n) for f in rest)]
     if operator.kind == "int":
         pairs = itertools.pairwise(rest)
         names += [n for d, x in pairs if is_differential(d, x) for n in names_in(x)[:1]]

@@ -30,8 +30,16 @@ class Failure(Protocol):
         """One slip of the pen, undone, gives an identity or a standard result."""
 
     @property
+    def is_backwards(self) -> bool:
+        """It is a bound, and holds the other way round."""
+
+    @property
     def is_odd_one_out(self) -> bool:
         """The members on either side of it agree with each other."""
+
+    @property
+    def is_familiar(self) -> bool:
+        """Some edit mends it, or it has nothing in it but the MDP's own quantities."""
 
     @property
     def in_doubt(self) -> str:
@@ -65,7 +73,9 @@ def _is_evident(failure: Failure) -> bool:
 
 
 def _is_far(failure: Failure) -> bool:
-    return failure.explanation is not None and not failure.explanation.near
+    """A hypothesis that only turns a bound into an equation is no reason to write it backwards."""
+    found = failure.explanation
+    return found is not None and (not found.near or failure.is_backwards)
 
 
 TABLE = (
@@ -82,10 +92,11 @@ TABLE = (
     Row("doubtful slip", Verdict.SUSPECT, lambda f: f.in_doubt and f.is_slip and f.in_doubt),
     Row("doubtful shape", Verdict.UNCHECKED, lambda f: f.in_doubt),
     Row("slip", Verdict.REFUTED, lambda f: f.is_slip),
-    Row("odd one out", Verdict.REFUTED, lambda f: f.is_odd_one_out),
+    Row("odd one out", Verdict.REFUTED, lambda f: f.is_odd_one_out and f.is_familiar),
     Row("unsaid hypothesis", Verdict.SUSPECT, lambda f: _explained(f, Standing.UNSAID)),
     Row("partly read", Verdict.SUSPECT, lambda f: f.partly_read),
-    Row("accounted for", Verdict.REFUTED, lambda f: True),
+    Row("accounted for", Verdict.REFUTED, lambda f: f.is_familiar),
+    Row("unfamiliar", Verdict.SUSPECT, lambda f: "no edit mends it, so it may be misread"),
 )
 
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 from bellcheck import notation
 from bellcheck.audit.trial import Trial
+from bellcheck.glossary import Authority
 from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
-from bellcheck.latex.syntax import Bracket, Name, Numeral, Operator, Ratio, Sum
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Ratio, Sum
 from bellcheck.latex.trees import (
     factors_of,
     is_operator,
@@ -26,10 +28,27 @@ from bellcheck.latex.trees import (
 from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence, Reading
-from bellcheck.notation import Concept, Property, mainly
+from bellcheck.notation import Concept, Property, letters, mainly
 
 _VALUED = (*notation.TABLES, Concept.ADVANTAGE)
 _MODEL = (Concept.TRANSITION, Concept.POLICY, Concept.STATE, Concept.ACTION, *notation.PAYMENTS)
+_QUANTITIES = (
+    *_VALUED,
+    *notation.LAWS,
+    Concept.OBJECTIVE,
+    Concept.OPERATOR,
+    Concept.POLICY,
+    Concept.RETURN,
+    Concept.REWARD,
+    Concept.TRANSITION,
+)
+_INDICES = (
+    *notation.INTEGERS,
+    Concept.STATE,
+    Concept.ACTION,
+    Concept.TRAJECTORY,
+    Concept.PARAMETER,
+)
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
 
 
@@ -47,6 +66,51 @@ class Doubts:
 
     def on(self, *grounds: Ground) -> list[Doubt]:
         return [each for each in self.reading.doubts if each.ground in grounds]
+
+    @cached_property
+    def _quantities(self) -> set[str]:
+        """The letters that stand as the field writes a quantity of the MDP."""
+        return {
+            name.text
+            for name, call in uses_in(*self.members)
+            if self.glossary.means(name, *_QUANTITIES)
+            and (call or self.reading.vectors or any(map(self._is_usual, scripts_of(name))))
+        }
+
+    def _is_usual(self, script: Node) -> bool:
+        return all(
+            self.glossary.means(name, *_QUANTITIES, *_INDICES)
+            or name.text == self.glossary.discount
+            or (
+                (entry := self.glossary.entry(name)) and entry.origin.authority is Authority.COMMENT
+            )
+            or name.text in letters.STAR | letters.INFINITY | {letters.DOT.text}
+            for name in names_in(script)
+        )
+
+    def has_only_usual_symbols(self) -> bool:
+        """Far from any identity, a formula with letters of its own is as often misread as wrong."""
+        own = any(
+            not forms.is_standard(each) and each.head.operand is None for each in self.reading.used
+        )
+        ratios = any(
+            mainly(name, Concept.RATIO) and names_in(*name.sub) and call is None
+            for name, call in uses_in(*self.members)
+        )
+        return (
+            bool(self._quantities)
+            and all(map(self._is_usual, self.members))
+            and not (own or ratios)
+        )
+
+    def bounded_letters(self) -> list[Name]:
+        """The M of |r| ≤ M, and the k of k ≥ log ε / log γ."""
+        return [
+            member
+            for member in self.members
+            if self.is_bound and mainly(member, *notation.INTEGERS) and not scripts_of(member)
+            if [name.text for name in self.names].count(member.text) == 1
+        ]
 
     def of_shape(self) -> Iterator[str]:
         """Why even a slip may be ours."""
@@ -70,6 +134,8 @@ class Doubts:
         if topic and self.trial.update and any(map(forms.is_standard, reading.used)):
             yield f"the text at {topic.origin.where} speaks of {topic.property}"
         yield from self._other_values()
+        if reading.estimates and not all(map(names_in, self.members)) and not self.is_bound:
+            yield "it may be a condition on its estimates"
         skips = any(self.statement.links[0] is link for link in self.statement.after_dots)
         counters = (each.name for each in reading.occurrences if each.term.sort is INTEGER)
         if skips and self.is_bound and not all(mainly(each, Concept.TIME) for each in counters):
@@ -109,6 +175,8 @@ class Doubts:
             doubt.reason for doubt in self.on(Ground.GUESS, Ground.REDEFINED, Ground.PASSED_OVER)
         )
         yield from (doubt.reason for doubt in self.on(Ground.USE_ALONE))
+        if not self._quantities and any(name.text != glossary.discount for name in self.names):
+            yield "nothing shows that its letters are an MDP's"
         estimates = {name.text for name in self.reading.estimates.values()}
         for each in hypotheses.relevant(glossary, self.members):
             ties = any(name.text in estimates for name in names_in(*each.chain.members))
@@ -125,12 +193,14 @@ class Doubts:
                     is_value = mainly(name, Concept.VALUE) and not name.sup
                     if is_value or mainly(name, *notation.INTEGERS):
                         yield f"${spelled(name)}$ may be random"
-        chains = (n for n in self.names if glossary.means(n, Concept.TRANSITION))
-        if (
-            len({n.text for n in chains if any(mainly(s, Concept.POLICY) for s in scripts_of(n))})
-            > 1
-        ):
-            yield "two of its letters are both taken for the policy's transitions"
+        chains = {
+            name.text
+            for name, call in uses_in(*self.members)
+            if call is None and glossary.means(name, Concept.TRANSITION)
+            if any(mainly(script, Concept.POLICY) for script in scripts_of(name))
+        }
+        if len(chains) > 1:
+            yield "two of its letters are both taken for the policy's transition matrix"
         if self._has_logarithms():
             yield "beside a logarithm, its values may be entropy-regularised"
         if not self.trial.exhausted:

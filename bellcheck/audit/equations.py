@@ -14,7 +14,7 @@ from bellcheck.audit.statement import Statement
 from bellcheck.audit.steps import Judge
 from bellcheck.audit.trial import Trial, passes
 from bellcheck.findings import Finding, Verdict
-from bellcheck.glossary import Authority, Definition, Entry, Extent, Glossary, Head
+from bellcheck.glossary import Authority, Definition, Entry, Extent, Glossary, Head, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.survey import model_tag
@@ -27,6 +27,7 @@ from bellcheck.latex.trees import (
     names_in,
     names_outside_scripts,
     operators_in,
+    scripts_of,
     slots_of,
     stem,
 )
@@ -52,6 +53,7 @@ _NAMEABLE = (
 # The MDP's own parts: an equation may describe one, and gives it no new meaning.
 _PARTS = (Concept.TRANSITION, *notation.PAYMENTS)
 _VALUES = (*notation.TABLES, Concept.ADVANTAGE)
+_EDGES = (Numeral("0"), Numeral("1"))
 _READINGS = 4
 
 
@@ -135,6 +137,12 @@ class Equation:
             return True
         if self._concept in _PARTS and model_tag(name) not in ("", "hat") and not self._earlier:
             return model_tag(name) != "bar" or not self._is_mean()
+        labels = (s for s in scripts_of(name) if is_word(s) and not letters.STAR.has(s))
+        labelled = self._concept in _VALUES and any(labels) and not self._is_recursive
+        if labelled or (
+            self._concept is Concept.REWARD and Name(self.glossary.discount) in name.sup
+        ):
+            return not self._earlier
         if self._concept in notation.PAYMENTS and not written_as(name, *notation.PAYMENTS):
             return not self._earlier
         if self._concept is Concept.POLICY:
@@ -253,8 +261,10 @@ class Equation:
             return glossary.with_topic(
                 Property.UNDISCOUNTED if undiscounted else Property.PARTICULAR, origin
             )
+        # A formula in letters claims more than it does at one example's λ = 0.5.
+        extent = Extent.PARAGRAPH if self.body in _EDGES else Extent.SENTENCE
         return glossary.with_definition(
-            Definition(self.head, self.body, replace(origin, extent=Extent.PARAGRAPH))
+            Definition(self.head, self.body, replace(origin, extent=extent))
         )
 
     def _is_particular(self) -> bool:
@@ -275,6 +285,12 @@ class Equation:
             )
         if self._concept is Concept.POLICY and mainly(body, Concept.ACTION) and not body.sup:
             return True  # π(s) = a shows what a policy does, and picks none.
+        constants = (
+            n.text == self.glossary.discount or mainly(n, *notation.INTEGERS)
+            for n in names_in(body)
+        )
+        if self._concept is Concept.RETURN and all(constants):
+            return True
         listed = isinstance(body, Matrix) or (isinstance(body, Bracket) and len(body.items) > 1)
         return listed or not names_in(body) or name.text == self.glossary.discount
 
@@ -314,6 +330,9 @@ class Equation:
                 message = "it gives a value in one MDP, against which it was not checked"
                 return wording.unchecked(self.statement, 0, codes.OUT_OF_SCOPE, message), glossary
             return self._told("sets"), glossary
+        other = head_of(self.body)
+        if self.head.operand and other and other.operand and other.name.text == self.head.name.text:
+            return judge.failed(0), glossary  # One operator is not defined as another.
         if self._takes_in_entropy() and not (self._earlier and stance.mood is Mood.DERIVED):
             return self._told("gives", " a meaning of its own"), self._regularised()
         failure = judge.failure(0) if stance.is_asserted and not self._is_known_variant() else None
@@ -404,7 +423,8 @@ class Equation:
 
     def _takes_in_entropy(self) -> bool:
         """Whether values gain a log or an entropy, directly or through values that have one."""
-        if self._concept not in notation.TABLES or not self._is_rigid():
+        plain = self.head.name == bare(self.head.name) and not (self._earlier or self._is_recursive)
+        if self._concept not in notation.TABLES or not (plain or self._is_rigid()):
             return False
         names = names_in(self.body)
         built_on = (

@@ -16,6 +16,7 @@ from bellcheck.audit.fixes import Found, Search
 from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary.comments import CLAIM, Directive
+from bellcheck.latex.trees import spelled
 from bellcheck.meaning.members import FIXED_HORIZONS
 from bellcheck.meaning.problems import Ground
 from bellcheck.meaning.tensors import BestPolicies
@@ -55,6 +56,7 @@ class Failure:
     def not_asserted(self) -> str:
         reasons = [_NOT_ASSERTED.get(self.stance.mood, ""), *self.stance.obstacles]
         reasons += ["it is too short to tell from a condition"] * self.stance.short
+        reasons += [f"it may say what ${spelled(x)}$ is" for x in self._doubts.bounded_letters()]
         if any(isinstance(member, BestPolicies) for member in self.attempts[0].members):
             reasons.append("different objectives can have the same best policies")
         reasons += [
@@ -82,6 +84,16 @@ class Failure:
         unknown = self._doubts.on(Ground.USE_ALONE, Ground.GUESS, Ground.PARTLY_READ)
         idle = (self.reading.task.is_bound and unknown) or self._doubts.may_be_soft()
         return not idle and self.search.slip is not None
+
+    @property
+    def is_backwards(self) -> bool:
+        return self.reading.task.is_bound and self.is_slip and self.search.reverses
+
+    @property
+    def is_familiar(self) -> bool:
+        if self._doubts.has_only_usual_symbols():
+            return True
+        return not self._doubts.on(Ground.USE_ALONE) and self.search.best is not None
 
     @cached_property
     def in_doubt(self) -> str:

@@ -30,7 +30,7 @@ from bellcheck.notation.parsing import parse_formula
 from bellcheck.refuter import glance
 
 MOST_EDITS = 160
-_MOST_READINGS = 2
+_MOST_READINGS = 3
 _MOST_WORK = 6000  # Subformulas read in one search.
 _REVERSED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
 _SPELLINGS = {"≤": r"\le", "≥": r"\ge", "<": "<", ">": ">"}
@@ -75,6 +75,10 @@ class Search:
             iter([*self._relations(), *typos] if self._is_bound else [*typos, *self._relations()]),
             typos=True,
         )
+
+    @property
+    def reverses(self) -> bool:
+        return self.slip is not None and self.slip.member == _SIGN
 
     @cached_property
     def best(self) -> Found | None:

@@ -10,12 +10,22 @@ from bellcheck.audit.equations import is_argmax
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.steps import Judge
 from bellcheck.findings import Finding
-from bellcheck.glossary import Glossary, Head
-from bellcheck.latex.syntax import Name, Operator
-from bellcheck.latex.trees import bound_names, factors_of, names_in, scripts_of, spelled, uses_in
+from bellcheck.glossary import Authority, Extent, Glossary, Head
+from bellcheck.glossary.entries import Entry
+from bellcheck.latex.syntax import Name, Node, Operator
+from bellcheck.latex.trees import (
+    bare,
+    bound_names,
+    factors_of,
+    names_in,
+    scripts_of,
+    spelled,
+    uses_in,
+)
 from bellcheck.meaning.reading import Work
-from bellcheck.notation import Concept, Property, letters, mainly
+from bellcheck.notation import Concept, Property, letters, mainly, written_as
 from bellcheck.notation.parsing import parse_formula
+from bellcheck.prose import Mood
 
 _USUAL = (
     *notation.TABLES,
@@ -47,6 +57,30 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     return replace(
         wording.placed(pair, 0, found), message=message, fix=replace(found.fix, formula=latex)
     )
+
+
+def introduced(glossary: Glossary, statement: Statement) -> Glossary | None:
+    """T^π V = T V says that π is greedy for V, unless the text has said what π is."""
+    if [link.sign for link in statement.links] != ["="] or statement.stance.mood is Mood.DERIVED:
+        return None
+    sides = sorted(map(factors_of, statement.members), key=lambda side: len(_marks(side[0])))
+    match sides:
+        case [(Name() as best, Name() as table), (Name() as own, other)] if table == other:
+            marks = _marks(own)
+        case _:
+            return None
+    same = mainly(own, Concept.OPERATOR) and bare(best) == bare(own) and not _marks(best)
+    if not same or len(marks) != 1 or marks[0] in scripts_of(table) or statement.stance.claimed:
+        return None
+    if glossary.properties(marks[0]) or glossary.defining(marks[0]):
+        return None
+    origin = glossary.origin(Authority.DEFINITION, statement.where(), Extent.SECTION)
+    said = frozenset({Property.GREEDY})
+    return glossary.with_entry(Entry(marks[0], origin, Concept.POLICY, said, complement=table))
+
+
+def _marks(operator: Node) -> list[Name]:
+    return [each for each in scripts_of(operator) if written_as(each, Concept.POLICY)]
 
 
 def _standard(glossary: Glossary, pair: Statement, head: Head) -> str | None:

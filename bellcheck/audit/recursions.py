@@ -26,7 +26,8 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     body = pair.members[1]
     if pair.stance.mood is Mood.DEFINED or pair.links[0].sign != "=" or not pair.formula.display:
         return None
-    if _recurs(head, body) or not operators_in(body, "sum", "prod"):
+    counted = bool(head.name.sub) and linear(head.name.sub[-1]) is not None
+    if not counted or _recurs(head, body) or not operators_in(body, "sum", "prod"):
         return None
     recursion, origin = next(_recursions(glossary, head), (None, None))
     if recursion is None or origin is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 
 from bellcheck import notation
@@ -10,7 +11,7 @@ from bellcheck.audit.statement import Statement
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Result, head_of
 from bellcheck.glossary.entries import Standing
-from bellcheck.latex.syntax import Node, Operator
+from bellcheck.latex.syntax import Node, Numeral, Operator
 from bellcheck.latex.trees import Stem, names_in, stem, walk
 from bellcheck.meaning.opaque import differing_parts
 from bellcheck.notation import Concept, mainly
@@ -50,6 +51,13 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
         origin = glossary.origin(Authority.FORMULA, statement.where(), extent)
         sides = statement.members[0], statement.members[step + 1]
         made.append(Result(sides, sign, statement.relation(step, 0), origin, standing))
+    if len(made) == len(statement.links) > 1 and statement.members[-1] == Numeral("0"):
+        # What is set to 0 is solved next.
+        sides, text = (
+            (statement.members[-2], statement.members[-1]),
+            statement.relation(len(made) - 1),
+        )
+        glossary = glossary.with_result(replace(made[-1], sides=sides, text=text))
     for result in dict.fromkeys(made[:1] + made[-1:]):
         glossary = glossary.with_result(result)
         for label in stance.references.labels:

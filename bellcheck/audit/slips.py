@@ -40,6 +40,7 @@ from bellcheck.latex.trees import (
     is_operator,
     mentions,
     names_in,
+    operators_in,
     scripts_of,
     slots_of,
     spelled,
@@ -48,7 +49,8 @@ from bellcheck.latex.trees import (
     walk,
 )
 from bellcheck.meaning.indices import INTEGER_LETTERS
-from bellcheck.notation import Concept, letters, mainly
+from bellcheck.meaning.opaque.random_variables import conditioned
+from bellcheck.notation import Concept, Property, letters, mainly
 
 _MOST_FACTORS = 3
 
@@ -230,7 +232,8 @@ def _lone_marks(site: Site) -> Iterator[Change]:
 
 def _ratios(site: Site) -> Iterator[Change]:
     """A ratio upside down, or the two sides of a difference or a divergence exchanged."""
-    for node in walk(site.member):
+    scripts = {id(n) for node in walk(site.member) for n in walk(*scripts_of(node))}
+    for node in (each for each in walk(site.member) if id(each) not in scripts):
         match node:
             case Ratio(one, other) | Bracket(items=(one,), versus=(other,)):
                 texts = site.source(one), site.source(other)
@@ -581,6 +584,13 @@ def _coefficients(site: Site) -> Iterator[Change]:
             yield site.swap(first, "", is_typo=False)
         if isinstance(node, Name | Bracket) and node.sup == (Numeral("2"),):
             yield site.swap(node.sup[0], "1", is_typo=False)
+        if (
+            rest
+            and isinstance(first, Name)
+            and not scripts_of(first)
+            and is_operator(rest[0], "Var")
+        ):
+            yield site.swap(first, f"{site.source(first)}^2")
         if _is_counter(node):
             shifts = (_shifted(node, step) for step in (1, -1))
             yield from (site.swap(node, f"({new})", is_typo=False) for new in shifts)
@@ -594,7 +604,13 @@ def _coefficients(site: Site) -> Iterator[Change]:
 
 
 def _labels(site: Site) -> Iterator[Change]:
-    """Two arguments the other way round, or one argument for another of the same function."""
+    """Two arguments the other way round, or one argument or law for another."""
+    laws = sorted(
+        {n.text for n in names_in(site.member, *site.vocabulary[:1]) if letters.LAWS.has(n)}
+    )
+    for mean in operators_in(site.member, "E"):
+        for law in filter(letters.LAWS.has, names_in(*mean.sub)):
+            yield from (site.swap(law, other) for other in laws if other != law.text)
     uses = [(n, call) for n, call in uses_in(site.member, *site.vocabulary[:1]) if call is not None]
     for _, call in uses_in(site.member):
         if call is not None and len(call.items) == 2 and all(map(letters.LAWS.has, call.items)):
@@ -608,6 +624,28 @@ def _labels(site: Site) -> Iterator[Change]:
             others = dict.fromkeys(spelled(each) for each in alike if isinstance(each, Name))
             if isinstance(slot, Name):
                 yield from (site.swap(slot, o, is_typo=False) for o in others if o != spelled(slot))
+
+
+def _givens(site: Site) -> Iterator[Change]:
+    """A condition that a chance or a mean of plain variables has lost, or its two sides exchanged.
+
+    Between the states of a process, the Markov property drops conditions.
+    """
+    calls = [call for _, call in conditioned(site.member, *site.vocabulary[:1])]
+    if any(name.sub or name.primes for name in names_in(*calls)) or site.glossary.raised(
+        Property.STRUCTURED
+    ):
+        return
+    others = {_as_written(each) for call in calls for each in call.given}
+    for _, call in conditioned(site.member):
+        end = slots_of(call)[-1].span[1]
+        for each in sorted(others - set(map(_as_written, slots_of(call)))):
+            joint = "," if call.given else r" \mid"
+            yield Change((((end, end), f"{joint} {each}"),), f"the condition ${each}$")
+
+
+def _as_written(event: Node) -> str:
+    return " = ".join(map(spelled, event.members if isinstance(event, Relation) else [event]))
 
 
 def _scores(site: Site) -> Iterator[Change]:
@@ -670,6 +708,7 @@ UNINTERPRETED_KINDS = (
     ),
     _coefficients,
     _labels,
+    _givens,
     _scores,
 )
 # What is defined is never negated or scaled, but it can have a wrong index.

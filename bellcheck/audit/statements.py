@@ -12,6 +12,7 @@ from bellcheck.audit import (
     known_forms,
     recursions,
     results,
+    solutions,
     uninterpreted,
     updates,
     wellformed,
@@ -25,8 +26,8 @@ from bellcheck.audit.steps import Judge
 from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
-from bellcheck.latex.syntax import Unparsed
-from bellcheck.latex.trees import names_in, operators_in, slots_of, stem
+from bellcheck.latex.syntax import Bracket, Dots, Name, Unparsed
+from bellcheck.latex.trees import factors_of, names_in, operators_in, slots_of, stem, walk
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, letters, mainly
@@ -48,6 +49,12 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
     head = None if statement.borrowed is not None else head_of(statement.members[0])
     if head is None and statement.links[0].sign in DEFINING:
         statement = statement.hindered("it defines something in a form that is not understood")
+    if statement.stance.mood.is_believed and (
+        greedy := greedy_steps.introduced(glossary, statement)
+    ):
+        return Judgement(
+            [wording.definition(statement, 0, "says that its policy is greedy")], greedy
+        )
     found, steps = _sorted_steps(glossary, statement, work)
     learnt = glossary
     if head is not None:
@@ -83,12 +90,27 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         # A standard symbol keeps its meaning over a malformed equation.
         keeps = found[0].verdict.wrong and glossary.means(head.name, *notation.TABLES)
         learnt = glossary if keeps else equations.doubting(learnt, head, statement.members)
-    found = {step: _in_example(glossary, statement, step, found[step], work) for step in found}
+    if 0 in found and found[0].verdict is Verdict.UNCHECKED and _is_of_a_sequence(statement):
+        found[0] = wording.definition(statement, 0, f"defines ${statement.text(0).strip()}$")
+    given = glossary
+    for step in sorted(found):
+        found[step] = _in_example(given, statement, step, found[step], work)
+        if not step and found[0].verdict is Verdict.DEFINITION and statement.links[1:]:
+            given = worked.with_first_equation(glossary, statement)
     learnt = results.recorded(replace(learnt, results=glossary.results), statement, found)
     learnt = learnt if statement.stance.mood.is_believed else glossary
     return Judgement(
         [found[step] for step in sorted(found)], worked.recorded(learnt, statement, found)
     )
+
+
+def _is_of_a_sequence(statement: Statement) -> bool:
+    """As U(r_0, r_1, …) is. No later formula can use it, as it has no parameters."""
+    match factors_of(statement.members[0]):
+        case (Name() as name, Bracket(given=()) as call) if statement.borrowed is None:
+            known = mainly(name, Concept.TRANSITION, Concept.POLICY, Concept.ENTROPY, Concept.LAW)
+            return statement.links[0].sign == "=" and Dots() in walk(call) and not known
+    return False
 
 
 def _held_to_its_kind(
@@ -107,6 +129,7 @@ def _held_to_its_kind(
     return (
         held
         or _against_its_definition(glossary, pair, head, work)
+        or solutions.judged(glossary, pair, head, work)
         or averages.judged(glossary, pair, head, work)
         or found
     )

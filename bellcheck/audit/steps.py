@@ -21,7 +21,8 @@ from bellcheck.glossary.comments import TRUST, Directive, obeying
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Chain, Link
-from bellcheck.latex.trees import spelled, stem
+from bellcheck.latex.trees import factors_of, is_operator, names_in, spelled, stem, walk
+from bellcheck.meaning.abbreviations import may_be_a_function, with_arguments
 from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.opaque import differing_parts
 from bellcheck.meaning.policies import GREEDY
@@ -60,6 +61,14 @@ def _is_hollow(step: int, attempt: Attempt) -> bool:
     special = reading.made.get(UNMARKED, ANY) != ANY or any(
         GREEDY in a for a in reading.made.values()
     )
+    # Under a mean, an estimate may be random.
+    means = (
+        node
+        for each in reading.nodes
+        for node in walk(each)
+        if is_operator(factors_of(node)[0], "E")
+    )
+    special = special or any(n.accent and n in reading.estimates.values() for n in names_in(*means))
     if not special or not isinstance(relation, Compare):
         return False
     equal = replace(claim, statement=Compare("=", relation.left, relation.right))
@@ -103,6 +112,7 @@ class Judge:
             or self._under_last_condition(step)
             or self._as_iterates(step)
             or self._without_definitions(step)
+            or self._with_arguments(step)
             or self._by_its_parts(step)
         )
 
@@ -191,6 +201,17 @@ class Judge:
         names = " and ".join(dict.fromkeys(f"${spelled(d.head.name)}$ ({d.where})" for d in own))
         unread = f"with the usual meaning of {names}, whose definition is in doubt"
         return replace(found, message=f"{found.message}, {unread}")
+
+    def _with_arguments(self, step: int) -> Finding | None:
+        members = with_arguments(self.statement.members, may_be_a_function)
+        pair = replace(self.statement, members=members).pair(step, step)
+        if pair.members == self.statement.members[step : step + 2]:
+            return None
+        found = self._anew(self.glossary, pair).as_read(0) or uninterpreted.passed(
+            self.glossary, pair
+        )
+        note = "a function without its arguments has those that it has elsewhere in the formula"
+        return found and replace(found, notes=(*found.notes, note))
 
     def _by_its_parts(self, step: int) -> Finding | None:
         """What both sides share need not be understood."""
@@ -333,7 +354,7 @@ class Judge:
         elif failure is not None and found.verdict is Verdict.SUSPECT and not failure.explanation:
             # A doubt about its meaning is none about a step that only rearranges.
             rearranges = uninterpreted.rearranges(self.glossary, self.statement.pair(step, step))
-            plain = self._uninterpreted(step) if rearranges else None
+            plain = self._uninterpreted(step) if rearranges or not failure.is_familiar else None
             found = plain if plain is not None and plain.verdict.wrong else found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
@@ -347,7 +368,8 @@ class Judge:
             bridge = self.statement.pair(step, step + 1)
             return uninterpreted.passed(self.glossary, bridge, cites=False) is not None
 
-        return uninterpreted.failed(self.alone(step), is_odd=is_odd)
+        glossary = replace(self.glossary, results=self.learnt.results)
+        return uninterpreted.failed(replace(self.alone(step), glossary=glossary), is_odd=is_odd)
 
     def _is_odd_one_out(self, step: int) -> bool:
         links = self.statement.links[step : step + 2]

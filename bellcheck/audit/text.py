@@ -14,6 +14,7 @@ from bellcheck.documents.references import References, references
 from bellcheck.glossary.comments import MARKERS
 from bellcheck.glossary.introductions import Mention, form_of
 from bellcheck.glossary.survey import survey
+from bellcheck.latex.decimals import has_decimal_commas, with_decimal_points
 from bellcheck.latex.syntax import Node
 from bellcheck.latex.trees import names_in
 from bellcheck.notation.parsing import parse_formula
@@ -46,7 +47,10 @@ class Text:
         self.document = document
         self._items = document.items
         formulas = {at: item for at, item in enumerate(self._items) if isinstance(item, Formula)}
-        self.parsed = {at: parse_formula(f.latex) for at, f in formulas.items() if not f.problem}
+        texts = {at: f.latex for at, f in formulas.items() if not f.problem}
+        if has_decimal_commas(texts.values()):
+            texts = {at: with_decimal_points(latex) for at, latex in texts.items()}
+        self.parsed = {at: parse_formula(latex) for at, latex in texts.items()}
         self._forms = {at: Form.DISPLAY if f.display else Form.TERM for at, f in formulas.items()}
         self._forms |= {
             at: form_of(p, display=formulas[at].display) for at, p in self.parsed.items()

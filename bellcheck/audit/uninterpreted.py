@@ -5,7 +5,7 @@ It is tried alone, then with the text's definitions, then with one of its earlie
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import chain, pairwise
@@ -24,15 +24,16 @@ from bellcheck.glossary.entries import Standing
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Symbol
 from bellcheck.language.traversal import free
-from bellcheck.latex.syntax import Name
+from bellcheck.latex.syntax import Bracket, Name, Node
 from bellcheck.latex.trees import (
     Stem,
     factors_of,
-    has_norm,
     is_operator,
     mentions,
+    names_in,
     names_outside_scripts,
     operators_in,
+    scripts_of,
     stem,
     uses_in,
     walk,
@@ -83,8 +84,7 @@ def _by_results(glossary: Glossary, pair: Statement) -> Iterator[_Posed]:
                 for opaque in opaque_claims(glossary, sides[0], sign, sides[1]):
                     yield _Posed(opaque, others, cited)
     for result in usable:
-        head = head_of(result.sides[0]) if result.sign == "=" else None
-        if head is None or stem(head.name) in results.stems(result.sides[1]):
+        if result.sign != "=" or head_of(result.sides[0]) is None or _recurs(result):
             for opaque in opaque_claims(glossary, left, sign, right, result):
                 yield _Posed(opaque, (), (result,))
 
@@ -123,7 +123,8 @@ def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Findin
         message += f", given what is {result.standing} at {result.origin.where}"
         message += ", which was not itself checked" * (result.standing is Standing.UNCHECKED)
     reading = [
-        "its symbols are arbitrary real functions, positive under a logarithm or a root",
+        "its symbols are arbitrary real functions, positive under a logarithm or a root, "
+        "or as a temperature",
         "an entropy, KL divergence or covariance is the usual one",
         *(f"given the definition at {each.where}" for each in held.definitions),
     ]
@@ -192,8 +193,9 @@ def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None
     glossary, pair = trial.glossary, trial.statement
     if pair.premises or pair.sides or len(walk(*pair.members)) > _LARGEST:
         return None
-    if (found := _failed(trial, is_odd)) is not None:
-        return found
+    alone = _failed(trial, is_odd)
+    if alone is not None and (alone.fix is not None or alone.verdict.wrong):
+        return alone
     # Or between the step and what follows from the equations before it.
     usable = [each for each in results.usable(glossary, pair) if each.sides != pair.members]
     earlier = {own: each for each in usable if (own := _as_definition(glossary, each))}
@@ -202,7 +204,31 @@ def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None
         found = _failed(replace(trial, glossary=glossary.with_definition(doubted)), bool)
         if found is not None and found.fix is not None:
             return replace(found, message=f"{found.message}, given {result.origin.where}")
-    return None
+    return alone and (_slip_in_unrolling(trial, alone, usable) or alone)
+
+
+def _slip_in_unrolling(trial: Trial, found: Finding, usable: Sequence[Result]) -> Finding | None:
+    """A recursion is no definition that can be written out, so each edit is tried under it."""
+    recursions = [each for each in usable if _recurs(each)][:_MOST_RESULTS]
+
+    def mended(pair: Statement) -> Verdict | None:
+        (left, right), sign = pair.members, pair.links[0].sign
+        claims = (opaque_claims(trial.glossary, left, sign, right, each) for each in recursions)
+        held = _holding(map(_Posed, chain.from_iterable(claims)))
+        return None if held is None else checked(held.opaque.claim).verdict
+
+    slip = Search(trial, (), blame_left=False, judge=mended).slip if recursions else None
+    if slip is None:
+        return None
+    message = (
+        f"it does not follow from the recursion at {recursions[0].origin.where}, and one edit does"
+    )
+    return replace(found, message=message, fix=slip.fix, focus=slip.focus)
+
+
+def _recurs(result: Result) -> bool:
+    head = head_of(result.sides[0]) if result.sign == "=" else None
+    return head is not None and stem(head.name) in results.stems(result.sides[1])
 
 
 def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
@@ -228,6 +254,10 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
     means = any(operators_in(member, "E", "int") for member in pair.members)
     # Whether a maximum and a minimum commute rests on what they are taken of.
     lawless = lawless and not all(operators_in(pair.members[0], kind) for kind in ("max", "min"))
+    # Which of several laws moves with θ_m is not known.
+    variables = (s for each in pair.members for o in operators_in(each, "grad") for s in o.sub)
+    scripts = {script for name in names_in(*pair.members) for script in name.sub}
+    lawless = lawless and not any(each in scripts and scripts_of(each) for each in variables)
     # A positive part may be dropped where the text has said which case it is in.
     cased = any(
         letters.POSITIVE.has(top) for n in walk(*pair.members) for top in getattr(n, "sup", ())
@@ -254,6 +284,11 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
     )
     evident = (search.slip is not None and here) or (edit is not None and algebra)
     evident = evident or (algebra and is_odd())
+    # No independence makes a variance right that is one edit from an identity.
+    varies = any(operators_in(member, "Var") for member in pair.members) and not is_bound
+    lawless = lawless or (
+        varies and edit is not None and not glossary.raised(Property.STRUCTURED, Property.IID)
+    )
     if pair.stance.claimed or (
         evident and lawless and not glossary.raised_nearby(Property.ALTERED)
     ):
@@ -274,11 +309,15 @@ def _is_function(name: Stem) -> bool:
     return name[0] in known
 
 
+def _is_a_size(member: Node) -> bool:
+    return any(isinstance(node, Bracket) and node.kind in "|‖" for node in walk(member))
+
+
 def _mended(glossary: Glossary, pair: Statement, mended: Statement) -> Verdict | None:
     """The verdict on an edited step, if that is no mere weakening."""
     # Many edits make a bound on unknown things true. Between norms, few do.
     is_bound = pair.links[0].sign in "≤<≥>"
-    if is_bound and mended.members != pair.members and not all(map(has_norm, pair.members)):
+    if is_bound and mended.members != pair.members and not all(map(_is_a_size, pair.members)):
         return None
     held = _holding(_by_definitions(glossary, mended, each=False))
     equal = replace(mended, links=(replace(mended.links[0], sign="="),))

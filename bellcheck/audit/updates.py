@@ -74,21 +74,25 @@ def _counters(name: Name) -> tuple[Node, ...]:
     return tuple(script for script in name.sub + name.sup if all(map(counts, names_in(script))))
 
 
-def _skips_an_iterate(head: Head, body: Node) -> bool:
-    """As in Q_3 = r + max Q_1."""
+def _gaps(head: Head, body: Node) -> set[int]:
+    """By how much the count of the updated table exceeds those of the tables that it uses."""
 
     def number(name: Name) -> Linear | None:
         counts = _counters(name)
         return linear(counts[0]) if len(counts) == 1 else None
 
-    names = names_in(body)
-    paid = [name for name in names if mainly(name, Concept.REWARD, Concept.RETURN)]
+    own = number(head.name)
+    others = (number(name) for name in names_in(body) if mainly(name, *notation.TABLES))
+    gaps = (gap(own, other) for other in others if own is not None and other is not None)
+    return {each for each in gaps if each is not None}
+
+
+def _skips_an_iterate(head: Head, body: Node) -> bool:
+    """As in Q_3 = r + max Q_1."""
+    paid = [name for name in names_in(body) if mainly(name, Concept.REWARD, Concept.RETURN)]
     once = len(paid) == 1 and mainly(paid[0], Concept.REWARD) and not names_in(*paid[0].sub)[1:]
     once = once and not any(each.sup for each in operators_in(body, "sum"))
-    own = number(head.name)
-    others = (number(name) for name in names if name.text == head.name.text)
-    gaps = (gap(own, other) for other in others if own is not None and other is not None)
-    return once and any(each is not None and abs(each) > 1 for each in gaps)
+    return once and any(abs(each) > 1 for each in _gaps(head, body))
 
 
 def _at_zero_temperature(body: Node) -> Node:
@@ -186,7 +190,9 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
 def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
     glossary, statement = failure.glossary, failure.statement
     excused = failure.not_asserted or failure.in_doubt
-    undiscounted = glossary.raised(Property.UNDISCOUNTED, Property.AVERAGED) is not None
+    undiscounted = glossary.is_undiscounted or glossary.raised(Property.AVERAGED) is not None
+    # Backward induction, as in Q_t ← r + V_{t+1}, needs no discount.
+    undiscounted = undiscounted or -1 in _gaps(head, statement.members[1])
     slip = None if excused or otherwise is not None else failure.search.slip
     if (
         slip is not None
@@ -255,8 +261,7 @@ def _is_tabular(failure: Failure) -> bool:
 
 
 def _is_undiscounted(glossary: Glossary) -> bool:
-    said = glossary.raised(Property.UNDISCOUNTED, Property.FINITE_HORIZON, Property.REMAINING)
-    return not glossary.section_discounts and (said is not None or glossary.has_horizon)
+    return not glossary.section_discounts and (glossary.is_undiscounted or glossary.has_horizon)
 
 
 def _is_idle(claim: Claim) -> bool:

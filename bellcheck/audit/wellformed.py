@@ -33,6 +33,7 @@ from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     is_operator,
+    is_word,
     names_in,
     operators_in,
     slots_of,
@@ -82,7 +83,8 @@ def _free(index: Name, why: str) -> Flaw:
 
 
 def _alike(binder: Binder, index: Occurrence, sort: Sort | None) -> bool:
-    unknown = sort is None and index.sort in (STATE, ACTION) and binder.name.text.isascii()
+    plain = binder.name.text.isascii() and not is_word(binder.name)
+    unknown = sort is None and index.sort in (STATE, ACTION) and plain
     same = sort is not None and sort is index.sort
     return same or unknown or binder.name.text.lower() == index.name.text.lower()
 
@@ -91,8 +93,9 @@ def _idle_binders(side: Side) -> Iterator[Flaw]:
     """A sum over a letter that its summand lacks, while another of its kind is free there."""
     for binder in side.own.binders:
         sort, name = side.own.sort(binder.name), spelled(binder.name)
-        whole = any(mainly(n, Concept.TRAJECTORY) for n in names_in(side.node)) or Dots() in walk(
-            binder.operator
+        products = (each for each in walk(side.node) if binder.operator in factors_of(each))
+        whole = any(mainly(n, Concept.TRAJECTORY) for n in names_in(side.node)) or any(
+            Dots() in (*factors_of(each), *walk(binder.operator)) for each in products
         )
         drawn = binder.operator.kind == "E" and not binder.name.sub and sort in (STATE, ACTION)
         drawn = drawn and any(
@@ -178,7 +181,7 @@ def _misassigned(side: Side) -> Iterator[Flaw]:
 
 
 def _lone_counters(side: Side) -> Iterator[Flaw]:
-    """A letter that stands once in the step, as the time of a draw or the number of a policy."""
+    """A letter that stands once in the step, as the number of a policy."""
     everything = [name.text for name in names_in(*side.statement.members, *side.quantified)]
     policies = [spelled(n) for n in names_in(*side.statement.members) if mainly(n, Concept.POLICY)]
     for name in names_in(side.node):
@@ -190,22 +193,6 @@ def _lone_counters(side: Side) -> Iterator[Flaw]:
                         name.span,
                         codes.FREE_INDEX,
                     )
-    written = [each for each in names_in(side.node) if each.sub]
-    for binder in side.own.binders:
-        clock = names_in(*binder.name.sub)[:1]
-        visited = side.own.sort(binder.name) in (STATE, ACTION) and any(
-            mainly(n, Concept.TIME) for n in clock
-        )
-        if binder.operator.kind == "E" and visited and written.count(binder.name) == 1:
-            around = (each for each in written if clock[0] in names_in(*each.sub))
-            bound = any(is_same(b.name, clock[0]) for b in side.own.binders)
-            if (
-                all(each in bound_names(binder.operator) for each in around)
-                and not bound
-                and not side.other.has(clock[0])
-            ):
-                why = f"${spelled(binder.name)}$ is drawn and never used"
-                yield replace(_free(clock[0], why), span=binder.name.span)
 
 
 def _shadows(side: Side) -> Iterator[Flaw]:
@@ -248,7 +235,10 @@ def _escapes(side: Side) -> Iterator[Flaw]:
             continue
         name = spelled(index.name)
         binders = [b for b in side.own.binders if spelled(b.name) == name]
-        if binders and index.sort is not INTEGER:
+        indexes = any(
+            index.name in names_in(*slots_of(call), *each.sub) for each, call in uses_in(side.node)
+        )
+        if binders and index.sort is not INTEGER and indexes:
             yield _free(index.name, "it stands outside the operator that binds it")
         elif index.name in powers and any(b.name == index.name for b in side.other.binders):
             yield _free(index.name, "only the other side sums over it")
@@ -267,8 +257,11 @@ def _signatures(side: Side) -> Iterator[Flaw]:
     items = [item for each in products for item in each.items]
     items += [item for each in items if isinstance(each, Bracket) for item in each.items]
     vectors = {factors_of(item)[0] for item in items}
+    # In T v(s, a), the arguments are those of T v.
+    pairs = (pair for node in walk(side.node) for pair in pairwise(factors_of(node)))
+    operands = {after for first, after in pairs if mainly(first, Concept.OPERATOR)}
     for name, call in uses_in(side.node):
-        if call is None or name in vectors:
+        if call is None or name in vectors | operands:
             continue
         slots = [n for n in call.items if not is_parameter(n)]
         sorts = [side.own.sort(n) if isinstance(n, Name) else None for n in slots]
@@ -355,6 +348,22 @@ def _operands(side: Side) -> Iterator[Flaw]:
                         yield Flaw("these arguments have lost their function", operand.span)
 
 
+def _values_for_actions(side: Side) -> Iterator[Flaw]:
+    """π(s) = max_a Q(s, a)."""
+    head, first = head_of(side.statement.members[0]), factors_of(side.node)[0]
+    if (
+        head is None
+        or side.node is not side.statement.members[1]
+        or not is_operator(first, "max", "min")
+    ):
+        return
+    chooses = mainly(head.name, Concept.POLICY) and len(slots_of(head.call)) == 1
+    valued = any(mainly(name, *notation.TABLES) for name in names_in(side.node))
+    if chooses and valued and [*map(side.own.sort, bound_names(first))] == [ACTION]:
+        message = f"a policy gives an action, and {first.kind} a value: arg{first.kind} is meant"
+        yield Flaw(message, first.span, codes.SORT_MISMATCH)
+
+
 def _idle_choices(side: Side) -> Iterator[Flaw]:
     """max_a Q(s', a') can be read as a sound rule, and is not the one that was meant."""
     chooses = any(b.operator.kind in ("max", "min") and not b.used for b in side.own.binders)
@@ -386,6 +395,7 @@ _CHECKS: tuple[Check, ...] = (
     _signatures,
     _memberships,
     _operands,
+    _values_for_actions,
     _valueless_events,
 )
 

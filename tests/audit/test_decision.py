@@ -23,6 +23,7 @@ CASES = {
     "unsaid hypothesis": r"So $$\max_a Q^\pi(s,a) = \max_a Q^*(s,a) + V^\pi(s) - V^*(s)$$",
     "partly read": r"Let $\pi$ be a lazy policy. Then " + FALSE,
     "accounted for": "We have " + FALSE,
+    "unfamiliar": r"Let $$B_t = R_{t+1} + \gamma G_{t+1}.$$ Hence $$B_t = G_t^2 + \gamma.$$",
 }
 
 
@@ -35,6 +36,5 @@ def test_a_row_decides_its_case(row, monkeypatch):
         return taken[-1]
 
     monkeypatch.setattr(failures, "decide", watching)
-    found = next(f for f in audit_text(CASES[row.name]) if not f.verdict.passed)
+    found = next(f for f in audit_text(CASES[row.name]) if f.counterexample is not None)
     assert (taken[0][0].name, found.verdict) == (row.name, row.verdict)
-    assert found.counterexample is not None

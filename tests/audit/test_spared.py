@@ -129,7 +129,7 @@ SPARED = {
         r"+ E_{s_{t+1} \sim p}[V^\pi(s_{t+1})]$$ until $\gamma$ enters.",
     ),
     "a decimal comma": (
-        "unchecked",
+        "proved",
         r"$$0,9 \times 10 + 1 = 10$$",
     ),
     "an indexed estimate": (
@@ -256,6 +256,14 @@ SPARED = {
     "a symmetric chain": (
         "suspect",
         r"The chain is symmetric, so $$\sum_s P^\pi(s'|s) = 1$$",
+    ),
+    "a return that is used before its definition": (
+        "definition unchecked",
+        r"$$J(\pi) \doteq \mathbb{E}_\pi[r_0^\gamma] = \mathbb{E}_\pi[\sum_{t=0}^\infty \gamma^t r_{t+1}]$$",
+    ),
+    "a letter that bounds the rewards": (
+        "unchecked",
+        r"Rewards are bounded: $$\max_{s,a} |r(s,a)| \le M$$",
     ),
     "an action called d": (
         "proved",

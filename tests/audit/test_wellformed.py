@@ -12,6 +12,7 @@ MALFORMED = [
     (r"V^\pi(s) = r(s,a) + \gamma E_{a \sim \pi}[\sum_{s'} P(s'|s,a) V^\pi(s')]", r"r(s,a) + \gamma E_{a \sim \pi}[", r"E_{a \sim \pi}[r(s,a) + \gamma", "outside the operator"),
     (r"W(s) = \sum_a P(s'|s,a) f(s',a)", r"\sum_a", r"\sum_{a,s'}", "no sum runs over it"),
     (r"y = r + \gamma V(s' - V(s))", "V(s' - V(s))", "V(s') - V(s)", "swallows"),
+    (r"\pi(s) = \max_a Q(s,a)", r"\max", r"\arg\max", "argmax is meant"),
     (r"W = \sum{t=0}^T x_t", r"\sum{", r"\sum_{", "lost the _"),
     (r"W = \sum_{t=0}{T} x_t", "}{T}", "}^{T}", "lost the ^"),
 ]  # fmt: skip
@@ -37,3 +38,19 @@ def test_a_flaw_is_told_and_its_mended_form_is_not(verdict, formula, part, mende
     (found,) = audit_text(f"$${formula.replace(part, mended)}$$")
     assert not found.verdict.wrong
     assert found.verdict != "suspect"
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"L = \mathbb{E}_{s_t \sim d}[f(x) - g(x)]",
+        r"L = \mathbb{E}_{q}[\log \pi(a|s) - \max_b f(s,b)]",
+        r"W(s) = \mathbb{E}_s[\sum_t \gamma^t f(X_t)]",
+        r"W(s) = \underbrace{\sum_a \pi(a|s)}_{\text{agent}} f(s,a)",
+        r"W(s,a) = \mathcal{T} v(s,a)",
+        r"W = \sum_{a_0} \sum_{a_1} \cdots f(a_n)",
+    ],
+)
+def test_shorthand_is_no_flaw(formula):
+    (found,) = audit_text(f"$${formula}$$")
+    assert found.verdict not in ("malformed", "suspect")

@@ -5,7 +5,15 @@ printed precision. The step that brings an example's numbers in is its data, and
 """
 
 from bellcheck.audit.worked.quantities import generalised, has_decimals
-from bellcheck.audit.worked.record import recorded
+from bellcheck.audit.worked.record import recorded, with_first_equation
 from bellcheck.audit.worked.verdicts import computed, described, reconsidered
 
-__all__ = ["computed", "described", "generalised", "has_decimals", "reconsidered", "recorded"]
+__all__ = [
+    "computed",
+    "described",
+    "generalised",
+    "has_decimals",
+    "reconsidered",
+    "recorded",
+    "with_first_equation",
+]

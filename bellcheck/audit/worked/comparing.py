@@ -141,7 +141,9 @@ def fix(statement: Statement, step: int, entry: int, right: Rounded) -> Fix | No
         return None
     start, end = printed(side)[entry].span
     latex = statement.formula.latex
-    old = latex[start:end]
+    written = latex[start:end]
+    point = next((each for each in ("{,}", ",") if each in written), ".")
+    old = written.replace(point, ".")
     places = len(old.partition(".")[2])
     rounded = round(right.value, places)
     if not places and rounded != right.value:
@@ -152,6 +154,7 @@ def fix(statement: Statement, step: int, entry: int, right: Rounded) -> Fix | No
     near = abs(right.term - Fraction(new)) < last_place(new)
     if not (exact or check_claim(Claim(near)).verdict.passed):
         return None
+    old, new = written, new.replace(".", point)
     at = locate(statement.formula, (start, end))
     mended = latex[side.span[0] : start] + new + latex[end : side.span[1]]
     # The slip may as well be among the terms, so this fix is never the only one.

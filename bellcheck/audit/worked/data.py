@@ -62,11 +62,27 @@ def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
     # G_0 = R_1 + γ R_2 says where a return ends, which is a claim.
     rewards = any(mainly(n, Concept.REWARD) and n.sub and not c for n, c in _quantities(right))
     return (
-        (named or has_decimals(right) or (names_an_entry(right) and _has_a_coefficient(right)))
-        and (not step or not is_particular(glossary, left))
+        (
+            named
+            or has_decimals(right)
+            or (_names_a_value(glossary, right) and _has_a_coefficient(right))
+        )
+        and (not step or named or not is_particular(glossary, left))
         and is_particular(glossary, right)
         and not rewards
     )
+
+
+def _names_a_value(glossary: Glossary, node: Node) -> bool:
+    """As V(A) and R_2 do, and σ_1 does not."""
+    kinds = (
+        *notation.TABLES,
+        *notation.PAYMENTS,
+        Concept.RETURN,
+        Concept.POLICY,
+        Concept.TRANSITION,
+    )
+    return any(is_named(n, call) and glossary.means(n, *kinds) for n, call in uses_in(node))
 
 
 def _has_a_coefficient(node: Node) -> bool:

@@ -146,8 +146,9 @@ class Evaluator:
     def _name(self, name: Name, rest: Sequence[Node]) -> Taken:
         if letters.PERCENT.has(name):
             return of(Rounded(Fraction(1, 100))), rest
-        if letters.EULER.has(name) and len(name.sup) == 1 and not name.sub:
-            return of(rounding.exp(self.number(name.sup[0]))), rest
+        if letters.EULER.has(name) and len(name.sup) < 2 and not name.sub:
+            self.guessed |= not name.sup
+            return of(rounding.exp(self.number(name.sup[0]) if name.sup else UNIT)), rest
         if (
             rest
             and isinstance(call := rest[0], Bracket)

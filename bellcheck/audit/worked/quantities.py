@@ -75,8 +75,9 @@ def parts_of(node: Node) -> tuple[Name, Bracket | None] | None:
 
 def _label(node: Node) -> str:
     match node:
-        case Relation((_, value), ("=",)):
-            return _label(value)
+        case Relation((variable, value), ("=",)):  # V(s = A) is V(A), and P(x = 1) is not P(y = 1).
+            usual = mainly(variable, Concept.ACTION) or letters.FIRM_INDICES.has(variable)
+            return _label(value) if usual or mainly(variable, Concept.STATE_SET) else spelled(node)
         case Bracket(items=items):
             return ",".join(map(_label, items))
         case Product(factors) if is_label(node):

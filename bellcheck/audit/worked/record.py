@@ -77,22 +77,29 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
     return _with_equation(glossary, given) if statement.links[0].sign != "←" else glossary
 
 
+def with_first_equation(glossary: Glossary, statement: Statement) -> Glossary:
+    """In V(A) = 10 + γ V(A) = 100, the second step solves the first."""
+    first = statement.pair(0, 0)
+    recurs = key_of(first.members[0]) in _keys(first.members[1])
+    return recorded(glossary, first, {}) if recurs and first.links[0].sign == "=" else glossary
+
+
 def _with_value(glossary: Glossary, given: Given, *, agrees: bool) -> Glossary:
     """A new value for a quantity ends the equations that it was the solution of."""
     key, head = key_of(given.sides[0]), parts_of(given.sides[0])
     earlier = glossary.values.get(key, ())
     if earlier and earlier[-1].sides[1] != given.sides[1] and not agrees and head is not None:
         if is_named(*head):
-            kept = (e for e in glossary.equations if key not in _keys(e))
+            kept = (e for e in glossary.equations if key not in _keys(*e.sides))
             glossary = replace(glossary, equations=tuple(kept))
         elif head[0].text == glossary.discount:  # What was solved for the old one is stale.
-            for solved in {k for e in glossary.equations for k in _keys(e) if k != key}:
+            for solved in {k for e in glossary.equations for k in _keys(*e.sides) if k != key}:
                 glossary = glossary.without_value(solved)
     return glossary.with_value(key, given)
 
 
-def _keys(equation: Given) -> set[str]:
-    uses = (use for use in uses_in(*equation.sides) if is_named(*use))
+def _keys(*sides: Node) -> set[str]:
+    uses = (use for use in uses_in(*sides) if is_named(*use))
     return {key_of(joined(filter(None, use))) for use in uses}
 
 
@@ -115,7 +122,9 @@ def _with_equation(glossary: Glossary, given: Given) -> Glossary:
         return glossary
     head = key_of(nodes[0]) if parts_of(nodes[0]) else None
     if head is not None and Example(glossary, nodes).stated(head) is not None:
-        for key in {head} | (_keys(given) & {key_of(e.sides[0]) for e in glossary.equations}):
+        for key in {head} | (
+            _keys(*given.sides) & {key_of(e.sides[0]) for e in glossary.equations}
+        ):
             glossary = glossary.without_value(key)
     kept = tuple(each for each in glossary.equations if key_of(each.sides[0]) != head)
     return replace(glossary, equations=kept).with_equation(given) if open_ else glossary

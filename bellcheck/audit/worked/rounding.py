@@ -81,8 +81,8 @@ def last_place(text: str) -> Fraction:
 def numeral(text: str) -> Rounded:
     if len(text) >= _LONGEST_NUMERAL:
         raise NotArithmetic
-    # 0.9, 0.25 and 0.01 are discounts, chances and rates, which nobody has rounded.
-    exact = "." not in text or re.fullmatch(r"0?\.(0?\d|[27]5)", text)
+    # 0.99, 0.25 and 0.01 are discounts, chances and rates, which nobody has rounded.
+    exact = "." not in text or re.fullmatch(r"0?\.(0*\d|[279]5|9{2,})", text)
     return Rounded(Fraction(text), Fraction(0) if exact else last_place(text) / 2)
 
 

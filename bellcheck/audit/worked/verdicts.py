@@ -198,7 +198,8 @@ def computed(glossary: Glossary, statement: Statement, step: int) -> Finding | N
     at = _Verdicts(glossary, statement, step)
     if at.sign not in _SIGNS or (at.sign == "=" and all(map(comparing.is_number, at.sides))):
         return None
-    if at.is_literal and _has_decimal_comma(statement.formula.latex):
+    commas = _has_decimal_comma(statement.formula.latex) and not has_decimals(*statement.members)
+    if at.is_literal and commas:
         message = "a comma between digits may be a decimal comma: write 0{,}9 or 0.9"
         return wording.unchecked(statement, step, codes.NOT_PARSED, message)
     if at.is_literal:
