@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from bellcheck import codes
@@ -81,6 +82,11 @@ class Place:
     source: str = ""
     page: int | None = None
     equation: str = ""  # Its number, as printed.
+
+    @property
+    def is_packed(self) -> bool:
+        """A file in an archive is named as if the archive were a folder."""
+        return any(map(os.path.isfile, Path(self.file).parents))
 
     @property
     def on_page(self) -> str:

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from bellcheck import codes
@@ -70,7 +69,8 @@ class Repairer:
         return replace(self._outcome(mended), changed=tuple(dict.fromkeys(map(file_of, mended))))
 
     def _verified(self, *, to_write: bool) -> list[Finding]:
-        packed = {id(f): _PACKED for f in self._found if f.verdict.wrong and _is_packed(f)}
+        faults = (f for f in self._found if f.verdict.wrong)
+        packed = {id(f): _PACKED for f in faults if f.place is not None and f.place.is_packed}
         plan = plan_repair((f for f in self._found if id(f) not in packed), only_sole=to_write)
         self._reasons |= packed
         self._reasons |= {id(fault): reason for fault, reason in plan.left}
@@ -110,11 +110,6 @@ class Repairer:
         left = [(f, self._reasons[id(f)]) for f in self._found if id(f) in self._reasons]
         findings = (*report, *self._errors.values())
         return Repair(replace(report, findings=findings), tuple(mended), tuple(left))
-
-
-def _is_packed(fault: Finding) -> bool:
-    """A file in an archive is named as if the archive were a folder."""
-    return fault.place is not None and any(map(os.path.isfile, Path(fault.place.file).parents))
 
 
 def _original(file: str, *, to_write: bool) -> bytes:

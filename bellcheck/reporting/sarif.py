@@ -86,7 +86,7 @@ def _result(finding: Finding, report: Report) -> dict[str, Any]:
     result["locations"] = [where]
     # Editors apply `fixes` at a click, so a suspect's fix stays in the message.
     fix = None if is_suspect(finding) else finding.fix
-    if fix and fix.edits and all(edit.place.cell is None for edit in fix.edits):
+    if fix and fix.edits and all(e.place.cell is None and not e.place.is_packed for e in fix.edits):
         result["fixes"] = [_fix(fix)]
     return result
 

@@ -115,6 +115,8 @@ def test_a_fix_is_shown_and_never_applied():
     assert repair.report.exit_status == 1
     assert Path("paper.zip").read_bytes() == data
     assert batch.diff("paper.zip").patch == b""
+    (result,) = json.loads(repair.report.render("sarif"))["runs"][0]["results"]
+    assert "fixes" not in result
 
 
 def test_every_root_is_audited_once_and_what_none_reads_is_named():

@@ -74,7 +74,7 @@ def test_a_made_up_symbol_may_be_defined_again():
 
 
 def test_what_follows_from_a_definition_is_a_claim():
-    text = r"Let $$B_t = R_{t+1} + \gamma G_{t+1}.$$ Hence $$B_t = R_{t+1} + G_{t+1}.$$"
+    text = r"Let $$B_t = R_{t+1} + \gamma G_{t+1}.$$ Hence $$B_t = \gamma G_t.$$"
     assert audit_text(text)[-1].verdict == "refuted"
 
 
