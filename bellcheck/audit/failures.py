@@ -83,6 +83,7 @@ class Failure:
         # Many edits make a bound on unknown things true, so none of them shows what was meant.
         unknown = self._doubts.on(Ground.USE_ALONE, Ground.GUESS, Ground.PARTLY_READ)
         idle = (self.reading.task.is_bound and unknown) or self._doubts.may_be_soft()
+        idle = idle or self._doubts.is_of_another_field()
         return not idle and self.search.slip is not None
 
     @property

@@ -195,6 +195,19 @@ def _lone_counters(side: Side) -> Iterator[Flaw]:
                     )
 
 
+def _renamed_draws(side: Side) -> Iterator[Flaw]:
+    """The other side draws s, and this one draws s_t but still uses s."""
+    theirs = {b.name for b in side.other.binders if b.used}
+    for binder in side.own.binders:
+        name, clock = binder.name, names_in(*binder.name.sub)[:1]
+        plain = replace(name, sub=())
+        if binder.operator.kind == "E" and clock and plain in theirs and name not in theirs:
+            names = names_in(side.node)
+            if plain in names and names.count(name) == 1 and not side.other.has(clock[0]):
+                why = f"${spelled(name)}$ is drawn, and ${spelled(plain)}$ is used"
+                yield replace(_free(clock[0], why), span=name.span)
+
+
 def _shadows(side: Side) -> Iterator[Flaw]:
     """Σ_s where s has a value already, and s' has none."""
     for binder in side.own.binders:
@@ -252,6 +265,8 @@ def _escapes(side: Side) -> Iterator[Flaw]:
 def _signatures(side: Side) -> Iterator[Flaw]:
     """An argument lost, gained, or of the wrong kind."""
     glossary = side.glossary
+    if not glossary.survey.has_an_mdp:
+        return
     products = (n for n in walk(side.node) if isinstance(n, Bracket) and n.kind == "⟨")
     # In ⟨v(a), w⟩, v(a) is a vector, and so no value.
     items = [item for each in products for item in each.items]
@@ -392,6 +407,7 @@ _CHECKS: tuple[Check, ...] = (
     _renamed,
     _misassigned,
     _lone_counters,
+    _renamed_draws,
     _signatures,
     _memberships,
     _operands,

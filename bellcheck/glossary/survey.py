@@ -29,6 +29,8 @@ from bellcheck.latex.trees import (
     names_in,
     operators_in,
     per_node,
+    scripts_of,
+    slots_of,
     spelled,
     uses_in,
     walk,
@@ -36,6 +38,7 @@ from bellcheck.latex.trees import (
 from bellcheck.notation import Concept, letters, mainly, written_as
 
 _ACCENTS = ("hat", "tilde", "bar")
+_OF_AN_MDP = (*notation.TABLES, Concept.POLICY, Concept.REWARD, Concept.RETURN, Concept.ADVANTAGE)
 _RESERVED = (
     *notation.INTEGERS,
     *notation.PAYMENTS,
@@ -60,6 +63,7 @@ class Survey:
     pays_costs: bool  # It has c(s, a), and no reward.
     minimises: bool  # Nearly all of its choices among actions are minima.
     nouns: frozenset[Concept]  # What its sentences speak of.
+    has_an_mdp: bool  # Some sentence or formula is plainly about one.
     lower_case_rewards: bool  # It has r_t.
     policy_parameters: frozenset[str]
     start_laws: frozenset[str]  # As in d_μ, or s_0 ∼ μ.
@@ -93,6 +97,7 @@ def survey(
         and not any(mainly(name, Concept.REWARD) for name in called),
         minimises=_minimises(nodes, rewarded=bool(rewards) or Concept.REWARD in nouns),
         nouns=frozenset(nouns),
+        has_an_mdp=bool({*_OF_AN_MDP, Concept.DISCOUNT} & {*nouns}) or _writes_an_mdp(uses),
         lower_case_rewards=any(name.text.islower() and name.sub for name in rewards),
         policy_parameters=frozenset(_policy_parameters(uses)),
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
@@ -107,6 +112,20 @@ def survey(
             for formula in each
             for spelling in set(map(spelled, names_in(*formula)))
         ),
+    )
+
+
+def _writes_an_mdp(uses: Sequence[tuple[Name, Bracket | None]]) -> bool:
+    """Other fields have a Q and an r too, but not Q(s, a), V^π, γ r, or both G_t and R_t."""
+    own = [(n, call) for n, call in uses if mainly(n, *_OF_AN_MDP, Concept.TRANSITION)]
+    indices = names_in(*(x for name, call in own for x in (*scripts_of(name), *slots_of(call))))
+    timed = [name for name, _ in own if name.sub]
+    return (
+        any(mainly(each, Concept.STATE, Concept.ACTION, Concept.POLICY) for each in indices)
+        or any(
+            name.text == letters.GAMMA.text or mainly(name, Concept.TD_ERROR) for name, _ in uses
+        )
+        or all(any(mainly(n, kind) for n in timed) for kind in (Concept.RETURN, Concept.REWARD))
     )
 
 

@@ -292,7 +292,7 @@ def mentions(node: Node, index: Name) -> bool:
     """Whether the index is free in the node, under its own name or without its time."""
     if isinstance(node, Name):
         untimed = bool(index.sub) and not node.sub and stem(node) == stem(index)
-        if same_index(node, index) or untimed:
+        if same_index(node, index) or (untimed and node.sup == index.sup):
             return True
     for part in parts(node):
         if isinstance(part, Operator) and any(same_index(b, index) for b in bound_names(part)):

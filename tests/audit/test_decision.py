@@ -23,7 +23,8 @@ CASES = {
     "unsaid hypothesis": r"So $$\max_a Q^\pi(s,a) = \max_a Q^*(s,a) + V^\pi(s) - V^*(s)$$",
     "partly read": r"Let $\pi$ be a lazy policy. Then " + FALSE,
     "accounted for": "We have " + FALSE,
-    "unfamiliar": r"Let $$B_t = R_{t+1} + \gamma G_{t+1}.$$ Hence $$B_t = G_t^2 + \gamma.$$",
+    "unfamiliar": r"Let $$B_t = R_{t+1} + \gamma G_{t+1}.$$ It is new. It is random. It is short. "
+    r"It is real. Hence $$B_t = G_t^2 + \gamma.$$",
 }
 
 

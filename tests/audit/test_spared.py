@@ -265,6 +265,18 @@ SPARED = {
         "unchecked",
         r"Rewards are bounded: $$\max_{s,a} |r(s,a)| \le M$$",
     ),
+    "the letters of another field": (
+        "unchecked",
+        r"The messages are damped: $$r_{t+1}(i,k) = \lambda r_t(i,k) + (1 - \lambda) r_{t+1}(i,k)$$",
+    ),
+    "a maximum before a namesake of its index": (
+        "proved",
+        r"$$\max_{x^*_i} \frac1T \sum_{t=1}^T (f(x^*_i) - g(x^t)) = \frac1T \max_{x^*_i} \sum_{t=1}^T f(x^*_i) - \frac1T \sum_{t=1}^T g(x^t)$$",
+    ),
+    "the error of an iterate": (
+        "definition suspect",
+        r"Define $$\delta_k = v_k - v_\pi.$$ Substituting, $$\delta_{k+1} + v_\pi = r_\pi + \gamma P_\pi (\delta_k + v_\pi)$$",
+    ),
     "an action called d": (
         "proved",
         r"In state $z$ we take a decision $d$, so $$V^*(z) = \max_d [r(z,d) + \gamma \sum_{z'} "

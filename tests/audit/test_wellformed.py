@@ -54,3 +54,8 @@ def test_a_flaw_is_told_and_its_mended_form_is_not(verdict, formula, part, mende
 def test_shorthand_is_no_flaw(formula):
     (found,) = audit_text(f"$${formula}$$")
     assert found.verdict not in ("malformed", "suspect")
+
+
+def test_a_draw_that_is_renamed_without_its_uses_is_malformed():
+    text = r"$$\mathbb{E}_{s \sim d}[f(s)] + c = c + \mathbb{E}_{s_t \sim d}[f(s%s)]$$"
+    assert [audit_text(text % time)[-1].verdict.wrong for time in ("", "_t")] == [True, False]
