@@ -31,6 +31,7 @@ from bellcheck.refuter import glance
 
 MOST_EDITS = 160
 _MOST_READINGS = 3
+_SHORT = 20  # Nodes. So short a step is quick to read, and leaves more open.
 _MOST_WORK = 6000  # Subformulas read in one search.
 _REVERSED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
 _SPELLINGS = {"≤": r"\le", "≥": r"\ge", "<": "<", ">": ">"}
@@ -223,7 +224,8 @@ class Search:
         )
 
     def _read(self, mended: Statement, member: int) -> tuple[Verdict | None, Attempt | None]:
-        for like in self.attempts[: 1 if self._is_costly else _MOST_READINGS]:
+        short = len(walk(*mended.members)) <= _SHORT
+        for like in self.attempts[: 1 if self._is_costly else _MOST_READINGS * (1 + short)]:
             try:
                 attempt = next(
                     iter(replace(self.trial, statement=mended, picks=_picks(like, mended)))

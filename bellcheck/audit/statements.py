@@ -97,11 +97,27 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         found[step] = _in_example(given, statement, step, found[step], work)
         if not step and found[0].verdict is Verdict.DEFINITION and statement.links[1:]:
             given = worked.with_first_equation(glossary, statement)
+    if head is not None and 0 in found and found[0].verdict is Verdict.DEFINITION:
+        found[0] = _restated(glossary, statement.pair(0, 0)) or found[0]
     learnt = results.recorded(replace(learnt, results=glossary.results), statement, found)
     learnt = learnt if statement.stance.mood.is_believed else glossary
     return Judgement(
         [found[step] for step in sorted(found)], worked.recorded(learnt, statement, found)
     )
+
+
+def _restated(glossary: Glossary, pair: Statement) -> Finding | None:
+    """A second equation for one symbol in one sentence should follow from the first."""
+    stance, now = pair.stance, glossary.position.sentence
+    earlier = (each for each in glossary.results if each.origin.position.sentence == now)
+    if not any(each.sign == "=" and each.sides[0] == pair.members[0] for each in earlier):
+        return None
+    if pair.links[0].sign != "=" or not pair.formula.display or not stance.is_asserted:
+        return None
+    if worked.has_decimals(*pair.members) and not stance.short:
+        return None  # An example's working goes on.
+    message = f"it is a second equation for ${pair.text(0).strip()}$, and was not seen to follow"
+    return wording.unchecked(pair, 0, codes.NEEDS_HYPOTHESIS, message)
 
 
 def _is_of_a_sequence(statement: Statement) -> bool:

@@ -21,7 +21,16 @@ from bellcheck.glossary.comments import TRUST, Directive, obeying
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Chain, Link
-from bellcheck.latex.trees import factors_of, is_operator, names_in, spelled, stem, walk
+from bellcheck.latex.trees import (
+    factors_of,
+    is_operator,
+    names_in,
+    slots_of,
+    spelled,
+    stem,
+    uses_in,
+    walk,
+)
 from bellcheck.meaning.abbreviations import may_be_a_function, with_arguments
 from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.opaque import differing_parts
@@ -30,7 +39,7 @@ from bellcheck.meaning.problems import Ground, Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import MOST_READINGS, TEXT_SAYS, Work, convention_for, told
 from bellcheck.meaning.tensors import Maximisers
 from bellcheck.meaning.value_functions import ANY, UNMARKED
-from bellcheck.notation import Property, conventions, mainly
+from bellcheck.notation import Concept, Property, conventions, mainly
 from bellcheck.refuter import Untested, glance, refute
 
 _MOST_SEARCHES = 6  # Readings of one step that get a full search.
@@ -247,7 +256,7 @@ class Judge:
         needed = self._needed(step, attempt)
         for question, answer in reading.made.items():
             convention = convention_for(question)
-            if question in reading.conventions or question in _HABITS:
+            if (question in reading.conventions or question in _HABITS) and self._shows(question):
                 self.learnt = replace(self.learnt, habits={**self.learnt.habits, question: answer})
             settles = question in reading.conventions and not (convention and convention.drifts)
             if question in needed and settles and self.statement.links[step].sign in EQUALITIES:
@@ -274,6 +283,16 @@ class Judge:
         open_ = " and ".join(told(question, reading.made[question]) for question in needed)
         message = f"{found.message}, if {open_}, which the text leaves open"
         return replace(found, message=message, notes=(*found.notes, *drift))
+
+    def _shows(self, question: str) -> bool:
+        """Where the section discounts, a formula with no place for a γ shows no setting."""
+        if question != conventions.SETTING.question or not self.glossary.section_discounts:
+            return True
+        return any(
+            self.glossary.means(name, *notation.PAYMENTS, Concept.DISCOUNT)
+            and not any(mainly(slot, Concept.TRAJECTORY) for slot in slots_of(call))
+            for name, call in uses_in(*self.statement.members)
+        )
 
     def _needed(self, step: int, attempt: Attempt) -> list[str]:
         """The open questions to which another answer makes the step fail."""

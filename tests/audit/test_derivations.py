@@ -80,11 +80,21 @@ CASES = {
     "an operator that says greedy": r"Choose $\pi'$ with $$T^{\pi'} V^\pi = T V^\pi.$$ Then $$V^{\pi'} «\ge¦\le» V^\pi$$",
     "numbered functions under an operator": r"$$|\mathcal{T} W_1(x) - \mathcal{T} W_2(x)| \le \gamma«¦^2» \max_a |\sum_y p(y|x,a) (W_1(y) - W_2(y))|$$",
     "a variance with a baseline": r"$$\mathrm{Var}[f - b] = \mathrm{Var}[f] «-¦+» 2 \mathrm{Cov}(f,b) + \mathrm{Var}[b]$$",
+    "an inverse": r"$$v = R + \gamma P v \\ v = (I «-¦+» \gamma P)^{-1} R$$",
+    "the second unknown of a system": r"$$\begin{cases} x = 3 + 0.5y \\ y = 1 + 0.5x + 0.25y \end{cases} \implies x = 5.5, \; y = «5¦4.5»$$",
+    "a discount after a rollout": r"$$R(\tau) = \sum_{t=0}^{T-1} \gamma^t r(s_t,a_t)$$ $$\nabla_\theta \log p_\theta(\tau) = \sum_{t=0}^{T-1} \nabla_\theta \log \pi_\theta(a_t|s_t)$$ $$Q^\pi(s,a) = r(s,a) + «\gamma¦» \sum_{s'} P(s'|s,a) V^\pi(s')$$",
+    "a second form of a return": r"$$G_t^\lambda = (1-\lambda) \sum_{n=1}^\infty \lambda^{n-1} G_{t:t+n} \\ G_t^\lambda = (1-\lambda) \sum_{n=1}^{T-t-1} \lambda^{n-1} G_{t:t+n} + \lambda^{T-t«-1¦»} G_t$$",
     "a random count": r"$$\mathrm{Var}[N] = \mathbb{E}[N^2] - «¦2» \mathbb{E}[N]^2$$",
     "a solved baseline": r"$$\frac{d}{db} (f b^2 - 2 g b) = 2 f b - 2 g = 0$$ so $$b^* = \frac{«g¦2 g»}{f}$$",
 }
 # Their slips are not decided.
-OPEN = ("the mean of a largest estimate", "softplus", "a soft maximum", "a bare weight", "a solved baseline")
+OPEN = (
+    "the mean of a largest estimate",
+    "softplus",
+    "a soft maximum",
+    "a bare weight",
+    "a second form of a return",
+)
 
 
 def verdicts(name, which):
@@ -107,8 +117,8 @@ def test_the_slip_is_caught(name):
 
 
 @pytest.mark.parametrize("name", OPEN)
-def test_a_slip_that_is_not_decided_does_not_pass(name):
-    assert not verdicts(name, 2)[-1].passed
+def test_a_slip_that_is_not_decided_says_so(name):
+    assert verdicts(name, 2)[-1] == "unchecked"
 
 
 def test_the_first_reward_is_not_the_objective():

@@ -94,7 +94,8 @@ class _Verdicts(Step):
             t.example.variant.until is not None and t.comparison.outcome is Outcome.OPEN
             for t in self.tried
         )
-        if swept and any(map(_is_estimate, example.used)):
+        solves = any(each in example.equations for each in example.used)
+        if swept and not solves and any(map(_is_estimate, example.used)):
             return None
         if example.evaluator.guessed or any(map(self._was_changed, example.used)):
             return self._unchecked("it fails with the values that were read, which may be others")
