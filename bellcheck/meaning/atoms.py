@@ -45,6 +45,7 @@ from bellcheck.meaning import (
     definitions,
     folds,
     gradients,
+    implied,
     indices,
     information,
     outcomes,
@@ -185,6 +186,11 @@ def _takes_call(scope: Scope, name: Name, bracket: Bracket) -> bool:
 def _plain_number(scope: Scope, name: Name, following: Node | None) -> Term | None:
     """A counter, a constant such as γ, or a state or action itself."""
     called = following is not None and _is_call(scope, following)
+    if scope.random and not (called or name.sub or indices.is_bound(scope, name)):
+        plain = mainly(name, *notation.INTEGERS) or symbols.row_of(scope, name, None) is None
+        if plain and name in implied.averaged_letters(scope.glossary, scope.reading.nodes):
+            if not _is_defined(scope, name):
+                raise Unreadable(f"${spelled(name)}$ may be random", name)
     sized = _SIZES.get(scope.glossary.introduced_as(name)) or _shares_exploration(scope, name)
     if sized and not (called or name.sub or name.font) and not indices.is_bound(scope, name):
         scope.explain(spelled(name), f"the number of {sized.name}s")

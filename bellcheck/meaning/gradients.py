@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from bellcheck import notation
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.language import build
 from bellcheck.language.terms import ACTION, PARAMETER, STATE, ZERO, Derivative, Symbol, Term, Var
@@ -15,13 +16,27 @@ from bellcheck.latex.trees import (
     joined,
     names_in,
     scripts_of,
+    slots_of,
     spelled,
+    uses_in,
 )
 from bellcheck.meaning import indices, policies, softmax
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Tensor, Value, number
-from bellcheck.notation import Property, letters
+from bellcheck.notation import Concept, Property, letters
+
+
+def _is_learnt(scope: Scope, parameter: Node) -> bool:
+    """Whether a part of the MDP has the parameter, as r_θ(s, a) and p_φ(s' | s, a) do."""
+    for name, call in uses_in(*scope.reading.nodes):
+        if call is not None and parameter in (*scripts_of(name), *slots_of(call)):
+            sorts = [indices.guess_sort(scope, slot) for slot in slots_of(call)]
+            pays = scope.glossary.means(name, *notation.PAYMENTS) and STATE in sorts
+            moves = any(indices.guess_sort(scope, slot) is ACTION for slot in call.given)
+            if pays or (moves and scope.glossary.means(name, Concept.TRANSITION)):
+                return True
+    return False
 
 
 def gradient(scope: Scope, operator: Operator, operand: Value) -> Value:
@@ -32,6 +47,8 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Value:
         raise Unreadable("only a first derivative in parameters such as θ is read", operator)
     if not isinstance(operand, Term) or operand.sort.finite:
         raise Unreadable("only the gradient of a number is read", operator)
+    if _is_learnt(scope, parameter):
+        raise Unreadable("the gradient of a learnt model or reward is not read", operator)
     coordinate = scope.reading.axis(PARAMETER)
     symbols = free_symbols(operand)
     explicit = build.table(spelled(parameter), PARAMETER)

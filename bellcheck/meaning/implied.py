@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from bellcheck import notation
 from bellcheck.glossary import Glossary
@@ -18,7 +19,9 @@ from bellcheck.latex.trees import (
     is_operator,
     names_in,
     scripts_of,
+    unwrapped,
     uses_in,
+    walk,
 )
 from bellcheck.notation import Concept, letters, mainly
 
@@ -108,3 +111,16 @@ def _with_mean_return(value: Name, factors: Sequence[Node]) -> list[Node] | None
     given = Bracket("[", (replace(asked, text=asked.text.upper()),), (*others, *call.given))
     weight = [law, replace(call, items=others)] * bool(others)
     return [*rest[: calls[0] - 1], *weight, Operator("E", policy), given, *rest[calls[0] + 1 :]]
+
+
+def averaged_letters(glossary: Glossary, members: Sequence[Node]) -> frozenset[Node]:
+    """The N of E[N] is random, though it mostly counts. E[c] = c is a rule about constants."""
+    operands = (
+        unwrapped(after.items[0] if isinstance(after, Bracket) and after.items else after)
+        for node in walk(*members)
+        for each, after in pairwise(factors_of(node))
+        if is_operator(each, "E", "Var")
+    )
+    terms = {term for each in members for term in getattr(each, "terms", (each,))}
+    names = {replace(each, sup=()) for each in operands if isinstance(each, Name)}
+    return frozenset(name for name in names - terms if name.text != glossary.discount)

@@ -130,3 +130,24 @@ def test_backward_induction_needs_no_discount():
     update = r"$$Q_t(s,a) \leftarrow r(s,a) + \mathbb{E}[V_{t+1}(s')]$$"
     first, *_ = audit_text(update + r" Elsewhere, $$y = r + \gamma \max_b Q(s',b)$$")
     assert first.verdict not in ("refuted", "suspect")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\nabla_\theta r_\theta(s,a) = 0",
+        r"\nabla_\phi \log p_\phi(s'|s,a) = 0",
+        r"\nabla_\theta \log \hat P(s'|s,a;\theta) = 0",
+        r"\mathbb{E}[b g] = \mathbb{E}[b] \mathbb{E}[g]",
+        r"\mathbb{E}[1/N] = 1/\mathbb{E}[N]",
+        r"\mathbb{E}[\gamma^T] = \gamma^{\mathbb{E}[T]}",
+        r"\mathbb{E}[\epsilon^2] = \mathbb{E}[\epsilon]^2",
+    ],
+)
+def test_what_may_vary_is_not_taken_for_a_constant(formula):
+    assert not audit_text(f"Hence $${formula}$$")[-1].verdict.passed
+
+
+def test_a_factor_that_leaves_a_mean_is_said_to_be_fixed():
+    (found,) = audit_text(r"Hence $$\mathbb{E}[X Y] = X \mathbb{E}[Y]$$")
+    assert "for a fixed $X$" in found.message

@@ -236,7 +236,12 @@ def _constants(step: Step, operator: Node, operand: Node) -> frozenset[str]:
         for name, call in uses_in(*step.nodes)
         if bracketed and call is None and id(name) not in under and not scripts_of(operator)
     }
-    return frozenset((_plain_constants(operator, operand) | outside) - alone)
+    plain = _plain_constants(operator, operand)
+    for name in names_in(operand):
+        held = spelled(replace(name, sup=()))
+        if held in outside - alone - plain and not usage.is_constant(step.glossary, name):
+            step.provisos[f"a fixed ${held}$"] = None
+    return frozenset((plain | outside) - alone)
 
 
 def _plain_constants(operator: Node, operand: Node) -> frozenset[str]:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import TypeGuard
 
 from bellcheck import notation
@@ -39,6 +38,7 @@ from bellcheck.latex.trees import (
     uses_in,
     walk,
 )
+from bellcheck.meaning.implied import averaged_letters
 from bellcheck.notation import Concept, letters, mainly, written_as
 
 _SETS = (Concept.STATE_SET, Concept.ACTION_SET, Concept.REWARD_SET)
@@ -73,7 +73,7 @@ def usage(glossary: Glossary, nodes: Sequence[Node]) -> Usage:
         sets,
         laws,
         variables,
-        frozenset(_random(nodes)),
+        averaged_letters(glossary, nodes),
         frozenset(map(id, flipped)),
     )
 
@@ -88,22 +88,6 @@ def _laws(glossary: Glossary, nodes: Sequence[Node]) -> Iterator[Node]:
         chooses = call is not None and all(written_as(each, Concept.ACTION) for each in call.items)
         if glossary.means(name, Concept.POLICY) or (chooses and written_as(name, Concept.POLICY)):
             yield name
-
-
-def _random(nodes: Sequence[Node]) -> Iterator[Node]:
-    """E[c] = c is a rule about constants, and nobody takes the mean of a time."""
-    means = [
-        unwrapped(after.items[0] if isinstance(after, Bracket) and after.items else after)
-        for node in walk(*nodes)
-        for each, after in pairwise(factors_of(node))
-        if is_operator(each, "E", "Var")
-    ]
-    for name in (each for each in means if isinstance(each, Name)):
-        # A covariance is written out with the mean of each of its arguments.
-        if mainly(name, *notation.INTEGERS) or (
-            len(means) > 3 and not mainly(name, Concept.DISCOUNT)
-        ):
-            yield replace(name, sup=())
 
 
 def is_constant(glossary: Glossary, name: Node) -> bool:
