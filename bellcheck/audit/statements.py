@@ -114,7 +114,7 @@ def _restated(glossary: Glossary, pair: Statement) -> Finding | None:
         return None
     if pair.links[0].sign != "=" or not pair.formula.display or not stance.is_asserted:
         return None
-    if worked.has_decimals(*pair.members) and not stance.short:
+    if (worked.has_decimals(*pair.members) or not names_in(pair.members[1])) and not stance.short:
         return None  # An example's working goes on.
     message = f"it is a second equation for ${pair.text(0).strip()}$, and was not seen to follow"
     return wording.unchecked(pair, 0, codes.NEEDS_HYPOTHESIS, message)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 from typing import TypeGuard
 
 from bellcheck.latex import parse
@@ -20,7 +19,7 @@ from bellcheck.latex.syntax import (
     Product,
     Relation,
 )
-from bellcheck.latex.trees import is_operator, names_in, operators_in, rewritten, walk
+from bellcheck.latex.trees import factors_of, is_operator, names_in, operators_in, rewritten, walk
 from bellcheck.notation import Concept, mainly
 from bellcheck.notation.arrays import collapsed
 from bellcheck.notation.letters import (
@@ -42,7 +41,7 @@ _ANGLES = re.compile(r"((?:^|[=+\-&(]|\\\\|\\leq?|\\geq?)\s*)<([^<>=,]+,[^<>=,]+
 def parse_formula(text: str) -> Parsed:
     parsed = parse(_ANGLES.sub(r"\1⟨\2⟩", text) if "<" in text else text)
     chains = (
-        replace(c, members=tuple(_respelled(collapsed(m)) for m in c.members))
+        replace(c, members=tuple(_respelled(_with_named_variance(collapsed(m))) for m in c.members))
         for c in parsed.chains
     )
     return replace(parsed, chains=tuple(map(_with_its_sign, chains)))
@@ -65,20 +64,17 @@ def _with_its_sign(chain: Chain) -> Chain:
     return replace(chain, members=members, links=(replace(chain.links[0], sign=sign),))
 
 
+def _with_named_variance(member: Node) -> Node:
+    """With nothing to act on, as in d Var / db, Var names a number."""
+    variances = operators_in(member, "Var")
+    acting = (factor for node in walk(member) for factor in factors_of(node)[:-1])
+    if not variances or any(factor in variances for factor in acting):
+        return member
+    return rewritten(member, lambda n: Name("Var", "text", span=n.span) if n in variances else None)
+
+
 def _respelled(member: Node) -> Node:
     signs = any(isinstance(node, Relation) and node.signs == (">",) for node in walk(member))
-    pairs = (
-        pair
-        for node in walk(member)
-        if isinstance(node, Product)
-        for pair in pairwise(node.factors)
-    )
-    applied = {id(first) for first, _ in pairs}
-    if bare := [each for each in operators_in(member, "Var") if id(each) not in applied]:
-        names: dict[Node, Node] = {
-            each: Name(each.kind, "text", span=each.span) for each in bare
-        }  # Var = …
-        member = rewritten(member, lambda n: None if id(n) in applied else names.get(n))
     spells = signs or any(
         EXPECTATION.has(n) or CURRENCY.has(n) or _is_variance(n) for n in names_in(member)
     )

@@ -84,6 +84,7 @@ CASES = {
     "the second unknown of a system": r"$$\begin{cases} x = 3 + 0.5y \\ y = 1 + 0.5x + 0.25y \end{cases} \implies x = 5.5, \; y = «5¦4.5»$$",
     "a discount after a rollout": r"$$R(\tau) = \sum_{t=0}^{T-1} \gamma^t r(s_t,a_t)$$ $$\nabla_\theta \log p_\theta(\tau) = \sum_{t=0}^{T-1} \nabla_\theta \log \pi_\theta(a_t|s_t)$$ $$Q^\pi(s,a) = r(s,a) + «\gamma¦» \sum_{s'} P(s'|s,a) V^\pi(s')$$",
     "a second form of a return": r"$$G_t^\lambda = (1-\lambda) \sum_{n=1}^\infty \lambda^{n-1} G_{t:t+n} \\ G_t^\lambda = (1-\lambda) \sum_{n=1}^{T-t-1} \lambda^{n-1} G_{t:t+n} + \lambda^{T-t«-1¦»} G_t$$",
+    "a variance within a mean": r"$$E[E[X^2|Y]] = E[Var(X|Y) «+¦-» E[X|Y]^2]$$",
     "a random count": r"$$\mathrm{Var}[N] = \mathbb{E}[N^2] - «¦2» \mathbb{E}[N]^2$$",
     "a solved baseline": r"$$\frac{d}{db} (f b^2 - 2 g b) = 2 f b - 2 g = 0$$ so $$b^* = \frac{«g¦2 g»}{f}$$",
 }

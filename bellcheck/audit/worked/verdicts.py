@@ -94,7 +94,9 @@ class _Verdicts(Step):
             t.example.variant.until is not None and t.comparison.outcome is Outcome.OPEN
             for t in self.tried
         )
-        solves = any(each in example.equations for each in example.used)
+        solves = any(each in example.equations for each in example.used) and all(
+            self.glossary.is_near(each.origin) for each in example.used
+        )
         if swept and not solves and any(map(_is_estimate, example.used)):
             return None
         if example.evaluator.guessed or any(map(self._was_changed, example.used)):
