@@ -12,6 +12,7 @@ from bellcheck.audit.formulas import OPEN, judge_formula, restated, whole
 from bellcheck.audit.meanings import with_glossary
 from bellcheck.audit.statement import Stance, described
 from bellcheck.audit.statements import Judgement
+from bellcheck.audit.strategy import in_order
 from bellcheck.audit.text import Passage, Text
 from bellcheck.documents import Comment, Document, Formula, Skipped, place
 from bellcheck.findings import Finding, Verdict
@@ -37,10 +38,7 @@ def audit(
     document: Document, settings: Sequence[Directive] = (), *, claimed: bool = False
 ) -> list[Finding]:
     """`claimed`: every formula is a claim with all its hypotheses stated, as in `check`."""
-    reads = with_glossary(document, reading(document, settings, claimed=claimed))
-    # Only the findings are kept: a book's glossaries would take hundreds of megabytes.
-    found = [(each.item, each.findings) for each in reads]
-    return [f for _, findings in sorted(found, key=lambda each: each[0]) for f in findings]
+    return in_order(with_glossary(document, reading(document, settings, claimed=claimed)))
 
 
 def reading(

@@ -68,8 +68,7 @@ def root_or_self(file: str) -> Path:
 
 def _audit(document: Document, settings: Sequence[Directive]) -> list[Finding]:
     def judged() -> list[Finding]:
-        reads = [(each.item, each.findings) for each in strategy.reading(document, settings)]
-        return [f for _, findings in sorted(reads, key=lambda read: read[0]) for f in findings]
+        return strategy.in_order(strategy.reading(document, settings))
 
     return strategy.cached((document, settings), judged)
 

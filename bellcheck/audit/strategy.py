@@ -49,6 +49,12 @@ def reading(document: Document, settings: Sequence[Directive]) -> Iterator[Read]
     return meanings.with_glossary(document, auditor.reading(document, settings))
 
 
+def in_order(reads: Iterator[Read]) -> list[Finding]:
+    # Only the findings are kept: a book's glossaries would take hundreds of megabytes.
+    found = [(each.item, each.findings) for each in reads]
+    return [f for _, findings in sorted(found, key=lambda each: each[0]) for f in findings]
+
+
 def cached(inputs: object, judged: Callable[[], list[Finding]]) -> list[Finding]:
     lookup = _lookup.get()
     return lookup(inputs, judged) if lookup else judged()

@@ -40,6 +40,7 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.opaque import Opaque, opaque_claims, unfoldings
+from bellcheck.meaning.opaque.draws import with_gaussian_policy
 from bellcheck.notation import Concept, Property, letters, mainly
 from bellcheck.refuter import glance
 
@@ -117,8 +118,9 @@ def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Findin
     message = (
         f"true {_MEANING}" if found.verdict is Verdict.PROVED else f"{found.message}, {_MEANING}"
     )
-    if held.opaque.provisos:
-        message += f", for {' and '.join(held.opaque.provisos)}"
+    gaussian = with_gaussian_policy(glossary, pair.members) != pair.members
+    if provisos := (*held.opaque.provisos, *["a Gaussian policy"] * gaussian):
+        message += f", for {' and '.join(provisos)}"
     for result in held.results:
         message += f", given what is {result.standing} at {result.origin.where}"
         message += ", which was not itself checked" * (result.standing is Standing.UNCHECKED)

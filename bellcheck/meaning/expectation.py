@@ -243,10 +243,11 @@ def _refuse_short_rule(drawing: list[Draw], body: Node) -> None:
 def _is_of_one_step(scope: Scope, body: Term) -> bool:
     """Whether the body reads only the present step, whose time nothing else ties down."""
     times = [drawn.time for drawn, _ in draws(body, {})]
+    of_a_step = Concept.STATE, Concept.ACTION, Concept.REWARD
     if (
         not times
         or scope.now is not None
-        or any(_is_numbered(n) for n in names_in(*scope.reading.nodes))
+        or any(_is_numbered(n, of_a_step) for n in names_in(*scope.reading.nodes))
     ):
         return False
     now = setting.present(scope)
@@ -254,9 +255,8 @@ def _is_of_one_step(scope: Scope, body: Term) -> bool:
     return not tied and all(constant(time - now) in (0, 1) for time in times)
 
 
-def _is_numbered(name: Name) -> bool:
-    drawn = mainly(name, Concept.STATE, Concept.ACTION, Concept.REWARD)
-    return drawn and any(isinstance(script, Numeral) for script in name.sub)
+def _is_numbered(name: Name, kinds: Sequence[Concept] = (Concept.STATE,)) -> bool:
+    return mainly(name, *kinds) and any(isinstance(script, Numeral) for script in name.sub)
 
 
 def _over_visits(scope: Scope, model: MDP, acting: Table, value: Value) -> Value:

@@ -152,3 +152,8 @@ def test_what_may_vary_is_not_taken_for_a_constant(formula):
 def test_a_factor_that_leaves_a_mean_is_said_to_be_fixed():
     (found,) = audit_text(r"Hence $$\mathbb{E}[X Y] = X \mathbb{E}[Y]$$")
     assert "for a fixed $X$" in found.message
+
+
+def test_a_density_that_is_taken_for_a_gaussian_says_so():
+    (found,) = audit_text(re.sub("«(.*?)¦.*?»", r"\1", CASES["a Gaussian log density"]))
+    assert "for a Gaussian policy" in found.message
