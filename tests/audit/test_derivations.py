@@ -139,6 +139,8 @@ def test_backward_induction_needs_no_discount():
         r"\nabla_\theta r_\theta(s,a) = 0",
         r"\nabla_\phi \log p_\phi(s'|s,a) = 0",
         r"\nabla_\theta \log \hat P(s'|s,a;\theta) = 0",
+        r"\nabla_\theta f(a) = -\nabla_a f(a) \nabla_\theta a",
+        r"\nabla_\theta \log \sigma = 0",
         r"\mathbb{E}[b g] = \mathbb{E}[b] \mathbb{E}[g]",
         r"\mathbb{E}[1/N] = 1/\mathbb{E}[N]",
         r"\mathbb{E}[\gamma^T] = \gamma^{\mathbb{E}[T]}",

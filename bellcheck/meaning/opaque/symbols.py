@@ -27,6 +27,7 @@ from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Produ
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
+    is_operator,
     is_word,
     names_in,
     operators_in,
@@ -35,6 +36,7 @@ from bellcheck.latex.trees import (
     scripts_of,
     slots_of,
     spelled,
+    unwrapped,
     uses_in,
     walk,
 )
@@ -331,6 +333,8 @@ def _range(step: Step, node: Node, label: str) -> Interval:
 def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None:
     """What a symbol may vary with; None is anything. A function of indices varies only with what it
     names, unless a policy may be behind it."""
+    if isinstance(node, Name) and not is_parameter(node) and _is_differentiated(step, node):
+        return None
     named = _named_parameters(node)
     head, *calls = factors_of(node)
     if constant or (
@@ -348,6 +352,13 @@ def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None
         return named if named and not behind else None
     given = step.linear and isinstance(head, Name) and not mainly(head, *notation.TABLES)
     return named if named or calls or given or mainly(head, Concept.RETURN) else None
+
+
+def _is_differentiated(step: Step, name: Name) -> bool:
+    """Nobody writes ∇a or ∇ log σ of a constant."""
+    ends = (factors_of(node) for node in walk(*step.nodes))
+    kept = ([unwrapped(f) for f in each if not is_operator(f, "log")][-2:] for each in ends)
+    return any(end[1:] == [name] and is_operator(end[0], "grad") for end in kept)
 
 
 def _is_a_reference(step: Step, node: Node) -> bool:
