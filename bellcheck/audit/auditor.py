@@ -18,11 +18,12 @@ from bellcheck.documents import Comment, Document, Formula, Skipped, place
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, comments
 from bellcheck.glossary.comments import CLAIM, IGNORE, TRUST, BadComment, Directive
+from bellcheck.glossary.entries import Entry
 from bellcheck.glossary.introductions import learning
-from bellcheck.latex.syntax import Node, Parsed
+from bellcheck.latex.syntax import Name, Node, Parsed
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import PastLimit
-from bellcheck.notation import Property, conventions
+from bellcheck.notation import Concept, Property, conventions
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,9 @@ class Auditor:
 
     def start(self, settings: Sequence[Directive]) -> State:
         glossary = Glossary(self.text.survey)
+        if letter := glossary.survey.value_letter:
+            origin = glossary.origin(Authority.FORMULA, "its backups", Extent.DOCUMENT)
+            glossary = glossary.with_entry(Entry(Name(letter), origin, Concept.VALUE))
         for told in settings:
             glossary = comments.obeying(glossary, told, "the settings", project=True)
         return State(glossary)

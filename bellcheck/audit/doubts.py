@@ -13,7 +13,7 @@ from bellcheck.glossary import Authority, Definition
 from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Ratio, Sum
+from bellcheck.latex.syntax import Name, Node, Numeral, Ratio, Sum
 from bellcheck.latex.trees import (
     factors_of,
     is_operator,
@@ -26,6 +26,7 @@ from bellcheck.latex.trees import (
     walk,
 )
 from bellcheck.meaning import forms, hypotheses, setting
+from bellcheck.meaning.implied import alone_under_means
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence, Reading
 from bellcheck.notation import Concept, Property, letters, mainly
@@ -217,12 +218,9 @@ class Doubts:
             sides = [name.text in {n.text for n in names_in(each)} for each in self.members]
             if not self.is_bound and not all(sides) and any(map(is_parameter, scripts_of(name))):
                 yield f"the approximation ${spelled(name)}$ may be taken to be exact"
-        for node in walk(*self.members):
-            match factors_of(node):
-                case (Operator("E"), Bracket(items=(Name(sub=()) as name,)), *_):
-                    is_value = mainly(name, Concept.VALUE) and not name.sup
-                    if is_value or mainly(name, *notation.INTEGERS):
-                        yield f"${spelled(name)}$ may be random"
+        for name in sorted(alone_under_means(self.members), key=spelled):
+            if mainly(name, Concept.VALUE, *notation.INTEGERS) and not scripts_of(name):
+                yield f"${spelled(name)}$ may be random"
         chains = {
             name.text
             for name, call in uses_in(*self.members)
@@ -252,8 +250,8 @@ class Doubts:
         """Of a policy or an exponential, where values are tied to others or to rewards."""
         means = self.glossary.means
         names = [name for name in self.names if name.font != "cal"]
-        letters = {name.text for name in names if means(name, *_VALUED, *notation.PAYMENTS)}
-        tied = len(letters) > 1 and any(means(name, *_VALUED) for name in names)
+        written = {name.text for name in names if means(name, *_VALUED, *notation.PAYMENTS)}
+        tied = len(written) > 1 and any(means(name, *_VALUED) for name in names)
         chances = any(call and means(name, Concept.POLICY) for name, call in uses_in(*self.members))
         return tied and (chances or self._has("exp")) and self._has("log") and not self._has("grad")
 

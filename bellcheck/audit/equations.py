@@ -286,7 +286,7 @@ class Equation:
         if self._concept is Concept.POLICY and mainly(body, Concept.ACTION) and not body.sup:
             return True  # π(s) = a shows what a policy does, and picks none.
         constants = (
-            n.text == self.glossary.discount or mainly(n, *notation.INTEGERS)
+            n.text in (self.glossary.discount, *letters.INFINITY) or mainly(n, *notation.INTEGERS)
             for n in names_in(body)
         )
         if self._concept is Concept.RETURN and all(constants):

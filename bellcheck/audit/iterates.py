@@ -1,4 +1,4 @@
-"""The rule that a sequence of values follows, where the text only names its algorithm."""
+"""What the text says of iterates without a formula: their algorithm, or that they have settled."""
 
 from __future__ import annotations
 
@@ -12,10 +12,22 @@ from bellcheck.latex.trees import bare, names_in, scripts_of, spelled
 from bellcheck.meaning.reading import Reading
 from bellcheck.notation import Concept, Property, mainly
 
+_CONCLUSION = 5  # Sentences in which a text draws its conclusions.
 _INEXACT = frozenset({Property.ARBITRARY, Property.ALTERED})
 
 
 def rules(glossary: Glossary, pair: Statement, reading: Reading) -> Iterator[tuple[Directive, str]]:
+    """Each as a comment would state it, and as a finding does."""
+    settled = glossary.just_raised(Property.SETTLED, _CONCLUSION)
+    if settled is not None and reading.policies and not reading.task.is_bound:
+        told = Directive("declare", f"{', '.join(reading.policies)}: optimal")
+        yield told, f"a policy that no longer improves ({settled.origin.where})"
+    yield from _of_an_algorithm(glossary, pair, reading)
+
+
+def _of_an_algorithm(
+    glossary: Glossary, pair: Statement, reading: Reading
+) -> Iterator[tuple[Directive, str]]:
     names = names_in(*pair.members)
     counted = [
         name
@@ -37,4 +49,7 @@ def rules(glossary: Glossary, pair: Statement, reading: Reading) -> Iterator[tup
     algorithm = Concept.POLICY_EVALUATION if marked else Concept.VALUE_ITERATION
     if algorithm in glossary.survey.nouns:
         own, operator = spelled(letters.pop()), r"T^\pi" if marked else "T^*"
-        yield Directive("define", f"{own}_{{k+1}} = {operator} {own}_k"), str(algorithm)
+        yield (
+            Directive("define", f"{own}_{{k+1}} = {operator} {own}_k"),
+            f"the iterates of {algorithm}",
+        )

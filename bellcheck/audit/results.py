@@ -58,6 +58,10 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
             statement.relation(len(made) - 1),
         )
         glossary = glossary.with_result(replace(made[-1], sides=sides, text=text))
+    last = head_of(statement.members[-1])
+    if len(made) == len(statement.links) > 1 and made[-1].sign == "=" and last and last.call:
+        sides = statement.members[-1], statement.members[-2]  # … = π(a) names what came before.
+        glossary = glossary.with_result(replace(made[-1], sides=sides))
     for result in dict.fromkeys(made[:1] + made[-1:]):
         glossary = glossary.with_result(result)
         for label in stance.references.labels:

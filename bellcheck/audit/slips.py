@@ -632,9 +632,9 @@ def _givens(site: Site) -> Iterator[Change]:
     Between the states of a process, the Markov property drops conditions.
     """
     calls = [call for _, call in conditioned(site.member, *site.vocabulary[:1])]
-    if any(name.sub or name.primes for name in names_in(*calls)) or site.glossary.raised(
-        Property.STRUCTURED
-    ):
+    # So does a σ-algebra within another.
+    decorated = any(name.sub or name.primes or name.font == "cal" for name in names_in(*calls))
+    if decorated or site.glossary.raised(Property.STRUCTURED):
         return
     others = {_as_written(each) for call in calls for each in call.given}
     for _, call in conditioned(site.member):

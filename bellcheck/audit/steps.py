@@ -160,7 +160,7 @@ class Judge:
         """In a text on value iteration, V_k is its iterate unless something says otherwise."""
         for judge, name in self._iterating(step):
             if (found := judge.as_read(0)) is not None:
-                return replace(found, message=f"{found.message}, for the iterates of {name}")
+                return replace(found, message=f"{found.message}, for {name}")
         return None
 
     def _iterating(self, step: int) -> Iterator[tuple[Judge, str]]:
@@ -172,7 +172,7 @@ class Judge:
         for judge, name in self._iterating(step):
             found = judge.failed(0)
             if found.verdict is Verdict.REFUTED and found.fix is not None:
-                message = f"fails for the iterates of {name}, which its values are taken to be"
+                message = f"fails for {name}, which it is taken to be about"
                 found = replace(
                     found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION, message=message
                 )

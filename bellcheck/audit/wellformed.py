@@ -142,6 +142,7 @@ def _unaveraged(side: Side) -> Iterator[Flaw]:
     ) or any(b.operator.kind == "sum" and side.own.sort(b.name) is ACTION for b in side.own.binders)
     states = [each for each in side.other.free if each.sort is STATE]
     drawn = any(operators_in(side.node, kind) for kind in ("E", "int")) or Dots() in walk(side.node)
+    drawn = drawn or any(not each.sub for each in operators_in(side.node, "sum"))
     valued = side.glossary.means(head.name, *notation.TABLES, Concept.POLICY, Concept.OPERATOR)
     if weighs and states and valued and not drawn and side.statement.links[0].sign != "←":
         for index in filter(side.is_stray, side.own.free):

@@ -192,6 +192,11 @@ class Glossary:
         live = (each for topic in topics for each in self._live(self.topics.get(topic, ())))
         return next((each for each in live if self.is_near(each.origin)), None)
 
+    def just_raised(self, topic: Property, sentences: int) -> Topic | None:
+        found = self.raised(topic)
+        recent = found and self.position.sentence - found.origin.position.sentence < sentences
+        return found if recent else None
+
     def is_near(self, origin: Origin) -> bool:
         """In this paragraph."""
         return origin.position.paragraph == self.position.paragraph

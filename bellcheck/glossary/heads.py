@@ -57,7 +57,7 @@ def head_of(node: Node) -> Head | None:
     if len(names) != len(factors) or names[0].text in letters.INFINITY | letters.ONES:
         return None
     if len(names) == 1:
-        return Head(names[0], call)
+        return None if letters.EULER.has(names[0]) and names[0].sup else Head(names[0], call)
     if _is_operand(names[-1]) and _is_operator(names[-2]) and len(names) <= 3:
         if len(names) == 2 or letters.DIFFERENCE.has(names[0]):
             return Head(names[-2], call, names[-1], names[0] if len(names) == 3 else None)
@@ -124,7 +124,7 @@ def _fit_scripts(own: Sequence[Node], given: Sequence[Node], pairs: Pairs, lenie
     for slot in own:
         if remaining and _fit_script(slot, remaining[0], pairs):
             remaining.pop(0)
-        elif is_literal(slot) or _is_rate(slot) or isinstance(slot, Product):
+        elif is_literal(slot) or _is_rate(slot) or isinstance(slot, Product | Bracket):
             if not lenient or letters.STAR.has(slot):
                 return False
         else:

@@ -14,7 +14,7 @@ from bellcheck.glossary.ranges import interval
 from bellcheck.glossary.survey import can_be_index
 from bellcheck.language import build
 from bellcheck.latex.syntax import Bracket, Chain, Name, Node, Parsed
-from bellcheck.latex.trees import factors_of, is_word, slots_of, unwrapped
+from bellcheck.latex.trees import factors_of, is_word, scripts_of, slots_of, unwrapped
 from bellcheck.notation import Concept as C
 from bellcheck.notation import Property as P
 from bellcheck.notation import conventions, letters, mainly, written_as
@@ -42,6 +42,7 @@ _INDICES = (C.STATE, C.ACTION)
 _FIRM = (C.POLICY, C.DISCOUNT, *notation.TABLES, C.TRANSITION, C.STATE, C.ACTION, C.PARAMETER)
 # These are topics only where they are said of the right kind of thing.
 _ATTRIBUTIVE = frozenset({P.OPTIMAL, P.DETERMINISTIC})
+_WIDER = {P.SETTLED: P.CONVERGED, P.INDEPENDENT: P.STRUCTURED}
 _TUPLE = (C.STATE_SET, C.ACTION_SET)
 _PROPERTIES_OF_SYMBOLS = frozenset(P) - {P.DISCOUNTED, P.SUPREMUM, P.NONNEGATIVE}
 
@@ -84,7 +85,8 @@ def _symbols(chain: Chain) -> list[tuple[Name, Bracket | None]]:
 def learning(
     glossary: Glossary, said: Said, mentions: Mapping[int, Mention], where: str
 ) -> Glossary:
-    for topic in sorted(said.topics - _ATTRIBUTIVE):
+    wider = {_WIDER[each] for each in said.topics if each in _WIDER}
+    for topic in sorted((said.topics | wider) - _ATTRIBUTIVE):
         glossary = glossary.with_topic(
             topic, glossary.origin(Authority.SENTENCE, where, Extent.CHAPTER)
         )
@@ -246,17 +248,19 @@ def _concept(name: Name, call: Bracket | None, noun: C | None, stated: bool) -> 
         return noun if plain and not mainly(name, *_FIRM) else None
     if noun in notation.LAWS and written_as(name, C.TRANSITION, C.POLICY):
         return noun
+    if noun is C.POLICY and any(mainly(script, C.POLICY) for script in scripts_of(name)):
+        return None  # What a policy marks is no policy.
     firm = mainly(name, *_FIRM) and not (noun in _TUPLE and name.text.isupper())
+    firm = firm or (mainly(name, C.REWARD, C.RETURN) and not stated and noun is not C.RATIO)
     # 𝒥 is not J, and an index takes no arguments.
     firm = firm and not (name.font == "cal" and noun is C.OPERATOR)
     firm = firm and not (call is not None and mainly(name, *_INDICES) and name.text.islower())
     firm = firm and not (name.accent and noun is C.GAE)
     indexes = mainly(name, *notation.INTEGERS) and call is None and not stated
-    return (
-        None
-        if indexes or (firm and (not stated or not mainly(name, C.PARAMETER, C.STATE)))
-        else noun
-    )
+    # Of the letters for parameters and states, a sentence can give all but θ and s another job.
+    spare = mainly(name, C.PARAMETER, C.STATE) and stated
+    spare = spare and not (letters.POLICY_PARAMETER.has(name) or letters.FIRM_INDICES.has(name))
+    return None if indexes or (firm and not spare) else noun
 
 
 def _others(index: C) -> list[C]:

@@ -61,10 +61,12 @@ class Survey:
     # The parts of further MDPs, such as (TRANSITION, "hat") for P̂.
     parts: frozenset[tuple[Concept, str]]
     pays_costs: bool  # It has c(s, a), and no reward.
-    minimises: bool  # Nearly all of its choices among actions are minima.
+    minimises: bool  # Nearly all of its choices are minima, or it speaks of costs alone.
     nouns: frozenset[Concept]  # What its sentences speak of.
     has_an_mdp: bool  # Some sentence or formula is plainly about one.
     lower_case_rewards: bool  # It has r_t.
+    arrival_first: frozenset[str]  # The letters that it always calls as in T(s', a, s).
+    value_letter: str  # Where it has no V, what its backups have in the place of one.
     policy_parameters: frozenset[str]
     start_laws: frozenset[str]  # As in d_μ, or s_0 ∼ μ.
     # 1 for a letter that multiplies entropies and divergences, −1 for one that divides them.
@@ -95,10 +97,12 @@ def survey(
         parts=frozenset(_parts(names)),
         pays_costs=any(mainly(n, Concept.COST) and n.text.islower() for n in called)
         and not any(mainly(name, Concept.REWARD) for name in called),
-        minimises=_minimises(nodes, rewarded=bool(rewards) or Concept.REWARD in nouns),
+        minimises=_minimises(nodes, nouns, rewarded=bool(rewards) or Concept.REWARD in nouns),
         nouns=frozenset(nouns),
         has_an_mdp=bool({*_OF_AN_MDP, Concept.DISCOUNT} & {*nouns}) or _writes_an_mdp(uses),
         lower_case_rewards=any(name.text.islower() and name.sub for name in rewards),
+        arrival_first=_arrival_first(uses),
+        value_letter=_value_letter([f for each in sections.values() for f in each], called),
         policy_parameters=frozenset(_policy_parameters(uses)),
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
         weights=_weights(nodes),
@@ -129,6 +133,35 @@ def _writes_an_mdp(uses: Sequence[tuple[Name, Bracket | None]]) -> bool:
     )
 
 
+def _arrival_first(uses: Sequence[tuple[Name, Bracket | None]]) -> frozenset[str]:
+    """A slip happens once."""
+    orders: Counter[tuple[str, int]] = Counter()
+    for name, call in uses:
+        match call:
+            case Bracket(items=(Name() as one, action, Name() as other), given=()):
+                if mainly(action, Concept.ACTION):
+                    orders[name.text, one.primes - other.primes] += 1
+    return frozenset(x for x, _ in orders if orders[x, 1] > 1 and not orders[x, -1])
+
+
+def _value_letter(formulas: Sequence[Sequence[Node]], called: Sequence[Name]) -> str:
+    """ν(s) = … r + γ … ν(s')."""
+    if any(
+        written_as(name, Concept.VALUE) and not written_as(name, Concept.ACTION) for name in called
+    ):
+        return ""
+    for members in formulas:
+        match factors_of(members[0]):
+            case (Name() as head, Bracket(items=(state,), given=())) if mainly(
+                state, Concept.STATE
+            ):
+                names = names_in(*members[1:])
+                kinds = (Concept.REWARD, Concept.DISCOUNT)
+                if head in names and all(any(mainly(n, kind) for n in names) for kind in kinds):
+                    return head.text
+    return ""
+
+
 def _undiscounted(members: Mapping[int, Sequence[Node]], discount: str) -> frozenset[int]:
     plain = {at: each for at, each in members.items() if discount not in letters_in(*each)}
     backups = {at: sum(map(_is_a_backup, each)) for at, each in plain.items()}
@@ -146,13 +179,15 @@ def _is_a_backup(member: Node) -> bool:
     )
 
 
-def _minimises(nodes: Sequence[Node], *, rewarded: bool) -> bool:
+def _minimises(nodes: Sequence[Node], nouns: Collection[Concept], *, rewarded: bool) -> bool:
     choices = [
         each.kind.removeprefix("arg")
         for node in set(nodes)
         for each in operators_in(node, "max", "min", "argmax", "argmin")
         if any(written_as(name, Concept.ACTION) for name in bound_names(each))
     ]
+    if Concept.COST in nouns and not (rewarded or choices):
+        return True
     # A slip or two cannot vouch for themselves, where there are rewards to be had.
     return choices.count("min") > 2 * choices.count("max") + 1 + rewarded
 

@@ -52,6 +52,8 @@ def accented(tokens: list[Token], accent: str, span: Span) -> list[Token]:
         return [Token(Kind.WORDS, word, *span, accent=accent)]
     if tokens and is_atom(outermost(tokens)) and not tokens[0].accent:
         first = tokens[0]
+        if first.kind is Kind.OPERATOR and accent == "vec":
+            return dissolved(tokens, span)
         if first.kind is Kind.OPERATOR:
             # An estimate of an expectation or a gradient is not the thing itself.
             first.kind = Kind.NAME

@@ -253,14 +253,15 @@ WITH_COLUMNS = frozenset(
 
 OPERATOR_WORDS = _by_spelling(
     {
-        "max": "max Max sup maximize maximise Maximize",
-        "min": "min Min inf minimize minimise Minimize",
+        "max": "max Max MAX sup maximize maximise Maximize",
+        "min": "min Min MIN inf minimize minimise Minimize",
         "arg": "arg Arg",
         "argmax": "argmax Argmax ArgMax argMax argsup",
         "argmin": "argmin Argmin ArgMin argMin arginf",
         "lim": "lim",
         "limsup": "limsup",
         "liminf": "liminf",
+        "grad": "grad",
         "log": "log ln",
         "exp": "exp",
         "Pr": "Pr Prob",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -32,6 +32,10 @@ def with_arguments(nodes: Sequence[Node], among: Callable[[Name], bool]) -> tupl
         if call is not None and all(isinstance(slot, Name) for slot in slots_of(call))
     }
 
+    return with_calls(nodes, short)
+
+
+def with_calls(nodes: Sequence[Node], short: Mapping[Name, Bracket]) -> tuple[Node, ...]:
     def change(node: Node) -> Node | None:
         if isinstance(node, Operator) or (
             isinstance(node, Bracket) and (node.kind in "⟨‖" or node.versus)

@@ -51,6 +51,7 @@ from bellcheck.meaning import (
     outcomes,
     policies,
     probability,
+    reach,
     symbols,
     tensors,
 )
@@ -433,7 +434,7 @@ def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
         operator = _with_its_index(scope, operator, rest)
     if kind in ("max", "min") and not operator.sub:
         return _largest(scope, kind, rest[0]), rest[1:]
-    if kind == "prod" and (end := _end_of_product(scope, operator, rest)) < len(rest):
+    if kind == "prod" and (end := reach.of_product(operator, rest)) < len(rest):
         return folds.fold(scope, operator, joined(rest[:end])), rest[end:]
     body = joined(rest)
     if kind.startswith("lim"):
@@ -461,17 +462,6 @@ def _with_its_index(scope: Scope, operator: Operator, rest: Sequence[Node]) -> O
         return operator
     scope.note(f"the {operator.kind} with no index is read as over ${spelled(*open_)}$")
     return replace(operator, sub=tuple(open_))
-
-
-def _end_of_product(scope: Scope, operator: Operator, rest: Sequence[Node]) -> int:
-    """Π covers the factors up to the last that has its index."""
-    uses = [at for at, f in enumerate(rest) if any(mentions(f, n) for n in bound_names(operator))]
-    if not uses or any(isinstance(factor, Operator) for factor in rest[: uses[-1]]):
-        return len(rest)
-    end = uses[-1] + 1
-    return end + (
-        end < len(rest) and isinstance(rest[end - 1], Name) and _is_call(scope, rest[end])
-    )
 
 
 def _ungrouped(factors: Sequence[Node]) -> Sequence[Node]:

@@ -24,7 +24,16 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import on_trajectory
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Slice, Sum
-from bellcheck.latex.trees import bare, factors_of, has_norm, names_in, rewritten, slots_of, spelled
+from bellcheck.latex.trees import (
+    bare,
+    factors_of,
+    has_norm,
+    names_in,
+    rewritten,
+    scripts_of,
+    slots_of,
+    spelled,
+)
 from bellcheck.meaning import indices, policies, setting
 from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.reading import Need
@@ -42,7 +51,8 @@ def matching(scope: Scope, name: Name, call: Bracket | None, *, lenient: bool) -
     found = []
     for definition in scope.glossary.defining(name):
         head = definition.head
-        if head.prefix is None and not _is_base_case(head):
+        constant = letters.CONSTANTS.has(name) and scripts_of(head.name) and not scripts_of(name)
+        if head.prefix is None and not _is_base_case(head) and not constant:  # α is not α^w.
             own = head if head.operand is None else replace(head, call=None)
             pairs = fit(own, name, None if head.operand else call, lenient=lenient)
             if pairs is not None and (lenient or not _omits_a_count(scope, definition, pairs)):

@@ -23,6 +23,7 @@ from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     names_in,
+    operators_in,
     same_index,
     scripts_of,
     spelled,
@@ -252,6 +253,10 @@ def _is_of_one_step(scope: Scope, body: Term) -> bool:
         return False
     now = setting.present(scope)
     tied = any(index.time is not None for index in scope.reading.free.values())
+    if any(operators_in(node, "grad") for node in scope.reading.nodes):  # It may have G_t.
+        later = all(no_earlier(each.time, now, floors) for each, floors in draws(body, {}))
+        if later and now in times and setting.free_clock(*scope.reading.nodes):
+            return not tied
     return not tied and all(constant(time - now) in (0, 1) for time in times)
 
 
@@ -285,11 +290,12 @@ def _refuse_unknown_law(scope: Scope, node: Node, drawing: list[Draw]) -> None:
     of_model = written_as(head, Concept.TRANSITION) or scope.glossary.means(
         head, Concept.TRANSITION, Concept.MODEL
     )
-    if not isinstance(head, Name) or head.accent or not (of_model or is_start_law(scope, head)):
-        raise Unreadable(f"the law ${spelled(node)}$ is not understood", node)
     draws_tau = any(
         mainly(n, Concept.TRAJECTORY) for draw in drawing if draw.law is node for n in draw.names
     )
+    of_model = of_model or (draws_tau and policies.named_in(scope, scripts_of(head)) is not None)
+    if not isinstance(head, Name) or head.accent or not (of_model or is_start_law(scope, head)):
+        raise Unreadable(f"the law ${spelled(node)}$ is not understood", node)
     if not of_model and (head.sup or head.sub) and not draws_tau:
         if not all(spelled(script) == "0" for script in head.sub + head.sup):
             raise Unreadable(f"the law ${spelled(node)}$ is not read with a whole trajectory", node)
@@ -332,11 +338,8 @@ def _is_start(scope: Scope, name: Name, law: Node, drawing: list[Draw]) -> bool:
 def _implicit(scope: Scope, happening: list[Event], axes: list[Var]) -> list[Event]:
     """The state, and action, that an expectation starts from although it does not say so."""
     state, action = scope.state, scope.action
-    if state is None and not scope.random and (first := _start_in_a_script(scope)) is not None:
-        starts = ("the initial law", f"${spelled(first)}$")
-        if scope.choose("a trajectory starts from", starts) != starts[0]:
-            state = indices.index(scope, first, STATE)
-            return [Event(STATE, state.time, state.term), *happening]
+    if state is None and not scope.random and (first := laws.sure_start(scope)) is not None:
+        return [Event(STATE, first.time, first.term), *happening]
     if state is None and not scope.reading.vectors and action is None:
         return happening
     options = ["each state in turn" if state is None else "the state at hand", "the initial law"]
@@ -349,14 +352,6 @@ def _implicit(scope: Scope, happening: list[Event], axes: list[Var]) -> list[Eve
     if action is not None and not any(each.sort is ACTION for each in happening):
         found.append(Event(ACTION, state.time, action.term))
     return found + happening
-
-
-def _start_in_a_script(scope: Scope) -> Name | None:
-    """The s_0 of d_{s_0}, unless the formula draws it."""
-    nodes = scope.reading.nodes
-    drawn = [n for node in walk(*nodes) if isinstance(node, Operator) for n in bound_names(node)]
-    scripts = (each for name in names_in(*nodes) for each in name.sub if isinstance(each, Name))
-    return next((each for each in scripts if _is_numbered(each) and each not in drawn), None)
 
 
 def _with_next_state(scope: Scope, body: Node, conditions: Sequence[Node]) -> Scope:

@@ -86,16 +86,15 @@ def bind_all(scope: Scope, names: Sequence[Node]) -> tuple[Scope, list[tuple[Nam
     return scope, bound
 
 
-def _unused(bound: list[tuple[Name, Var]], body: Value) -> set[Node]:
-    inside = body.entry if isinstance(body, Tensor) else body
-    return {name for name, var in bound if isinstance(inside, Term) and var not in free(inside)}
-
-
-def record(scope: Scope, bound: list[tuple[Name, Var]], body: Value) -> None:
-    """Remember each binder and whether its body uses it: a free index is judged by these."""
-    if not scope.within and isinstance(body.entry if isinstance(body, Tensor) else body, Term):
-        unused, member = _unused(bound, body), scope.reading.member
+def record(scope: Scope, bound: list[tuple[Name, Var]], body: Value) -> set[Node]:
+    """Remember each binder, as a free index is judged by these. Return those that are unused."""
+    inside, member = body.entry if isinstance(body, Tensor) else body, scope.reading.member
+    if not isinstance(inside, Term):
+        return set()
+    unused: set[Node] = {name for name, var in bound if var not in free(inside)}
+    if not scope.within:
         scope.reading.binders += [Occurrence(member, n, var, n not in unused) for n, var in bound]
+    return unused
 
 
 def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
@@ -129,9 +128,9 @@ def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
     value = body(inner)
     if not names_in(operand) and any(var.over is indices.ELEMENT for _, var in bound):
         raise Unreadable("the size of the set that this sum runs over is not known", operator)
-    record(scope, bound, value)
+    unused = record(scope, bound, value)
     marks = (script for name in names_in(operand) for script in name.sub + name.sup)
-    if how != "sum" and _unused(bound, value) & set(marks):
+    if how != "sum" and unused & set(marks):
         raise Unreadable("what this operator ranges over is not understood", operator)
     over = [var for _, var in bound]
     if how is None:

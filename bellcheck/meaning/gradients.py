@@ -55,11 +55,6 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Value:
     key = policies.key_of(scope, policies.of_parameter(parameter))
     own = (name for name in names_in(*scope.reading.nodes) if parameter in name.sub)
     keys = {key, *(policies.key_of(scope, n) for n in own if policies.may_be_policy(scope, n))}
-    if (
-        policies.is_its_parameter(scope, parameter)
-        and len(scope.glossary.survey.policy_parameters) == 1
-    ):
-        keys |= {spelled(letters.PI)} if not scripts_of(parameter) else set()
     moving = [symbol for symbol in symbols if symbol.role == "policy" and symbol.name in keys]
     moving += [s for s in scope.reading.moving.get(spelled(parameter), ()) if s in symbols]
     arbitrary = [s for s in symbols if s.takes and not s.role and s not in (*moving, explicit)]
@@ -70,6 +65,11 @@ def gradient(scope: Scope, operator: Operator, operand: Value) -> Value:
     if any(symbol.result.finite for symbol in moving):
         raise Unreadable("a deterministic policy on a finite set has no gradient", operator)
     if all(symbol.role and symbol.role != "policy" for symbol in symbols):  # The MDP's own parts.
+        given = (
+            each.sides for each in scope.glossary.results if scope.glossary.is_near(each.origin)
+        )
+        if any(x in names_in(*scope.reading.nodes) and parameter in names_in(y) for x, y in given):
+            raise Unreadable(f"an argument here is a function of ${spelled(parameter)}$", operator)
         return Tensor((coordinate,), (), ZERO)
     if explicit in symbols and not moving:
         return Tensor((coordinate,), (), _partial(operand, explicit, coordinate))
@@ -93,11 +93,13 @@ def _in_one_entry(scope: Scope, operator: Operator, entry: Sequence[Node], opera
 
 
 def _unwritten(scope: Scope) -> Name:
-    """What a bare ∇ is taken in: θ, unless the formula has just one other vector and no policy."""
+    """What a bare ∇ is taken in: the formula's one vector of parameters, or else the policy's."""
     names = names_in(*scope.reading.nodes)
     others = {name for name in names if is_parameter(name)}
     acts = any(policies.is_policy(scope, name) for name in names)
-    return others.pop() if len(others) == 1 and not acts else letters.THETA
+    if len(others) == 1 and (not acts or policies.is_its_parameter(scope, *others)):
+        return others.pop()
+    return policies.own_parameter(scope) if acts else letters.THETA
 
 
 def _partial(body: Term, parameters: Symbol, coordinate: Var) -> Term:

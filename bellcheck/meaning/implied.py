@@ -19,6 +19,7 @@ from bellcheck.latex.trees import (
     is_operator,
     names_in,
     scripts_of,
+    spelled,
     unwrapped,
     uses_in,
     walk,
@@ -113,14 +114,26 @@ def _with_mean_return(value: Name, factors: Sequence[Node]) -> list[Node] | None
     return [*rest[: calls[0] - 1], *weight, Operator("E", policy), given, *rest[calls[0] + 1 :]]
 
 
-def averaged_letters(glossary: Glossary, members: Sequence[Node]) -> frozenset[Node]:
-    """The N of E[N] is random, though it mostly counts. E[c] = c is a rule about constants."""
-    operands = (
+def _operands(members: Sequence[Node]) -> list[Node]:
+    return [
         unwrapped(after.items[0] if isinstance(after, Bracket) and after.items else after)
         for node in walk(*members)
         for each, after in pairwise(factors_of(node))
         if is_operator(each, "E", "Var")
-    )
+    ]
+
+
+def alone_under_means(members: Sequence[Node]) -> set[Name]:
+    return {each for each in _operands(members) if isinstance(each, Name)}
+
+
+def averaged_letters(glossary: Glossary, members: Sequence[Node]) -> frozenset[Node]:
+    """The N of E[N] is random, though it mostly counts, and so is the ε of Var[X + ε].
+
+    E[c] = c is a rule about constants.
+    """
     terms = {term for each in members for term in getattr(each, "terms", (each,))}
-    names = {replace(each, sup=()) for each in operands if isinstance(each, Name)}
+    added = (term for each in _operands(members) for term in getattr(each, "terms", ()))
+    noise = [n for n in added if letters.NOISE.has(n) and glossary.range_of(spelled(n)) is None]
+    names = {replace(each, sup=()) for each in (*alone_under_means(members), *noise)}
     return frozenset(name for name in names - terms if name.text != glossary.discount)

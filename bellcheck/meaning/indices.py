@@ -33,6 +33,7 @@ from bellcheck.latex.syntax import (
     Sum,
 )
 from bellcheck.latex.trees import (
+    bound_names,
     is_plain_bracket,
     is_word,
     letters_in,
@@ -155,6 +156,8 @@ def _is_limit(scope: Scope, name: Name) -> bool:
 def time_of(scope: Scope, name: Name) -> Term | None:
     """The time in a subscript. A sample's number beside it, as in s_{i,t}, is passed over."""
     scripts = name.sub
+    if len(scripts) == 1 and letters.LABELS.has(scripts[0]) and _numbers_members(scope):
+        return None
     if len(scripts) == 1 and isinstance(scripts[0], Product):
         scripts = scripts[0].factors
     if len(scripts) == 2 and letters.SAMPLES.has(scripts[0]):
@@ -167,6 +170,19 @@ def time_of(scope: Scope, name: Name) -> Term | None:
     time = integer(scope, scripts[0])
     scope.reading.clocks[time] = None
     return time
+
+
+def _numbers_members(scope: Scope) -> bool:
+    """In P(s_j | s_i, a), nothing counts with i or j, and no action goes with its state."""
+    nodes = scope.reading.nodes
+    numbered = [n for n in names_in(*nodes) if any(map(letters.LABELS.has, names_in(*n.sub)))]
+    kinds = {(name.sub, sort_of(scope, name)) for name in numbered}
+    summed = (n for each in walk(*nodes) if isinstance(each, Operator) for n in bound_names(each))
+    return (
+        not (scope.within or scope.random or any(map(letters.LABELS.has, summed)))
+        and all(letters.LABELS.has(sub[0]) and sort in (STATE, ACTION) for sub, sort in kinds)
+        and len(kinds) == len(dict(kinds))
+    )
 
 
 def _may_count(scope: Scope, script: Node) -> bool:

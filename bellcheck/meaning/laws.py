@@ -10,12 +10,12 @@ from bellcheck.language import build
 from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, STATE, Table, Term, Var
 from bellcheck.language.traversal import substitute
-from bellcheck.latex.syntax import Bracket, Name, Numeral
-from bellcheck.latex.trees import bare, spelled
+from bellcheck.latex.syntax import Bracket, Name, Numeral, Operator
+from bellcheck.latex.trees import bare, bound_names, names_in, operators_in, spelled, walk
 from bellcheck.meaning import indices, models, policies, setting, trajectories
 from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
 from bellcheck.meaning.problems import Ground, Unreadable
-from bellcheck.meaning.reading import Need
+from bellcheck.meaning.reading import Index, Need
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Value, vector
 from bellcheck.notation import Concept, Property, conventions, letters, mainly
@@ -24,6 +24,7 @@ INITIAL = "the initial law"
 NORMALISED = "the normalised discounted occupancy"
 UNNORMALISED = "the unnormalised occupancy"
 STATIONARY = "the stationary law"
+_START = "a trajectory starts from"
 VISITS = (NORMALISED, UNNORMALISED, STATIONARY)
 
 
@@ -37,6 +38,19 @@ def initial(scope: Scope, name: Name) -> Table:
     scope.explain(spelling, "any law on states")
     scope.doubt(Ground.USE_ALONE, f"${spelling}$ is taken to be any law on states", name)
     return build.distribution(f"{{{spelling}}}", STATE)
+
+
+def sure_start(scope: Scope) -> Index | None:
+    """The s_0 of V(s_0) or d_{s_0}, where the formula does not draw it and episodes start there."""
+    nodes = scope.reading.nodes
+    drawn = [n for node in walk(*nodes) if isinstance(node, Operator) for n in bound_names(node)]
+    plain = [node for node in nodes if not operators_in(node, "E")]
+    written = (*names_in(*plain), *(each for name in names_in(*nodes) for each in name.sub))
+    starts = (n for n in written if mainly(n, Concept.STATE) and n.sub == (Numeral("0"),))
+    first = next((each for each in starts if each not in drawn), None)
+    if first is None or scope.choose(_START, (INITIAL, f"${spelled(first)}$")) == INITIAL:
+        return None
+    return indices.index(scope, first, STATE)
 
 
 def law(scope: Scope, name: Name, call: Bracket | None) -> Value:

@@ -52,7 +52,7 @@ def pays_on_arrival(scope: Scope) -> bool:
 
 
 def of_states(model: MDP) -> Table:
-    """The table r(s) of an MDP whose rewards are those of states, paid on leaving or on arrival."""
+    """The table r(s) or r(s, s') of an MDP whose rewards do not depend on the action."""
     tables = (s for s in free_symbols(model.reward) if s.role == "reward" and ACTION not in s.takes)
     found = next(tables, None)
     if found is None:
@@ -111,6 +111,7 @@ def _main(scope: Scope) -> MDP:
         ends=kind == EPISODIC,
         timed_rewards=bool(facts.get(Need.TIMED_REWARDS)),
         timed_moves=bool(facts.get(Need.TIMED_TRANSITIONS)),
+        of_states=bool(facts.get(Need.REWARDS_OF_STATES)),
         sure=sure and not scope.reading.generalise("the transitions"),
     )
     if form == "s" and isinstance(made.reward, Symbol) and made.reward.takes == (STATE,):
@@ -132,9 +133,16 @@ def _plain_model(
     ends: bool,
     timed_rewards: bool,
     timed_moves: bool,
+    of_states: bool,
     sure: bool,
 ) -> MDP:
     rewarded = discounted(form, within, timed=timed_rewards)
+    if of_states:
+        if form != "sas" or timed_rewards:
+            raise Unreadable("a reward of two states is not read beside rewards of other forms")
+        _, s, a, after = rewarded.indices()
+        paid = Symbol("r", (STATE, STATE), within, role="reward")(s, after)
+        rewarded = replace(rewarded, reward=build.define(r"\vec r", (s, a, after), paid))
     if ends:
         return _with_rewards_until_the_end(episodic(within), rewarded)
     transition = discounted(timed=timed_moves).transition

@@ -18,6 +18,7 @@ from bellcheck.latex.trees import (
     is_word,
     letters_in,
     names_in,
+    operators_in,
     per_node,
     scripts_of,
     spelled,
@@ -78,6 +79,10 @@ def _without_theta(name: Name) -> Name:
 
 def _plain(scope: Scope, name: Name) -> Name:
     """π_θ is π, unless the text has made π another policy."""
+    if name == PI and not scope.within and (own := _only_called(scope)) is not None:
+        name = own
+    if name.sub and [spelled(each) for each in name.sub] == [spelled(own_parameter(scope))]:
+        name = replace(name, sub=(letters.THETA,))
     plain = _without_theta(name)
     if plain.text != PI.text or not (name.sub or name.sup):
         return plain
@@ -87,6 +92,22 @@ def _plain(scope: Scope, name: Name) -> Name:
         if Property.BEHAVIOUR in scope.glossary.properties(PI):
             return of_parameter(letters.THETA)
     return plain
+
+
+def own_parameter(scope: Scope) -> Name:
+    """θ, unless the document gives its policies one other letter."""
+    written = scope.glossary.survey.policy_parameters
+    return Name(min(written)) if len(written) == 1 else letters.THETA
+
+
+def _only_called(scope: Scope) -> Name | None:
+    """Under a gradient, the π of Q^π is the one π_{θ_t} that the formula calls."""
+    nodes, glossary = scope.reading.nodes, scope.glossary
+    if not any(operators_in(node, "grad") for node in nodes) or glossary.properties(PI):
+        return None
+    own = {called(n, call) for n, call in uses_in(*nodes) if call and n.text == PI.text}
+    variables = {each for node in nodes for o in operators_in(node, "grad") for each in o.sub}
+    return own.pop() if len(own) == 1 and variables <= set(next(iter(own)).sub) else None
 
 
 def _only_policy(scope: Scope) -> Name | None:
@@ -402,8 +423,12 @@ def is_its_parameter(scope: Scope, node: Node) -> bool:
 
 def named_in(scope: Scope, scripts: Iterable[Node]) -> Name | None:
     """The policy that scripts or conditions name, directly or by its parameters."""
-    for script in map(unwrapped, scripts):
+    listed = [*map(unwrapped, scripts)]
+    sure = any(is_policy(scope, each) for each in listed)
+    for script in listed:
         if isinstance(script, Name) and may_be_policy(scope, script):
+            if sure and letters.START_LAWS.has(script) and not is_policy(scope, script):
+                continue  # E^π_μ starts from μ.
             return script
         if is_its_parameter(scope, script):
             return of_parameter(script)

@@ -58,7 +58,9 @@ def probability(scope: Scope, name: Name, call: Bracket | None) -> Value:
         and [*map(partial(indices.guess_sort, scope), items)] == [STATE, ACTION]
     ):
         items, given = [letters.DOT], items  # ⟨P(s, a), V⟩
-    if not given and _lists_a_transition(scope, items, marks):
+    if not given and _lists_a_transition(scope, name, items, marks):
+        if len(items) == 3 and name.text in scope.glossary.survey.arrival_first:
+            items.reverse()
         items, given = items[-1:], items[:-1]
     if not given and not trajectories.lists_trajectory(items) and all(map(_is_untimed, items)):
         if any(indices.guess_sort(scope, item) is indices.ELEMENT for item in items):
@@ -89,12 +91,13 @@ def _is_untimed(node: Node) -> bool:
     return isinstance(node, Name) and not node.sub
 
 
-def _lists_a_transition(scope: Scope, items: list[Node], marks: Marks) -> bool:
+def _lists_a_transition(scope: Scope, name: Name, items: list[Node], marks: Marks) -> bool:
     """P(s, a, s') and P(s, s'), written without a bar."""
     sorts = [indices.guess_sort(scope, item) for item in items]
     shaped = sorts in ([STATE, ACTION, STATE], [STATE, STATE], [STATE, ACTION, None])
     shaped = shaped or (len(items) == 2 and marks.policy is not None and ACTION not in sorts)
-    return shaped and all(isinstance(i, Name) and not i.sub for i in (items[0], items[-1]))
+    joint = mainly(name, Concept.TRANSITION) and not all(map(_is_untimed, (items[0], items[-1])))
+    return shaped and not joint
 
 
 def _arbitrary_law(scope: Scope, name: Name, items: list[Node]) -> Term:
@@ -216,6 +219,11 @@ def _scripted(scope: Scope, name: Name, marks: Marks, call: Bracket | None) -> V
         raise Unreadable(f"the scripts of ${spelled(name)}$ are not understood", name)
     if len(states) == 1 and len(actions) == 1:
         return of_events(scope, name, marks, [letters.DOT], states + actions)
+    if len(actions) == 1 and not states and call is None and marks.clock is None:  # P^a
+        move = [scope.reading.axis(STATE) for _ in range(2)]
+        taken = indices.index(scope, actions[0], ACTION).term
+        entry = at_time(models.of_part(scope, name).transition, ZERO, move[0], taken, move[1])
+        return Tensor((move[0],), (move[1],), entry)
     if len(states) == 1 or call is not None or actions:
         raise Unreadable(f"the scripts of ${spelled(name)}$ are not understood", name)
     return _matrix(scope, name, marks)

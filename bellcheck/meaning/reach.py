@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Sum
 from bellcheck.latex.trees import bound_names, factors_of, joined, mentions, spelled
@@ -45,6 +45,16 @@ def _last_use(
         if uses and takes_in(name):
             end = max(end, uses[-1])
     return end
+
+
+def of_product(operator: Operator, rest: Sequence[Node]) -> int:
+    """Π covers the factors up to the last that has its index, with that one's call."""
+    uses = [at for at, f in enumerate(rest) if any(mentions(f, n) for n in bound_names(operator))]
+    if not uses or any(isinstance(factor, Operator) for factor in rest[: uses[-1]]):
+        return len(rest)
+    end = uses[-1] + 1
+    called = isinstance(rest[end - 1], Name) and any(isinstance(f, Bracket) for f in rest[end:][:1])
+    return end + called
 
 
 def belongs(scope: Scope, name: Name) -> bool:

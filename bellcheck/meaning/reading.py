@@ -50,6 +50,7 @@ class Need(Enum):
     TIMED_REWARDS = auto()
     TIMED_TRANSITIONS = auto()
     REWARD_FORM = auto()
+    REWARDS_OF_STATES = auto()
     RECURSIVE = auto()
     FEATURES = auto()
 

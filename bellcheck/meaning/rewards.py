@@ -8,7 +8,7 @@ from bellcheck.language import build
 from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, INTEGER, OUTCOME, STATE, ZERO, Term, add
 from bellcheck.latex.syntax import Bracket, Name, Node
-from bellcheck.latex.trees import bare, slots_of, spelled
+from bellcheck.latex.trees import bare, names_in, slots_of, spelled
 from bellcheck.meaning import indices, models, policies, setting, trajectories
 from bellcheck.meaning.marks import Marks, marks_of, refuse_labels
 from bellcheck.meaning.problems import Unreadable
@@ -17,6 +17,8 @@ from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Value, vector
 from bellcheck.meaning.times import constant, tidy
 from bellcheck.notation import Concept, conventions, letters, mainly
+
+_NEXT_STATE = "index", spelled(replace(letters.STATE, primes=1))
 
 
 def reward(scope: Scope, name: Name, call: Bracket | None, *, cost: bool = False) -> Value:
@@ -40,6 +42,8 @@ def reward(scope: Scope, name: Name, call: Bracket | None, *, cost: bool = False
         actions = [node for node in nodes if indices.guess_sort(scope, node) is ACTION]
         states = [node for node in nodes if node not in actions]
         nodes = states[:1] + actions + states[1:]
+    if [indices.guess_sort(scope, each) for each in nodes] == [ACTION] and call is None:  # R^a
+        return _function(scope, name, marks, [letters.DOT, *nodes])
     if nodes and not (marks.members and call is None and scope.reading.vectors):
         return _function(scope, name, marks, nodes)
     if marks.acting() is None and not _is_vector(scope, name, marks):
@@ -64,12 +68,20 @@ def _is_vector(scope: Scope, name: Name, marks: Marks) -> bool:
 def _function(scope: Scope, name: Name, marks: Marks, nodes: list[Node]) -> Value:
     sorts = [STATE, ACTION, STATE][: len(nodes)]
     if len(nodes) == 2 and all(indices.guess_sort(scope, node) is STATE for node in nodes):
-        raise Unreadable(f"${spelled(name)}$ of two states is not read", name)
+        if marks.acting() is not None or marks.clock is not None:
+            raise Unreadable(f"${spelled(name)}$ of two states is not read", name)
+        models.need_reward_form(scope, "sas")
+        scope.reading.need(Need.REWARDS_OF_STATES)
+        (before, after), _ = indices.arguments(scope, nodes, (STATE, STATE))
+        scope.explain(spelled(bare(name)), "the reward for a move, whatever the action")
+        return models.of_states(models.of_part(scope, name))(before.term, after.term)
+    if len(nodes) == 3 and name.text in scope.glossary.survey.arrival_first:
+        nodes = nodes[::-1]
     if len(nodes) == 3:
         models.need_reward_form(scope, "sas")
         if indices.guess_sort(scope, nodes[2]) is ACTION:
-            before, after = sorted(nodes[:2], key=lambda node: getattr(node, "primes", 0))
-            nodes = [before, nodes[2], after]
+            states = sorted(nodes[:2], key=lambda node: getattr(node, "primes", 0))
+            nodes = [states[0], nodes[2], states[1]]
     found, axes = indices.arguments(scope, nodes, sorts)
     time = _time(scope, marks, found[0])
     scope.explain(spelled(bare(name)), "the mean reward")
@@ -108,7 +120,7 @@ def _of_state(scope: Scope, name: Name, marks: Marks, state: Term, time: Term) -
 
 def _sample(scope: Scope, name: Name, marks: Marks) -> Term:
     time, model = marks.time(scope), models.of_part(scope, name)
-    if time is not None:
+    if time is not None and not _is_of_the_move(scope, name):
         scope.reading.clocks[time] = None
         if (
             name.text.isupper()
@@ -122,13 +134,26 @@ def _sample(scope: Scope, name: Name, marks: Marks) -> Term:
         return along(scope, model, tidy(time - setting.reward_lag(scope)))
     scope.explain(spelled(name), "the reward for this step")
     if scope.random:
+        if scope.names_trajectory and name.text.isupper() and not name.primes:
+            scope.guess(spelled(name), "the trajectory's return")
+            return return_from(scope, setting.origin(scope))
         return along(scope, model, tidy(setting.present(scope) + name.primes))
     # Under Σ_s' the transition is spelled out, and r is its reward.
-    after = scope.bound.get(("index", spelled(replace(letters.STATE, primes=1))))
+    after = scope.bound.get(_NEXT_STATE)
     if after is None or scope.reading.facts.get(Need.REWARD_FORM) == "random":
         raise Unreadable(f"which reward ${spelled(name)}$ stands for is not written", name)
     s = indices.index(scope, letters.STATE, STATE).term
     return model.reward_for(ZERO, s, indices.index(scope, letters.ACTION, ACTION).term, after.term)
+
+
+def _is_of_the_move(scope: Scope, name: Name) -> bool:
+    """As R_{t+1} is in Σ_s' P(s' | s, a) (R_{t+1} + …), where nothing else has a time."""
+    member = scope.reading.nodes[max(scope.reading.member, 0)]
+    timed = {n for n in names_in(member) if any(map(letters.CLOCK.has, names_in(*n.sub)))}
+    if scope.random or scope.within or timed != {name} or _NEXT_STATE not in scope.bound:
+        return False
+    first = constant(indices.integer(scope, name.sub[0]) - setting.present(scope)) in (0, 1)
+    return first and scope.reading.facts.get(Need.REWARD_FORM) != "random"
 
 
 def along(scope: Scope, model: MDP, time: Term) -> Term:

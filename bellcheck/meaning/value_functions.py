@@ -323,6 +323,9 @@ def objective(scope: Scope, name: Name, call: Bracket | None, *, average: bool =
     scope.explain(spelled(bare(name)), conventions.OBJECTIVE.answers[kind])
     if kind != "average":
         scale = {"return": 1, "normalised": 1 - model.discount, "loss": -1}[kind]
+        if marks.start is None and not scope.within and (start := laws.sure_start(scope)):
+            values = exact(model, Concept.VALUE, acting)
+            return at_time(values, setting.origin(scope), start.term) * scale  # type: ignore[operator]
         return model.objective(acting) * scale  # type: ignore[operator]
     if model.last is not None:
         return model.objective(acting) / (model.last - model.first + 1)

@@ -89,6 +89,7 @@ class Property(StrEnum):
     BEHAVIOUR = "behaviour"
     IMPROVED = "improved"
     CONVERGED = "converged"
+    SETTLED = "a policy that no longer improves"
     RESTRICTED = "restricted"
     TERMINAL = "terminal"
 
@@ -113,6 +114,7 @@ class Property(StrEnum):
     REMAINING = "counting the steps left"
     REGULARISED = "entropy-regularised"
 
+    INDEPENDENT = "independent"
     IID = "independent and identically distributed"
     # What puts a formula outside the one general MDP that claims are about.
     UNREAD_LANGUAGE = "a language that is not read"

@@ -16,7 +16,7 @@ def letters(spaced: str) -> Letters:
     return Letters(spaced.split())
 
 
-STAR = letters("* opt star")
+STAR = letters("* opt optimal star")
 INFINITY = letters("∞")
 TRANSPOSE = letters("⊤ T")
 SURE_TRANSPOSE = letters("⊤")
@@ -51,6 +51,13 @@ COMPLEMENT = letters("c C")
 NOT = letters("¬")
 PERCENT = letters("%")
 TARGETS = letters("y")  # What a regression aims at.
+CLOCK = letters("t")
+TIMED = letters("s S a A r R G")  # What may have its time above it, or in brackets.
+LABELS = letters("i j")  # They may number the states or the actions, and no steps.
+DYNAMICS = letters("T trans env")  # On a transition, these only say what it is.
+ALL = letters("all")
+NOISE = letters("ε")
+SCRIPT_WORDS = letters("opt optimal old new next trans env")  # Words even in italics.
 DATA = letters("D")
 UNIFORM = letters("Uniform uniform Unif unif")
 # Laws that can be the initial one, in a script or after ∼.
@@ -87,12 +94,15 @@ CURRENCY = letters("\\$ $")
 RESPONSES = letters("y o τ σ")  # What a preference compares.
 ORDERS = letters("p q F L")  # On a norm, these are no weights.
 NORM_ORDERS = {"∞": "∞", "max": "∞", "sup": "∞", "sp": "span", "span": "span"}
+NORM_ORDERS |= {"min": "∞", "inf": "∞"}  # Typed as \inf.
+NORM_ORDERS |= {space + order: order for space in "Lℓl" for order in "12∞"}
 
 PI, BEHAVIOUR, THETA, GAMMA = Name("π"), Name("b"), Name("θ"), Name("γ")
 STATE, ACTION, TRAJECTORY = Name("s"), Name("a"), Name("τ")
 VALUE, ACTION_VALUE, PROBABILITY, HORIZON = Name("V"), Name("Q"), Name("p"), Name("H")
 VARIABLE, TERM_NUMBER = Name("x"), Name("j", primes=3)
 SAMPLE, MU, DEVIATION, PREFERENCE = Name("z"), Name("μ"), Name("σ"), Name("prefer", "text")
+SECOND_LAW = Name("Q")  # Beside P.
 CIRCLE = Name("pi", "text")  # The number, where it would be taken for a policy.
 GAUSSIAN = Name("N", "cal")
 DOT, OPTIMAL, EPSILON = Name("·"), Name("*"), Name("ε")

@@ -2,6 +2,7 @@
 
 from bellcheck.language.terms import ACTION, STATE
 from bellcheck.notation.concepts import Concept as C
+from bellcheck.notation.letters import POLICY_PARAMETER
 from bellcheck.notation.rows import Row, Use
 
 _MOVE = "state, action, state → [0, 1]"
@@ -18,12 +19,20 @@ ROWS = (
     Row("probabilities", C.TRANSITION, "P p Pr", _MOVE, lambda use: not use.of_policy),
     Row("kernels", C.TRANSITION, "T", _MOVE, lambda use: use.called or bool(use.name.font)),
     Row(
+        "laws of trajectories",
+        C.TRANSITION,
+        "ρ",
+        "trajectory → [0, 1]",
+        lambda use: use.of_trajectory and any(map(POLICY_PARAMETER.has, use.name.sub)),
+    ),
+    Row(
         "rewards",
         C.REWARD,
         "r R",
         _PAYMENT,
         lambda use: use.name.font != "bb" and not use.of_trajectory,
     ),
+    Row("named rewards", C.REWARD, "Reward", _PAYMENT, lambda use: use.called),
     Row("costs", C.COST, "c C", _PAYMENT, lambda use: use.costs or use.asked == (STATE, ACTION)),
     Row(
         "stage costs",

@@ -32,19 +32,35 @@ from bellcheck.notation.letters import (
     VARIANCE,
     WHOLE_NUMBERS,
 )
+from bellcheck.notation.spellings import usual
 
 # <f, g> where an operand must stand. One character for one keeps every span.
 _ANGLES = re.compile(r"((?:^|[=+\-&(]|\\\\|\\leq?|\\geq?)\s*)<([^<>=,]+,[^<>=,]+)>")
 
+# P(s \xrightarrow{a} s'), whose label the parser would take for a remark.
+_ARROW = re.compile(
+    r"([PpTRr]\}?(?:_\{|\()s\s*)(\\xrightarrow\{a\}|\\(?:overset|stackrel)\{a\}\{\\(?:to|rightarrow)\})"
+)
+
+# E{G | s}, where Markdown has eaten the backslashes of its braces.
+_INSIDE = r"(?:[^{}|]|\{(?:[^{}|]|\{[^{}|]*\})*\})"
+_BRACES = re.compile(
+    rf"((?:Pr|(?<![a-zA-Z])[EP]|\\math\w+\{{[EP]\}})(?:_(?:\\\w+|\w|\{{{_INSIDE}*\}}))?\s*)"
+    rf"\{{((?![\s(\[]|\\left|\\[bB]ig){_INSIDE}+(?:\||\\mid\b){_INSIDE}+)(?<!\\)\}}"
+)
+
 
 @lru_cache(maxsize=2048)
 def parse_formula(text: str) -> Parsed:
+    text = _ARROW.sub(lambda found: found[1] + ",a,".ljust(len(found[2])), text)
+    text = _BRACES.sub(r"\1(\2)", text)
     parsed = parse(_ANGLES.sub(r"\1⟨\2⟩", text) if "<" in text else text)
-    chains = (
-        replace(c, members=tuple(_respelled(_with_named_variance(collapsed(m))) for m in c.members))
-        for c in parsed.chains
-    )
+    chains = (replace(c, members=tuple(map(_member, c.members))) for c in parsed.chains)
     return replace(parsed, chains=tuple(map(_with_its_sign, chains)))
+
+
+def _member(written: Node) -> Node:
+    return usual(_respelled(_with_named_variance(collapsed(written))))
 
 
 def _with_its_sign(chain: Chain) -> Chain:

@@ -1,6 +1,7 @@
 """Returns, TD errors and importance ratios. In a form, V, Q, π and b are the document's own."""
 
 from bellcheck.notation.concepts import Concept as C
+from bellcheck.notation.letters import GAMMA
 from bellcheck.notation.rows import Row, Use
 
 _RANDOM = "time → random number"
@@ -21,7 +22,8 @@ def _is_return(use: Use) -> bool:
         return use.of_trajectory
     if use.vector and name.text == "U":  # An iterate of utilities.
         return False
-    return not name.sup and not name.accent and (use.timed or (use.random and not name.sub))
+    plain = not name.sup or (use.random and (use.marked or name.sup == (GAMMA,)))
+    return plain and not name.accent and (use.timed or (use.random and not name.sub))
 
 
 def _is_sample(use: Use) -> bool:

@@ -30,6 +30,7 @@ ROWS = (
     ),
     Row("values", C.VALUE, "V v J", _OF_STATE),
     Row("utilities", C.VALUE, "U", _OF_STATE, lambda use: use.called or use.vector),
+    Row("small utilities", C.VALUE, "u υ", _OF_STATE, lambda use: use.called and use.marked),
     Row("action values", C.ACTION_VALUE, "Q q", _OF_PAIR, lambda use: not use.given),
     Row(
         "advantages",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,7 @@ _MARKS = {
 }
 _QUESTION_MARKS = "?？"
 _BEFORE_NOUNS = (Class.DEFINITE, Class.INDEFINITE, Class.ADJECTIVE, Class.NOUN, Class.NEUTRAL)
+_POSSESSIVE = re.compile(r"(?<=\w)'s\b")
 _BREAK = "\n\n"
 # Blocks whose suppositions end with them. A proof goes on with its theorem's.
 _ENCLOSING = frozenset({"theorem", "example", "exercise", "algorithm"})
@@ -97,7 +99,7 @@ def supposes(remark: str) -> bool:
 
 
 def _pieces(text: str) -> Iterator[_Piece]:
-    for at, paragraph in enumerate(text.replace("’", "'").split(_BREAK)):
+    for at, paragraph in enumerate(_POSSESSIVE.sub("", text.replace("’", "'")).split(_BREAK)):
         if at:
             yield _Piece(_BREAK)
         for piece in PIECE.findall(paragraph):

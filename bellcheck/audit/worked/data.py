@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bellcheck import notation
 from bellcheck.audit.statement import Statement
@@ -20,6 +20,13 @@ from bellcheck.latex.trees import names_in, operators_in, slots_of, unwrapped, u
 from bellcheck.notation import Concept, letters, mainly
 
 GIVING = ("=", ":=", "≡", "←", "≈")
+_OF_A_MODEL = (
+    *notation.TABLES,
+    *notation.PAYMENTS,
+    Concept.RETURN,
+    Concept.POLICY,
+    Concept.TRANSITION,
+)
 _NUMERIC = ("max", "min", "log", "exp")
 
 
@@ -58,6 +65,8 @@ def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
     if is_closed(right):
         numerals = sum(isinstance(node, Numeral) for node in walk(right))
         return numerals >= (2 if has_decimals(right) or isinstance(right, Sum) else 3)
+    if not _has_a_coefficient(right) and not _names_a_value(glossary, right, notation.TABLES):
+        return False  # P(A | B) = P(A, B) / P(B) is about any events.
     named = head is not None and head[1] is not None and is_named(*head)
     # G_0 = R_1 + γ R_2 says where a return ends, which is a claim.
     rewards = any(mainly(n, Concept.REWARD) and n.sub and not c for n, c in _quantities(right))
@@ -65,7 +74,7 @@ def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
         (
             named
             or has_decimals(right)
-            or (_names_a_value(glossary, right) and _has_a_coefficient(right))
+            or (_names_a_value(glossary, right, _OF_A_MODEL) and _has_a_coefficient(right))
         )
         and (not step or named or not is_particular(glossary, left))
         and is_particular(glossary, right)
@@ -73,15 +82,8 @@ def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
     )
 
 
-def _names_a_value(glossary: Glossary, node: Node) -> bool:
+def _names_a_value(glossary: Glossary, node: Node, kinds: Sequence[Concept]) -> bool:
     """As V(A) and R_2 do, and σ_1 does not."""
-    kinds = (
-        *notation.TABLES,
-        *notation.PAYMENTS,
-        Concept.RETURN,
-        Concept.POLICY,
-        Concept.TRANSITION,
-    )
     return any(is_named(n, call) and glossary.means(n, *kinds) for n, call in uses_in(node))
 
 

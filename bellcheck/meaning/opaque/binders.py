@@ -228,7 +228,7 @@ def _constants(step: Step, operator: Node, operand: Node) -> frozenset[str]:
     means = [
         c for head, c in random_variables.conditioned(*step.nodes) if is_operator(head, "E", "Var")
     ]
-    alone = {spelled(each) for call in means for each in call.items}
+    alone = set(map(spelled, implied.alone_under_means(step.nodes)))
     under = {id(name) for name in names_in(*means)}
     bracketed = len(means) == sum(len(operators_in(node, "E", "Var")) for node in step.nodes)
     outside = {
@@ -236,7 +236,7 @@ def _constants(step: Step, operator: Node, operand: Node) -> frozenset[str]:
         for name, call in uses_in(*step.nodes)
         if bracketed and call is None and id(name) not in under and not scripts_of(operator)
     }
-    plain = _plain_constants(operator, operand)
+    plain = _plain_constants(operator, operand) - set(map(spelled, step.usage.random))
     for name in names_in(operand):
         held = spelled(replace(name, sup=()))
         if held in outside - alone - plain and not usage.is_constant(step.glossary, name):

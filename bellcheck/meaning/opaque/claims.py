@@ -66,6 +66,7 @@ class Opaque:
 def opaque_claims(
     glossary: Glossary, left: Node, sign: str, right: Node, given: Result | None = None
 ) -> Iterator[Opaque]:
+    sign = "=" if sign in (":=", "=:") else sign
     nodes = (left, right, *(() if given is None else given.sides))
     if sign not in SIGNS or any(isinstance(node, Unparsed) for node in walk(*nodes)):
         return
@@ -78,6 +79,7 @@ def opaque_claims(
     provisos: dict[tuple[Node, ...], tuple[str, ...]] = dict.fromkeys(variants, ())
     provisos.setdefault(standard.with_one_law(written), ("one law under all its means",))
     provisos.setdefault(standard.with_one_variable(written), ("functions of one variable",))
+    provisos.setdefault(draws.with_independence(glossary, written), ("independent variables",))
     for sides, said in provisos.items():
         for each in _of_sides(glossary, sides, tuple(signs)):
             yield replace(each, provisos=(*each.provisos, *said))

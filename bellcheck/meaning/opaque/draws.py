@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeAlias, TypeGuard
 
 from bellcheck.glossary import Glossary
@@ -162,6 +162,34 @@ def with_named_laws(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ..
     return tuple(_means(node, partial(_under_its_law, said)) for node in nodes)
 
 
+def with_independence(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """Where its sentence calls X and Y independent, each is a function of a draw of its own."""
+    variables = list(
+        dict.fromkeys(replace(n, sup=()) for n in names_in(*nodes) if n.text.isupper())
+    )
+    plain = all(each == Name(each.text) for each in variables)
+    if not glossary.just_raised(Property.INDEPENDENT, 1) or len(variables) != 2 or not plain:
+        return tuple(nodes)
+    own = {name: replace(letters.SAMPLE, primes=at + 1) for at, name in enumerate(variables)}
+
+    def value(node: Node) -> Node | None:
+        for name, draw in own.items():
+            if _is(node, name):
+                return _grouped(Product((name, Bracket("(", (draw,)))), node.sup)
+        return None
+
+    def mean(_: Operator, body: Node) -> Node:
+        drawn = [each for each in own.values() if mentions(body, each)]
+        return _over_each(drawn, letters.PROBABILITY, body)
+
+    return tuple(_means(rewritten(node, value), mean) for node in nodes)
+
+
+def _over_each(drawn: Sequence[Name], law: Node, body: Node) -> Node:
+    sums = ((Operator("sum", (each,)), *factors_of(_chance(law, each))) for each in drawn)
+    return joined([*chain.from_iterable(sums), _grouped(body)])
+
+
 def with_gaussian_policy(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
     """Where the action is drawn from N(m, v), log π is the logarithm of that density."""
     if not any(operators_in(node, "log") for node in nodes):
@@ -312,12 +340,7 @@ class _Samples:
     def _mean(self, operator: Operator, body: Node) -> Node | None:
         drawn = [self._draw(n + 1) for n in range(self.size) if mentions(body, self._draw(n + 1))]
         own = operator.sub and isinstance(operator.sub[0], Relation)
-        if own and not drawn:
-            return None
-        factors: list[Node] = []
-        for each in drawn:
-            factors += [Operator("sum", (each,)), *factors_of(_chance(self.law, each))]
-        return joined([*factors, _grouped(body)])
+        return None if own and not drawn else _over_each(drawn, self.law, body)
 
 
 def _chance(law: Node, of: Name) -> Node:

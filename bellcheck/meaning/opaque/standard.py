@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.heads import is_parameter
@@ -32,6 +31,7 @@ from bellcheck.latex.trees import (
     spelled,
     uses_in,
 )
+from bellcheck.meaning.abbreviations import with_calls
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.opaque import functions
 from bellcheck.meaning.opaque.random_variables import conditioned
@@ -67,7 +67,11 @@ def written_out(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
                 ]
         return joined(made)
 
-    return tuple(rewritten(node, change) for node in _by_values(_with_limits(nodes)))
+    made = tuple(rewritten(node, change) for node in _by_values(_with_limits(nodes)))
+    # An entropy is in the unit of the step's own logarithms.
+    logs = {each for node in nodes for each in operators_in(node, "log")}
+    unit: dict[Node, Node] = {_LOG: logs.pop()} if len(logs) == 1 and _LOG not in logs else {}
+    return tuple(rewritten(node, unit.get) for node in made) if unit else made
 
 
 def _with_limits(nodes: Sequence[Node]) -> Sequence[Node]:
@@ -98,6 +102,7 @@ def _by_values(nodes: Sequence[Node]) -> Sequence[Node]:
     )
     inside = {id(name) for name in names_in(*numbered, *sums)}
     stray = any(name in counters and id(name) not in inside for name in names_in(*nodes))
+    stray = stray or any(operators_in(node, "prod") for node in nodes)
     if len({name.text for name in numbered}) != 1 or stray or not set(numbered) & set(asked):
         return nodes
     others = [name for name in names_in(*nodes) if name.text == numbered[0].text and name.sub]
@@ -213,7 +218,8 @@ def _mean(node: Node) -> Product:
 
 
 def _may_be_a_law(name: Name) -> bool:
-    return letters.LAWS.has(name) or written_as(name, Concept.POLICY, Concept.LAW)
+    second = name == letters.SECOND_LAW
+    return second or letters.LAWS.has(name) or written_as(name, Concept.POLICY, Concept.LAW)
 
 
 def _densities(sides: Sequence[Node], nodes: Sequence[Node]) -> tuple[Name, list[Product]] | None:
@@ -265,24 +271,8 @@ def with_one_variable(nodes: Sequence[Node]) -> tuple[Node, ...]:
     if not laws or not all(map(letters.LAWS.has, laws)) or len(called) > 1:
         return tuple(nodes)
     call = Bracket("(", called.pop() if called else (letters.VARIABLE,))
-
-    def change(node: Node) -> Node | None:
-        if isinstance(node, Operator):
-            return node
-        if not isinstance(node, Name | Product):
-            return None
-        made: list[Node] = []
-        for factor, after in zip_longest(factors_of(node), factors_of(node)[1:]):
-            if not isinstance(factor, Name):
-                made.append(factor if made and factor == call else rewritten(factor, change))
-            elif letters.FUNCTIONS.has(factor) and not factor.sub and after != call:
-                value = Product((replace(factor, sup=()), call))
-                made += [Bracket("(", (value,), sup=factor.sup, silent=True)]
-            else:
-                made.append(factor)
-        return joined(made)
-
-    return tuple(rewritten(node, change) for node in nodes)
+    bare = (name for name in names_in(*nodes) if letters.FUNCTIONS.has(name) and not name.sub)
+    return with_calls(nodes, dict.fromkeys(bare, call))
 
 
 def with_policy_means(nodes: Sequence[Node]) -> tuple[Node, ...]:

@@ -298,7 +298,8 @@ def _drawn(at: Place, node: Node, indices: dict[Node, Term]) -> Term | None:
     """The index over which the symbol is a law, if it is written as one."""
     match factors_of(node):
         case (Name() as name, Bracket(items=(asked,))) if letters.LAWS.has(name):
-            pass
+            if mainly(name, Concept.ACTION_VALUE) and not _is_a_second_law(at, name, asked):
+                return None
         case (Name() as name, Bracket(items=(asked,))) if name in at.step.usage.laws and not (
             mainly(name, Concept.POLICY)
             and written_as(asked, Concept.STATE)
@@ -313,6 +314,15 @@ def _drawn(at: Place, node: Node, indices: dict[Node, Term]) -> Term | None:
             return None
     drawn = indices.get(asked)
     return drawn if drawn is not None and drawn.sort.finite and "|" not in drawn.sort.name else None
+
+
+def _is_a_second_law(at: Place, name: Name, asked: Node) -> bool:
+    """q_*(a) is the value of an arm, and q(a) only a law where it is drawn from or stands by p."""
+    if any(letters.STAR.has(s) or mainly(s, Concept.POLICY) for s in scripts_of(name)):
+        return False
+    others = at.step.letters & notation.main_letters(Concept.TRANSITION, Concept.POLICY)
+    logs = any(operators_in(node, "log") for node in at.step.nodes)
+    return name in at.step.usage.laws or not mainly(asked, Concept.ACTION) or bool(others and logs)
 
 
 def _range(step: Step, node: Node, label: str) -> Interval:

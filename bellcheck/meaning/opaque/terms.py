@@ -52,7 +52,7 @@ from bellcheck.meaning.opaque.derivatives import derivative
 from bellcheck.meaning.opaque.step import Place
 from bellcheck.meaning.opaque.symbols import integer, is_constant, kind_of, sameness, symbol
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reach import regrouped
+from bellcheck.meaning.reach import of_product, regrouped
 from bellcheck.meaning.tensors import Identity, Tensor, Value, entrywise, number
 from bellcheck.notation import Concept, letters, mainly, written_as
 
@@ -216,7 +216,7 @@ def _is_called(factors: Sequence[Node]) -> bool:
     if len(factors) < 2 or not isinstance(factors[0], Name) or not isinstance(factors[1], Bracket):
         return False
     slots = slots_of(factors[1])
-    if factors[1].kind not in "([" or factors[1].silent or len(slots) > 1:
+    if factors[1].kind not in "([" or factors[1].silent or len(slots) != 1:
         return factors[1].kind in "([" and not factors[1].silent
     inside = factors_of(slots[0])
     capitals = [f for f in inside if isinstance(f, Name) and f.text.isupper()]
@@ -395,6 +395,9 @@ def _operator(at: Place, operator: Operator, rest: Sequence[Node]) -> Taken:
     if not rest:
         raise Unreadable("this operator has nothing to act on")
     first = rest[0]
+    if kind == "log" and [type(each) for each in operator.sub] == [Numeral]:
+        value, left = _operator(at, replace(operator, sub=()), rest)
+        return number(value) / build.log(at.number(operator.sub[0])), left
     if kind in ("log", "exp") and not operator.sub and not operator.sup:
         value, left = _factor(replace(at, positive=kind == "log"), rest)
         return (build.log if kind == "log" else build.exp)(number(value)), left
@@ -437,7 +440,8 @@ def _operator(at: Place, operator: Operator, rest: Sequence[Node]) -> Taken:
             listed = Bracket("(", tuple(body for body, _ in first.rows))
             return _operator(at, operator, (listed, *rest[1:]))
     if kind in FOLDS and operator.sub:
-        return binders.fold(at, operator, joined(rest)), ()
+        end = of_product(operator, rest) if kind == "prod" else len(rest)
+        return binders.fold(at, operator, joined(rest[:end])), rest[end:]
     if kind == "lim" and at.step.endless:
         return binders.limit(at, operator, joined(rest)), ()
     return _atom(at, joined((operator, *rest))), ()

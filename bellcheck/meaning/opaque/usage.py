@@ -88,6 +88,10 @@ def _laws(glossary: Glossary, nodes: Sequence[Node]) -> Iterator[Node]:
         chooses = call is not None and all(written_as(each, Concept.ACTION) for each in call.items)
         if glossary.means(name, Concept.POLICY) or (chooses and written_as(name, Concept.POLICY)):
             yield name
+    uses = [(name, slots_of(call)) for name, call in uses_in(*nodes) if len(slots_of(call)) == 1]
+    first = [slots for name, slots in uses if mainly(name, Concept.TRANSITION)]
+    if any(operators_in(node, "log") or Ratio in map(type, walk(node)) for node in nodes):
+        yield from (name for name, slots in uses if name == letters.SECOND_LAW and slots in first)
 
 
 def is_constant(glossary: Glossary, name: Node) -> bool:
@@ -239,6 +243,7 @@ def _shared_set(
     if any(range_of(each) for each in binders if each not in counted) or _computes(nodes, family):
         return None
     bare = {n.text for n in names_in(*flipped)}
+    bare |= {n.text for n, call in uses_in(*nodes) if any(call is each for each in flipped)}
     if any(n.text in bare and _is_entry(n, family) for n in names_in(*nodes)):
         return PARAMETER
     bound = {n.text.lower() for each in counted for n in bound_names(each)}

@@ -1,0 +1,366 @@
+"""Other ways to write the same thing, each brought to the usual one before anything is read.
+
+A rule looks at the factors of a product from one place on. It goes by their shape alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeAlias, TypeGuard
+
+from bellcheck.latex.syntax import (
+    Bracket,
+    Conditioned,
+    Evaluated,
+    Mark,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Relation,
+    Slice,
+    Sum,
+)
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_operator,
+    joined,
+    names_in,
+    operators_in,
+    parts,
+    scripts_of,
+    slots_of,
+    unwrapped,
+    uses_in,
+    walk,
+    with_parts,
+)
+from bellcheck.notation import INTEGERS, TABLES, Concept, letters, mainly, written_as
+
+Factors: TypeAlias = Sequence[Node]
+# It is given the factors and their whole member, and gives the factors anew if it applies.
+Rule: TypeAlias = Callable[[Factors, Node], Factors | None]
+
+
+def _is_state(node: Node) -> TypeGuard[Name]:
+    return mainly(node, Concept.STATE) and node.font not in ("cal", "bb")
+
+
+def _is_action(node: Node) -> TypeGuard[Name]:
+    return mainly(node, Concept.ACTION) and node.font not in ("cal", "bb")
+
+
+def _kinds(nodes: Sequence[Node]) -> str:
+    """The nodes as a word, such as "sas" for a state, an action and a state."""
+    return "".join("s" if _is_state(n) else "a" if _is_action(n) else "?" for n in nodes)
+
+
+def _is_chance(node: Node) -> bool:
+    return is_operator(node, "Pr") or written_as(node, Concept.TRANSITION)
+
+
+def _is_mark(node: Node) -> bool:
+    return mainly(node, Concept.POLICY) or letters.STAR.has(node)
+
+
+def _counts(node: Node) -> bool:
+    return all(isinstance(n, Sum | Numeral) or mainly(n, *INTEGERS) for n in walk(node))
+
+
+def _call(like: Node, items: Sequence[Node], given: Sequence[Node] = ()) -> Bracket:
+    return Bracket("(", tuple(items), tuple(given), span=like.span)
+
+
+def _bars(run: Factors, _: Node) -> Factors | None:
+    """π(a / s), P(s' ‖ s, a), P(s' | (s, a)), P(s → s' | a), P(s, a)(s') and Pr(π(s) = a)."""
+    head, call, *rest = (*run, Mark(""))
+    rest = rest[:-1]
+    if not isinstance(call, Bracket) or not (_is_chance(head) or mainly(head, Concept.POLICY)):
+        return None
+    items: Sequence[Node]
+    given: Sequence[Node]
+    match call, rest:
+        case Bracket(items=(Product((one, Mark("/"), other)), *more), given=()), _:
+            items, given = [one], [other, *more]
+        case Bracket(versus=(_, *_), given=()), _:
+            items, given = call.items, call.versus
+        case Bracket(given=(Bracket("(", (_, _), ()) as pair,)), _:
+            items, given = getattr(call.items[0], "items", call.items), pair.items
+        case Bracket(items=(Relation((one, other), ("→",)),), given=(action,)), _:
+            items, given = [other], [one, action]
+        case Bracket(items=(Relation((Product((policy, Bracket() as at)), action), ("=",)),)), _:
+            if call.given or not mainly(policy, Concept.POLICY):
+                return None
+            head, items, given = policy, [action], at.items
+        case Bracket(given=()), [Bracket("(" | "[", (last,), (), sup=()), *rest]:
+            items, given = [last], call.items
+        case _:
+            return None
+    shapes = ["a|s"] if mainly(head, Concept.POLICY) else ["s|sa", "sa|sa"]
+    if f"{_kinds(items)}|{_kinds(given)}" not in shapes:
+        return None
+    return [head, replace(call, items=tuple(items), given=tuple(given), versus=()), *rest]
+
+
+def _moves(run: Factors, _: Node) -> Factors | None:
+    """P(s, s', a), P(s', s, a) and R(s, s' | a). The state with the prime is the later one."""
+    match run:
+        case [head, Bracket(params=(), versus=()) as call, *rest] if (
+            _kinds((*call.items, *call.given)) == "ssa" and len(call.items) > 1
+        ):
+            states, action = names_in(*call.items[:2])[:2], slots_of(call)[2]
+            if (_is_chance(head) or mainly(head, Concept.REWARD)) and len(states) == 2:
+                before, after = sorted(states, key=lambda each: each.primes)
+                if after == replace(before, primes=before.primes + 1):
+                    return [head, replace(call, items=(before, action, after), given=()), *rest]
+    return None
+
+
+def _scripted_calls(run: Factors, _: Node) -> Factors | None:
+    """π_{a|s}, π_{s,a}, π_s(a), P_{s'|s,a}, T_{ss'}^a, P_{ij}^{(n)} and P_T(s' | s, a)."""
+    head, *rest = run
+    if not isinstance(head, Name) or not head.sub:
+        return None
+    policy, plain = mainly(head, Concept.POLICY), replace(head, sub=())
+    if not (policy or _is_chance(head)):
+        return None
+    listed = [each for script in head.sub for each in factors_of(script)]
+    call = rest[0] if rest and isinstance(rest[0], Bracket) and rest[0].kind == "(" else None
+    if isinstance(first := listed[0], Conditioned) and "?" not in _kinds(parts(first)):
+        return [plain, _call(first, [first.body], first.given), *rest]
+    if not policy and len(listed) == 2 and len(head.sup) == 1 and call is None:
+        steps, ends = unwrapped(head.sup[0]), names_in(*listed)
+        if steps is not head.sup[0] and _counts(steps) and ends == listed:
+            move = Relation(tuple(listed), ("→",), span=head.sub[0].span)
+            return [replace(plain, sup=()), _call(head, [move, steps]), *rest]
+    if policy and _kinds(listed) == "sa":
+        return [plain, _call(first, listed[1:], listed[:1]), *rest]
+    if policy and _kinds(listed) == "s" and call and _kinds(slots_of(call)) == "a":
+        return [plain, replace(call, given=(first,)), *rest[1:]]
+    if not policy and not mainly(head, Concept.TRANSITION) and _kinds(listed) == "ss":
+        return [replace(head, text=letters.PROBABILITY.text.upper()), *rest]
+    if call and _kinds(call.given) == "sa" and not any(map(scripts_of, call.given)):
+        return [plain, *rest] if all(map(letters.DYNAMICS.has, listed)) and not policy else None
+    return None
+
+
+def _tables(run: Factors, _: Node) -> Factors | None:
+    """V(s)^π, Q(s, a | π), Q^π(a | s) and Q[s][a]."""
+    if len(run) < 2 or not mainly(head := run[0], *TABLES) or not isinstance(run[1], Bracket):
+        return None
+    call, rest = run[1], run[2:]
+    pairs = mainly(head, Concept.ACTION_VALUE)
+    if len(call.sup) == 1 and _is_mark(call.sup[0]) and not head.sup:
+        return [replace(head, sup=call.sup), replace(call, sup=()), *rest]
+    if pairs and _kinds(call.items) == "sa" and call.given and all(map(_is_mark, call.given)):
+        return [head, replace(call, given=(), params=call.given), *rest]
+    marked = any(map(_is_mark, scripts_of(head)))
+    if pairs and marked and (_kinds(call.items), _kinds(call.given)) == ("a", "s"):
+        return [head, replace(call, items=call.given + call.items, given=()), *rest]
+    if pairs and rest and isinstance(second := rest[0], Bracket):
+        if _kinds((*slots_of(call), *slots_of(second))) == "sa":
+            span = call.span[0], second.span[1]
+            return [head, replace(second, items=call.items + second.items, span=span), *rest[1:]]
+    return None
+
+
+def _times(run: Factors, member: Node) -> Factors | None:
+    """s^{t+1}, r^{(t)}, r(t) and R[t], beside no other sign of time; s^+; G_{t:∞}."""
+    head, *rest = run
+    if not written_as(head, Concept.STATE, Concept.ACTION, Concept.REWARD, Concept.RETURN):
+        return None
+    match head.sub, head.sup, rest:
+        case (Slice(first, last),), _, _ if letters.INFINITY.has(last):
+            return [replace(head, sub=(first,)), *rest] if mainly(head, Concept.RETURN) else None
+        case (), (top,), _ if letters.POSITIVE.has(top) and _is_state(head):
+            return [replace(head, sup=(), primes=1), *rest] if head.text.islower() else None
+        case (), (top,), _:
+            time = unwrapped(top)
+        case (), (), [Bracket("(" | "[", (time,), (), (), (), (), ()) as call, *rest]:
+            head = replace(head, span=(head.span[0], call.span[1]))
+        case _:
+            return None
+    if not (_counts(time) and any(map(letters.CLOCK.has, walk(time))) and letters.TIMED.has(head)):
+        return None
+    # Beside s_t, s^t is a history; and Σ r^t, with nothing of an MDP, is a geometric series.
+    names = names_in(member)
+    of_an_mdp = (Concept.STATE, Concept.DISCOUNT, Concept.RETURN, Concept.POLICY, *TABLES)
+    if any(n.text == head.text and n.sub for n in names):
+        return None
+    shown = not head.sup or any(mainly(n, *of_an_mdp) and not letters.VECTORS.has(n) for n in names)
+    return [replace(head, sub=(time,), sup=()), *rest] if shown else None
+
+
+def _trajectories(run: Factors, member: Node) -> Factors | None:
+    """P(τ, θ), and R_τ where τ is drawn or summed over."""
+    match run:
+        case [head, Bracket(items=(whole, last), params=()) as call, *rest] if _is_chance(head):
+            if mainly(whole, Concept.TRAJECTORY) and mainly(last, Concept.PARAMETER):
+                return [head, replace(call, items=(whole,), params=(last,)), *rest]
+        case [Name(sub=(letters.TRAJECTORY as whole,)) as head, *rest]:
+            binders = (o for o in operators_in(member, "E", "sum") if not o.sup)
+            if mainly(head, Concept.REWARD, Concept.RETURN):
+                if any(whole in bound_names(each) for each in binders):
+                    return [replace(head, sub=()), _call(whole, [whole]), *rest]
+    return None
+
+
+def _range(item: Node, operand: Factors) -> Node:
+    """s' ε S, s' ⊂ S, all s', and s' ∼ P before a factor P."""
+    match item:
+        case Product((Name() as index, letters.EPSILON, *within)) if within:
+            return Relation((index, joined(within)), ("∈",), span=item.span)
+        case Product((word, index)) if letters.ALL.has(word):
+            return index
+        case Relation((Name() as index, _), ("⊂",)) if _kinds([index]) != "?":
+            return replace(item, signs=("∈",)) if index.text.islower() else item
+        case Relation((Name() as index, law), ("∼" | "∈",)):
+            first = factors_of(law)[0]
+            weighs = any(name == first and call for name, call in uses_in(joined(operand)))
+            if weighs and written_as(first, Concept.TRANSITION, Concept.POLICY):
+                return index
+    return item
+
+
+def _outcome(operand: Factors) -> Name | None:
+    """What the first transition or policy in a sum gives the chance of."""
+    for name, call in uses_in(joined(operand)):
+        if call is not None and written_as(name, Concept.TRANSITION, Concept.POLICY):
+            found = call.items[-1]
+            return (
+                found if isinstance(found, Name) and not (call.given and call.items[1:]) else None
+            )
+    return None
+
+
+def _ranges(run: Factors, _: Node) -> Factors | None:
+    """Also Σ_𝒜 π(a | s), and Σ_j P(s_j | s_i), where j numbers nothing but states."""
+    total, *operand = run
+    if not is_operator(total, "sum", "max") or not total.sub or not operand:
+        return None
+    sub = tuple(_range(item, operand) for item in total.sub)
+    if sub != total.sub:
+        return [replace(total, sub=sub), *operand]
+    names = bound_names(total)
+    if total.kind != "sum" or len(names) != 1 or (outcome := _outcome(operand)) is None:
+        return None
+    inside = names_in(*operand)
+    whole = names[0].text == outcome.text.upper() and names[0] not in inside and not total.sup
+    numbered = {name for name in inside if names[0] in names_in(*scripts_of(name))}
+    listed = letters.LABELS.has(names[0]) and numbered == {outcome}
+    if (whole and not names[0].sub) or (listed and inside.count(names[0]) == inside.count(outcome)):
+        return [replace(total, sub=(outcome,), sup=()), *operand]
+    return None
+
+
+def _lost_underscores(run: Factors, _: Node) -> Factors | None:
+    """∇θ J, πθ(a | s) and Eπ[G], as Markdown leaves them."""
+    match run:
+        case [Operator("grad", (), ()) as head, letters.THETA as script, after, *_]:
+            fits = is_operator(after, "log", "E", "sum") or mainly(after, Concept.POLICY, *TABLES)
+        case [letters.PI as head, letters.THETA as script, Bracket(given=(_, *_)), *_]:
+            fits = True
+        case [Operator("E", (), ()) as head, letters.PI as script, Bracket("["), *_]:
+            fits = True
+        case _:
+            return None
+    assert isinstance(head, Name | Operator)
+    whole = replace(head, sub=(script,), span=(head.span[0], script.span[1]))
+    return [whole, *run[2:]] if fits else None
+
+
+def _means(run: Factors, _: Node) -> Factors | None:
+    """E[G]_{S_t = s}, E[G]|_{S_t = s}, E[G | (S_t = s)] and E_{τ ∼ (π, P)}."""
+    match run:
+        case [Evaluated(Product((Operator("E") as mean, Bracket(given=()) as body)), at), *rest]:
+            body = replace(body, span=(body.span[0], run[0].span[1]))
+        case [Operator("E") as mean, Bracket(given=(), sub=(_, *_) as at) as body, *rest]:
+            pass
+        case [Operator("E") as mean, Bracket(given=(Bracket("(", at, ()),)) as body, *rest]:
+            pass
+        case [
+            Operator("E", (Relation((whole, Bracket("(", (law, *more))), ("∼",)),)) as mean,
+            *rest,
+        ]:
+            drawn = Relation((whole, law), ("∼",), span=mean.sub[0].span)
+            lists = mainly(whole, Concept.TRAJECTORY) and more
+            return [replace(mean, sub=(drawn, *more)), *rest] if lists else None
+        case _:
+            return None
+    events = [each.members[0] for each in at if isinstance(each, Relation) and each.signs == ("=",)]
+    if len(events) < len(at) or "?" in _kinds(events):
+        return None
+    return [mean, replace(body, given=at, sub=()), *rest]
+
+
+def _operators(run: Factors, _: Node) -> Factors | None:
+    """log_e, T ∘ V, and the inverse transpose L^{-T}."""
+    match run:
+        case [Operator("log", (base,)) as log, *rest] if letters.EULER.has(base):
+            return [replace(log, sub=()), *rest]
+        case [head, Mark("∘"), operand, *rest] if mainly(head, Concept.OPERATOR):
+            return [head, operand, *rest] if letters.OPERANDS.has(operand) else None
+        case [Name() | Bracket() as matrix, *rest] if len(matrix.sup) == 1:
+            match matrix.sup[0]:
+                case Sum((top,), ("-",)) as minus if letters.TRANSPOSE.has(top):
+                    first = names_in(matrix)[0]
+                    if letters.SURE_TRANSPOSE.has(top) or (
+                        first.text.isupper() and first is not top
+                    ):
+                        one = replace(minus, terms=(Numeral("1", span=top.span),))
+                        inverse = replace(matrix, sup=(one,))
+                        return [Bracket("(", (inverse,), sup=(top,), span=matrix.span), *rest]
+    return None
+
+
+def _words(run: Factors, _: Node) -> Factors | None:
+    """The italic letters of V_{opt}."""
+    head = run[0]
+    if not isinstance(head, Name) or not any(isinstance(s, Product) for s in scripts_of(head)):
+        return None
+
+    def word(script: Node) -> Node:
+        spelling = "".join(getattr(each, "text", " ") for each in factors_of(script))
+        known = isinstance(script, Product) and spelling in letters.SCRIPT_WORDS
+        return Name(spelling, "text", span=script.span) if known else script
+
+    whole = replace(head, sub=tuple(map(word, head.sub)), sup=tuple(map(word, head.sup)))
+    return None if whole == head else [whole, *run[1:]]
+
+
+RULES: tuple[Rule, ...] = (
+    _words,
+    _lost_underscores,
+    _scripted_calls,
+    _bars,
+    _moves,
+    _tables,
+    _times,
+    _trajectories,
+    _ranges,
+    _means,
+    _operators,
+)
+
+
+def usual(member: Node) -> Node:
+    def changed(node: Node, *, is_factor: bool = False) -> Node:
+        old = parts(node)
+        new = [changed(each, is_factor=isinstance(node, Product)) for each in old]
+        if any(one is not other for one, other in zip(old, new, strict=True)):
+            node = with_parts(node, new)
+        if is_factor or not (isinstance(node, Product | Evaluated) or scripts_of(node)):
+            return node
+        factors, at = list(factors_of(node)), 0
+        while at < len(factors):
+            for rule in RULES:
+                factors[at:] = rule(factors[at:], member) or factors[at:]
+            at += 1
+        return (
+            node if tuple(factors) == factors_of(node) else replace(joined(factors), span=node.span)
+        )
+
+    return changed(member)
