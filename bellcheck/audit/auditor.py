@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from bellcheck import codes
-from bellcheck.audit import wording
+from bellcheck.audit import wording, worked
 from bellcheck.audit.formulas import OPEN, judge_formula, restated, whole
 from bellcheck.audit.meanings import with_glossary
 from bellcheck.audit.statement import Stance, described
@@ -145,6 +145,8 @@ def _entering(glossary: Glossary, text: Text, passage: Passage) -> Glossary:
         form = "sa" if glossary.reward_form == "s" else glossary.reward_form
         glossary = replace(glossary, habits=habits, reward_form=form)
     glossary = glossary.at(position)
+    for table in passage.sentence.tables:
+        glossary = worked.with_table(glossary, table, passage.where)
     if not text.is_legible(position):
         origin = glossary.origin(Authority.SENTENCE, passage.where, Extent.SENTENCE)
         return glossary.with_topic(Property.UNREAD_LANGUAGE, origin)

@@ -14,7 +14,7 @@ from bellcheck.documents.interpreter import END_OF_GROUP, Interpreter
 from bellcheck.documents.latex_math import MathReader
 from bellcheck.documents.loading import LOADING, Job, Loader
 from bellcheck.documents.macros import Environment, Macro, call, texts_of
-from bellcheck.documents.model import BlockKind, Source
+from bellcheck.documents.model import CELL_END, ROW_END, TABLE_EDGE, BlockKind, Source
 from bellcheck.documents.names import is_standard
 from bellcheck.documents.pages import Page
 from bellcheck.documents.tokens import Stream, Token, Unreadable, is_word, lex, made, spell
@@ -147,6 +147,7 @@ class LatexScanner:
         scopes = self._tex.scopes
         if token.text in ("&", "\\\\") and _TABLES.fullmatch(scopes.innermost):
             scopes.next_cell()
+            self._prose(CELL_END if token.text == "&" else ROW_END)
         match token.text:
             case "$":
                 self._formula(token, "$$" if self._stream.accept("$", spaces=False) else "$")
@@ -323,6 +324,8 @@ class LatexScanner:
                 out.open(name, kind, "" if name.startswith("algorithm") else self._plain(options))
             elif name in _SIZED:
                 stream.optional("{", "}")
+            if _TABLES.fullmatch(name):
+                self._prose(TABLE_EDGE)
 
     def _skip_body(self, token: Token, name: str, doubt: str) -> None:
         stream, closer = self._stream, re.compile(re.escape(f"\\end{{{name}}}"))
@@ -374,6 +377,8 @@ class LatexScanner:
         else:
             self._tex.scopes.close(name)
         out.close(name)
+        if _TABLES.fullmatch(name):
+            self._prose(TABLE_EDGE)
         if name == "document":
             self._loader.end_document(token)
         elif name in ("frame", "itemize", "enumerate"):

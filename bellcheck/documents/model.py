@@ -62,6 +62,10 @@ class Formula:
     past_limit: bool = False
 
 
+# In prose, these keep the shape of a table that is not written with bars.
+TABLE_EDGE, ROW_END, CELL_END = "\ufdd0", "\ufdd1", "\ufdd2"
+
+
 @dataclass(frozen=True)
 class Prose:
     """Words between formulas, without markup. A blank line in `text` ends a paragraph."""

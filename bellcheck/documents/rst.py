@@ -20,6 +20,7 @@ from bellcheck.documents.markup import (
     holds_mathematics,
     plain,
 )
+from bellcheck.documents.model import CELL_END, ROW_END, TABLE_EDGE
 from bellcheck.documents.pages import Excerpt, Page
 from bellcheck.documents.web_macros import configured_macros
 
@@ -119,9 +120,13 @@ class RstScanner(MarkupScanner):
             malformed = "this table's borders do not line up, so its formulas were not read"
             reason = malformed if self.page.depth < DEEPEST_BLOCK else TOO_DEEP
             self.not_read(start, stop, self.text[start:stop], reason)
-        for cell in found or ():
-            self._excerpt(cell)
-            self.out.prose("\n\n")
+            return stop
+        self.out.prose(TABLE_EDGE)
+        for row in found:
+            for at, cell in enumerate(row, 1):
+                self._excerpt(cell)
+                self.out.prose((CELL_END if at < len(row) else ROW_END) + "\n\n")
+        self.out.prose(TABLE_EDGE)
         return stop
 
     def _excerpt(self, page: Excerpt) -> None:

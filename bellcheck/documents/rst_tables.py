@@ -25,8 +25,8 @@ class _Lines(StringList):
         return cell
 
 
-def cells(page: Page, start: int, end: int) -> list[Excerpt] | None:
-    """The cells of the table whose top border starts at `start`, or None if it is malformed."""
+def cells(page: Page, start: int, end: int) -> list[list[Excerpt]] | None:
+    """The rows of the table whose top border starts at `start`, or None if it is malformed."""
     text = page.text
     position = text.rfind("\n", 0, start) + 1
     margin = len(_shape(text[position:start], position)[0])
@@ -46,11 +46,14 @@ def cells(page: Page, start: int, end: int) -> list[Excerpt] | None:
         _, head, body = (GridTableParser if grid else SimpleTableParser)().parse(_Lines(shapes, ""))
     except (TableMarkupError, AssertionError, IndexError):  # docutils asserts some of its rules.
         return None
-    found: list[object] = [cell[3] for row in (*head, *body) for cell in row if cell]
+    found: list[list[object]] = [[cell[3] for cell in row if cell] for row in (*head, *body)]
     return [
-        Excerpt(page, [_span(offsets[row], *cell.columns) for row in cell.rows])
-        for cell in found
-        if isinstance(cell, _Lines) and cell.rows
+        [
+            Excerpt(page, [_span(offsets[line], *cell.columns) for line in cell.rows])
+            for cell in row
+            if isinstance(cell, _Lines) and cell.rows
+        ]
+        for row in found
     ]
 
 

@@ -2,7 +2,7 @@
 
 from bellcheck.prose.grammar import Fact, Form, Introduction, Mood, Said, read
 from bellcheck.prose.phrases import Phrase
-from bellcheck.prose.sentences import Position, Sentence, sentences, supposes
+from bellcheck.prose.sentences import Position, Sentence, column_concept, sentences, supposes
 
 __all__ = [
     "Fact",
@@ -13,6 +13,7 @@ __all__ = [
     "Position",
     "Said",
     "Sentence",
+    "column_concept",
     "read",
     "sentences",
     "supposes",

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bellcheck.documents import Block, Document, Formula, Heading, Prose
+from bellcheck.documents.tables import Tabular, tables
 from bellcheck.latex.syntax import Name, Parsed
 from bellcheck.notation import Concept
 from bellcheck.prose.vocabulary import PIECE, Class, Word, vocabulary
@@ -41,6 +42,7 @@ class Sentence:
     words: tuple[Word, ...]
     position: Position
     where: str = ""  # The heading that it is, if it is one.
+    tables: tuple[Tabular, ...] = ()  # Those that are read before it.
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,21 @@ def sentences(document: Document, parsed: Mapping[int, Parsed]) -> list[Sentence
     found: list[Sentence] = []
     position, levels = Position(), [0]
     pieces: list[_Piece] = []
+    waiting = sorted(tables(document.items), key=lambda table: table.item)
+    begun: list[Tabular] = []
 
     def flush(heading: str = "") -> None:
         nonlocal position
         for words, new_paragraph in _split(pieces):
             paragraph = position.paragraph + new_paragraph
             position = replace(position, sentence=position.sentence + 1, paragraph=paragraph)
-            found.append(Sentence(tuple(words), position, heading))
+            latest = max(word.formula for word in words)
+            before = tuple(table for table in begun if table.item < latest)
+            del begun[: len(before)]
+            found.append(Sentence(tuple(words), position, heading, before))
+        if begun and found:
+            found[-1] = replace(found[-1], tables=(*found[-1].tables, *begun))
+            begun.clear()
         pieces.clear()
 
     for number, item in enumerate(document.items):
@@ -88,6 +98,8 @@ def sentences(document: Document, parsed: Mapping[int, Parsed]) -> list[Sentence
                     passage=position.passage + ends,
                     title=title if opens and kind == "theorem" else position.title,
                 )
+        while waiting and waiting[0].item == number:
+            begun.append(waiting.pop(0))
     flush()
     return found
 
@@ -96,6 +108,14 @@ def supposes(remark: str) -> bool:
     """Whether words beside a formula, such as "by assumption", put it under a condition."""
     kinds = {word.kind for words, _ in _split(list(_pieces(remark))) for word in words}
     return bool(kinds & {Class.SUPPOSE, Class.IF, Class.DENY})
+
+
+def column_concept(heading: str) -> Concept | None:
+    """What a table's column with this heading holds."""
+    pieces = [piece for piece in _pieces(heading) if piece.text.isalnum()]
+    words = [word for found, _ in _split(pieces) for word in found]
+    whole = vocabulary().columns.get(tuple(piece.text for piece in pieces))
+    return whole or (words[-1].concept if words else None)
 
 
 def _pieces(text: str) -> Iterator[_Piece]:

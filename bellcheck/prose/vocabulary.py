@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cache
 from importlib.resources import files
@@ -75,6 +75,7 @@ class Vocabulary:
     openings: frozenset[tuple[str, ...]]
     endings: tuple[str, ...]
     spellings: dict[str, str]
+    columns: dict[tuple[str, ...], Concept] = field(default_factory=dict)  # By a table's heading.
 
     def respelled(self, piece: str) -> str:
         piece = piece.lower()
@@ -116,4 +117,10 @@ def vocabulary() -> Vocabulary:
                 pieces = tuple(map(speller.respelled, PIECE.findall(phrase)))
                 phrases.setdefault(pieces, Word(kind, phrase, concept, quality))
     openings = frozenset(pieces[:end] for pieces in phrases for end in range(1, len(pieces)))
-    return Vocabulary(phrases, openings, endings, spellings)
+    columns = {
+        tuple(PIECE.findall(heading)): Concept[key]
+        for table in tables
+        for key, listed in table["columns"].items()
+        for heading in _expanded(listed)
+    }
+    return Vocabulary(phrases, openings, endings, spellings, columns)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain, product
 
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.worked import comparing, linear
@@ -17,6 +18,7 @@ from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.glossary import Glossary
 from bellcheck.latex.syntax import Node
 from bellcheck.latex.trees import operators_in, spelled
+from bellcheck.notation import Property
 
 SAMPLES = 3
 _OPEN = Comparison(Outcome.OPEN)
@@ -48,18 +50,40 @@ class Step:
     def tried(self) -> list[Attempt]:
         """Up to the first under which the step holds."""
         found = []
-        for attempt in filter(None, map(self._at_each_sample, self._variants())):
+        for attempt in chain(
+            self._in_the_model(), filter(None, map(self._at_each_sample, self._variants()))
+        ):
             found.append(attempt)
             if attempt.comparison.outcome.holds:
                 break
         cancels = None if found or self.is_literal else self._at_each_sample(Variant(free=True))
         return found if cancels is None else [cancels]
 
-    def _variants(self) -> Iterator[Variant]:
-        """The likeliest first."""
+    @property
+    def _first(self) -> Variant:
         # To say a value again shows nothing, so a bare one is held to the equations alone.
         repeats = self.head is not None and bool(printed(self.sides[1]))
-        yield (first := Variant(without=key_of(self.sides[0]) * repeats))
+        return Variant(without=key_of(self.sides[0]) * repeats)
+
+    def _in_the_model(self) -> Iterator[Attempt]:
+        """A failure counts only where the model is whole, and was given in this part of the text."""
+        other = self.glossary.raised(Property.AVERAGED, Property.REGULARISED)
+        if self.is_literal or other or not self.glossary.values:
+            return
+        for near, arrival in product((True, False), (False, True)):
+            variant = replace(self._first, modelled=True, near=near, arrival=arrival)
+            attempt = self._at_each_sample(variant)
+            if attempt is None or not attempt.example.is_modelled:
+                continue
+            sure = near and not arrival and not attempt.example.evaluator.guessed
+            sure = sure and not self.glossary.raised(Property.FINITE_HORIZON)
+            outcome = attempt.comparison.outcome
+            if outcome.holds or (sure and outcome is not Outcome.OPEN):
+                yield attempt
+
+    def _variants(self) -> Iterator[Variant]:
+        """The likeliest first."""
+        yield (first := self._first)
         if any(not log.sub for side in self.sides for log in operators_in(side, "log")):
             yield from (replace(first, logarithm=base) for base in (2, 10))
         if any(map(has_mixed_number, self.sides)):

@@ -12,8 +12,10 @@ from bellcheck import notation
 from bellcheck.audit.worked import linear
 from bellcheck.audit.worked.evaluation import Evaluator
 from bellcheck.audit.worked.linear import Form, Grid, System
+from bellcheck.audit.worked.model import gathered
 from bellcheck.audit.worked.quantities import is_label, key_of, parts_of
 from bellcheck.audit.worked.rounding import MINUS, UNIT, NotArithmetic, Rounded
+from bellcheck.audit.worked.solved import Solution
 from bellcheck.glossary import Given, Glossary
 from bellcheck.latex.syntax import Bracket, Matrix, Name, Node, Numeral, Product
 from bellcheck.latex.trees import bare, names_in, rewritten, slots_of, spelled, uses_in, walk
@@ -32,6 +34,8 @@ class Variant:
     mixed: bool = False
     sample: int = 0  # Which numbers stand for constants, such as γ, that have none.
     free: bool = False  # Unknowns are sampled too, in case they cancel.
+    modelled: bool = False  # Values are those of the model that the text gives.
+    arrival: bool = False  # That model pays r(s) on arriving in s.
 
 
 @dataclass
@@ -111,6 +115,8 @@ class Example:
             raise NotArithmetic
         if (given := self.stated(key)) is not None:
             return self._value(key, given)
+        if self.variant.modelled and (exact := self._in_the_model(node)) is not None:
+            return exact
         if (entry := self._entry(node)) is not None:
             return entry
         if isinstance(node, Name) and mainly(node, Concept.IDENTITY) and self._size:
@@ -121,6 +127,35 @@ class Example:
             self.sampled[spelled(node)] = None
             return linear.of(_sample(node, self.variant.sample))
         return [[{key: UNIT}]]
+
+    @cached_property
+    def solution(self) -> Solution | None:
+        stated = [given for key in self.glossary.values if (given := self.stated(key))]
+        model = gathered(self.glossary, stated, self.evaluator, arrival=self.variant.arrival)
+        return None if model is None else Solution(model, self._stated_at)
+
+    def _stated_at(self, table: Name, state: str) -> Rounded | None:
+        key = f"{key_of(table)}({state})"
+        return linear.scalar(self._value(key, given)) if (given := self.stated(key)) else None
+
+    def _in_the_model(self, node: Node) -> Grid | None:
+        head = parts_of(node)
+        if head is None or not mainly(head[0], *notation.TABLES) or self.solution is None:
+            return None
+        solution, model = self.solution, self.solution.model
+        exact = solution.value(node)
+        if solution.chooses and self.sampled:
+            raise NotArithmetic  # The best action at a few values of γ need not be so at others.
+        if exact is not None:
+            self.used |= dict.fromkeys(model.sources + model.policy_sources * solution.follows)
+            self.evaluator.guessed |= model.guessed
+        return exact
+
+    @property
+    def is_modelled(self) -> bool:
+        """Whether a value was taken from the model."""
+        solution = self.__dict__.get("solution")
+        return solution is not None and solution.used
 
     def _value(self, key: str, given: Given) -> Grid:
         self.used[given] = None

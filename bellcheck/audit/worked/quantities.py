@@ -73,17 +73,17 @@ def parts_of(node: Node) -> tuple[Name, Bracket | None] | None:
     return None
 
 
-def _label(node: Node) -> str:
+def label_of(node: Node) -> str:
     match node:
         case Relation((variable, value), ("=",)):  # V(s = A) is V(A), and P(x = 1) is not P(y = 1).
             usual = mainly(variable, Concept.ACTION) or letters.FIRM_INDICES.has(variable)
-            return _label(value) if usual or mainly(variable, Concept.STATE_SET) else spelled(node)
+            return label_of(value) if usual or mainly(variable, Concept.STATE_SET) else spelled(node)
         case Bracket(items=items):
-            return ",".join(map(_label, items))
+            return ",".join(map(label_of, items))
         case Product(factors) if is_label(node):
-            return "".join(map(_label, factors)).lower()
+            return "".join(map(label_of, factors)).lower()
         case Name(text, sub=sub) if is_word(node):
-            return text.lower().strip("\"'` ") + "".join(map(_label, sub))
+            return text.lower().strip("\"'` ") + "".join(map(label_of, sub))
     return spelled(node)
 
 
@@ -96,11 +96,11 @@ def key_of(node: Node) -> str:
     scripts = [each for each in name.sub + name.sup if each != letters.PI]
     text = name.text.upper() if mainly(name, *notation.TABLES) else name.text
     head = spelled(Name(text, accent=name.accent, primes=name.primes))
-    marks = f"_{{{','.join(map(_label, scripts))}}}" if scripts else ""
+    marks = f"_{{{','.join(map(label_of, scripts))}}}" if scripts else ""
     if call is None:
         return head + marks
-    given = f"|{','.join(map(_label, call.given))}" if call.given else ""
-    return f"{head}{marks}({','.join(map(_label, (*call.items, *call.params)))}{given})"
+    given = f"|{','.join(map(label_of, call.given))}" if call.given else ""
+    return f"{head}{marks}({','.join(map(label_of, (*call.items, *call.params)))}{given})"
 
 
 def is_named(name: Name, call: Bracket | None) -> bool:
@@ -152,16 +152,16 @@ def generalised(nodes: Sequence[Node]) -> tuple[Node, ...] | None:
             for slot, seen, letter in zip(
                 call.items, (states, actions), (letters.STATE, letters.ACTION), strict=False
             ):
-                if is_label(slot) and _label(slot) not in seen:
+                if is_label(slot) and label_of(slot) not in seen:
                     spare = (replace(letter, primes=n) for n in range(len(taken) + 1))
-                    seen[_label(slot)] = new = next(n for n in spare if spelled(n) not in taken)
+                    seen[label_of(slot)] = new = next(n for n in spare if spelled(n) not in taken)
                     taken.add(spelled(new))
     renamed = states | actions
     if not renamed or len(renamed) < len(states) + len(actions):
         return None
 
     def argument(slot: Node) -> Node:
-        new = renamed.get(_label(slot)) if is_label(slot) else None
+        new = renamed.get(label_of(slot)) if is_label(slot) else None
         if new is not None and isinstance(slot, Relation):
             return replace(slot, members=(slot.members[0], replace(new, span=slot.span)))
         return slot if new is None else replace(new, span=slot.span)

@@ -62,7 +62,7 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
         if quantity is statement.members[0]:
             texts[0] = statement.text(0)
         given = Given((quantity, value), tidy_latex(" = ".join(texts)), origin, working)
-        glossary = _with_value(glossary, given, agrees=0 in found and found[0].verdict.passed)
+        glossary = with_value(glossary, given, agrees=0 in found and found[0].verdict.passed)
         if wrong:  # Later steps may go on from the slip, or from the right number.
             glossary = glossary.without_value(key_of(quantity))
     if (
@@ -84,7 +84,7 @@ def with_first_equation(glossary: Glossary, statement: Statement) -> Glossary:
     return recorded(glossary, first, {}) if recurs and first.links[0].sign == "=" else glossary
 
 
-def _with_value(glossary: Glossary, given: Given, *, agrees: bool) -> Glossary:
+def with_value(glossary: Glossary, given: Given, *, agrees: bool) -> Glossary:
     """A new value for a quantity ends the equations that it was the solution of."""
     key, head = key_of(given.sides[0]), parts_of(given.sides[0])
     earlier = glossary.values.get(key, ())

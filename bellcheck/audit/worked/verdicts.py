@@ -26,7 +26,7 @@ from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Given, Glossary
 from bellcheck.glossary.comments import TRUST, Directive
-from bellcheck.latex.syntax import Dots, Node
+from bellcheck.latex.syntax import Dots, Node, Numeral
 from bellcheck.latex.trees import operators_in, spelled, walk
 from bellcheck.notation import mainly
 
@@ -97,7 +97,7 @@ class _Verdicts(Step):
         solves = any(each in example.equations for each in example.used) and all(
             self.glossary.is_near(each.origin) for each in example.used
         )
-        if swept and not solves and any(map(_is_estimate, example.used)):
+        if swept and not (solves or example.is_modelled) and any(map(_is_estimate, example.used)):
             return None
         if example.evaluator.guessed or any(map(self._was_changed, example.used)):
             return self._unchecked("it fails with the values that were read, which may be others")
@@ -124,9 +124,10 @@ class _Verdicts(Step):
         if self.head is None:
             return False
         held = self.glossary.values.get(key_of(self.sides[0]), ())
-        solves = not any(map(example.holds_here, held)) and any(
-            each in example.equations for each in example.used
-        )
+        is_new = not any(map(example.holds_here, held))
+        if example.is_modelled:
+            return not is_new or self.sides[1] == Numeral("0")  # Where an algorithm starts.
+        solves = is_new and any(each in example.equations for each in example.used)
         return not solves or names_an_entry(self.sides[1])
 
     def _was_changed(self, given: Given) -> bool:
@@ -146,7 +147,7 @@ class _Verdicts(Step):
 def _is_estimate(given: Given) -> bool:
     head = parts_of(given.sides[0])
     entries = len(printed(given.sides[1]))
-    if head is None or (entries > 1 and mainly(head[0], *notation.PAYMENTS)):
+    if head is None or ((entries > 1 or head[1]) and mainly(head[0], *notation.PAYMENTS)):
         return False
     return entries > 0 and is_estimate(head[0])
 
