@@ -15,6 +15,7 @@ from bellcheck.audit.checking import checked
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial, passes
+from bellcheck.audit.updates import stands_still
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head
 from bellcheck.glossary.heads import is_parameter
@@ -98,7 +99,7 @@ def _as_tabular(glossary: Glossary, pair: Statement, head: Head) -> Statement | 
 
 def _in_weights(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Finding | None:
     tabular = _as_tabular(glossary, pair, head) if is_parameter(head.name) else None
-    if tabular is None or glossary.raised(Property.AVERAGED):
+    if tabular is None or stands_still(pair, head) or glossary.raised(Property.AVERAGED):
         return None
 
     def attempts(statement: Statement | None) -> list[Attempt]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, islice
 
 from bellcheck import codes, notation
@@ -62,7 +62,8 @@ def _is_hollow(step: int, attempt: Attempt) -> bool:
     pinned = any(
         mainly(each.head.name, *notation.TABLES) and not each.head.call for each in reading.used
     )
-    if (reading.supposed or pinned) and is_idle(attempt, step):
+    exact = reading.made.get(UNMARKED, ANY) != ANY and bool(reading.used)
+    if (reading.supposed or pinned or exact) and is_idle(attempt, step):
         return True
     chosen = (each for each in attempt.members[step : step + 2] if isinstance(each, Maximisers))
     if any(glance(Claim(maximises(best, best.var))) for best in chosen):
@@ -82,6 +83,12 @@ def _is_hollow(step: int, attempt: Attempt) -> bool:
         return False
     equal = replace(claim, statement=Compare("=", relation.left, relation.right))
     return relation.sign != "=" and bool(glance(equal))
+
+
+def _is_met(step: int, attempt: Attempt) -> bool:
+    """Hypotheses that no random MDP meets may leave only those with one state or one action."""
+    unmet = bool(attempt.given) and attempt.holds(step) is None
+    return not unmet or checked(attempt.claim(step)).verdict is Verdict.PROVED
 
 
 @dataclass
@@ -137,7 +144,7 @@ class Judge:
                 and attempt.holds(step) is not False
             ):
                 searched.add(claim)
-                if not _is_hollow(step, attempt) and is_sound(claim):
+                if not _is_hollow(step, attempt) and is_sound(claim) and _is_met(step, attempt):
                     wavers = firmly and self._needed(step, attempt)
                     return None if wavers else self._accepted(step, attempt, defining)
                 if len(searched) == _MOST_SEARCHES or attempt.holds(step) is None:
@@ -375,10 +382,22 @@ class Judge:
             rearranges = uninterpreted.rearranges(self.glossary, self.statement.pair(step, step))
             plain = self._uninterpreted(step) if rearranges or not failure.is_familiar else None
             found = plain if plain is not None and plain.verdict.wrong else found
+            found = self._slip_either_way(step, failure, found) or found
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
             self.blame(step if slip and slip.member == 0 else step + 1)
         return found
+
+    def _slip_either_way(self, step: int, failure: Failure, found: Finding) -> Finding | None:
+        """A doubt about a definition is none about a slip that is one without it as well."""
+        doubted = [each.head.name for each in failure.attempts[0].reading.used if each.unverified]
+        if found.verdict.wrong or found.fix is None or not doubted:
+            return None
+        glossary = reduce(Glossary.without_definitions, doubted, self.glossary)
+        judge = self._anew(glossary, self.statement.pair(step, step))
+        other = None if judge.as_read(0) else judge.failure(0)
+        again = other and other.finding()
+        return again if again and again.verdict.wrong and again.fix == found.fix else None
 
     def _uninterpreted(self, step: int) -> Finding | None:
         def is_odd() -> bool:

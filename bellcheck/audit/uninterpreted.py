@@ -22,9 +22,9 @@ from bellcheck.glossary import Definition, Glossary, Result, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.entries import Standing
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import Compare, Symbol
+from bellcheck.language.terms import ZERO, Compare, Symbol
 from bellcheck.language.traversal import free
-from bellcheck.latex.syntax import Bracket, Name, Node
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator
 from bellcheck.latex.trees import (
     Stem,
     factors_of,
@@ -102,13 +102,34 @@ def _as_definition(glossary: Glossary, result: Result) -> Definition | None:
 
 
 def _holding(posed: Iterable[_Posed]) -> _Posed | None:
-    held = (each for each in posed if glance(each.opaque.claim))
+    held = (each for each in posed if glance(each.opaque.claim) and not _is_hollow(each))
     return next((each for each in held if is_sound(each.opaque.claim)), None)
+
+
+def _is_hollow(posed: _Posed) -> bool:
+    """Whether an earlier "… = 0" makes both sides vanish, though neither is written as 0."""
+    claim, relation = posed.opaque.claim, posed.opaque.claim.statement
+    if not isinstance(relation, Compare) or all(names_in(r.sides[1]) for r in posed.results):
+        return False
+    sides = (relation.left, relation.right)
+    return all(
+        free(side) and glance(replace(claim, statement=Compare("=", side, ZERO))) for side in sides
+    )
+
+
+def _says_a_value_is_constant(pair: Statement) -> bool:
+    """A value may move with θ though it does not show it, as Q(s, a) does with a = μ_θ(s)."""
+    match [factors_of(member) for member in pair.members]:
+        case [(Operator("grad"), Name() as value, Bracket()), (Numeral("0"),)]:
+            return mainly(value, *notation.TABLES) and not value.accent
+    return False
 
 
 def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Finding | None:
     """`cites`: it may rest on an earlier result."""
     glossary = with_sides(glossary, pair)
+    if _says_a_value_is_constant(pair):
+        return None
     held = _holding(
         chain(_by_definitions(glossary, pair), _by_results(glossary, pair) if cites else ())
     )

@@ -95,12 +95,20 @@ def _skips_an_iterate(head: Head, body: Node) -> bool:
     return once and any(abs(each) > 1 for each in _gaps(head, body))
 
 
-def _at_zero_temperature(body: Node) -> Node:
+def stands_still(pair: Statement, head: Head) -> bool:
+    """As V_t = V_t + α δ does, which is no step of a sequence."""
+    first = factors_of(getattr(pair.members[1], "terms", pair.members)[0])[0]
+    stepped = isinstance(pair.members[1], Sum) and first == head.name
+    return pair.links[0].sign != "←" and stepped and bool(names_in(*_counters(head.name)))
+
+
+def _at_zero_temperature(body: Node, *, costs: bool) -> Node:
     """With max for α log Σ exp(· / α), and without the terms α log π and α H."""
 
     def change(node: Node) -> Node | None:
-        if isinstance(node, Sum) and any(map(_is_a_bonus, node.terms[1:])):
-            kept = [p for p in zip(node.terms, node.signs, strict=True) if not _is_a_bonus(p[0])]
+        signed = list(zip(node.terms, node.signs, strict=True)) if isinstance(node, Sum) else []
+        kept = signed[:1] + [each for each in signed[1:] if not _is_a_bonus(*each, costs=costs)]
+        if kept != signed:
             terms = tuple(rewritten(term, change) for term, _ in kept)
             return Sum(terms, tuple(sign for _, sign in kept), span=node.span)
         match factors_of(node):
@@ -129,9 +137,10 @@ def _hard_max(before: list[Node], over: tuple[Node, ...], weight: Sequence[Node]
     return joined([*before[: -1 if scaled else None], Operator("max", over), *factors_of(score)])
 
 
-def _is_a_bonus(term: Node) -> bool:
+def _is_a_bonus(term: Node, sign: str, *, costs: bool) -> bool:
     first, *rest = (each for each in factors_of(term) if not isinstance(each, Mark))
-    informs = rest and (is_operator(rest[0], "log") or mainly(rest[0], Concept.ENTROPY))
+    added = (sign == "+") != costs
+    informs = rest and (mainly(rest[0], Concept.ENTROPY) if added else is_operator(rest[0], "log"))
     return letters.TEMPERATURES.has(first) and bool(informs) and not operators_in(term, "sum")
 
 
@@ -140,7 +149,7 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
     if head is None or not glossary.means(head.name, *notation.TABLES):
         message = "an update rule, not of a table of values, so its fixed point was not checked"
         return whole.finding(0, Verdict.DEFINITION, codes.UPDATE_RULE, message)
-    cold = _at_zero_temperature(statement.members[1])
+    cold = _at_zero_temperature(statement.members[1], costs=glossary.survey.minimises)
     if cold != statement.members[1]:
         found = judge_update(
             glossary, replace(statement, members=(statement.members[0], cold)), head, work
@@ -164,6 +173,9 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
         message = "its iterates are more than one apart, and it takes one step"
         found = whole.finding(0, Verdict.SUSPECT, codes.SUSPECT_INDEX, message)
         return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+    if sound is not None and stands_still(statement, head):
+        message = "the same iterate stands on both of its sides"
+        return wording.unchecked(whole, 0, codes.OUT_OF_SCOPE, message)
     if sound in named and sound is not None:
         found = wording.with_reading(wording.placed(whole, 0, checked(sound.claim(0))), sound)
         shown = _VANISHES + ", without a discount" if _is_idle(sound.claim(0)) else _SHOWN

@@ -116,7 +116,9 @@ def fit(head: Head, name: Name, call: Bracket | None, *, lenient: bool) -> Pairs
         ):
             return None
         pairs.append((slot, use))
-    return pairs
+    # What is said of L_π(π) is not said of L_π(π′).
+    uses = {(slot, use) for slot, use in pairs if use is not None}
+    return pairs if len(uses) == len(dict(uses)) else None
 
 
 def _fit_scripts(own: Sequence[Node], given: Sequence[Node], pairs: Pairs, lenient: bool) -> bool:

@@ -73,7 +73,8 @@ class Name(Node):
     with its backslash. A blackboard or bold 1 is the name "1". Bare letters in a row are
     separate names, in scripts too.
     `font` is "", "bold", "cal" (script and Fraktur too), "bb" or "text" (upright and sans too).
-    `accent` is "", "hat", "tilde", "bar", "vec", "dot", "check" or "under".
+    `accent` is "", "hat", "tilde", "bar", "vec", "dot", "check" or "under". Beside the plain
+    letter, "under" is "underline" and a variant has "var".
     `sub` and `sup` hold the items of a script, split at commas. Primes are counted however they
     are written. Scripts inside a font or accent belong to the name: \\mathbf{s_t} is \\mathbf{s}_t.
     """

@@ -320,7 +320,9 @@ def spelled(node: Node) -> str:
             core = _command(text) if len(text) == 1 else rf"\text{{{text.lstrip(chr(92))}}}"
             if font in ("cal", "bb"):
                 core = rf"\math{font}{{{core}}}"
-            if accent not in ("", "vec", "under"):
+            if accent == "var":
+                core = rf"\var{_command(text)[1:]}"
+            elif accent not in ("", "vec", "under"):
                 core = rf"\{accent}{{{core}}}"
             below = f"_{{{','.join(map(spelled, sub))}}}" if sub else ""
             above = f"^{{{','.join(map(spelled, sup))}}}" if sup else ""

@@ -63,6 +63,14 @@ def unnested(node: syntax.Sum) -> syntax.Sum:
     return syntax.Sum(terms, node.signs[:-1] + flat.signs, span=node.span)
 
 
+def check_sign(node: syntax.Sum) -> None:
+    """a + b − … goes on as no run of added terms does."""
+    for at, term in enumerate(node.terms):
+        if isinstance(term, syntax.Dots) and node.signs[at] == "-" and "-" not in node.signs[:at]:
+            if at > 1:  # 1 − … − x shows no sign but that.
+                raise Misfit("the sign before these dots is not that of the terms", node)
+
+
 def following(before: syntax.Node, last: syntax.Node, steps: Name) -> syntax.Node | None:
     """The term some steps after the last, going by the numerals and powers as they are written."""
 

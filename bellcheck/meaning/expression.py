@@ -101,6 +101,7 @@ def _is_sampling(node: Node) -> bool:
 def _sum(scope: Scope, node: Sum) -> Value:
     if "±" in node.signs:
         raise OutOfScope("± states no single relation", node)
+    ellipses.check_sign(node)
     parts: list[Value | None] = [
         None if isinstance(term, Dots) else scope.read(term) for term in node.terms
     ]

@@ -12,7 +12,7 @@ from itertools import pairwise
 from bellcheck import notation
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.heads import is_parameter
-from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Numeral, Operator, Relation
+from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Numeral, Operator, Relation, Sum
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
@@ -133,7 +133,8 @@ def averaged_letters(glossary: Glossary, members: Sequence[Node]) -> frozenset[N
     E[c] = c is a rule about constants.
     """
     terms = {term for each in members for term in getattr(each, "terms", (each,))}
-    added = (term for each in _operands(members) for term in getattr(each, "terms", ()))
+    sums = (each for each in _operands(members) if isinstance(each, Sum))
+    added = (factors_of(term)[-1] for each in sums for term in each.terms)
     noise = [n for n in added if letters.NOISE.has(n) and glossary.range_of(spelled(n)) is None]
     names = {replace(each, sup=()) for each in (*alone_under_means(members), *noise)}
     return frozenset(name for name in names - terms if name.text != glossary.discount)

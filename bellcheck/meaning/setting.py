@@ -70,6 +70,9 @@ def _settings(scope: Scope) -> list[str]:
             return [DISCOUNTED]
         options = [DISCOUNTED] + [FINITE_DISCOUNTED] * (ends or stepped or paid_by_step)
         return options[::-1] if finite_first else options
+    errs = any(mainly(name, Concept.TD_ERROR) and name.sub for name in written)
+    if errs and glossary.section_discounts and not _is_told_undiscounted(scope):
+        return [FINITE_DISCOUNTED, DISCOUNTED] if finite_first else [DISCOUNTED]
     if finite_first and _is_said_to_discount(scope):
         return [FINITE_DISCOUNTED, DISCOUNTED]
     if finite_first and _goes_on_discounting(scope):
@@ -85,6 +88,16 @@ def _settings(scope: Scope) -> list[str]:
     if glossary.has_horizon or glossary.habits.get(conventions.SETTING.question) == FINITE:
         return [FINITE, DISCOUNTED, EPISODIC]
     return [DISCOUNTED, *averaged, EPISODIC] + [FINITE] * (stepped or endless)
+
+
+def _is_told_undiscounted(scope: Scope) -> bool:
+    """By a γ = 1, or by an average reward that the formula subtracts."""
+    glossary = scope.glossary
+    names = names_in(*scope.reading.nodes)
+    rewards = {spelled(name) for name in names if glossary.means(name, Concept.REWARD)}
+    gains = len(rewards) > 1 or any(written_as(name, Concept.AVERAGE_REWARD) for name in names)
+    averaged = glossary.raised(Property.AVERAGED) is not None and (gains or not rewards)
+    return glossary.is_undiscounted or averaged
 
 
 def _is_said_to_discount(scope: Scope) -> bool:

@@ -13,7 +13,7 @@ from bellcheck.language import build
 from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, INTEGER, STATE, ZERO, Sort, Table, Term
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product
-from bellcheck.latex.trees import bare, names_in, slots_of, spelled
+from bellcheck.latex.trees import bare, names_in, slots_of, spelled, stem
 from bellcheck.meaning import indices, laws, models, policies, setting
 from bellcheck.meaning.marks import Marks, is_start_law, marks_of, refuse_labels
 from bellcheck.meaning.problems import Ground, Unreadable
@@ -176,7 +176,7 @@ def _known_as(scope: Scope, name: Name, marks: Marks, owned: bool) -> str:
     said = frozenset() if entry is None else entry.properties
     commented = entry is not None and entry.origin.authority is Authority.COMMENT
     iterate = marks.clock is not None and not _counts_time(scope, name)
-    decorated = bool(model_tag(replace(name, sub=(), sup=()))) and not owned
+    decorated = bool(model_tag(replace(name, sub=(), sup=())) or stem(name)[1]) and not owned
     of_the_policy = marks.parameter is not None and policies.is_its_parameter(
         scope, marks.parameter
     )

@@ -20,6 +20,7 @@ from bellcheck.latex.syntax import (
     Relation,
 )
 from bellcheck.latex.trees import factors_of, is_operator, names_in, operators_in, rewritten, walk
+from bellcheck.latex.variants import told_apart
 from bellcheck.notation import Concept, mainly
 from bellcheck.notation.arrays import collapsed
 from bellcheck.notation.letters import (
@@ -55,6 +56,7 @@ def parse_formula(text: str) -> Parsed:
     text = _ARROW.sub(lambda found: found[1] + ",a,".ljust(len(found[2])), text)
     text = _BRACES.sub(r"\1(\2)", text)
     parsed = parse(_ANGLES.sub(r"\1⟨\2⟩", text) if "<" in text else text)
+    parsed = told_apart(parsed, text)
     chains = (replace(c, members=tuple(map(_member, c.members))) for c in parsed.chains)
     return replace(parsed, chains=tuple(map(_with_its_sign, chains)))
 

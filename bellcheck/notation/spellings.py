@@ -250,7 +250,11 @@ def _ranges(run: Factors, _: Node) -> Factors | None:
     inside = names_in(*operand)
     whole = names[0].text == outcome.text.upper() and names[0] not in inside and not total.sup
     numbered = {name for name in inside if names[0] in names_in(*scripts_of(name))}
-    listed = letters.LABELS.has(names[0]) and numbered == {outcome}
+    # Σ_i log p(x_i) runs over samples.
+    calls = (slots_of(each) for each in operand if isinstance(each, Bracket))
+    weighs = any(outcome in slots and len(slots) > 1 for slots in calls)
+    weighs = weighs and not any(is_operator(each, "log") for each in operand)
+    listed = letters.LABELS.has(names[0]) and numbered == {outcome} and weighs
     if (whole and not names[0].sub) or (listed and inside.count(names[0]) == inside.count(outcome)):
         return [replace(total, sub=(outcome,), sup=()), *operand]
     return None
@@ -312,7 +316,8 @@ def _operators(run: Factors, _: Node) -> Factors | None:
                     ):
                         one = replace(minus, terms=(Numeral("1", span=top.span),))
                         inverse = replace(matrix, sup=(one,))
-                        return [Bracket("(", (inverse,), sup=(top,), span=matrix.span), *rest]
+                        whole = Bracket("(", (inverse,), sup=(top,), span=matrix.span)
+                        return [Bracket("(", (whole,), silent=True, span=matrix.span), *rest]
     return None
 
 

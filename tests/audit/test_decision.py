@@ -13,7 +13,7 @@ CASES = {
     "misread": r"So $$\|V^* - V^\pi\|_\infty \le \epsilon$$",
     "slip or hypothesis": "Later we look at greedy policies.\n\n"
     r"So $$\sum_a \pi(a|s) Q^*(s,a) = V^\pi(s)$$",
-    "open hypothesis": r"Policy iteration has converged, so $$V^\pi(s) = \max_a Q^\pi(s,a)$$",
+    "open hypothesis": r"Some policies are optimal. So $$V^\pi(s) = \max_a Q^\pi(s,a)$$",
     "other convention": r"So $$G_t = R_{t+1} + \gamma G_{t+1}$$" + "\n\nWe go on.\n\n"
     r"So $$G_t = R_t + \gamma R_{t+1} + \gamma^2 G_{t+2}$$",
     "doubtful slip": "In a zero-sum game, " + SLIPPED,

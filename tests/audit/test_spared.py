@@ -119,7 +119,7 @@ SPARED = {
         r"$$(\mathcal{I} \pi)(a|s) := \frac{\pi(a|s)}{\sum_{b} Q^\pi(s,b)}$$",
     ),
     "rewards of the state alone": (
-        "unchecked tested",
+        "proved tested",
         r"$$U(s) = R(s) + \gamma \max_a \sum_{s'} P(s'|s,a) U(s')$$ so $$\pi^*(s) = \arg\max_a "
         r"\sum_{s'} P(s'|s,a) U(s')$$",
     ),
@@ -141,7 +141,7 @@ SPARED = {
         r"Add any $c$. $$G_t = \sum_{k=0}^\infty \gamma^k (R_{t+k+1} + c)$$",
     ),
     "a policy at its fixed point": (
-        "unchecked",
+        "proved",
         r"Policy iteration terminates with $$v_\pi(s) = \max_a q_\pi(s,a)$$",
     ),
     "an extreme of a parameter": (

@@ -77,7 +77,9 @@ def label_of(node: Node) -> str:
     match node:
         case Relation((variable, value), ("=",)):  # V(s = A) is V(A), and P(x = 1) is not P(y = 1).
             usual = mainly(variable, Concept.ACTION) or letters.FIRM_INDICES.has(variable)
-            return label_of(value) if usual or mainly(variable, Concept.STATE_SET) else spelled(node)
+            return (
+                label_of(value) if usual or mainly(variable, Concept.STATE_SET) else spelled(node)
+            )
         case Bracket(items=items):
             return ",".join(map(label_of, items))
         case Product(factors) if is_label(node):

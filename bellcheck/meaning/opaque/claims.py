@@ -216,7 +216,8 @@ def _hypothesis(step: Step, relation: Compare) -> Condition | None:
         if solved is None:
             return None
         relation = solved
-    over = free_vars(relation)
+    # x* is one point, and not any.
+    over = tuple(var for var in free_vars(relation) if "*" not in var.name)
     powers = (node for node in walk_terms(relation) if isinstance(node, Power))
     divisors = {var for node in powers for var in free_vars(node.base) if var.over is INTEGER}
     early = [var < 1 for var in over if var in divisors]

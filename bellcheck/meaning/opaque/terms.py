@@ -100,6 +100,7 @@ def _atom(at: Place, node: Node) -> Value:
 
 def _sum(at: Place, node: Sum) -> Value:
     whole = regrouped(node, lambda name: spelled(name) not in at.bound and not _is_free(at, name))
+    ellipses.check_sign(whole)
     inner = replace(at, positive=at.positive and "-" not in whole.signs)
     gaps = [place for place, term in enumerate(whole.terms) if isinstance(term, Dots)]
     parts = [

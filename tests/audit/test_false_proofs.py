@@ -1,0 +1,51 @@
+"""False formulas that some reading would make true. Each stands beside a true one that passes."""
+
+import re
+
+import pytest
+
+from bellcheck.audit import audit_text
+
+TD = r"The TD error is $$\delta_t = r_t + \gamma V(s_{t+1}) - V(s_t)$$ "
+
+# «true¦false», in the last display.
+CASES = {
+    "two forms of one letter": r"$$(\vartheta - \theta)^2 = «\theta^2 - 2\theta\vartheta + \vartheta^2¦0»$$",
+    "a lower value": r"$$\underline{V}(s) - V(s) = «-(V(s) - \underline{V}(s))¦0»$$",
+    "a result with one policy twice": r"We have $$L_\pi(\pi) = J(\pi)$$ Hence $$J(«\pi¦\pi'») \ge L_\pi(«\pi¦\pi'») - \alpha^2$$",
+    "a fixed point": r"Suppose $$x^* = f(x^*)$$ Then $$|\max_x f(x) - «\max¦\min»_x g(x)| \le \max_x |f(x) - g(x)|$$",
+    "the sign before dots": r"$$V^\pi(s) = E_\pi[R_{t+1} + \gamma R_{t+2} «+¦-» \dots | S_t = s]$$",
+    "errors summed with no discount": TD + r"The GAE is $$\hat A_t = \sum_{l=0}^{T-1-t} («\gamma¦»\lambda)^l \delta_{t+l}$$",
+    "an error with no average reward": r"We study the average reward, and $$G_t = R_{t+1} + \gamma G_{t+1}$$ So $$\delta_t = R_{t+1} + «\gamma¦» V(S_{t+1}) - V(S_t)$$",
+    "one iterate twice": r"TD(0) is $$V_{«t+1¦t»}(s_t) = V_t(s_t) + \alpha (r_t + \gamma V_t(s_{t+1}) - V_t(s_t))$$",
+    "one weight twice": r"$$w_{«t+1¦t»} = w_t + \alpha [R_{t+1} + \gamma \hat v(S_{t+1},w) - \hat v(S_t,w)] \nabla \hat v(S_t,w)$$",
+    "the sign of an entropy": r"$$Q(s,a) \leftarrow r(s,a) + \gamma E_{s' \sim P, a' \sim \pi}[Q(s',a') «-¦+» \alpha \log \pi(a'|s')]$$",
+    "noise": r"$$\mathrm{Var}[X + «c¦\epsilon»] = \mathrm{Var}[X]$$",
+    "an action that moves": r"Let $a = \mu_\theta(s)$. Then $$\nabla_\theta «r(s,b)¦Q(s,a)» = 0$$",
+    "values of costs": r"We minimise costs $c(s,a)$. Then $$\mathcal{B} V_\pi «\le¦\ge» \mathcal{B}_\pi V_\pi$$",
+    "a bandit's values": r"$$\sum_a «\pi(a)¦q_*(a)» = 1$$",
+    "an earlier zero": r"We have $$g(s) = 0$$ Hence $$\sum_s (p(s) - q(s)) g(s) = \sum_s p(s) g(s) «-¦+» \sum_s q(s) g(s)$$",
+    "a policy that no longer improves": r"«Policy iteration has converged¦Take any policy», so $$V^\pi(s) = \max_a Q^\pi(s,a)$$",
+    "independence": r"Let $X$ and $Y$ be «independent¦random». Then $$E[X Y] = E[X] E[Y]$$",
+    "an inverse transpose": r"$$y^\top L^{«-\top¦-1»} L^{-1} y = (L^{-1} y)^\top (L^{-1} y)$$",
+    "a product of samples": r"$$\log \prod_{i=1}^n p(x_i) = «\sum¦\prod»_{i=1}^n \log p(x_i)$$",
+}  # fmt: skip
+
+
+def last(name, form):
+    return audit_text(re.sub("«(.*?)¦(.*?)»", lambda found: found[form], CASES[name]))[-1]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_true_one_passes(name):
+    assert last(name, 1).verdict.passed
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_false_one_does_not(name):
+    assert not last(name, 2).verdict.passed
+
+
+def test_an_iterate_is_one_after_the_table_that_it_uses():
+    update = r"$$Q_{k+%d}(s,a) \leftarrow r(s,a) + \gamma \sum_{s'} P(s'|s,a) \max_b Q_k(s',b)$$"
+    assert [audit_text(update % gap)[0].verdict for gap in (1, 2)] == ["proved", "suspect"]
