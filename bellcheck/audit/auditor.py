@@ -24,6 +24,7 @@ from bellcheck.latex.syntax import Name, Node, Parsed
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import PastLimit
 from bellcheck.notation import Concept, Property, conventions
+from bellcheck.prose import stated_discount
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,8 @@ def _entering(glossary: Glossary, text: Text, passage: Passage) -> Glossary:
     glossary = glossary.at(position)
     for table in passage.sentence.tables:
         glossary = worked.with_table(glossary, table, passage.where)
+    if (discount := stated_discount(passage.sentence, text.parsed)) is not None:
+        glossary = worked.with_discount(glossary, discount, passage.where)
     if not text.is_legible(position):
         origin = glossary.origin(Authority.SENTENCE, passage.where, Extent.SENTENCE)
         return glossary.with_topic(Property.UNREAD_LANGUAGE, origin)

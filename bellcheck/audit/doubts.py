@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from bellcheck import notation
+from bellcheck.audit.familiarity import Familiarity
 from bellcheck.audit.trial import Trial
-from bellcheck.glossary import Authority, Definition
 from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
-from bellcheck.latex.syntax import Name, Node, Numeral, Ratio, Sum
+from bellcheck.latex.syntax import Name, Numeral, Ratio, Sum
 from bellcheck.latex.trees import (
     factors_of,
     is_operator,
@@ -29,28 +28,10 @@ from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.implied import alone_under_means
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence, Reading
-from bellcheck.notation import Concept, Property, letters, mainly
+from bellcheck.notation import Concept, Property, mainly
 
 _VALUED = (*notation.TABLES, Concept.ADVANTAGE)
 _MODEL = (Concept.TRANSITION, Concept.POLICY, Concept.STATE, Concept.ACTION, *notation.PAYMENTS)
-_QUANTITIES = (
-    *_VALUED,
-    *notation.LAWS,
-    Concept.OBJECTIVE,
-    Concept.OPERATOR,
-    Concept.POLICY,
-    Concept.RETURN,
-    Concept.REWARD,
-    Concept.TRANSITION,
-)
-_INDICES = (
-    *notation.INTEGERS,
-    Concept.STATE,
-    Concept.ACTION,
-    Concept.TRAJECTORY,
-    Concept.PARAMETER,
-)
-_RECENT = 3  # Sentences.
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
 
 
@@ -65,71 +46,10 @@ class Doubts:
         self.statement, self.glossary = self.trial.statement, self.trial.glossary
         self.members, self.is_bound = self.statement.members, self.reading.task.is_bound
         self.names = names_in(*self.members)
+        self.familiarity = Familiarity(self.glossary, self.members, self.reading)
 
     def on(self, *grounds: Ground) -> list[Doubt]:
         return [each for each in self.reading.doubts if each.ground in grounds]
-
-    @cached_property
-    def _quantities(self) -> set[str]:
-        """The letters that stand as the field writes a quantity of the MDP."""
-        return {
-            name.text
-            for name, call in uses_in(*self.members)
-            if self.glossary.means(name, *_QUANTITIES)
-            and (call or self.reading.vectors or any(map(self._is_usual, scripts_of(name))))
-        }
-
-    @cached_property
-    def _recent(self) -> list[Definition]:
-        """The definitions just before. They do not say what ties numbered tables together."""
-        names = names_in(*self.members, *(each.body for each in self.reading.used if each.body))
-        scripts = (script for name in names if mainly(name, *_VALUED) for script in name.sub)
-        numbered = any(all(mainly(n, *notation.INTEGERS) for n in names_in(s)) for s in scripts)
-        first = self.glossary.position.sentence - _RECENT
-        return [
-            each
-            for each in self.reading.used
-            if each.origin.authority is Authority.COMMENT
-            or (each.origin.position.sentence >= first and not numbered)
-        ]
-
-    @cached_property
-    def _introduced(self) -> set[str]:
-        """The letters of the definitions and declarations just before."""
-        made = [(each.head.prefix, each.head.name, each.body) for each in self._recent]
-        defined = names_in(*filter(None, chain.from_iterable(made)))
-        entries = filter(None, map(self.glossary.entry, self.names))
-        declared = [each.name for each in entries if each.origin.authority is Authority.COMMENT]
-        return {name.text for name in (*defined, *declared)}
-
-    def _is_usual(self, script: Node) -> bool:
-        return all(
-            self.glossary.means(name, *_QUANTITIES, *_INDICES)
-            or name.text == self.glossary.discount
-            or name.text in self._introduced
-            or name.text in letters.STAR | letters.INFINITY | {letters.DOT.text}
-            for name in names_in(script)
-        )
-
-    def is_of_another_field(self) -> bool:
-        """Its letters were read as an MDP's, and the whole document shows none."""
-        return bool(self._quantities) and not self.glossary.survey.has_an_mdp
-
-    def has_only_usual_symbols(self) -> bool:
-        """Far from any identity, a formula with letters of its own is as often misread as wrong."""
-        own = any(
-            not (forms.is_standard(each) or each.head.operand or each in self._recent)
-            for each in self.reading.used
-        )
-        ratios = any(
-            mainly(name, Concept.RATIO) and names_in(*name.sub) and call is None
-            for name, call in uses_in(*self.members)
-        )
-        return (
-            bool(self._quantities or self._introduced)
-            and all(map(self._is_usual, self.members))
-            and not (own or ratios)
-        )
 
     def bounded_letters(self) -> list[Name]:
         """The M of |r| ≤ M, and the k of k ≥ log ε / log γ, unless that was supposed of it."""
@@ -205,7 +125,8 @@ class Doubts:
             doubt.reason for doubt in self.on(Ground.GUESS, Ground.REDEFINED, Ground.PASSED_OVER)
         )
         yield from (doubt.reason for doubt in self.on(Ground.USE_ALONE))
-        usual = (self._quantities or self.reading.used) and not self.is_of_another_field()
+        known = self.familiarity
+        usual = (known.quantities or self.reading.used) and not known.is_of_another_field()
         if not usual and any(name.text != glossary.discount for name in self.names):
             yield "nothing shows that its letters are an MDP's"
         estimates = {name.text for name in self.reading.estimates.values()}

@@ -83,7 +83,7 @@ class Failure:
         # Many edits make a bound on unknown things true, so none of them shows what was meant.
         unknown = self._doubts.on(Ground.USE_ALONE, Ground.GUESS, Ground.PARTLY_READ)
         idle = (self.reading.task.is_bound and unknown) or self._doubts.may_be_soft()
-        idle = idle or self._doubts.is_of_another_field()
+        idle = idle or self._doubts.familiarity.is_of_another_field()
         return not idle and self.search.slip is not None
 
     @property
@@ -92,7 +92,7 @@ class Failure:
 
     @property
     def is_familiar(self) -> bool:
-        if self._doubts.has_only_usual_symbols():
+        if self._doubts.familiarity.has_only_usual_symbols():
             return True
         return not self._doubts.on(Ground.USE_ALONE) and self.search.best is not None
 

@@ -234,8 +234,10 @@ class Search:
                 continue
             if attempt.holds(0) and not _is_hollow(attempt, like):
                 claim, bounds = attempt.claim(0), self._is_bound and member != _SIGN
-                if bounds and (not may_be_tight(claim) or is_loose(claim)):
+                if bounds and not may_be_tight(claim):
                     continue
+                if bounds and is_loose(claim):
+                    break  # That search is long, and other readings seldom differ in it.
                 if is_sound(claim):
                     return checked(claim).verdict, attempt
         return None, None

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bellcheck import codes
+from bellcheck import codes, notation
 from bellcheck.audit import logic, wording
 from bellcheck.audit.labels import with_labels
 from bellcheck.audit.statement import Stance, Statement, described, locate, tidy_latex
 from bellcheck.audit.statements import Judgement, judge_statement
 from bellcheck.audit.trial import with_sides
+from bellcheck.audit.worked.quantities import parts_of
 from bellcheck.documents import Formula
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis, Origin
@@ -20,8 +21,8 @@ from bellcheck.glossary.introductions import lasting
 from bellcheck.glossary.ranges import with_ranges
 from bellcheck.glossary.survey import first_time, horizon_letter, reward_form
 from bellcheck.glossary.timelines import reward_indices
-from bellcheck.latex.syntax import Chain, Node, Parsed
-from bellcheck.latex.trees import names_in
+from bellcheck.latex.syntax import Chain, Node, Numeral, Parsed
+from bellcheck.latex.trees import names_in, stem
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, conventions, mainly
 from bellcheck.prose import Mood
@@ -48,6 +49,7 @@ def judge_formula(
         origin = glossary.origin(Authority.SENTENCE, described(locate(formula)), Extent.CHAPTER)
         glossary = with_labels(with_draws(glossary, chain, origin), formula, chain, origin)
     found: list[Finding] = []
+    rows: list[tuple[Statement, Finding]] = []
     work = Work()
     for chain, made in logic.statements(formula, parsed, before, stance):
         if isinstance(made, Finding):
@@ -55,13 +57,29 @@ def judge_formula(
         elif formula.display or logic.is_judged(glossary, chain):
             judged = _statement(glossary, chain, made, work)
             found, glossary = found + judged.findings, judged.glossary
+            rows += [(made, first) for first in judged.findings[:1]]
         else:
             glossary = _with_range(glossary, chain, made) or _supposing(glossary, chain, made)
+    for odd in _among_claims(rows) if formula.display else ():
+        message = "the rows beside it are claims about this symbol, and it was not seen to hold"
+        found[found.index(odd)] = restated(odd, Verdict.UNCHECKED, codes.NEEDS_HYPOTHESIS, message)
     if formula.display and not found:
         found = [whole(formula, codes.OUT_OF_SCOPE, "it states no relation")]
     return Judgement(
         sorted(found, key=lambda f: (f.place.line, f.place.column) if f.place else (0, 0)), glossary
     )
+
+
+def _among_claims(rows: Sequence[tuple[Statement, Finding]]) -> list[Finding]:
+    """The rows that were taken to define a value, in a display whose others prove things of it."""
+    heads = [(row, head, first) for row, first in rows if (head := parts_of(row.members[0]))]
+    shown = {stem(head[0]) for _, head, first in heads if first.verdict.passed}
+    return [
+        first
+        for row, (name, _), first in heads
+        if first.verdict is Verdict.DEFINITION and row.links[0].sign == "="
+        if mainly(name, *notation.TABLES) and stem(name) in shown and row.members[1] != Numeral("0")
+    ]
 
 
 def _with_habits(glossary: Glossary, members: Sequence[Node]) -> Glossary:

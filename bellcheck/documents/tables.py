@@ -39,12 +39,12 @@ def tables(items: Sequence[Item]) -> Iterator[Tabular]:
     )
     for start, written in (*_marked(text), *_piped(text)):
         rows = [tuple(_cell(each, items) for each in row) for row in written]
-        rows = [row for row in rows if len(row) > 1]
-        if len(rows) > 1 and len({*map(len, rows)}) == 1:
-            if len(rows) * len(rows[0]) <= _MOST_CELLS:
-                opening = text.rfind("\0", 0, text.rfind("\0", 0, start))
-                first = _ITEM.match(text, max(opening, 0))
-                yield Tabular(int(first[1]) if first else 0, tuple(rows))
+        width = max(map(len, rows))
+        rows = [row for row in rows if len(row) == width]  # Not a heading that spans columns.
+        if min(len(rows), width) > 1 and len(rows) * width <= _MOST_CELLS:
+            opening = text.rfind("\0", 0, text.rfind("\0", 0, start))
+            first = _ITEM.match(text, max(opening, 0))
+            yield Tabular(int(first[1]) if first else 0, tuple(rows))
 
 
 def _marked(text: str) -> Iterator[tuple[int, list[list[str]]]]:

@@ -2,7 +2,14 @@
 
 from bellcheck.prose.grammar import Fact, Form, Introduction, Mood, Said, read
 from bellcheck.prose.phrases import Phrase
-from bellcheck.prose.sentences import Position, Sentence, column_concept, sentences, supposes
+from bellcheck.prose.sentences import (
+    Position,
+    Sentence,
+    column_concept,
+    sentences,
+    stated_discount,
+    supposes,
+)
 
 __all__ = [
     "Fact",
@@ -16,5 +23,6 @@ __all__ = [
     "column_concept",
     "read",
     "sentences",
+    "stated_discount",
     "supposes",
 ]

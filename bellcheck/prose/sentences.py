@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from bellcheck.documents import Block, Document, Formula, Heading, Prose
 from bellcheck.documents.tables import Tabular, tables
-from bellcheck.latex.syntax import Name, Parsed
+from bellcheck.latex.syntax import Name, Numeral, Parsed
 from bellcheck.notation import Concept
 from bellcheck.prose.vocabulary import PIECE, Class, Word, vocabulary
 
@@ -20,6 +20,7 @@ _MARKS = {
 _QUESTION_MARKS = "?？"
 _BEFORE_NOUNS = (Class.DEFINITE, Class.INDEFINITE, Class.ADJECTIVE, Class.NOUN, Class.NEUTRAL)
 _POSSESSIVE = re.compile(r"(?<=\w)'s\b")
+_DISCOUNT = re.compile(r"γ (?:w ){0,2}(0\.\d+)")
 _BREAK = "\n\n"
 # Blocks whose suppositions end with them. A proof goes on with its theorem's.
 _ENCLOSING = frozenset({"theorem", "example", "exercise", "algorithm"})
@@ -108,6 +109,22 @@ def supposes(remark: str) -> bool:
     """Whether words beside a formula, such as "by assumption", put it under a condition."""
     kinds = {word.kind for words, _ in _split(list(_pieces(remark))) for word in words}
     return bool(kinds & {Class.SUPPOSE, Class.IF, Class.DENY})
+
+
+def stated_discount(sentence: Sentence, parsed: Mapping[int, Parsed]) -> str | None:
+    """The 0.9 of "the discount factor is 0.9", or of a "gamma = 0.9" that is no formula."""
+
+    def text(word: Word) -> str:
+        if word.concept is Concept.DISCOUNT or word.text in ("γ", "gamma"):
+            return "γ "
+        chains = parsed[word.formula].chains if word.formula in parsed else ()
+        match [member for chain in chains for member in chain.members]:
+            case [Numeral(number)]:
+                return f"{number} "
+        return word.text if word.text.isdigit() or word.text == "." else "w "
+
+    found = set(_DISCOUNT.findall("".join(map(text, sentence.words))))
+    return found.pop() if len(found) == 1 else None
 
 
 def column_concept(heading: str) -> Concept | None:

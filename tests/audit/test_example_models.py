@@ -45,6 +45,17 @@ CHAIN = (
     r"A chain has $$P = \begin{pmatrix} 0.5 & 0.5 \\ 0 & 1 \end{pmatrix}$$ and "
     r"$$R = \begin{pmatrix} 1 \\ 4 \end{pmatrix}.$$ " + DISCOUNT
 )
+WIDE = markdown(
+    ("Place", "Action", "A", "B", "Reward"),
+    ("A", "stay", "1", "0", "1"),
+    ("A", "go", "0.5", "0.5", "3.5"),
+    ("B", "stay", "0", "1", "5"),
+)
+BY_ACTION = (
+    r"$$P(u^1) = \begin{pmatrix} 1 & 0 \\ 0 & 1 \end{pmatrix}, \quad "
+    r"P(u^2) = \begin{pmatrix} 0 & 1 \\ 0 & 1 \end{pmatrix}$$ "
+    r"$$r(1,u^1) = 1, \quad r(1,u^2) = 0, \quad r(2,u^1) = 4, \quad r(2,u^2) = 0$$ " + DISCOUNT
+)
 ENDING = markdown(HEAD, ("A", "go", "A", "0.5", "-1"), ("A", "go", "end", "0.5", "-1"))
 
 
@@ -59,9 +70,14 @@ CAUGHT = {
     "an optimal action value": (MDP, r"Q^*(A, \text{stay}) = ¦", "5", "6"),
     "headings in symbols": (SYMBOLIC, "V^*(B) = ¦", "10", "12"),
     "empty cells": (GROUPED + DISCOUNT, "V^*(A) = ¦", "8", "9"),
+    "headings without dollars": (
+        markdown(("s", "a", "s'", "T(s,a,s')", "R(s,a,s')"), *MOVES) + DISCOUNT, "V^*(B) = ¦", "10", "12"
+    ),
+    "a column for each next state": (WIDE + DISCOUNT, "V^*(A) = ¦", "8", "9"),
+    "a discount in words": (markdown(HEAD, *MOVES) + "The discount factor is 0.5.", "V^*(A) = ¦", "8", "9"),
     "entries in sentences": (ENTRIES, "V^*(A) = ¦", "4", "2"),
     "a matrix": (CHAIN, r"V^\pi = \begin{pmatrix} ¦ \\ 8 \end{pmatrix}", "4", "5"),
-}
+}  # fmt: skip
 
 
 @pytest.mark.parametrize("name", CAUGHT)
@@ -104,6 +120,8 @@ SPARED = {
         ENTRIES.replace(r"$R(A, \text{go}) = 0$, ", ""), "V^*(A) = ¦", "4", "5"
     ),
     "another section's model": (MDP + "\n\n# Another MDP\n", "V^*(A) = ¦", "8", "9"),
+    "a matrix for each action": (BY_ACTION, "V^*(1) = ¦", "4", "2"),
+    "a model that was solved before": (MDP + "$$V^*(B) = 10.$$ Now going pays less.", "V^*(A) = ¦", "8", "7"),
     "a start at zero": (MDP, "V^*(A) = ¦", "8", "0"),
 }  # fmt: skip
 
@@ -114,6 +132,11 @@ def test_a_model_in_doubt_can_only_pass_a_value(name):
     words = "# One MDP\n\n" + words
     assert last(words, formula.replace("¦", right)).verdict == "proved"
     assert last(words, formula.replace("¦", other)).verdict in ("unchecked", "definition")
+
+
+def test_a_new_discount_ends_the_equations_of_the_old_one():
+    solved = DISCOUNT + "$$V^*(A) = 1 + 0.5 V^*(A)$$ $$V^*(A) = 2$$ "
+    assert last(solved + r"Now $\gamma = 0.9$.", "V^*(A) = 10").verdict in ("unchecked", "definition")
 
 
 def test_chances_that_do_not_add_up_give_no_model():

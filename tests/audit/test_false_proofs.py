@@ -28,6 +28,7 @@ CASES = {
     "a policy that no longer improves": r"«Policy iteration has converged¦Take any policy», so $$V^\pi(s) = \max_a Q^\pi(s,a)$$",
     "independence": r"Let $X$ and $Y$ be «independent¦random». Then $$E[X Y] = E[X] E[Y]$$",
     "an inverse transpose": r"$$y^\top L^{«-\top¦-1»} L^{-1} y = (L^{-1} y)^\top (L^{-1} y)$$",
+    "a row among claims": r"$$v = R + \gamma P v \\ (I - \gamma P) v = R \\ v = (I «-¦+» \gamma P)^{-1} R$$",
     "a product of samples": r"$$\log \prod_{i=1}^n p(x_i) = «\sum¦\prod»_{i=1}^n \log p(x_i)$$",
 }  # fmt: skip
 
@@ -44,6 +45,20 @@ def test_the_true_one_passes(name):
 @pytest.mark.parametrize("name", CASES)
 def test_the_false_one_does_not(name):
     assert not last(name, 2).verdict.passed
+
+
+def test_a_row_among_claims_is_no_definition():
+    rows = r"Q^1(s,a) = R(s,a) \\ Q^2(s,a) = R(s,a) + \sum_{s'} T(s,a,s') \sum_{a'} R(s',a')"
+    found = audit_text(rf"With $h$ steps left, $$Q^0(s,a) = 0 \\ {rows}$$")
+    assert found[-1].verdict == "unchecked"
+
+
+def test_a_slip_under_a_doubted_definition_and_without_it_is_one():
+    found = audit_text(
+        r"Show that $$G_{t:t+n} = Q(S_t,A_t) + \sum_{k=t}^{t+n-1} \delta_k \prod_{i=t+1}^k \gamma \pi(A_i|S_i)$$"
+        r" Then $$R_{t+1} - \gamma Q(S_{t+1},A_{t+1}) + \gamma G_{t+1:t+n} = R_{t+1} - \gamma [G_{t+1:t+n} - Q(S_{t+1},A_{t+1})]$$"
+    )
+    assert found[-1].verdict == "refuted"
 
 
 def test_an_iterate_is_one_after_the_table_that_it_uses():

@@ -27,7 +27,6 @@ SAME = {
     "E[G_t|S_t=s]": ["E[G_t]_{S_t=s}", "E[G_t]|_{S_t=s}", "E[G_t|(S_t=s)]"],
     r"\mathbb{E}(G_t|S_t=s)": [r"\mathbb{E}{G_t|S_t=s}"],
     "T V": [r"T \circ V"],
-    r"{(L^{-1})^\top}": [r"L^{-\top}"],
     r"V_{\text{opt}}(s)": ["V_{opt}(s)"],
 }  # fmt: skip
 

@@ -13,7 +13,13 @@ from bellcheck.audit.worked import comparing, linear
 from bellcheck.audit.worked.comparing import EQUAL, Comparison, Outcome, printed
 from bellcheck.audit.worked.evaluation import has_mixed_number
 from bellcheck.audit.worked.example import Example, Variant
-from bellcheck.audit.worked.quantities import has_decimals, is_closed, key_of, parts_of
+from bellcheck.audit.worked.quantities import (
+    has_decimals,
+    is_closed,
+    is_exact_value,
+    key_of,
+    parts_of,
+)
 from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.glossary import Glossary
 from bellcheck.latex.syntax import Node
@@ -77,9 +83,20 @@ class Step:
                 continue
             sure = near and not arrival and not attempt.example.evaluator.guessed
             sure = sure and not self.glossary.raised(Property.FINITE_HORIZON)
+            sure = sure and self._is_first(attempt.example)
             outcome = attempt.comparison.outcome
             if outcome.holds or (sure and outcome is not Outcome.OPEN):
                 yield attempt
+
+    def _is_first(self, example: Example) -> bool:
+        """Once an example is solved, words may go on to change its rewards or its policy."""
+        stated = (each for held in self.glossary.values.values() for each in held)
+        since = min(each.origin.position.sentence for each in example.used)
+        now = self.glossary.position.sentence
+        return not any(
+            is_exact_value(each.sides[0]) and since <= each.origin.position.sentence < now
+            for each in stated
+        )
 
     def _variants(self) -> Iterator[Variant]:
         """The likeliest first."""

@@ -11,16 +11,17 @@ from bellcheck import notation
 from bellcheck.audit.worked import linear
 from bellcheck.audit.worked.evaluation import Evaluator
 from bellcheck.audit.worked.linear import Grid
-from bellcheck.audit.worked.quantities import is_label, label_of, parts_of
+from bellcheck.audit.worked.quantities import is_label, is_named, label_of, parts_of
 from bellcheck.audit.worked.rounding import MINUS, NIL, UNIT, NotArithmetic, Rounded
 from bellcheck.glossary import Given, Glossary
 from bellcheck.latex.syntax import Bracket, Name, Node
-from bellcheck.latex.trees import slots_of
-from bellcheck.notation import Concept, mainly
+from bellcheck.latex.trees import scripts_of, slots_of
+from bellcheck.notation import Concept, mainly, written_as
 
 Values = Mapping[str, Rounded]
 Policy = Mapping[str, Values]  # The chance of each action, by state.
 _ONLY = ""  # The one action of a chain.
+UNNAMED = "#"  # Before the number of a matrix's row. No label begins so.
 _MOST_STATES = 16
 
 
@@ -142,16 +143,22 @@ def gathered(
 ) -> Model | None:
     """The model in the values that hold here, if they have any transitions."""
     heads = [(each, *head) for each in stated if (head := parts_of(each.sides[0]))]
-    model = Model(arrival)
+    paid = (call for _, name, call in heads if call and glossary.means(name, *notation.PAYMENTS))
+    model, states = Model(arrival), [*dict.fromkeys(label_of(call.items[0]) for call in paid)]
     for given, name, call in heads:
-        if glossary.means(name, Concept.TRANSITION) and not name.accent and not name.sub:
-            if _add_moves(model, call, given.sides[1], evaluator):
-                model.sources.append(given)
+        slots = (*scripts_of(name), *slots_of(call))
+        kernel = len(slots) == 3 and written_as(name, Concept.TRANSITION)
+        if (kernel or glossary.means(name, Concept.TRANSITION)) and not name.accent:
+            if len(slots) < 2:
+                added = _add_matrix(model, evaluator.value(given.sides[1]), slots, states)
+            else:
+                added = not name.sub and _add_moves(model, call, given.sides[1], evaluator)
+            model.sources += [given] * added
     if not 0 < len(model.moves) <= _MOST_STATES:
         return None
     for given, name, call in heads:
-        labels = [label_of(each) for each in slots_of(call) if is_label(each)]
-        if name.accent or name.primes or name.sub or name.sup or len(labels) < len(slots_of(call)):
+        labels = [label_of(each) for each in slots_of(call)]
+        if name.accent or name.primes or scripts_of(name) or (call and not is_named(name, call)):
             continue
         if glossary.means(name, *notation.PAYMENTS):
             entries = [e for row in evaluator.value(given.sides[1]) for e in row]
@@ -163,8 +170,8 @@ def gathered(
         elif mainly(name, Concept.POLICY) and len(labels) == 2 and call and call.given:
             model.policy.setdefault(labels[1], {})[labels[0]] = evaluator.number(given.sides[1])
             model.policy_sources.append(given)
-    paid = (m.reward for acts in model.moves.values() for each in acts.values() for m in each)
-    if not model.rewards and not any(paid):
+    joint = (m.reward for acts in model.moves.values() for each in acts.values() for m in each)
+    if not model.rewards and not any(joint):
         return None
     model.discount = evaluator.number(Name(glossary.discount))
     return model
@@ -172,12 +179,12 @@ def gathered(
 
 def _add_moves(model: Model, call: Bracket | None, value: Node, evaluator: Evaluator) -> bool:
     if call is None:
-        return _add_matrix(model, evaluator.value(value))
+        return False
     slots: Sequence[Node] = (*call.given, *call.items)
     reward = None
     if call.given and len(call.items) == 2:
         slots, reward = slots[:-1], evaluator.number(slots[-1])
-    if len(slots) not in (2, 3) or not all(map(is_label, slots)):
+    if len(slots) not in (2, 3) or not any(map(is_label, slots)):
         return False
     state, *action, to = map(label_of, slots)
     moves = model.moves.setdefault(state, {}).setdefault(action[0] if action else _ONLY, [])
@@ -185,12 +192,14 @@ def _add_moves(model: Model, call: Bracket | None, value: Node, evaluator: Evalu
     return True
 
 
-def _add_matrix(model: Model, grid: Grid) -> bool:
-    """Its states have no names, so they are numbered as no label is."""
+def _add_matrix(model: Model, grid: Grid, action: Sequence[Node], states: Sequence[str]) -> bool:
+    """Its rows are for the states in the order of their rewards, and else have no names."""
     size, width = linear.shape(grid)
-    if size != width or size < 2:
+    if size != width or size < 2 or any(mainly(each, Concept.POLICY) for each in action):
         return False
-    for state, row in enumerate(grid):
-        moves = [Move(f"#{to}", linear.constant(chance)) for to, chance in enumerate(row)]
-        model.moves[f"#{state}"] = {_ONLY: moves}
+    model.guessed |= len(states) == size
+    states = states if len(states) == size else [f"{UNNAMED}{at}" for at in range(size)]
+    for state, row in zip(states, grid, strict=True):
+        moves = [Move(to, linear.constant(p)) for to, p in zip(states, row, strict=True)]
+        model.moves.setdefault(state, {})[label_of(action[0]) if action else _ONLY] = moves
     return True

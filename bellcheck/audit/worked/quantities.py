@@ -138,10 +138,16 @@ def is_estimate(name: Name) -> bool:
     scripts = name.sub + name.sup
     marked = any(mainly(each, Concept.POLICY) or letters.STAR.has(each) for each in scripts)
     counted = any(isinstance(each, Numeral) for each in walk(*scripts))
-    fixed = mainly(
-        name, Concept.DISCOUNT, Concept.TRANSITION, Concept.STEP_SIZE, Concept.TRACE_DECAY
-    )
+    fixed = mainly(name, Concept.DISCOUNT, Concept.STEP_SIZE, Concept.TRACE_DECAY)
+    fixed = fixed or written_as(name, Concept.TRANSITION)
     return not (marked or counted or fixed)
+
+
+def is_exact_value(node: Node) -> bool:
+    """As V*(A) and Q^π(A, go) are."""
+    name = (parts_of(node) or (None,))[0]
+    marks = () if name is None or not mainly(name, *notation.TABLES) else name.sub + name.sup
+    return any(mainly(each, Concept.POLICY) or letters.STAR.has(each) for each in marks)
 
 
 def generalised(nodes: Sequence[Node]) -> tuple[Node, ...] | None:

@@ -12,6 +12,7 @@ from bellcheck.audit.worked.example import Example, Variant
 from bellcheck.audit.worked.quantities import (
     has_decimals,
     is_closed,
+    is_exact_value,
     is_named,
     key_of,
     names_an_entry,
@@ -21,7 +22,7 @@ from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Given, Glossary
 from bellcheck.latex.syntax import Bracket, Matrix, Node
-from bellcheck.latex.trees import joined, names_in, unwrapped, uses_in, walk
+from bellcheck.latex.trees import bare, joined, names_in, unwrapped, uses_in, walk
 from bellcheck.prose import Mood
 
 
@@ -95,6 +96,11 @@ def with_value(glossary: Glossary, given: Given, *, agrees: bool) -> Glossary:
         elif head[0].text == glossary.discount:  # What was solved for the old one is stale.
             for solved in {k for e in glossary.equations for k in _keys(*e.sides) if k != key}:
                 glossary = glossary.without_value(solved)
+            kept = (e for e in glossary.equations if head[0] in map(bare, names_in(*e.sides)))
+            glossary = replace(glossary, equations=tuple(kept))
+            for solved, held in glossary.values.items():
+                if held and is_exact_value(held[-1].sides[0]):
+                    glossary = glossary.without_value(solved)
     return glossary.with_value(key, given)
 
 

@@ -9,8 +9,8 @@ from functools import cache
 from bellcheck import notation
 from bellcheck.audit.worked import linear
 from bellcheck.audit.worked.linear import Grid
-from bellcheck.audit.worked.model import Model
-from bellcheck.audit.worked.quantities import is_label, label_of, parts_of
+from bellcheck.audit.worked.model import UNNAMED, Model
+from bellcheck.audit.worked.quantities import is_named, label_of, parts_of
 from bellcheck.audit.worked.rounding import NIL, NotArithmetic, Rounded
 from bellcheck.latex.syntax import Name, Node, Numeral
 from bellcheck.latex.trees import scripts_of, unwrapped
@@ -35,7 +35,7 @@ class Solution:
         if name is None or not mainly(name, *notation.TABLES) or name.accent or name.primes:
             return None
         slots = () if call is None else call.items
-        if call is not None and (call.given or call.params or not all(map(is_label, slots))):
+        if call is not None and (call.given or call.params or not is_named(name, call)):
             return None
         if (optimal := self._is_optimal(name)) is None:
             return None
@@ -43,7 +43,8 @@ class Solution:
         if mainly(name, Concept.ACTION_VALUE) and len(labels) == 2:
             numbers = [self.model.backup(labels[0], labels[1], after)]
         elif mainly(name, Concept.VALUE) and len(labels) < 2:
-            states = labels or [state for state in self.model.moves if state[0] == "#"]
+            states = labels or list(self.model.moves)
+            self.model.guessed |= not labels and not states[0].startswith(UNNAMED)
             numbers = [self._of_state(name, state, after, optimal) for state in states]
         else:
             return None

@@ -1,4 +1,4 @@
-"""The values that a table gives to an example: its transitions, rewards, policy or estimates."""
+"""The values that an example is given outside its formulas: in tables, and its discount in words."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ from bellcheck.audit.worked.quantities import is_label, is_named, parts_of
 from bellcheck.audit.worked.record import with_value
 from bellcheck.documents.tables import Cell, Tabular
 from bellcheck.glossary import Authority, Extent, Given, Glossary
-from bellcheck.latex.syntax import Bracket, Name, Node, Product
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product
 from bellcheck.latex.trees import names_in, rewritten, slots_of, spelled
 from bellcheck.notation import Concept, letters, mainly
 from bellcheck.notation.parsing import parse_formula
 
 Rows = Sequence[Sequence[Cell]]
 _NUMBER = re.compile(r"[-+−]?\d+(?:\.\d+)?(?:/\d+)?")
+_BARE_FORMULA = re.compile(r"[a-z]['’′]?|\w\*?\((?:[a-z]['’′]?[ ,|]*)+\)")  # Such as T(s, a, s').
 _STATE, _ACTION, _NEXT = letters.STATE, letters.ACTION, replace(letters.STATE, primes=1)
 _LETTERS = {
     Concept.TRANSITION: "p",
@@ -26,6 +27,14 @@ _LETTERS = {
     Concept.VALUE: "V",
     Concept.ACTION_VALUE: "Q",
 }
+
+
+def with_discount(glossary: Glossary, number: str, where: str) -> Glossary:
+    """From words such as "the discount factor is 0.9"."""
+    name, value = Name(glossary.discount), Numeral(number)
+    origin = glossary.origin(Authority.SENTENCE, f"the words near {where}", Extent.DOCUMENT)
+    given = Given((name, value), f"{spelled(name)} = {number}", origin, value)
+    return with_value(glossary, given, agrees=False)
 
 
 def with_table(glossary: Glossary, table: Tabular, where: str) -> Glossary:
@@ -48,6 +57,8 @@ def _node(latex: str) -> Node | None:
 
 
 def _formula(cell: Cell) -> Node | None:
+    if not cell.formulas and _BARE_FORMULA.fullmatch(cell.words):
+        return _node(cell.words)
     return _node(cell.formulas[0]) if len(cell.formulas) == 1 else None
 
 
@@ -95,12 +106,16 @@ def _listed(rows: Rows) -> Iterator[tuple[Node, Cell]]:
     for at, cell in enumerate(rows[0]):
         if (variable := _variable(cell)) is not None:
             variables[at] = _NEXT if variable in variables.values() else variable
+    if list(variables.values()) == [_ACTION] and 0 not in variables:
+        variables = {0: _STATE, **variables}  # Its states go by a word of the example's own.
     if not variables or len(set(variables.values())) < len(variables):
         return
+    listed, states = list(variables.values()), [row[min(variables)] for row in rows[1:]]
     quantities = {
         at: quantity
         for at, cell in enumerate(rows[0])
-        if at not in variables and (quantity := _quantity(cell, list(variables.values())))
+        if at not in variables
+        if (quantity := _move_to(cell, listed) if cell in states else _quantity(cell, listed))
     }
     labels: dict[Node, Node | None] = {}
     for row in rows[1:]:
@@ -112,12 +127,17 @@ def _listed(rows: Rows) -> Iterator[tuple[Node, Cell]]:
 
 
 def _variable(cell: Cell) -> Node | None:
-    if cell.formulas:
-        node = _formula(cell)
+    if (node := _formula(cell)) is not None:
         kinds = (Concept.STATE, Concept.ACTION, Concept.COUNT, Concept.TIME)
-        return node if node is not None and mainly(node, *kinds) else None
+        return node if mainly(node, *kinds) and not is_label(node) else None
     concept = prose.column_concept(cell.words)
     return _STATE if concept is Concept.STATE else _ACTION if concept is Concept.ACTION else None
+
+
+def _move_to(cell: Cell, variables: Sequence[Node]) -> Node | None:
+    """Under a state's name stands the chance of moving to it."""
+    to = _label(cell)
+    return to and Product((letters.PROBABILITY, Bracket("(", (to,), tuple(variables))))
 
 
 def _quantity(cell: Cell, variables: Sequence[Node]) -> Node | None:
