@@ -39,3 +39,9 @@ def test_a_row_decides_its_case(row, monkeypatch):
     monkeypatch.setattr(failures, "decide", watching)
     found = next(f for f in audit_text(CASES[row.name]) if f.counterexample is not None)
     assert (taken[0][0].name, found.verdict) == (row.name, row.verdict)
+
+
+def test_a_slip_with_a_doubted_definition_and_without_it_is_refuted():
+    doubted = r"Let $$\delta_t := R_{t+1} + \gamma V(S_{t+1}) - V(S_t) + c = \xi_t$$ Then "
+    slip = r"$$G_t + \delta_t = R_{t+1} + \gamma^2 G_{t+1} + \delta_t$$"
+    assert audit_text(doubted + slip)[-1].verdict == "refuted"

@@ -53,14 +53,6 @@ def test_a_row_among_claims_is_no_definition():
     assert found[-1].verdict == "unchecked"
 
 
-def test_a_slip_under_a_doubted_definition_and_without_it_is_one():
-    found = audit_text(
-        r"Show that $$G_{t:t+n} = Q(S_t,A_t) + \sum_{k=t}^{t+n-1} \delta_k \prod_{i=t+1}^k \gamma \pi(A_i|S_i)$$"
-        r" Then $$R_{t+1} - \gamma Q(S_{t+1},A_{t+1}) + \gamma G_{t+1:t+n} = R_{t+1} - \gamma [G_{t+1:t+n} - Q(S_{t+1},A_{t+1})]$$"
-    )
-    assert found[-1].verdict == "refuted"
-
-
 def test_an_iterate_is_one_after_the_table_that_it_uses():
     update = r"$$Q_{k+%d}(s,a) \leftarrow r(s,a) + \gamma \sum_{s'} P(s'|s,a) \max_b Q_k(s',b)$$"
     assert [audit_text(update % gap)[0].verdict for gap in (1, 2)] == ["proved", "suspect"]
