@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 
 from bellcheck import notation
 from bellcheck.glossary.timelines import reward_indices
@@ -107,7 +109,9 @@ def survey(
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
         weights=_weights(nodes),
         reward_indices={
-            at: Counter(way for formula in each for way in reward_indices(formula, discount))
+            at: Counter(
+                way for formula in each for way in _reward_indices(tuple(formula), discount)
+            )
             for at, each in sections.items()
         },
         mentions=Counter(
@@ -117,6 +121,11 @@ def survey(
             for spelling in set(map(spelled, names_in(*formula)))
         ),
     )
+
+
+@lru_cache(maxsize=4096)  # The server surveys the document again at each edit.
+def _reward_indices(members: tuple[Node, ...], discount: str) -> tuple[tuple[bool, str], ...]:
+    return tuple(reward_indices(members, discount))
 
 
 def _writes_an_mdp(uses: Sequence[tuple[Name, Bracket | None]]) -> bool:
@@ -169,6 +178,7 @@ def _undiscounted(members: Mapping[int, Sequence[Node]], discount: str) -> froze
     return frozenset(at for at, count in backups.items() if throughout or count > 1)
 
 
+@per_node
 def _is_a_backup(member: Node) -> bool:
     """Whether it adds a value to a reward."""
     sums = (node for node in walk(member) if isinstance(node, Sum))
@@ -194,14 +204,22 @@ def _minimises(nodes: Sequence[Node], nouns: Collection[Concept], *, rewarded: b
 
 def _weights(nodes: Sequence[Node]) -> dict[str, int]:
     powers: dict[str, set[int]] = {}
-    for node in walk(*nodes):
+    for letter, power in chain.from_iterable(map(_weights_in, nodes)):
+        powers.setdefault(letter, set()).add(power)
+    return {letter: seen.pop() for letter, seen in powers.items() if len(seen) == 1}
+
+
+@per_node
+def _weights_in(member: Node) -> list[tuple[str, int]]:
+    found = []
+    for node in walk(member):
         factors = [each for each in factors_of(node) if not isinstance(each, Mark)]
         for at, first in enumerate(factors[:-2]):
             inverts = isinstance(first, Ratio) and first.above == Numeral("1")
             letter = first.below if isinstance(first, Ratio) and inverts else first
             if letters.TEMPERATURES.has(letter) and _is_a_penalty(factors[at + 1 :]):
-                powers.setdefault(letter.text, set()).add(-1 if inverts else 1)
-    return {letter: seen.pop() for letter, seen in powers.items() if len(seen) == 1}
+                found.append((letter.text, -1 if inverts else 1))
+    return found
 
 
 def _is_a_penalty(factors: Sequence[Node]) -> bool:
@@ -293,13 +311,16 @@ def _policy_parameters(uses: Sequence[tuple[Name, Bracket | None]]) -> Iterator[
             yield from (n.text for n in around if written_as(n, Concept.PARAMETER))
 
 
-def _start_laws(member: Node) -> Iterator[str]:
+@per_node
+def _start_laws(member: Node) -> list[str]:
+    found: list[str] = []
     for node in walk(member):
         match node:
             case Name(sub=scripts, sup=(_,)) if written_as(node, Concept.LAW):
-                yield from (n.text for n in scripts if letters.LIKELY_START_LAWS.has(n))
+                found += (n.text for n in scripts if letters.LIKELY_START_LAWS.has(n))
             case Relation((Name(sub=(Numeral("0"),)) as first, Name(text, sup=())), ("∼",)):
-                yield from [text] * written_as(first, Concept.STATE)
+                found += [text] * written_as(first, Concept.STATE)
+    return found
 
 
 def horizon_letter(*nodes: Node) -> str | None:

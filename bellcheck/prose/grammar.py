@@ -14,6 +14,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from bellcheck.notation import Concept, Property
 from bellcheck.prose.phrases import (
@@ -112,7 +113,13 @@ _COUNTS: dict[Concept | None, Concept] = {
 
 
 def read(sentence: Sentence, forms: Mapping[int, Form]) -> Said:
-    words = sentence.words
+    own = tuple((w.formula, forms[w.formula]) for w in sentence.words if w.formula >= 0)
+    return _said(sentence.words, own)
+
+
+@lru_cache(maxsize=4096)  # The server reads every sentence again at each edit.
+def _said(words: tuple[Word, ...], own: tuple[tuple[int, Form], ...]) -> Said:
+    forms = dict(own)
     moods = _moods(words, forms)
     introductions = list(_introductions(words, forms, moods))
     facts = list(_facts(words, forms, moods))

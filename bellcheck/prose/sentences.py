@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from bellcheck.documents import Block, Document, Formula, Heading, Prose
 from bellcheck.documents.tables import Tabular, tables
@@ -46,8 +48,7 @@ class Sentence:
     tables: tuple[Tabular, ...] = ()  # Those that are read before it.
 
 
-@dataclass(frozen=True)
-class _Piece:
+class _Piece(NamedTuple):
     text: str
     capital: bool = False
     formula: int = -1
@@ -63,13 +64,13 @@ def sentences(document: Document, parsed: Mapping[int, Parsed]) -> list[Sentence
 
     def flush(heading: str = "") -> None:
         nonlocal position
-        for words, new_paragraph in _split(pieces):
+        for words, new_paragraph in _sentences_of(tuple(pieces)):
             paragraph = position.paragraph + new_paragraph
             position = replace(position, sentence=position.sentence + 1, paragraph=paragraph)
             latest = max(word.formula for word in words)
             before = tuple(table for table in begun if table.item < latest)
             del begun[: len(before)]
-            found.append(Sentence(tuple(words), position, heading, before))
+            found.append(Sentence(words, position, heading, before))
         if begun and found:
             found[-1] = replace(found[-1], tables=(*found[-1].tables, *begun))
             begun.clear()
@@ -107,15 +108,19 @@ def sentences(document: Document, parsed: Mapping[int, Parsed]) -> list[Sentence
 
 def supposes(remark: str) -> bool:
     """Whether words beside a formula, such as "by assumption", put it under a condition."""
-    kinds = {word.kind for words, _ in _split(list(_pieces(remark))) for word in words}
+    kinds = {word.kind for words, _ in _split(_pieces(remark)) for word in words}
     return bool(kinds & {Class.SUPPOSE, Class.IF, Class.DENY})
+
+
+def _names_the_discount(word: Word) -> bool:
+    return word.concept is Concept.DISCOUNT or word.text in ("γ", "gamma")
 
 
 def stated_discount(sentence: Sentence, parsed: Mapping[int, Parsed]) -> str | None:
     """The 0.9 of "the discount factor is 0.9", or of a "gamma = 0.9" that is no formula."""
 
     def text(word: Word) -> str:
-        if word.concept is Concept.DISCOUNT or word.text in ("γ", "gamma"):
+        if _names_the_discount(word):
             return "γ "
         chains = parsed[word.formula].chains if word.formula in parsed else ()
         match [member for chain in chains for member in chain.members]:
@@ -123,6 +128,8 @@ def stated_discount(sentence: Sentence, parsed: Mapping[int, Parsed]) -> str | N
                 return f"{number} "
         return word.text if word.text.isdigit() or word.text == "." else "w "
 
+    if not any(map(_names_the_discount, sentence.words)):
+        return None
     found = set(_DISCOUNT.findall("".join(map(text, sentence.words))))
     return found.pop() if len(found) == 1 else None
 
@@ -135,13 +142,22 @@ def column_concept(heading: str) -> Concept | None:
     return whole or (words[-1].concept if words else None)
 
 
-def _pieces(text: str) -> Iterator[_Piece]:
+# The server reads every section again at each edit.
+@lru_cache(maxsize=256)
+def _sentences_of(pieces: tuple[_Piece, ...]) -> list[tuple[tuple[Word, ...], bool]]:
+    return [(tuple(words), opens) for words, opens in _split(pieces)]
+
+
+@lru_cache(maxsize=4096)
+def _pieces(text: str) -> tuple[_Piece, ...]:
+    found = []
     for at, paragraph in enumerate(_POSSESSIVE.sub("", text.replace("’", "'")).split(_BREAK)):
         if at:
-            yield _Piece(_BREAK)
+            found.append(_Piece(_BREAK))
         for piece in PIECE.findall(paragraph):
             if piece != "-":
-                yield _Piece(vocabulary().respelled(piece), piece[0].isupper())
+                found.append(_Piece(vocabulary().respelled(piece), piece[0].isupper()))
+    return tuple(found)
 
 
 def _formula(number: int, formula: Formula, parsed: Parsed | None) -> Iterator[_Piece]:
