@@ -11,7 +11,7 @@ from bellcheck.audit.discounting import Misstep
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.timelines import gap, linear
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Ratio, Relation
+from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Ratio, Relation
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
@@ -36,6 +36,24 @@ def missteps(glossary: Glossary, member: Node) -> Iterator[Misstep]:
         yield from _in_ratio(node)
         yield from _in_mean_over_actions(node)
         yield from _in_mean_over_states(glossary, node)
+
+
+def misdrawn(member: Node) -> Iterator[Misstep]:
+    """a_t ∼ π(· | s_{t+1}). A reading takes from a draw only whose law it is."""
+    for node in walk(member):
+        match node:
+            case Relation((Name() as drawn, Product((Name() as law, Bracket() as call))), ("∼",)):
+                acts = mainly(drawn, Concept.ACTION) and mainly(law, Concept.POLICY)
+                moves = mainly(drawn, Concept.STATE) and mainly(law, Concept.TRANSITION)
+                if not call.given or not (acts or moves):
+                    continue
+                (state, action), own = _indices(*call.given), _indices(*call.items)[acts]
+                if (
+                    _lag(drawn, state) not in (None, moves)
+                    or _lag(drawn, own)
+                    or _lag(state, action)
+                ):
+                    yield Misstep(f"${spelled(drawn)}$ is drawn from the law of another step", call)
 
 
 def _indices(*slots: Node) -> tuple[Name | None, Name | None]:

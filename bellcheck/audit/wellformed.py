@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from bellcheck import codes, notation
 from bellcheck.audit import discounting, moments, targets, wording
@@ -465,11 +465,11 @@ def flaw(glossary: Glossary, statement: Statement, step: int, *, holds: bool) ->
     if stance.short or stance.mood in (Mood.DENIED, Mood.ASKED):
         return None
     found = next(_flaws(glossary, statement, step, _EVEN_IF_TRUE if holds else _CHECKS), None)
-    if (
-        found is None
-        and not holds
-        and (misstep := next(_missteps(glossary, statement, step), None))
-    ):
+    missteps = chain(
+        moments.misdrawn(statement.members[step + 1]),
+        () if holds else _missteps(glossary, statement, step),
+    )
+    if found is None and (misstep := next(missteps, None)):
         code = codes.FREE_INDEX if misstep.is_certain else codes.SUSPECT_FORM
         found = Flaw(misstep.message, misstep.node.span, code)
     if found is None and (misfit := targets.misfit(glossary, statement, step, holds=holds)):

@@ -166,6 +166,7 @@ def _restrictions(scope: Scope, operator: Operator) -> list[Condition]:
         whole_set = item.signs == ("∈",) and is_whole_set(scope, item.members[1])
         if whole_set and isinstance(first := factors_of(item.members[1])[0], Name):
             _refuse_other_sort(scope, item.members[0], first)
+            _refuse_second_set(scope, item.members[0], first)
         counted = item.signs == ("=",) and item.members[1] in (Numeral("0"), Numeral("1"))
         if not whole_set and not (
             counted and operator.sup and not letters.INFINITY.has(operator.sup[0])
@@ -183,6 +184,20 @@ def _refuse_other_sort(scope: Scope, member: Node, within: Name) -> None:
     sorts = {indices.guess_sort(scope, member), sort_of_set(scope, within)}
     if sorts == {STATE, ACTION}:
         raise Misfit(f"${spelled(member)}$ is no member of ${spelled(within)}$", within)
+
+
+def _refuse_second_set(scope: Scope, member: Node, within: Name) -> None:
+    """Where a runs over A and over B, they are not both the whole set."""
+    operators = (node for node in walk(*scope.reading.nodes) if isinstance(node, Operator))
+    others = (
+        factors_of(item.members[1])[0]
+        for operator in operators
+        for item in operator.sub
+        if isinstance(item, Relation) and item.signs == ("∈",) and item.members[0] == member
+    )
+    if sort_of_set(scope, within) is None:
+        if any(isinstance(each, Name) and each.text != within.text for each in others):
+            raise Unreadable(f"${spelled(within)}$ may be a part of the set", within)
 
 
 def is_whole_set(scope: Scope, node: Node) -> bool:

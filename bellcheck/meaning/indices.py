@@ -193,6 +193,10 @@ def _may_count(scope: Scope, script: Node) -> bool:
 
 
 def _one_sample(scope: Scope) -> None:
+    drawn = (n for n in names_in(*scope.reading.nodes) if mainly(n, Concept.STATE, Concept.ACTION))
+    numbers = {unwrapped(each) for name in drawn for each in (*name.sup, *name.sub[:-1])}
+    if sum(map(letters.SAMPLES.has, numbers)) > 1:
+        raise Unreadable("two samples are not told apart")
     scope.reading.only[scope.reading.member] = ONE_SAMPLE
 
 

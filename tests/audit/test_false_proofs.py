@@ -29,6 +29,12 @@ CASES = {
     "independence": r"Let $X$ and $Y$ be «independent¦random». Then $$E[X Y] = E[X] E[Y]$$",
     "an inverse transpose": r"$$y^\top L^{«-\top¦-1»} L^{-1} y = (L^{-1} y)^\top (L^{-1} y)$$",
     "a row among claims": r"$$v = R + \gamma P v \\ (I - \gamma P) v = R \\ v = (I «-¦+» \gamma P)^{-1} R$$",
+    "two sets": r"$$\sum_{a \in A} Q(s,a) = \sum_{a \in «\mathcal{A}¦B»} Q(s,a)$$",
+    "two sets with no meaning": r"$$\max_{x \in D} f(x) = \max_{x \in «D¦B»} f(x)$$",
+    "two samples": r"$$r(s_t^i,a_t^i) - r(s_t^«i¦j»,a_t^«i¦j») = 0$$",
+    "a draw of another action": r"$$V^\pi(s_t) = E_{a_t \sim \pi(a_{«t¦t+1»}|s_t)}[Q^\pi(s_t,a_t)]$$",
+    "a draw at another state": r"$$V^\pi(s) = E[\sum_{t=0}^\infty \gamma^t r(s_t,a_t) | s_0 = s, a_t \sim \pi(\cdot|s_{«t¦t+1»})]$$",
+    "a draw that stays": r"$$Q^\pi(s_t,a_t) = E_{s_{t+1} \sim p(s_{«t+1¦t»}|s_t,a_t)}[r(s_t,a_t) + \gamma V^\pi(s_{t+1})]$$",
     "a product of samples": r"$$\log \prod_{i=1}^n p(x_i) = «\sum¦\prod»_{i=1}^n \log p(x_i)$$",
 }  # fmt: skip
 
