@@ -253,7 +253,9 @@ def _is_of_one_step(scope: Scope, body: Term) -> bool:
         return False
     now = setting.present(scope)
     tied = any(index.time is not None for index in scope.reading.free.values())
-    if any(operators_in(node, "grad") for node in scope.reading.nodes):  # It may have G_t.
+    whole = any(mainly(name, Concept.TRAJECTORY) for name in names_in(*scope.reading.nodes))
+    # A gradient's step may have G_t, where no trajectory is drawn.
+    if not whole and any(operators_in(node, "grad") for node in scope.reading.nodes):
         later = all(no_earlier(each.time, now, floors) for each, floors in draws(body, {}))
         if later and now in times and setting.free_clock(*scope.reading.nodes):
             return not tied

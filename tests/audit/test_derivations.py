@@ -25,6 +25,7 @@ CASES = {
     "a function of pairs under an operator": r"$$|(T f)(s,a) - (T g)(s,a)| \le «\gamma¦\gamma^2» \max_{s',a'} |f(s',a') - g(s',a')|$$",
     "a Neumann series": r"$$(I - \gamma P)^{-1} r = \sum_{t=«0¦1»}^\infty \gamma^t P^t r$$",
     "a series of vectors within itself": r"$$r_\pi + \gamma P_\pi r_\pi + \gamma^2 P_\pi^2 r_\pi + \cdots = r_\pi + «\gamma¦\gamma^2» P_\pi (r_\pi + \gamma P_\pi r_\pi + \cdots)$$",
+    "a gradient over a whole trajectory": r"$$\nabla_\theta J(\theta) = \mathbb{E}_{\tau \sim \pi_\theta}[«\sum_{t=0}^T¦» \nabla_\theta \log \pi_\theta(a_t|s_t) \sum_{k=t}^T r(s_k,a_k)]$$",
     "odd powers": r"$$3\gamma + 3\gamma^3 + \dots = \frac{3«\gamma¦»}{1 - \gamma^2}$$",
     "zeros in a series": r"$$0 + \gamma + 0 + \gamma^3 + \dots = \frac{\gamma}{1 - \gamma«^2¦»}$$",
     "a series of numbers": r"$$4 + 2 + \dots + 8 \cdot 0.5^n = 8 (1 - 0.5^{«n¦n+1»})$$",
