@@ -303,7 +303,9 @@ class Glossary:
     @property
     def is_undiscounted(self) -> bool:
         """Whether the text says so, or keeps leaving the discount out. A slip happens once."""
-        habit = self.position.sections[-1] in self.survey.undiscounted
+        habit = (
+            self.position.sections[-1] in self.survey.undiscounted and not self.section_discounts
+        )
         return habit or self.raised(Property.UNDISCOUNTED) is not None
 
     @property

@@ -157,7 +157,21 @@ def reward_indices(members: Sequence[Node], discount: str) -> set[tuple[bool, st
                 found.add((reward.name.text.isupper(), "t+1" if lag else "t"))
     for node in walk(*members):
         found |= _paid_at_zero(node) | _paid_after(node)
-    return found
+    return found | _paid_for(members)
+
+
+def _paid_for(members: Sequence[Node]) -> set[tuple[bool, str]]:
+    """r_t = r(s_t, a_t)."""
+    match members:
+        case (
+            Name(sub=(paid,)) as name,
+            Product((called, Bracket(items=(_, Name() as taken, *_)))),
+        ):
+            times = linear(paid), linear(taken.sub[0]) if taken.sub else None
+            lag = None if times[0] is None or times[1] is None else gap(times[0], times[1])
+            if mainly(name, Concept.REWARD) and mainly(called, Concept.REWARD) and lag in (0, 1):
+                return {(name.text.isupper(), "t+1" if lag else "t")}
+    return set()
 
 
 def _paid_after(node: Node) -> set[tuple[bool, str]]:

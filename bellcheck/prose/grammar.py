@@ -120,6 +120,11 @@ def read(sentence: Sentence, forms: Mapping[int, Form]) -> Said:
 @lru_cache(maxsize=4096)  # The server reads every sentence again at each edit.
 def _said(words: tuple[Word, ...], own: tuple[tuple[int, Form], ...]) -> Said:
     forms = dict(own)
+    tight = next((at for at, word in enumerate(words) if word.kind is Class.TIGHT), 0)
+    aside = [word.formula for word in words[tight:] if word.kind is Class.FORMULA]
+    if tight and any(forms.get(w.formula) in (Form.DISPLAY, Form.RELATION) for w in words[:tight]):
+        said = _said(words[:tight], own)
+        return replace(said, moods={**said.moods, **dict.fromkeys(aside, Mood.MENTIONED)})
     moods = _moods(words, forms)
     introductions = list(_introductions(words, forms, moods))
     facts = list(_facts(words, forms, moods))

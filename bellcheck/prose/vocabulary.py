@@ -46,6 +46,7 @@ class Class(StrEnum):
     IT = auto()
     ABBREVIATION = auto()
     LIKELY = auto()
+    TIGHT = auto()  # What follows says when a bound is an equation, and is not supposed.
     ONLY = auto()
 
     NOUN = auto()

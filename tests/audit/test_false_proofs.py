@@ -35,12 +35,16 @@ CASES = {
     "a draw of another action": r"$$V^\pi(s_t) = E_{a_t \sim \pi(a_{«t¦t+1»}|s_t)}[Q^\pi(s_t,a_t)]$$",
     "a draw at another state": r"$$V^\pi(s) = E[\sum_{t=0}^\infty \gamma^t r(s_t,a_t) | s_0 = s, a_t \sim \pi(\cdot|s_{«t¦t+1»})]$$",
     "a draw that stays": r"$$Q^\pi(s_t,a_t) = E_{s_{t+1} \sim p(s_{«t+1¦t»}|s_t,a_t)}[r(s_t,a_t) + \gamma V^\pi(s_{t+1})]$$",
+    "when a bound is tight": r"For every policy $\pi$, $$(T^\pi V)(s) «\le¦\ge» (T^* V)(s),$$ with equality when $\pi$ is greedy for $V$.",
+    "a discount by another letter": r"With discount factor $\alpha$, $$(TJ)(i) = \min_u \sum_j p_{ij}(u) (g(i,u,j) + \alpha J(j)).$$ If $e$ is the vector of all ones and $r$ is any scalar, $$(T(J + r e))(i) = (TJ)(i) + «\alpha¦» r$$",
+    "a reward whose step is said": r"Write $r_t = r(s_t,a_t)$ and $\rho_k = \pi(a_k|s_k) / \mu(a_k|s_k)$. Then $$E_\pi[\sum_{t=0}^{H-1} \gamma^t r_t] = E_\mu[\sum_{t=0}^{H-1} \gamma^t (\prod_{k=0}^{«t¦t-1»} \rho_k) r_t]$$",
     "a product of samples": r"$$\log \prod_{i=1}^n p(x_i) = «\sum¦\prod»_{i=1}^n \log p(x_i)$$",
 }  # fmt: skip
 
 
 def last(name, form):
-    return audit_text(re.sub("«(.*?)¦(.*?)»", lambda found: found[form], CASES[name]))[-1]
+    text = re.sub("«(.*?)¦(.*?)»", lambda found: found[form], CASES[name])
+    return [each for each in audit_text(text) if not each.inline][-1]
 
 
 @pytest.mark.parametrize("name", CASES)
