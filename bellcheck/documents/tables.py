@@ -54,9 +54,9 @@ def _marked(text: str) -> Iterator[tuple[int, list[list[str]]]]:
 
 def _piped(text: str) -> Iterator[tuple[int, list[list[str]]]]:
     """Markdown's: a row, a rule, and the rows up to a line without a bar."""
-    lines, start = text.split("\n"), 0
+    lines, start, end = text.split("\n"), 0, 0
     for at, (line, after) in enumerate(pairwise(lines)):
-        if "|" in line and _RULE.fullmatch(after):
+        if at >= end and "|" in line and _RULE.fullmatch(after):
             end = next((n for n in range(at + 2, len(lines)) if "|" not in lines[n]), len(lines))
             rows = (re.sub(r"^\0\d+\0(?=\s*\|)", "", row) for row in (line, *lines[at + 2 : end]))
             yield start, [_BORDERS.sub("", row).split("|") for row in rows]

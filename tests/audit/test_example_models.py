@@ -3,6 +3,8 @@
 import pytest
 
 from bellcheck.audit import audit_text
+from bellcheck.documents import read_text
+from bellcheck.documents.tables import tables
 
 # V*(A) = 8 and V*(B) = 10 by "go" in A and "stay" in B; Q*(A, stay) = 5.
 HEAD = ("state", "action", "next state", "probability", "reward")
@@ -137,6 +139,10 @@ def test_a_model_in_doubt_can_only_pass_a_value(name):
 def test_a_new_discount_ends_the_equations_of_the_old_one():
     solved = DISCOUNT + "$$V^*(A) = 1 + 0.5 V^*(A)$$ $$V^*(A) = 2$$ "
     assert last(solved + r"Now $\gamma = 0.9$.", "V^*(A) = 10").verdict in ("unchecked", "definition")
+
+
+def test_a_rule_within_a_table_starts_no_other():
+    assert len(list(tables(read_text("a|b\n-|-\n" * 20).items))) == 1
 
 
 def test_chances_that_do_not_add_up_give_no_model():

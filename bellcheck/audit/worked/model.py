@@ -144,7 +144,7 @@ def gathered(
     """The model in the values that hold here, if they have any transitions."""
     heads = [(each, *head) for each in stated if (head := parts_of(each.sides[0]))]
     paid = (call for _, name, call in heads if call and glossary.means(name, *notation.PAYMENTS))
-    model, states = Model(arrival), [*dict.fromkeys(label_of(call.items[0]) for call in paid)]
+    model, states = Model(arrival), [*dict.fromkeys(label_of(s) for c in paid for s in c.items[:1])]
     for given, name, call in heads:
         slots = (*scripts_of(name), *slots_of(call))
         kernel = len(slots) == 3 and written_as(name, Concept.TRANSITION)
