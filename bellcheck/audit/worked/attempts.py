@@ -72,7 +72,7 @@ class Step:
         return Variant(without=key_of(self.sides[0]) * repeats)
 
     def _in_the_model(self) -> Iterator[Attempt]:
-        """A failure counts only where the model is whole, and was given in this part of the text."""
+        """A failure counts only where the model is whole, and stands in this part of the text."""
         other = self.glossary.raised(Property.AVERAGED, Property.REGULARISED)
         if self.is_literal or other or not self.glossary.values:
             return

@@ -1,4 +1,4 @@
-"""The values that an example is given outside its formulas: in tables, and its discount in words."""
+"""The values that an example gets outside its formulas: in tables, and its discount in words."""
 
 from __future__ import annotations
 
