@@ -35,7 +35,9 @@ def rst(*rows):
 
 
 MDP = markdown(HEAD, *MOVES) + DISCOUNT
-SYMBOLIC = markdown(("$s$", "$a$", "$s'$", r"$p(s' \mid s, a)$", "$r(s, a, s')$"), *MOVES) + DISCOUNT
+SYMBOLIC = (
+    markdown(("$s$", "$a$", "$s'$", r"$p(s' \mid s, a)$", "$r(s, a, s')$"), *MOVES) + DISCOUNT
+)
 GROUPED = markdown(HEAD, MOVES[0], ("", *MOVES[1][1:]), ("", "", *MOVES[2][2:]), *MOVES[3:])
 POLICY = markdown((r"$\pi(a \mid s)$", "stay", "go"), ("A", "1", "0"), ("B", "0.5", "0.5"))
 ENTRIES = (
@@ -138,7 +140,8 @@ def test_a_model_in_doubt_can_only_pass_a_value(name):
 
 def test_a_new_discount_ends_the_equations_of_the_old_one():
     solved = DISCOUNT + "$$V^*(A) = 1 + 0.5 V^*(A)$$ $$V^*(A) = 2$$ "
-    assert last(solved + r"Now $\gamma = 0.9$.", "V^*(A) = 10").verdict in ("unchecked", "definition")
+    found = last(solved + r"Now $\gamma = 0.9$.", "V^*(A) = 10")
+    assert found.verdict in ("unchecked", "definition")
 
 
 def test_a_rule_within_a_table_starts_no_other():
