@@ -97,8 +97,8 @@ def _skips_an_iterate(head: Head, body: Node) -> bool:
 
 def stands_still(pair: Statement, head: Head) -> bool:
     """As V_t = V_t + α δ does, which is no step of a sequence."""
-    first = factors_of(getattr(pair.members[1], "terms", pair.members)[0])[0]
-    stepped = isinstance(pair.members[1], Sum) and first == head.name
+    body = pair.members[1]
+    stepped = isinstance(body, Sum) and factors_of(body.terms[0])[0] == head.name
     return pair.links[0].sign != "←" and stepped and bool(names_in(*_counters(head.name)))
 
 

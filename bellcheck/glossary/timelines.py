@@ -160,6 +160,15 @@ def reward_indices(members: Sequence[Node], discount: str) -> set[tuple[bool, st
     return found | _paid_for(members)
 
 
+def _indexed(name: Name, paid: Node, earned: Node) -> set[tuple[bool, str]]:
+    """How a reward is indexed that is written at one time and earned at another."""
+    times = linear(paid), linear(earned)
+    lag = None if times[0] is None or times[1] is None else gap(times[0], times[1])
+    if mainly(name, Concept.REWARD) and lag in (0, 1):
+        return {(name.text.isupper(), "t+1" if lag else "t")}
+    return set()
+
+
 def _paid_for(members: Sequence[Node]) -> set[tuple[bool, str]]:
     """r_t = r(s_t, a_t)."""
     match members:
@@ -167,10 +176,8 @@ def _paid_for(members: Sequence[Node]) -> set[tuple[bool, str]]:
             Name(sub=(paid,)) as name,
             Product((called, Bracket(items=(_, Name() as taken, *_)))),
         ):
-            times = linear(paid), linear(taken.sub[0]) if taken.sub else None
-            lag = None if times[0] is None or times[1] is None else gap(times[0], times[1])
-            if mainly(name, Concept.REWARD) and mainly(called, Concept.REWARD) and lag in (0, 1):
-                return {(name.text.isupper(), "t+1" if lag else "t")}
+            if taken.sub and mainly(called, Concept.REWARD):
+                return _indexed(name, paid, taken.sub[0])
     return set()
 
 
@@ -180,10 +187,7 @@ def _paid_after(node: Node) -> set[tuple[bool, str]]:
         case Bracket(
             items=(Name(sub=(paid,)) as name,), given=(Relation((Name(sub=(then,)), _)), _)
         ):
-            times = linear(paid), linear(then)
-            lag = None if times[0] is None or times[1] is None else gap(times[0], times[1])
-            if mainly(name, Concept.REWARD) and lag in (0, 1):
-                return {(name.text.isupper(), "t+1" if lag else "t")}
+            return _indexed(name, paid, then)
     return set()
 
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import chain, product
 
+from bellcheck import notation
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.worked import comparing, linear
 from bellcheck.audit.worked.comparing import EQUAL, Comparison, Outcome, printed
@@ -23,8 +24,8 @@ from bellcheck.audit.worked.quantities import (
 from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.glossary import Glossary
 from bellcheck.latex.syntax import Node
-from bellcheck.latex.trees import operators_in, spelled
-from bellcheck.notation import Property
+from bellcheck.latex.trees import names_in, operators_in, spelled
+from bellcheck.notation import Property, mainly
 
 SAMPLES = 3
 _OPEN = Comparison(Outcome.OPEN)
@@ -74,7 +75,8 @@ class Step:
     def _in_the_model(self) -> Iterator[Attempt]:
         """A failure counts only where the model is whole, and stands in this part of the text."""
         other = self.glossary.raised(Property.AVERAGED, Property.REGULARISED)
-        if self.is_literal or other or not self.glossary.values:
+        valued = any(mainly(name, *notation.TABLES) for name in names_in(*self.sides))
+        if self.is_literal or not valued or other or not self.glossary.values:
             return
         for near, arrival in product((True, False), (False, True)):
             variant = replace(self._first, modelled=True, near=near, arrival=arrival)
