@@ -51,6 +51,7 @@ class Bindings:
     letters: frozenset[str]  # Those that some operator of the display binds.
     binders: list[Binder] = field(default_factory=list)
     free: list[Occurrence] = field(default_factory=list)
+    conditions: list[Name] = field(default_factory=list)  # The s of E[· | S_t = s].
 
     def sort(self, name: Name) -> Sort | None:
         if mainly(name, Concept.REWARD):
@@ -59,7 +60,7 @@ class Bindings:
         return known or (INTEGER if mainly(name, *notation.INTEGERS) else None)
 
     def has(self, name: Name) -> bool:
-        return any(is_same(name, each.name) for each in self.free)
+        return any(is_same(name, each.name) for each in self.free) or name in self.conditions
 
     def has_binder(self, sort: Sort) -> bool:
         return any(self.sort(each.name) is sort for each in self.binders)
@@ -140,6 +141,12 @@ class Bindings:
                         inside=inside or argument,
                         asked=chance and part in factor.items,
                     )
+            elif isinstance(factor, Bracket) and factor.given and before:
+                values = (each.members[-1] for each in factor.given if isinstance(each, Relation))
+                self.conditions += [
+                    each for each in values if isinstance(each, Name) and each.primes
+                ]
+                self.visit(factor, around, inside=inside)
             elif before is None or not is_differential(before, factor) or not around:
                 self.visit(factor, around, inside=inside)
         return lasting

@@ -12,8 +12,9 @@ from bellcheck.audit.trial import Trial
 from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import INTEGER, At
-from bellcheck.latex.syntax import Name, Numeral, Ratio, Sum
+from bellcheck.latex.syntax import Dots, Name, Numeral, Operator, Ratio, Sum
 from bellcheck.latex.trees import (
+    bare,
     factors_of,
     is_operator,
     names_in,
@@ -150,6 +151,8 @@ class Doubts:
         }
         if len(chains) > 1:
             yield "two of its letters are both taken for the policy's transition matrix"
+        if len(set(map(bare, self.names))) == 1 and not self.is_bound and self._is_polynomial():
+            yield "it may be an equation to be solved"
         if self._has_logarithms():
             yield "beside a logarithm, its values may be entropy-regularised"
         if not self.trial.exhausted:
@@ -166,6 +169,9 @@ class Doubts:
 
     def _has(self, kind: str) -> bool:
         return any(operators_in(member, kind) for member in self.members)
+
+    def _is_polynomial(self) -> bool:
+        return not any(isinstance(node, Operator | Dots | Ratio) for node in walk(*self.members))
 
     def _has_logarithms(self) -> bool:
         """Of a policy or an exponential, where values are tied to others or to rewards."""
@@ -231,9 +237,9 @@ class Doubts:
         first = factors_of(self.members[0])
         if reading.only and len(first) < 3 and not is_operator(first[0], "E"):
             yield "it may say how the trajectory is written"
-        bare = all(head_of(member) is not None for member in self.members)
+        alone = all(head_of(member) is not None for member in self.members)
         valued = not all(map(names_in, self.members)) and not self._is_universal()
-        if valued or (bare and not reading.supposed):
+        if valued or (alone and not reading.supposed):
             yield "it may state a value or a condition"
 
     def _stands_alone(self, doubt: Doubt) -> bool:

@@ -17,7 +17,7 @@ from bellcheck.glossary.comments import BadComment, Directive, obeying
 from bellcheck.glossary.glossary import REWARDS
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.latex.syntax import Name, Sum
-from bellcheck.latex.trees import bare, names_in, operators_in, spelled, stem
+from bellcheck.latex.trees import bare, has_norm, names_in, operators_in, spelled, stem
 from bellcheck.meaning import forms, hypotheses
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import convention_for, told
@@ -131,7 +131,8 @@ def _estimates(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
         attempt.reading.vectors and len(set(tables.values())) < len(tables)
     )
     limits = [key for key, name in free.items() if not name.sub + name.sup]
-    if attempt.reading.used and attempt.reading.task.is_bound and len(limits) == 1:
+    measures = attempt.reading.task.is_bound or any(map(has_norm, attempt.reading.nodes))
+    if attempt.reading.used and measures and len(limits) == 1:
         if not any(map(letters.STAR.has, names_in(*attempt.reading.nodes))):
             found = _usual(
                 glossary, f"${limits[0]}$ is optimal", "declare", f"{limits[0]}: optimal"

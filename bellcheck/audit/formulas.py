@@ -12,10 +12,10 @@ from bellcheck.audit.labels import with_labels
 from bellcheck.audit.statement import Stance, Statement, described, locate, tidy_latex
 from bellcheck.audit.statements import Judgement, judge_statement
 from bellcheck.audit.trial import with_sides
-from bellcheck.audit.worked.quantities import parts_of
+from bellcheck.audit.worked.quantities import has_decimals, parts_of
 from bellcheck.documents import Formula
 from bellcheck.findings import Finding, Verdict
-from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis, Origin
+from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis, Origin, head_of
 from bellcheck.glossary.draws import with_draws
 from bellcheck.glossary.introductions import lasting
 from bellcheck.glossary.ranges import with_ranges
@@ -78,6 +78,7 @@ def _among_claims(rows: Sequence[tuple[Statement, Finding]]) -> list[Finding]:
         first
         for row, (name, _), first in heads
         if first.verdict is Verdict.DEFINITION and row.links[0].sign == "="
+        if not has_decimals(*row.members)
         if mainly(name, *notation.TABLES) and stem(name) in shown and row.members[1] != Numeral("0")
     ]
 
@@ -174,7 +175,8 @@ def _gives_a_tolerance(glossary: Glossary, chain: Chain, statement: Statement) -
 def _statement(glossary: Glossary, chain: Chain, statement: Statement, work: Work) -> Judgement:
     stance = statement.stance
     if (ranged := _with_range(glossary, chain, statement)) is not None:
-        if not stance.claimed and not (statement.formula.display and stance.mood is Mood.DERIVED):
+        follows = statement.formula.display and (stance.mood is Mood.DERIVED or statement.premises)
+        if not stance.claimed and not follows:
             return Judgement(
                 [wording.definition(statement, 0, "states a range")] * statement.formula.display,
                 ranged,
@@ -201,9 +203,11 @@ def _statement(glossary: Glossary, chain: Chain, statement: Statement, work: Wor
     if stance.short:
         # "s_0 = s" and "α = 0.1" assert nothing that a reader would ask about.
         found = [f for f in found if f.verdict.passed or f.verdict.wrong]
-    elif stance.mood in _SUPPOSING:
+    elif stance.mood in _SUPPOSING and not (stance.premise and statement.premises):
         # Of a = b = c, only the first step can be supposed; the others are worked out.
         worked_out = found[1:] if {link.sign for link in chain.links} == {"="} else []
+        if worked_out and head_of(statement.members[0]) is None:
+            worked_out = found  # And that one only if it gives a symbol a value.
         found = [
             restated(f, Verdict.DEFINITION, codes.DEFINITION, "an assumption")
             if f.verdict is Verdict.UNCHECKED and not any(f is each for each in worked_out)

@@ -28,6 +28,8 @@ from bellcheck.meaning.conditions import SIGNS
 from bellcheck.notation import letters, mainly
 from bellcheck.prose import Mood
 
+_VALUE = re.compile(r"[^=]+= *[0-9.]+")  # As over the sign in 1 / (1 − γ) = 10.
+
 
 def is_substantial(chain: Chain) -> bool:
     """Whether an inline chain asserts enough for a reader to ask if it was checked."""
@@ -110,6 +112,7 @@ def _statement(
         "it comes with a condition that was not understood": chain.side_word in ("exists", "iff")
         or (chain.side_word == "if" and not chain.sides),
         "a remark beside it makes an assumption": any(map(prose.supposes, chain.remarks)),
+        "a remark beside it gives a value": any(map(_VALUE.fullmatch, chain.remarks)),
         "it is the reason for the row before, and may rest on that row's conditions": chain.joint
         == "since",
         "it gives orders of growth": any(map(_is_order_of_growth, walk(*members))),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
@@ -12,7 +13,7 @@ from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Result, head_of
 from bellcheck.glossary.entries import Standing
 from bellcheck.latex.syntax import Node, Numeral, Operator
-from bellcheck.latex.trees import Stem, names_in, stem, walk
+from bellcheck.latex.trees import Stem, factors_of, is_operator, names_in, stem, walk
 from bellcheck.meaning.opaque import differing_parts
 from bellcheck.notation import Concept, mainly
 from bellcheck.prose import Mood
@@ -27,7 +28,7 @@ def recorded(glossary: Glossary, statement: Statement, found: Mapping[int, Findi
     stance, sign = statement.stance, "="
     partial = stance.obstacles or stance.premise or stance.pointwise or statement.premises
     if (
-        (stance.short and not _names_something(statement))
+        (stance.short and not (_names_something(statement) or _gives_a_total(statement)))
         or partial
         or statement.borrowed is not None
     ):
@@ -82,6 +83,12 @@ def _names_something(statement: Statement) -> bool:
     )
 
 
+def _gives_a_total(statement: Statement) -> bool:
+    """As "E[X] = μ" and "Σ_a N(a) = T" do."""
+    first = factors_of(statement.members[0])[0]
+    return is_operator(first, "E", "Var", "sum", "grad") and statement.stance.mood.is_believed
+
+
 def _is_fixed_point(statement: Statement) -> bool:
     """V = T V says which V is meant just now."""
     first = statement.members[0]
@@ -115,7 +122,9 @@ def _nearby(glossary: Glossary, pair: Statement) -> Iterator[Result]:
     names = names_in(*pair.members)
     bodies = (d.body for n in names if stem(n) in differing for d in glossary.defining(n)[:1])
     differing |= stems(*filter(None, bodies))
-    for age, result in enumerate(reversed(glossary.results)):
+    ages: Counter[Extent] = Counter()  # Asides within sentences do not push displays back.
+    for result in reversed(glossary.results):
+        age, ages[result.origin.extent] = ages[result.origin.extent], ages[result.origin.extent] + 1
         if not result.origin.holds_at(glossary.position):
             continue
         head = head_of(result.sides[0]) if result.sign == "=" else None

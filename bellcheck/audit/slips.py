@@ -38,6 +38,7 @@ from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     is_operator,
+    joined,
     mentions,
     names_in,
     operators_in,
@@ -53,6 +54,7 @@ from bellcheck.meaning.opaque.random_variables import conditioned
 from bellcheck.notation import Concept, Property, letters, mainly
 
 _MOST_FACTORS = 3
+_MOST_NUMBERS = 6
 
 
 def discounts(site: Site) -> Iterator[Change]:
@@ -603,14 +605,71 @@ def _coefficients(site: Site) -> Iterator[Change]:
             yield site.swap(node.below, f"{{({site.source(node.below)})^2}}", is_typo=False)
 
 
+def _powers(site: Site) -> Iterator[Change]:
+    """A square or an inverse that a bracket has lost."""
+    for node in _outside_scripts(site):
+        called = any(call is node for _, call in uses_in(site.member))
+        if isinstance(node, Bracket) and not (scripts_of(node) or node.silent or called):
+            inverts = any(mainly(name, Concept.IDENTITY) for name in names_in(node))
+            squares = any(getattr(n, "sup", ()) == (Numeral("2"),) for n in walk(*site.vocabulary))
+            for power in ["{-1}"] * inverts + ["2"] * squares:
+                end = node.span[1]
+                yield Change((((end, end), f"^{power}"),), f"the power ${power}$", inverts)
+
+
+def _outside_scripts(site: Site) -> list[Node]:
+    scripts = {id(n) for node in walk(site.member) for n in walk(*scripts_of(node))}
+    return [node for node in walk(site.member) if id(node) not in scripts]
+
+
+def _plain_numbers(*nodes: Node) -> list[Name]:
+    """The names that are neither applied nor an argument, nor in a script."""
+    uses = [(n, call) for n, call in uses_in(*nodes)]
+    applied = [(n, call) for n, call in uses if call and Sum not in map(type, call.items)]
+    inside = names_in(*(s for _, call in applied for s in slots_of(call)))
+    inside += names_in(*(script for node in walk(*nodes) for script in scripts_of(node)))
+    taken = {id(name) for name in (*inside, *(name for name, _ in applied))}
+    return [name for name, _ in uses if id(name) not in taken]
+
+
+def _numbers(site: Site) -> Iterator[Change]:
+    """One number of the step for another."""
+    known = dict.fromkeys(map(spelled, _plain_numbers(site.member, *site.vocabulary[:1])))
+    sides = site.member, *site.vocabulary[:1]
+    plain = not conditioned(*sides) and not any(operators_in(side, "lim") for side in sides)
+    for name in _plain_numbers(site.member) if plain and 2 < len(known) <= _MOST_NUMBERS else ():
+        others = (each for each in known if each != spelled(name))
+        yield from (site.swap(name, each, is_typo=False) for each in others)
+
+
+def _summed_values(site: Site) -> Iterator[Change]:
+    """The r of Σ_r r p(r), lost or gained."""
+    for total, first in operands_in(site, "sum"):
+        for value in (name for name in bound_names(total) if mainly(name, Concept.REWARD)):
+            own = [name for name in _plain_numbers(site.member) if name == value]
+            yield site.swap(own[0], "") if own else site.prefix(first, spelled(value))
+
+
+def _tables(site: Site) -> Iterator[Change]:
+    """V(s) for Q(s, a), under a sum over a."""
+    folds = (n for total, _ in operands_in(site, "sum max") for n in bound_names(total))
+    actions = dict.fromkeys(spelled(name) for name in folds if mainly(name, Concept.ACTION))
+    for name, call in uses_in(site.member):
+        if mainly(name, Concept.VALUE) and call is not None and len(slots_of(call)) == 1:
+            letter = letters.ACTION_VALUE.text
+            table = spelled(replace(name, text=letter if name.text.isupper() else letter.lower()))
+            for action in actions:
+                new = f"{table}({site.source(call.items[0])}, {action})"
+                yield site.swap(joined((name, call)), new)
+
+
 def _labels(site: Site) -> Iterator[Change]:
     """Two arguments the other way round, or one argument or law for another."""
-    laws = sorted(
-        {n.text for n in names_in(site.member, *site.vocabulary[:1]) if letters.LAWS.has(n)}
-    )
+    laws = sorted({spelled(n) for n in names_in(site.member, *site.vocabulary[:1]) if _is_law(n)})
     for mean in operators_in(site.member, "E"):
-        for law in filter(letters.LAWS.has, names_in(*mean.sub)):
-            yield from (site.swap(law, other) for other in laws if other != law.text)
+        for law in filter(_is_law, names_in(*mean.sub)):
+            others = (each for each in laws if each != spelled(law))
+            yield from (site.swap(law, each, is_typo=not law.sub) for each in others)
     uses = [(n, call) for n, call in uses_in(site.member, *site.vocabulary[:1]) if call is not None]
     for _, call in uses_in(site.member):
         if call is not None and len(call.items) == 2 and all(map(letters.LAWS.has, call.items)):
@@ -619,11 +678,20 @@ def _labels(site: Site) -> Iterator[Change]:
             yield Change(patches, f"${site.source(one)}$ and ${site.source(other)}$ exchanged")
         if call is None:
             continue
+        if len(call.items) == len(call.given) == 1:
+            one, other = *call.items, *call.given
+            patches = (one.span, site.source(other)), (other.span, site.source(one))
+            told = f"${site.source(one)}$ and ${site.source(other)}$ exchanged"
+            yield Change(patches, told, is_typo=False)
         for at, slot in enumerate(call.items):
             alike = (c.items[at] for _, c in uses if len(c.items) == len(call.items))
             others = dict.fromkeys(spelled(each) for each in alike if isinstance(each, Name))
             if isinstance(slot, Name):
                 yield from (site.swap(slot, o, is_typo=False) for o in others if o != spelled(slot))
+
+
+def _is_law(name: Name) -> bool:
+    return letters.LAWS.has(name) or name == letters.SECOND_LAW or mainly(name, Concept.POLICY)
 
 
 def _givens(site: Site) -> Iterator[Change]:
@@ -678,6 +746,9 @@ KINDS: tuple[Kind, ...] = (
     _ratios,
     _directions,
     _lost_weights,
+    _summed_values,
+    _tables,
+    _powers,
     _factors,
     _counter_swaps,
     _scales,
@@ -705,11 +776,13 @@ UNINTERPRETED_KINDS = (
         each
         for each in KINDS
         if each not in (_conditions, _actions, _directions, _namesakes, _scales, _terms, _weights)
+        and each is not _tables
     ),
     _coefficients,
     _labels,
     _givens,
     _scores,
+    _numbers,
 )
 # What is defined is never negated or scaled, but it can have a wrong index.
 DEFINED_KINDS = (_shifts, _member_swaps, _namesakes)

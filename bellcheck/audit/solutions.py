@@ -5,15 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bellcheck import codes
 from bellcheck.audit import uninterpreted, wording
 from bellcheck.audit.fixes import Search
+from bellcheck.audit.results import stems
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
-from bellcheck.findings import Finding
-from bellcheck.glossary import Glossary, Head
+from bellcheck.findings import Finding, Verdict
+from bellcheck.glossary import Authority, Definition, Extent, Glossary, Head, Origin
+from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.entries import Standing
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral
-from bellcheck.latex.trees import names_outside_scripts, operators_in, rewritten
+from bellcheck.latex.trees import (
+    joined,
+    names_in,
+    names_outside_scripts,
+    operators_in,
+    rewritten,
+    stem,
+    uses_in,
+    walk,
+)
+from bellcheck.meaning.opaque import written_out_once
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import letters
 from bellcheck.prose import Mood
@@ -23,20 +36,28 @@ _LATEST = 3
 
 def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Finding | None:
     unknown = replace(head.name, sup=tuple(s for s in head.name.sup if not letters.STAR.has(s)))
-    defines = pair.stance.mood is Mood.DEFINED or pair.links[0].sign != "="
-    if defines or head.call or not pair.formula.display or _has(pair.members[1], unknown):
+    defines = pair.stance.mood is Mood.DEFINED or pair.links[0].sign != "=" or head.operand
+    if defines or not pair.formula.display or _has(pair.members[1], unknown):
         return None
-    equation, where = next(_equations(glossary, pair, unknown), (None, ""))
-    if equation is None:
+    if any("±" in getattr(node, "signs", ()) for node in walk(pair.members[1])):
         return None
+    equation, origin = next(_equations(glossary, pair, replace(head, name=unknown)), (None, None))
+    if equation is None or origin is None:
+        return None
+    where = origin.where
+    glossary = glossary.without_definitions(head.name)
 
     def put_in(solved: Statement) -> Statement:
         def change(node: Node) -> Node | None:
             if not isinstance(node, Name) or not _is(node, unknown):
                 return None
-            return Bracket("(", (solved.members[1],), sup=node.sup[len(unknown.sup) :])
+            power = node.sup[len(unknown.sup) :]
+            return Bracket("(", (solved.members[1],), sup=power, silent=not power)
 
-        return replace(pair, members=tuple(rewritten(side, change) for side in equation))
+        if head.call is None:
+            return replace(pair, members=tuple(rewritten(side, change) for side in equation))
+        solution = Definition(replace(head, name=unknown), solved.members[1], origin)
+        return replace(pair, members=tuple(written_out_once(side, solution) for side in equation))
 
     def holds(solved: Statement) -> Finding | None:
         return uninterpreted.passed(glossary, put_in(solved), cites=False)
@@ -50,10 +71,18 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         blame_left=False,
         judge=lambda mended: held.verdict if (held := holds(mended)) else None,
     )
-    if failed is None or (edit := search.best) is None:
+    if failed is None or _has(joined(put_in(pair).members), unknown):
         return None
-    message = f"it does not solve the equation at {where}"
-    return replace(wording.placed(pair, 0, failed), message=message, fix=edit.fix, focus=edit.focus)
+    found = replace(
+        wording.placed(pair, 0, failed), message=f"it does not solve the equation at {where}"
+    )
+    if (edit := search.best) is not None:
+        return replace(found, fix=edit.fix, focus=edit.focus)
+    # With the same letters as the equation, it can have come from nowhere else.
+    if stems(*pair.members) != stems(*equation):
+        return None
+    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
+    return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
 
 
 def _is(name: Name, unknown: Name) -> bool:
@@ -63,23 +92,30 @@ def _is(name: Name, unknown: Name) -> bool:
 
 
 def _has(node: Node, unknown: Name) -> bool:
-    return any(_is(name, unknown) for name in names_outside_scripts(node))
+    bases = (n for n in names_in(node) if letters.CONSTANTS.has(n) or letters.EULER.has(n))
+    powers = (top for base in bases for top in base.sup if not letters.TRANSPOSE.has(top))
+    return any(_is(name, unknown) for name in (*names_outside_scripts(node), *names_in(*powers)))
 
 
 def _equations(
-    glossary: Glossary, pair: Statement, unknown: Name
-) -> Iterator[tuple[Sequence[Node], str]]:
+    glossary: Glossary, pair: Statement, head: Head
+) -> Iterator[tuple[Sequence[Node], Origin]]:
     """Those of this paragraph that hold only for some values of the letter, the latest first."""
-    found = [(c.members[-2:], pair.where()) for c in pair.premises if c.links[-1].sign == "="]
+    unknown = head.name
+    here = glossary.origin(Authority.FORMULA, pair.where(), Extent.SENTENCE)
+    found = [(c.members[-2:], here) for c in pair.premises if c.links[-1].sign == "="]
     found += [
-        (each.sides, each.origin.where)
+        (each.sides, each.origin)
         for each in glossary.results[: -_LATEST - 1 : -1]
         if each.sign == "="
         and each.standing is not Standing.SHOWN
         and glossary.is_near(each.origin)
     ]
-    for sides, where in found:
+    for sides, origin in found:
         derives = any(unknown in o.sub for side in sides for o in operators_in(side, "grad"))
         solved = unknown in sides and not all(_has(side, unknown) for side in sides)
-        if any(_has(side, unknown) for side in sides) and not (derives or solved):
-            yield sides, where
+        # A recursion has other solutions, which start elsewhere.
+        uses = [(name, call) for name, call in uses_in(*sides) if stem(name) == stem(unknown)]
+        recurs = any(n.sub != unknown.sub or (head.call and c != head.call) for n, c in uses)
+        if any(_has(side, unknown) for side in sides) and not (derives or solved or recurs):
+            yield sides, origin

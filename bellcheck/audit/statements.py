@@ -173,7 +173,8 @@ def _in_example(
 ) -> Finding:
     """A step about named states holds if it does for any; else it is held to its example."""
     pair = statement.pair(step, step)
-    general = worked.generalised(pair.members) if found.verdict is Verdict.UNCHECKED else None
+    is_open = not found.verdict.passed and found.verdict is not Verdict.DEFINITION
+    general = worked.generalised(pair.members) if is_open else None
     if general is not None and not worked.has_decimals(*general) and not statement.stance.short:
         pair, head = replace(pair, members=general), head_of(general[0])
         if pair.links[0].sign == "←" or (head and updates.is_update(glossary, pair, head)):
@@ -296,6 +297,9 @@ def _sorted_steps(
             found[step] = wording.unchecked(
                 statement, step, codes.OUT_OF_SCOPE, f"{link.sign} makes no exact claim"
             )
+        elif statement.premises and link.sign == "∈":
+            message = "where something lies was not checked"
+            found[step] = wording.unchecked(statement, step, codes.OUT_OF_SCOPE, message)
         elif len(statement.links) == 1:
             found[step] = wording.definition(
                 statement, step, "says where something lies, or how it is drawn"

@@ -14,6 +14,7 @@ from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.results import EQUALITIES
 from bellcheck.audit.statement import Statement
+from bellcheck.audit.substitution import substituted
 from bellcheck.audit.trial import Attempt, Trial, is_idle, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
@@ -33,7 +34,7 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning.abbreviations import may_be_a_function, with_arguments
 from bellcheck.meaning.conditions import maximises
-from bellcheck.meaning.opaque import differing_parts
+from bellcheck.meaning.opaque import differing_parts, ordered_parts
 from bellcheck.meaning.policies import GREEDY
 from bellcheck.meaning.problems import Ground, Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import MOST_READINGS, TEXT_SAYS, Work, convention_for, told
@@ -85,12 +86,6 @@ def _is_hollow(step: int, attempt: Attempt) -> bool:
     return relation.sign != "=" and bool(glance(equal))
 
 
-def _is_met(step: int, attempt: Attempt) -> bool:
-    """Hypotheses that no random MDP meets may leave only those with one state or one action."""
-    unmet = bool(attempt.given) and attempt.holds(step) is None
-    return not unmet or checked(attempt.claim(step)).verdict is Verdict.PROVED
-
-
 @dataclass
 class Judge:
     """Judges some steps of one statement. `learnt` is the glossary with what they settle."""
@@ -125,6 +120,7 @@ class Judge:
             or uninterpreted.passed(
                 self.learnt, self.statement.pair(step, step), cites=self._is_open(step)
             )
+            or self._by_substitution(step)
             or self._under_last_condition(step)
             or self._as_iterates(step)
             or self._without_definitions(step)
@@ -144,7 +140,7 @@ class Judge:
                 and attempt.holds(step) is not False
             ):
                 searched.add(claim)
-                if not _is_hollow(step, attempt) and is_sound(claim) and _is_met(step, attempt):
+                if not _is_hollow(step, attempt) and is_sound(claim):
                     wavers = firmly and self._needed(step, attempt)
                     return None if wavers else self._accepted(step, attempt, defining)
                 if len(searched) == _MOST_SEARCHES or attempt.holds(step) is None:
@@ -153,6 +149,16 @@ class Judge:
 
     def _anew(self, glossary: Glossary, statement: Statement) -> Judge:
         return Judge(glossary, statement, [0], self.work)
+
+    def _by_substitution(self, step: int) -> Finding | None:
+        pair = self.statement.pair(step, step)
+        for changed, result in substituted(self.learnt, pair) if self._is_open(step) else ():
+            found = uninterpreted.passed(self.learnt, changed, cites=False)
+            found = found or self._anew(self.learnt, changed).as_read(0, firmly=True)
+            if found is not None:
+                found = wording.placed(pair, 0, found)
+                return replace(found, message=found.message + wording.given(result))
+        return None
 
     def _under_last_condition(self, step: int) -> Finding | None:
         """A proof goes on under its theorem's condition, whatever headings stand between them."""
@@ -232,9 +238,13 @@ class Judge:
     def _by_its_parts(self, step: int) -> Finding | None:
         """What both sides share need not be understood."""
         pair = self.statement.pair(step, step)
-        if pair.links[0].sign != "=" or pair.borrowed is not None or self._is_posed(step):
+        if pair.links[0].sign not in "=≤≥" or pair.borrowed is not None or self._is_posed(step):
             return None
-        for parts in islice(differing_parts(*pair.members), _DEEPEST_PART):
+        if pair.links[0].sign == "=":
+            smaller = differing_parts(*pair.members)
+        else:
+            smaller = ordered_parts(*pair.members, discount=self.glossary.discount)
+        for parts in islice(smaller, _DEEPEST_PART):
             inner = replace(pair, members=parts, sides=(), premises=())
             found = uninterpreted.passed(self.glossary, inner)
             found = found or self._anew(self.glossary, inner).as_read(0, firmly=True)

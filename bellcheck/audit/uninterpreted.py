@@ -142,9 +142,7 @@ def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Findin
     gaussian = with_gaussian_policy(glossary, pair.members) != pair.members
     if provisos := (*held.opaque.provisos, *["a Gaussian policy"] * gaussian):
         message += f", for {' and '.join(provisos)}"
-    for result in held.results:
-        message += f", given what is {result.standing} at {result.origin.where}"
-        message += ", which was not itself checked" * (result.standing is Standing.UNCHECKED)
+    message += "".join(map(wording.given, held.results))
     reading = [
         "its symbols are arbitrary real functions, positive under a logarithm or a root, "
         "or as a temperature",

@@ -9,6 +9,7 @@ from bellcheck.audit.statement import Statement, locate
 from bellcheck.audit.trial import Attempt
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary.comments import CLAIM, TRUST, Directive
+from bellcheck.glossary.entries import Result, Standing
 from bellcheck.meaning.members import EVERYWHERE
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import TEXT_SAYS, told
@@ -60,6 +61,11 @@ def unread(statement: Statement, step: int, problem: Unreadable) -> Finding:
     start, end = statement.span
     inside = problem.span is not None and start <= problem.span[0] < problem.span[1] <= end
     return replace(found, focus=locate(statement.formula, problem.span) if inside else None)
+
+
+def given(result: Result) -> str:
+    unchecked = ", which was not itself checked" * (result.standing is Standing.UNCHECKED)
+    return f", given what is {result.standing} at {result.origin.where}{unchecked}"
 
 
 def with_reading(found: Finding, attempt: Attempt) -> Finding:

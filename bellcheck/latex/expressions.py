@@ -249,6 +249,9 @@ class Reader:
         content = trimmed(tokens)
         if len(content) == 1 and tables.is_layout(content[0]) and kind in "([{":
             return self._table(content[0], span, kind)
+        row = visible(content)
+        if kind == "[" and row[1:] and all(token.kind is Kind.NUMBER for token in row):
+            return syntax.Matrix((tuple(map(self._atom, row)),), span=span)  # [0.6 \quad 0.4]
         sections: dict[str, list[Token]] = {"": []}
         current = ""
         for index, token in enumerate(tokens):
@@ -349,6 +352,8 @@ def _lone_name(token: Token, *, script: bool) -> Name | None:
     span = token.start, token.end
     if token.text == ":":
         return Name("·", span=span)
+    if token.kind is Kind.RELATION and token.text in "←→":  # An action in a grid.
+        return Name(f"arrow at {token.start}", "text", span=span)
     if token.kind in (Kind.MARK, Kind.PERIOD, Kind.SIGN):
         return Name(token.text.replace(".", "·"), span=span)
     if script and token.kind is Kind.OPERATOR and token.text in ("max", "min", "exp", "log"):

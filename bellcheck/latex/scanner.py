@@ -22,6 +22,8 @@ _GROUPED = re.compile(
     r"[1-9][0-9]{0,2}(?:\{,\}[0-9]{3})+(?:\.[0-9]+|(?<=000))(?![0-9])"
 )  # 51{,}000
 _NUMBER = re.compile(rf"{_DIGITS}(?:(?:\.| \. |\{{[,.]\}}){_DIGITS})?|{_BARE_POINT}\.[0-9]+")
+_RECURRING = re.compile(r"([0-9]+\.[0-9]*)\\(?:overline|bar|dot) *(?:\{([0-9]+)\}|([0-9]))")
+_PERIODS = 12  # Digits of a recurring decimal that are written out.
 _ABBREVIATION = re.compile(r"s\.t\.?(?!\w)|(?:a\.[se]|i\.e|e\.g|w\.p|o\.w|i\.i\.d)\.")
 _FUNCTION = re.compile(r"(?:Var|Cov)$|^(?:cov|clip|diag|tanh|mean|old|new|ref)$")
 _LETTERS = re.compile(r"[A-Za-z]+")
@@ -104,6 +106,10 @@ class Scanner(Cursor):
         if grouped_digits := _GROUPED.match(self.text, start):
             self._skip_to(grouped_digits.end())
             return [Token(Kind.NUMBER, grouped_digits[0].replace("{,}", ""), start, self._end())]
+        if recurring := _RECURRING.match(self.text, start):
+            self._skip_to(recurring.end())
+            digits = recurring[1] + ((recurring[2] or recurring[3]) * _PERIODS)[:_PERIODS]
+            return [Token(Kind.NUMBER, digits, start, self._end())]
         if (number := _NUMBER.match(self.text, start)) and len(number[0]) > 1:
             self._skip_to(number.end())
             digits = re.sub(r"\{.\}", ".", number[0].replace(" ", ""))
@@ -126,6 +132,8 @@ class Scanner(Cursor):
         if place := words.spelled_operator(run[0], self._peek()):
             first, last = place
             found[first:last] = words.phrase(run[0][first:last], "", start + first, start + last)
+        elif words.is_word(run[0]):
+            return words.phrase(run[0], "text", *run.span())
         elif function := _FUNCTION.search(run[0]):
             first = function.start()
             found[first:] = words.phrase(function[0], "text", start + first, run.end())

@@ -20,6 +20,7 @@ _TEXT_COMMAND = re.compile(r"\\(?:text(?!color)[a-z]*|mbox|mathrm|emph)\s*\{([^{
 _MARKUP = re.compile(
     r"\\color\{\w*\}|\\(?:q?quad|bf|rm|it|tiny|small|script[a-z]*|footnotesize)\b|\\(?=[_&%#])"
 )
+_WORD = re.compile(r"(?=.{4})(?:[A-Z][a-z]{2,})+|(?!d.d)[a-z]{5,}|MS[A-Z]{0,2}E|ELBO")
 _SPACING = re.compile(r"\\[ ,;:!]|[~\s]+")
 
 
@@ -127,6 +128,11 @@ def unescaped(run: str, following: str) -> tuple[Kind, str] | None:
         return symbol if following == "_" else None
     greek = symbol is not None and "α" <= symbol[1] <= "ω"
     return symbol if greek and (len(run) > 3 or run in ("pi", "tau", "rho")) else None
+
+
+def is_word(run: str) -> bool:
+    """Whether bare letters spell a word, such as `Bias` or `StepSize`, and are no product."""
+    return _WORD.fullmatch(run) is not None and re.search("[aeiouE]", run) is not None
 
 
 def spelled_operator(run: str, following: str) -> tuple[int, int] | None:

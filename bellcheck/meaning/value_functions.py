@@ -197,6 +197,8 @@ def _known_as(scope: Scope, name: Name, marks: Marks, owned: bool) -> str:
         return ANY
     if _stands_beside_an_exact_one(scope, name) or _is_behind_a_choice(scope, name):
         return ANY
+    if scope.reading.general and scope.glossary.defining(name):
+        return ANY  # Its definition was left out, and may be at odds with an exact value.
     return scope.choose(UNMARKED, (ANY, OF_POLICY, OPTIMAL))
 
 

@@ -120,6 +120,7 @@ class Property(StrEnum):
     UNREAD_LANGUAGE = "a language that is not read"
     PARTICULAR = "a particular example"
     OTHER_MODEL = "a model that is no plain MDP"
+    SYMMETRIC = "symmetric matrices"
     STRUCTURED = "a special structure"
     ALTERED = "a model or a notation of its own"
     VARIANT = "a variant of the usual form"

@@ -59,6 +59,7 @@ ALL = letters("all")
 NOISE = letters("ε")
 SCRIPT_WORDS = letters("opt optimal old new next trans env")  # Words even in italics.
 DATA = letters("D")
+SIGMA = letters("Σ")  # A covariance, or a sum that is typed as a letter.
 UNIFORM = letters("Uniform uniform Unif unif")
 # Laws that can be the initial one, in a script or after ∼.
 START_LAWS = letters("μ ρ ν d p ξ")
@@ -78,6 +79,9 @@ NEVER_INDICES = letters("π θ γ λ α β ε τ φ ψ ω ρ μ ν Φ Ψ Δ * �
 LITERAL_SCRIPTS = letters("V v Q q R r C M τ ∞ ⊤")
 # Constants that are never called.
 CONSTANTS = letters("α β γ λ ε κ ζ σ")
+# Numbers that are positive wherever they are met, and letters that may be numbers before a bracket.
+POSITIVE_CONSTANTS = letters("α β δ ε η κ λ σ τ")
+COEFFICIENTS = letters("a b c k m n p q r w x y z δ η θ μ ν ρ τ H K N T")
 TEMPERATURES = letters("α β λ η τ")  # What weighs an entropy or a divergence.
 RATES = letters("α β λ η τ ρ")  # What weighs the two ends of an average.
 COPIES = letters("A B")  # The two tables of a double estimator.
@@ -104,8 +108,9 @@ VARIABLE, TERM_NUMBER = Name("x"), Name("j", primes=3)
 SAMPLE, MU, DEVIATION, PREFERENCE = Name("z"), Name("μ"), Name("σ"), Name("prefer", "text")
 SECOND_LAW = Name("Q")  # Beside P.
 CIRCLE = Name("pi", "text")  # The number, where it would be taken for a policy.
+TRANSPOSED, DELTA = Name("⊤"), Name("Δ")
 GAUSSIAN = Name("N", "cal")
-DOT, OPTIMAL, EPSILON = Name("·"), Name("*"), Name("ε")
+DOT, OPTIMAL, EPSILON, TD_ERROR = Name("·"), Name("*"), Name("ε"), Name("δ")
 
 
 def is_placeholder(node: Node) -> bool:

@@ -11,6 +11,7 @@ from bellcheck.latex import parse
 from bellcheck.latex.syntax import (
     Bracket,
     Chain,
+    Misprint,
     Name,
     Node,
     Numeral,
@@ -19,7 +20,15 @@ from bellcheck.latex.syntax import (
     Product,
     Relation,
 )
-from bellcheck.latex.trees import factors_of, is_operator, names_in, operators_in, rewritten, walk
+from bellcheck.latex.trees import (
+    factors_of,
+    is_operator,
+    names_in,
+    operators_in,
+    rewritten,
+    spelled,
+    walk,
+)
 from bellcheck.latex.variants import told_apart
 from bellcheck.notation import Concept, mainly
 from bellcheck.notation.arrays import collapsed
@@ -33,7 +42,9 @@ from bellcheck.notation.letters import (
     VARIANCE,
     WHOLE_NUMBERS,
 )
+from bellcheck.notation.limits import with_implied_indices
 from bellcheck.notation.spellings import usual
+from bellcheck.notation.transposes import with_transposes
 
 # <f, g> where an operand must stand. One character for one keeps every span.
 _ANGLES = re.compile(r"((?:^|[=+\-&(]|\\\\|\\leq?|\\geq?)\s*)<([^<>=,]+,[^<>=,]+)>")
@@ -57,8 +68,14 @@ def parse_formula(text: str) -> Parsed:
     text = _BRACES.sub(r"\1(\2)", text)
     parsed = parse(_ANGLES.sub(r"\1⟨\2⟩", text) if "<" in text else text)
     parsed = told_apart(parsed, text)
-    chains = (replace(c, members=tuple(map(_member, c.members))) for c in parsed.chains)
-    return replace(parsed, chains=tuple(map(_with_its_sign, chains)))
+    chains, misprints = [], list(parsed.misprints)
+    for chain in parsed.chains:
+        members, sums = with_implied_indices(with_transposes([*map(_member, chain.members)]))
+        chains.append(_with_its_sign(replace(chain, members=members)))
+        for each in sums:
+            message = f"a sum is taken to run over ${', '.join(map(spelled, each.sub))}$"
+            misprints.append(Misprint(message, each.span, doubtful=True))
+    return Parsed(tuple(chains), tuple(misprints))
 
 
 def _member(written: Node) -> Node:

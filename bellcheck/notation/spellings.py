@@ -5,13 +5,16 @@ A rule looks at the factors of a product from one place on. It goes by their sha
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TypeAlias, TypeGuard
 
 from bellcheck.latex.syntax import (
     Bracket,
     Conditioned,
+    Dots,
     Evaluated,
     Mark,
     Name,
@@ -19,6 +22,7 @@ from bellcheck.latex.syntax import (
     Numeral,
     Operator,
     Product,
+    Ratio,
     Relation,
     Slice,
     Sum,
@@ -39,10 +43,15 @@ from bellcheck.latex.trees import (
     with_parts,
 )
 from bellcheck.notation import INTEGERS, TABLES, Concept, letters, mainly, written_as
+from bellcheck.notation.limits import with_usual_limits
 
 Factors: TypeAlias = Sequence[Node]
 # It is given the factors and their whole member, and gives the factors anew if it applies.
 Rule: TypeAlias = Callable[[Factors, Node], Factors | None]
+
+
+# As in V_{left}, and not in P_{sasa} or x_{ijkl}.
+_SHORT_WORD = re.compile(r"(?![sar]+$|[i-n]+$)(?=.*[aeiou])[a-z]{4}")
 
 
 def _is_state(node: Node) -> TypeGuard[Name]:
@@ -300,6 +309,38 @@ def _means(run: Factors, _: Node) -> Factors | None:
     return [mean, replace(body, given=at, sub=()), *rest]
 
 
+def _bare_means(run: Factors, _: Node) -> Factors | None:
+    """E X, where nothing follows that the mean could also cover."""
+    match run:
+        case [Operator("E", ()) as mean, Name() as variable, *rest] if variable.text.isupper():
+            if not rest or is_operator(rest[0], "E"):
+                return [mean, Bracket("[", (variable,), span=variable.span), *rest]
+    return None
+
+
+def _increments(run: Factors, _: Node) -> Factors | None:
+    """Δθ is one symbol."""
+    match run:
+        case [letters.DELTA as delta, Name(accent="") as vector, *rest]:
+            if mainly(vector, Concept.PARAMETER) and not delta.font:
+                span = delta.span[0], vector.span[1]
+                return [replace(vector, accent="Delta", span=span), *rest]
+    return None
+
+
+def _numerals(run: Factors, member: Node) -> Factors | None:
+    """0.8 x 3, in a member with no other letter; and 24.419…, whose digits go on."""
+    match run:
+        case [Numeral(text) as number, Dots()] if "." in text:
+            return [number]
+        case [Numeral() | Bracket() | Ratio() as left, letters.VARIABLE as times, _, *_]:
+            pairs = (pair for node in walk(member) for pair in pairwise(factors_of(node)))
+            shown = any(x == times and isinstance(after, Numeral) for x, after in pairs)
+            if shown and not isinstance(run[2], Mark) and set(names_in(member)) == {times}:
+                return [left, Mark("×", span=times.span), *run[2:]]
+    return None
+
+
 def _operators(run: Factors, _: Node) -> Factors | None:
     """log_e, T ∘ V, and the inverse transpose L^{-T}."""
     match run:
@@ -321,6 +362,10 @@ def _operators(run: Factors, _: Node) -> Factors | None:
     return None
 
 
+def _is_plain(node: Node) -> bool:
+    return isinstance(node, Name) and node == Name(node.text)
+
+
 def _words(run: Factors, _: Node) -> Factors | None:
     """The italic letters of V_{opt}."""
     head = run[0]
@@ -329,7 +374,8 @@ def _words(run: Factors, _: Node) -> Factors | None:
 
     def word(script: Node) -> Node:
         spelling = "".join(getattr(each, "text", " ") for each in factors_of(script))
-        known = isinstance(script, Product) and spelling in letters.SCRIPT_WORDS
+        known = spelling in letters.SCRIPT_WORDS or _SHORT_WORD.fullmatch(spelling)
+        known = known and isinstance(script, Product) and all(map(_is_plain, script.factors))
         return Name(spelling, "text", span=script.span) if known else script
 
     whole = replace(head, sub=tuple(map(word, head.sub)), sup=tuple(map(word, head.sup)))
@@ -345,6 +391,10 @@ RULES: tuple[Rule, ...] = (
     _tables,
     _times,
     _trajectories,
+    with_usual_limits,
+    _bare_means,
+    _increments,
+    _numerals,
     _ranges,
     _means,
     _operators,

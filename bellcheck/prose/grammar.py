@@ -164,14 +164,11 @@ def _moods(words: Sequence[Word], forms: Mapping[int, Form]) -> list[Mood]:
     moods: list[Mood] = []
     mood, said = Mood.ASSERTED, False
     for at, word in enumerate(words):
-        form, before = forms.get(word.formula), kind_at(words, at - 1)
+        form = forms.get(word.formula)
         if word.kind is Class.BUT:
             moods = [Mood.MENTIONED if each is Mood.SUPPOSED else each for each in moods]
         opened = _opened(words, at, mood)
-        goes_on = word.kind in (Class.THEN, Class.BUT) or (before, opened) == (
-            Class.IF,
-            Mood.DERIVED,
-        )
+        goes_on = word.kind in (Class.THEN, Class.BUT) or _concludes(words, at, opened)
         if mood in _HYPOTHETICAL and not said and not goes_on:
             opened = None  # In "suppose we have", the supposition is still to come.
         if opened is not None:
@@ -187,6 +184,13 @@ def _moods(words: Sequence[Word], forms: Mapping[int, Form]) -> list[Mood]:
             if not _is_aside(words, at):
                 mood, said = Mood.ASSERTED, False
     return _overruled(words, forms, moods)
+
+
+def _concludes(words: Sequence[Word], at: int, opened: Mood | None) -> bool:
+    """As "we get" does after a whole condition, and does not in "if we have"."""
+    start = max((x for x in range(at) if words[x].kind in _OPENERS), default=at)
+    whole = at - start > _FEW_WORDS + 1 or at - start == 1
+    return opened is Mood.DERIVED and kind_at(words, start) is Class.IF and whole
 
 
 def _opened(words: Sequence[Word], at: int, mood: Mood) -> Mood | None:

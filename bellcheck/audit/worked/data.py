@@ -62,6 +62,9 @@ def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
         return not step and head is None and names_an_entry(left) and is_particular(glossary, left)
     if head is None and not _may_become(left, right):
         return False
+    own = {n for n in names_in(left) if not (mainly(n, Concept.COUNT) or letters.INFINITY.has(n))}
+    if head is None and own <= set(names_in(right)):
+        return False  # No symbol has given way to a number.
     if is_closed(right):
         numerals = sum(isinstance(node, Numeral) for node in walk(right))
         return numerals >= (2 if has_decimals(right) or isinstance(right, Sum) else 3)

@@ -118,8 +118,9 @@ class Evaluator:
             rest = rest[1:] if sign else rest
             if not rest or sign not in ("", "·", "×", "/"):
                 raise NotArithmetic
-            # "1 000", "2 1/2" and "1/2(3)" can each be read in two ways.
+            # "1 000", "2 1/2", "0.9^20" and "1/2(3)" can each be read in two ways.
             touches = isinstance(before, Numeral) and isinstance(rest[0], Numeral | Ratio)
+            touches = touches or (isinstance(before, Raised) and isinstance(rest[0], Numeral))
             if not sign and (touches or (divided and isinstance(rest[0], Bracket | Numeral))):
                 raise NotArithmetic
             self.guessed |= divided and not sign

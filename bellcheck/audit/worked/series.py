@@ -28,7 +28,7 @@ def endless(terms: Sequence[Rounded], discount: Rounded | None) -> tuple[Rounded
         run = next((n for n, (x, y) in enumerate(pairs) if x.value * ratio.value != y.value), None)
         run = len(pairs) if run is None else run
         discounts = discount is not None and ratio.value == discount.value**cycle
-        if 0 < abs(ratio.value) < 1 and (run > 1 or (run and (discounts or len(terms) == 2))):
+        if 0 < abs(ratio.value) < 1 and (run > 1 or (run and (discounts or len(terms) < 4))):
             rest = _total(terms[-cycle:]) * ratio * (UNIT + MINUS * ratio).inverse()
             return _total(terms) + rest, cycle == 1 and run > 1
     raise NotArithmetic

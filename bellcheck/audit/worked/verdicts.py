@@ -228,7 +228,8 @@ def reconsidered(glossary: Glossary, statement: Statement, step: int, found: Fin
     if not is_open or at.is_literal or not (numbers or names_an_entry(*at.sides)):
         return found
     own = (at.passed() or at.failed()) if at.sign in _SIGNS else None
-    if own is not None or found.verdict is not Verdict.UNCHECKED:
+    unmended = found.verdict is Verdict.SUSPECT and found.fix is None and is_closed(at.sides[1])
+    if own is not None or not (found.verdict is Verdict.UNCHECKED or unmended):
         keeps = own is None or (
             own.verdict is Verdict.UNCHECKED and found.verdict is not Verdict.UNCHECKED
         )

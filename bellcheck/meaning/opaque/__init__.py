@@ -5,7 +5,14 @@ set, and each expectation is a mean over an arbitrary finite space. A failure sh
 """
 
 from bellcheck.meaning.opaque.claims import Opaque, opaque_claims
-from bellcheck.meaning.opaque.differences import differing_parts
+from bellcheck.meaning.opaque.differences import differing_parts, ordered_parts
 from bellcheck.meaning.opaque.unfolding import unfoldings, written_out_once
 
-__all__ = ["Opaque", "differing_parts", "opaque_claims", "unfoldings", "written_out_once"]
+__all__ = [
+    "Opaque",
+    "differing_parts",
+    "opaque_claims",
+    "ordered_parts",
+    "unfoldings",
+    "written_out_once",
+]

@@ -203,8 +203,20 @@ def mean_of(at: Place, operator: Operator, operand: Node) -> Value:
         raise Unreadable("this law is not understood")
     at.step.moving[weight.table] = _moves_with(at.step, operator, given)
     drawn = at.drawn.union(bound_names(operator))
-    value = replace(inner, chances=(*at.chances, chance), drawn=drawn).read(operand)
+    value = _averaged(replace(inner, chances=(*at.chances, chance), drawn=drawn), chance, operand)
     return entrywise(value, lambda entry: build.sum_over(chance, weight * entry))
+
+
+def _averaged(at: Place, chance: Var, operand: Node) -> Value:
+    """Nobody takes a mean with nothing random in it, but to say that it is its operand."""
+    value, nodes = at.read(operand), at.step.nodes
+    if not isinstance(value, Term) or {chance, *at.chances} & set(free_vars(value)):
+        return value
+    means = [c for head, c in random_variables.conditioned(*nodes) if is_operator(head, "E")]
+    under = {id(name) for name in names_in(operand, *means)}
+    outside = {name for name in names_in(*nodes) if id(name) not in under}
+    random = frozenset(name for name, call in uses_in(operand) if call and name not in outside)
+    return replace(at, random=random).read(operand) if random else value
 
 
 def _with_its_draw(at: Place, operator: Operator, operand: Node) -> Operator:
@@ -234,7 +246,8 @@ def _constants(step: Step, operator: Node, operand: Node) -> frozenset[str]:
     outside = {
         spelled(replace(name, sup=()))
         for name, call in uses_in(*step.nodes)
-        if bracketed and call is None and id(name) not in under and not scripts_of(operator)
+        if bracketed and id(name) not in under and not scripts_of(operator)
+        if call is None or (step.numeric and usage.may_be_a_number(name, step.nodes))
     }
     plain = _plain_constants(operator, operand) - set(map(spelled, step.usage.random))
     for name in names_in(operand):
@@ -281,6 +294,9 @@ def _density(step: Step, draw: Relation) -> Node | None:
     """The law of x ∼ p, x ∼ p(x | y) or x ∼ p(· | y), as p(x) or p(x | y)."""
     name, law = draw.members
     if isinstance(law, Name) and isinstance(name, Name):
+        called = [each for each, call in uses_in(*step.nodes) if call is not None]
+        if law not in called and (density := replace(law, text=law.text.lower())) in called:
+            law = density if letters.LAWS.has(density) else law  # Q has the density q.
         calls = [call for each, call in uses_in(*step.nodes) if each == law and call is not None]
         if len({call.given for call in calls}) == 1 and len(calls[0].items) == 1:
             return Product((law, replace(calls[0], items=(name,), sup=())))
@@ -364,6 +380,7 @@ def under_joint_law(at: Place, head: Node, measure: str, call: Bracket) -> Term:
         fixed=_constants(step, head, call.items[0]),
         drawn=at.drawn.union(scripts_of(head)),
     )
-    body, mass = inner.number(call.items[0]), total(given, ONE) if call.given else ONE
+    body = number(_averaged(inner, chance, call.items[0]))
+    mass = total(given, ONE) if call.given else ONE
     mean = total(given, body) / mass
     return total(given, body**2) / mass - mean**2 if is_operator(head, "Var") else mean

@@ -47,10 +47,10 @@ from bellcheck.meaning.opaque import (
 )
 from bellcheck.meaning.opaque.binders import ENDLESS
 from bellcheck.meaning.opaque.step import Place, Step
-from bellcheck.meaning.opaque.usage import limits, usage
+from bellcheck.meaning.opaque.usage import has_plain_numbers, limits, usage
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Restart
-from bellcheck.notation import letters
+from bellcheck.notation import Property, letters
 
 _MOST_PASSES = 32
 
@@ -80,6 +80,8 @@ def opaque_claims(
     provisos.setdefault(standard.with_one_law(written), ("one law under all its means",))
     provisos.setdefault(standard.with_one_variable(written), ("functions of one variable",))
     provisos.setdefault(draws.with_independence(glossary, written), ("independent variables",))
+    if glossary.raised(Property.SYMMETRIC):
+        provisos.setdefault(vectors.with_symmetry(written), ("symmetric quadratic forms",))
     for sides, said in provisos.items():
         for each in _of_sides(glossary, sides, tuple(signs)):
             yield replace(each, provisos=(*each.provisos, *said))
@@ -95,7 +97,7 @@ def _of_sides(
         yield from kept[0]
         return
     found: list[Opaque] = []
-    for step in _steps(glossary, with_arguments(sides, is_a_law)):
+    for step in _steps(glossary, with_arguments(sides, is_a_law), signs[0]):
         if (relations := _relations(step, signs)) is not None:
             found += (claims := list(_claims(step, *relations)))
             yield from claims
@@ -112,7 +114,7 @@ def _of_samples(glossary: Glossary, nodes: Sequence[Node], sign: str) -> Iterato
     """One claim for a few sample sizes, by cases."""
     size, cases = Var("n", INTEGER), []
     for sides in draws.at_sample_sizes(glossary, nodes):
-        relations = _relations(next(_steps(glossary, sides)), [sign])
+        relations = _relations(next(_steps(glossary, sides, sign)), [sign])
         if relations is None:
             return
         cases.append(relations[0])
@@ -128,7 +130,7 @@ def _of_samples(glossary: Glossary, nodes: Sequence[Node], sign: str) -> Iterato
         )
 
 
-def _steps(glossary: Glossary, nodes: tuple[Node, ...]) -> Iterator[Step]:
+def _steps(glossary: Glossary, nodes: tuple[Node, ...], sign: str) -> Iterator[Step]:
     def step() -> Step:
         return Step(glossary, nodes, used, terms.read)
 
@@ -141,12 +143,16 @@ def _steps(glossary: Glossary, nodes: tuple[Node, ...]) -> Iterator[Step]:
         yield replace(step(), events=True)
     ends = [end for n in walk(*nodes) if is_operator(n, "sum") for end in limits(n) or ()]
     unending = (isinstance(node, Dots) or is_operator(node, "lim") for node in walk(*nodes))
-    if any(map(letters.INFINITY.has, names_in(*ends))) or any(unending):
+    if endless := any(map(letters.INFINITY.has, names_in(*ends))) or any(unending):
         yield replace(step(), endless=True)
-    if vectors.multiplies_matrices(used, nodes) or any(map(has_norm, nodes)):
+    if linear := vectors.multiplies_matrices(used, nodes) or any(map(has_norm, nodes)):
         yield replace(step(), linear=True)
     if any(vectors.weight_of(node) is not None for node in walk(*nodes)):
         yield replace(step(), linear=True, weighted=True)
+    if has_plain_numbers(nodes):
+        yield replace(step(), numeric=True, endless=endless)
+    if sign != "=" and any(map(letters.POSITIVE_CONSTANTS.has, names_in(*nodes))):
+        yield replace(step(), positive_constants=True, numeric=True, linear=linear)
 
 
 def _relations(step: Step, signs: Sequence[str]) -> list[Compare] | None:

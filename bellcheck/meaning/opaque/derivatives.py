@@ -74,13 +74,10 @@ def _unwritten(step: Step) -> Name:
 
 
 def _is_plain_letter(step: Step, node: Node | None) -> bool:
-    if (
-        not isinstance(node, Name)
-        or scripts_of(node)
-        or node.accent
-        or step.glossary.defining(node)
-    ):
+    if not isinstance(node, Name) or node.accent or step.glossary.defining(node):
         return False
+    if scripts_of(node):  # An entry of the input.
+        return node.text == letters.VARIABLE.text and _is_entry(node) and not node.sup
     follows = mainly(node, *notation.TABLES) and moves_a_policy(step)
     return node.text.isascii() and node.text.islower() and not follows
 

@@ -16,6 +16,18 @@ def differing_parts(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
         yield unwrapped(left), unwrapped(right)
 
 
+def ordered_parts(left: Node, right: Node, *, discount: str) -> Iterator[tuple[Node, Node]]:
+    """Those in whose order the sides are: without shared terms, and then without a discount."""
+    left, right = unwrapped(left), unwrapped(right)
+    if isinstance(left, Sum) and isinstance(right, Sum) and "-" not in left.signs + right.signs:
+        if (inner := _in_sums(left, right)) is not None:
+            left, right = inner
+            yield inner
+    ours, theirs = factors_of(left), factors_of(right)
+    if ours[0] == theirs[0] == Name(discount) and ours[1:] and theirs[1:]:
+        yield joined(ours[1:]), joined(theirs[1:])
+
+
 def _inner(left: Node, right: Node) -> tuple[Node, Node] | None:
     match left, right:
         case Sum(), Sum():

@@ -91,13 +91,13 @@ def _under_its_law(said: Mapping[Name, Node], operator: Operator, body: Node) ->
     if len(laws) != 1 or len(operator.sub) > len(own):
         return None
     ((name, law),) = laws.items()
-    if (gaussian := _gaussian_of(law)) is not None and isinstance(name, Name):
+    if (gaussian := gaussian_of(law)) is not None and isinstance(name, Name):
         return _over_gaussian(name, *gaussian, body)
     draw = Operator("E", (Relation((name, law), ("∼",)),))
     return None if own else Product((draw, Bracket("[", (body,))))
 
 
-def _gaussian_of(law: Node) -> tuple[Node, Node] | None:
+def gaussian_of(law: Node) -> tuple[Node, Node] | None:
     """The mean and the standard deviation of N(m, v)."""
     match factors_of(law):
         case (name, Bracket("(", (mean, variance), (), ())) if letters.NORMAL.has(name):
@@ -195,7 +195,7 @@ def with_gaussian_policy(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Nod
     if not any(operators_in(node, "log") for node in nodes):
         return tuple(nodes)
     drawn = (each for each in glossary.drawn if mainly(each.name, Concept.ACTION))
-    said = {each.name: factors_of(each.law)[1] for each in drawn if _gaussian_of(each.law)}
+    said = {each.name: factors_of(each.law)[1] for each in drawn if gaussian_of(each.law)}
     laws = _gaussian_shown(nodes) or {
         n: law.items for n, law in said.items() if isinstance(law, Bracket)
     }

@@ -19,8 +19,17 @@ from bellcheck.latex.syntax import (
     Root,
     Sum,
 )
-from bellcheck.latex.trees import is_operator, joined, per_node, rewritten, scripts_of, walk
-from bellcheck.meaning.opaque.draws import deviation
+from bellcheck.latex.trees import (
+    is_operator,
+    joined,
+    names_in,
+    per_node,
+    rewritten,
+    scripts_of,
+    unwrapped,
+    walk,
+)
+from bellcheck.meaning.opaque.draws import deviation, gaussian_of
 from bellcheck.notation import Concept, letters, mainly
 
 _ONE, _TWO = Numeral("1"), Numeral("2")
@@ -75,6 +84,39 @@ def _gaussian(x: Node, mean: Node, variance: Node) -> Node:
     exponent = Sum((Ratio(gap, Product((_TWO, _round(variance)))),), ("-",))
     scale = Product((_round(deviation(variance)), Root(Product((_TWO, letters.CIRCLE)))))
     return Ratio(Product((Operator("exp"), _round(exponent))), scale)
+
+
+def _moments(law: Node) -> tuple[Node, Node] | None:
+    """The mean and the standard deviation of a Gaussian on the line."""
+    found = gaussian_of(unwrapped(law))
+    matrices = (n.text.isupper() or n.font for n in names_in(*(found or ())))
+    return None if found is None or any(matrices) else found
+
+
+def _squared(node: Node) -> Bracket:
+    return Bracket("(", (node,), sup=(_TWO,))
+
+
+def of_gaussian(law: Node) -> Node | None:
+    """Its entropy."""
+    if (found := _moments(law)) is None:
+        return None
+    scale = Product((_round(found[1]), Root(Product((_TWO, letters.CIRCLE)))))
+    return Sum((Product((Operator("log"), _round(scale))), Ratio(_ONE, _TWO)), ("+", "+"))
+
+
+def between_gaussians(one: Node, other: Node) -> Node | None:
+    """Their KL divergence."""
+    if (first := _moments(one)) is None or (second := _moments(other)) is None:
+        return None
+    gap = Sum((first[0], _round(second[0])), ("+", "-"))
+    error = Sum((_squared(first[1]), _squared(gap)), ("+", "+"))
+    terms = (
+        Product((Operator("log"), Ratio(second[1], first[1]))),
+        Ratio(error, Product((_TWO, _squared(second[1])))),
+        Ratio(_ONE, _TWO),
+    )
+    return Sum(terms, ("+", "+", "-"))
 
 
 def with_the_number_pi(node: Node) -> Node:

@@ -1,4 +1,4 @@
-"""The field's abbreviations, written out: entropy, KL, covariance, and arguments left out."""
+"""The field's abbreviations, written out: covariances, listed ranges, and arguments left out."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bellcheck.glossary import Glossary
-from bellcheck.glossary.heads import is_parameter
 from bellcheck.latex.syntax import (
     Bracket,
     Name,
@@ -14,7 +13,6 @@ from bellcheck.latex.syntax import (
     Numeral,
     Operator,
     Product,
-    Ratio,
     Relation,
     Sum,
 )
@@ -32,11 +30,10 @@ from bellcheck.latex.trees import (
     uses_in,
 )
 from bellcheck.meaning.abbreviations import with_calls
-from bellcheck.meaning.information import divergence_kind
-from bellcheck.meaning.opaque import functions
+from bellcheck.meaning.opaque import functions, information
 from bellcheck.meaning.opaque.random_variables import conditioned
 from bellcheck.meaning.opaque.usage import limits
-from bellcheck.notation import Concept, conventions, letters, mainly, written_as
+from bellcheck.notation import Concept, conventions, letters, mainly
 
 _LOG, _MEAN = Operator("log"), Operator("E")
 
@@ -67,11 +64,41 @@ def written_out(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
                 ]
         return joined(made)
 
-    made = tuple(rewritten(node, change) for node in _by_values(_with_limits(nodes)))
+    made = tuple(rewritten(node, change) for node in _by_values(_with_limits(_listed(nodes))))
     # An entropy is in the unit of the step's own logarithms.
     logs = {each for node in nodes for each in operators_in(node, "log")}
     unit: dict[Node, Node] = {_LOG: logs.pop()} if len(logs) == 1 and _LOG not in logs else {}
     return tuple(rewritten(node, unit.get) for node in made) if unit else made
+
+
+def _listed(nodes: Sequence[Node]) -> Sequence[Node]:
+    """min_{j=1,2} Q_j and Σ_{y ∈ {0,1}} f(y), term by term."""
+
+    def change(node: Node) -> Node | None:
+        factors = factors_of(node)
+        for at, fold in enumerate(factors[:-1]):
+            if is_operator(fold, "sum", "max", "min") and (values := _numerals(fold)):
+                index, body = bound_names(fold)[0], rewritten(joined(factors[at + 1 :]), change)
+                terms = tuple(rewritten(body, dict[Node, Node]({index: n}).get) for n in values)
+                whole = Bracket("(", (Sum(terms, ("+",) * len(terms)),), silent=True)
+                best = [Operator(fold.kind), Bracket("(", terms)]
+                folded = [whole] if fold.kind == "sum" else best
+                return joined([*(rewritten(each, change) for each in factors[:at]), *folded])
+        return None
+
+    folds = (each for node in nodes for each in operators_in(node, "sum", "max", "min"))
+    return [rewritten(node, change) for node in nodes] if any(map(_numerals, folds)) else nodes
+
+
+def _numerals(fold: Operator) -> Sequence[Node]:
+    match fold.sub:
+        case (Relation((Name(), first), ("=",)), *rest) if rest:
+            listed: Sequence[Node] = (first, *rest)
+        case (Relation((Name(), Bracket("{", listed)), ("∈",)),):
+            pass
+        case _:
+            return ()
+    return listed if not fold.sup and all(isinstance(n, Numeral) for n in listed) else ()
 
 
 def _with_limits(nodes: Sequence[Node]) -> Sequence[Node]:
@@ -154,18 +181,6 @@ def with_listed_laws(nodes: Sequence[Node]) -> tuple[Node, ...]:
     return tuple(nodes) if counters & set(names_in(*made)) else made
 
 
-def _of_variables(call: Bracket) -> Node | None:
-    """H(X, Y | Z), the entropy of random variables."""
-    listed = (*call.items, *call.given)
-    named = [n for n in listed if isinstance(n, Name) and n.text.isupper() and not scripts_of(n)]
-    if len(named) < len(listed) or call.params or any(map(letters.LAWS.has, named)):
-        return None
-    values = tuple(Name(name.text.lower()) for name in named)
-    cut, law = len(call.items), letters.PROBABILITY
-    surprise = (_LOG, law, Bracket("(", values[:cut], values[cut:]))
-    return Sum((Product((Operator("sum", values), law, Bracket("(", values), *surprise)),), ("-",))
-
-
 def _standard(
     before: Sequence[Node], call: Bracket, nodes: Sequence[Node], halved: bool
 ) -> tuple[int, Node] | None:
@@ -175,16 +190,8 @@ def _standard(
     if not before or not isinstance(name := before[-1], Name) or name.sup or name.accent:
         return None
     sides = [*call.items, *call.versus]
-    if mainly(name, Concept.ENTROPY) and not name.sub and (entropy := _of_variables(call)):
-        return 1, entropy
-    if letters.INFORMATION.has(name) and len(call.items) == len(call.params) == 1 and not name.sub:
-        whole = replace(call, params=(), sup=())
-        parts = [
-            _of_variables(each)
-            for each in (whole, replace(whole, given=(*call.params, *call.given)))
-        ]
-        if parts[0] is not None and parts[1] is not None:
-            return 1, Sum((parts[0], Bracket("(", (parts[1],))), ("+", "-"))
+    if (measured := information.written_out(before, call, nodes, halved=halved)) is not None:
+        return measured
     if call.given:
         return None
     derives = any(operators_in(node, "grad") for node in nodes)
@@ -197,57 +204,11 @@ def _standard(
         return 1, Sum(
             (both, joined([f for side in sides for f in _mean(side).factors])), ("+", "-")
         )
-    if (found := _densities(sides, nodes)) is None:
-        return None
-    total, laws = Operator("sum", (found[0],)), found[1]
-    if mainly(name, Concept.ENTROPY) and not name.sub and len(laws) <= 2:
-        return 1, Sum((joined([total, *laws[0].factors, _LOG, *laws[-1].factors]),), ("-",))
-    spellings = [name, Name("", sub=tuple(before[-2:]))][: len(before)]
-    kinds = [divergence_kind(each) for each in spellings]
-    if Concept.TOTAL_VARIATION in kinds and len(laws) == 2:
-        gap = Bracket("|", (Sum(tuple(laws), ("+", "-")),))
-        half = Ratio(Numeral("1"), Numeral("2" if halved else "1"))
-        return kinds.index(Concept.TOTAL_VARIATION) + 1, joined([half, total, gap])
-    if Concept.KL in kinds and len(laws) == 2:
-        return kinds.index(Concept.KL) + 1, joined([total, *laws[0].factors, _LOG, Ratio(*laws)])
     return None
 
 
 def _mean(node: Node) -> Product:
     return Product((_MEAN, Bracket("[", (node,))))
-
-
-def _may_be_a_law(name: Name) -> bool:
-    second = name == letters.SECOND_LAW
-    return second or letters.LAWS.has(name) or written_as(name, Concept.POLICY, Concept.LAW)
-
-
-def _densities(sides: Sequence[Node], nodes: Sequence[Node]) -> tuple[Name, list[Product]] | None:
-    """One variable, and each law as a function of it: p, p(x) and p(· | y) all serve."""
-    laws: list[tuple[Name, Bracket | None]] = []
-    for side in sides:
-        match factors_of(side):
-            case (Name() as name,) if _may_be_a_law(name):
-                # It is called as it is elsewhere in the step.
-                seen = (c for n, c in uses_in(*nodes) if n == name and c and len(c.items) == 1)
-                like = next(seen, None)
-                laws.append((name, like and replace(like, items=(letters.DOT,), sup=())))
-            case (Name() as name, Bracket(items=(Name() as item,)) as call) if _may_be_a_law(name):
-                if call.given or letters.LAWS.has(name) or not mainly(item, Concept.STATE):
-                    laws.append((name, call))
-    if len(laws) < len(sides):
-        return None
-    elsewhere = [use for use in uses_in(*nodes) if use[0] in [name for name, _ in laws]]
-    asked = (c.items[0] for _, c in (*laws, *elsewhere) if c is not None and len(c.items) == 1)
-    named = (n for n in asked if not letters.is_placeholder(n) and not is_parameter(n))
-    variable = next(named, letters.VARIABLE)
-    own = {call.items[0] for _, call in laws if call and not letters.is_placeholder(call.items[0])}
-    if not isinstance(variable, Name) or own - {variable}:
-        return None
-    if variable == letters.VARIABLE and any(variable in c.given for _, c in laws if c):
-        variable = letters.ACTION
-    calls = (replace(call or Bracket("(", ()), items=(variable,)) for _, call in laws)
-    return variable, [Product((name, call)) for (name, _), call in zip(laws, calls, strict=True)]
 
 
 def with_one_law(nodes: Sequence[Node]) -> tuple[Node, ...]:

@@ -20,6 +20,8 @@ class Step:
 
     `endless`: a sum to infinity is one, and not a sum to any limit. `linear`: its symbols may be
     vectors and matrices. `events`: what has a probability is a set.
+    `numeric`: a plain letter is a number, so a bracket after it multiplies and a superscript on it
+    is a power. `positive_constants`: ε, α and their like are positive.
     `variables`: its random variables, if all have one joint law.
     """
 
@@ -31,6 +33,8 @@ class Step:
     linear: bool = False
     weighted: bool = False  # A letter on a norm is its weight.
     events: bool = False
+    numeric: bool = False
+    positive_constants: bool = False
     variables: tuple[Name, ...] | None = None
     distinct: frozenset[Name] = frozenset()
     # What reading has shown of the symbols. The step is read again until these stop growing.
@@ -59,6 +63,7 @@ class Place:
     chances: tuple[Term, ...] = ()  # What a random symbol depends on here.
     positive: bool = False
     fixed: frozenset[str] = frozenset()  # Letters that the mean around leaves as they are.
+    random: frozenset[Name] = frozenset()  # Functions that it is a mean of, whatever their indices.
     drawn: frozenset[Node] = frozenset()  # Its subscript, where the w of E_w is no parameter.
 
     def var(self, spelling: str, sort: Sort) -> Var:

@@ -46,7 +46,7 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Restart
 from bellcheck.meaning.tensors import Tensor, Value
 from bellcheck.meaning.times import tidy
-from bellcheck.notation import Concept, letters, mainly, written_as
+from bellcheck.notation import Concept, Property, letters, mainly, written_as
 
 _HOLE = Name("□")
 _AXIS = "dimension "
@@ -282,6 +282,8 @@ def _label(step: Step, skeleton: Node, sorts: tuple[Sort, ...]) -> str:
 def _is_random(at: Place, node: Node) -> bool:
     """All is, but a function of bound indices and of plain letters that the mean leaves fixed."""
     match factors_of(node):
+        case (Name() as name, Bracket()) if name in at.random:
+            return True
         case (Name() as name, Bracket() as call):
             inside = [
                 n for n in (*slots_of(call), *name.sub) if not is_parameter(n) or n in at.drawn
@@ -337,6 +339,13 @@ def _range(step: Step, node: Node, label: str) -> Interval:
             return build.OPEN_UNIT if positive else build.BELOW_ONE
         case (Bracket("‖" | "|"),):
             return build.POSITIVE if positive else build.NONNEGATIVE
+        case (Name() as name, *calls) if stated is None and not positive:
+            if step.positive_constants and letters.POSITIVE_CONSTANTS.has(name) and not calls:
+                if not (name.text == letters.TD_ERROR.text and name.sub):
+                    step.provisos[f"a positive ${spelled(name)}$"] = None
+                    return build.POSITIVE
+            if Property.NONNEGATIVE in glossary.properties(name):
+                return build.NONNEGATIVE
     return build.POSITIVE if positive else stated or build.ANY
 
 

@@ -173,6 +173,8 @@ def _may_act(at: Place, factors: Sequence[Node]) -> bool:
     first, step = factors[0], at.step
     if first == letters.CIRCLE or letters.DIAGONAL.has(first):
         return False
+    if step.numeric and not step.linear and usage.may_be_a_number(first, step.nodes):
+        return False
     if step.linear and (step.weighted or vectors.multiplies_matrices(step.usage, step.nodes)):
         acts = isinstance(first, Name) and (first.font == "cal" or letters.TRANSPOSE.has(first))
         return (
@@ -291,6 +293,11 @@ def _name(at: Place, factors: Sequence[Node], following: Bracket | None) -> Take
     assert isinstance(name, Name)
     transposed = id(name) in at.step.usage.transposes
     matrix = vectors.is_matrix(at, name) and not _is_called(factors)
+    if at.step.numeric and not matrix and usage.may_be_a_number(name, at.step.nodes):
+        if len(name.sup) == 1 and usage.is_a_power(name.sup[0]):
+            return _raised(at, _as_a_number(at, replace(name, sup=())), name), rest
+        if following is not None and not name.sup:
+            return _as_a_number(at, name), rest
     if (
         following is not None
         and not following.silent
@@ -318,6 +325,11 @@ def _name(at: Place, factors: Sequence[Node], following: Bracket | None) -> Take
     if len(name.sup) == 1 and not transposed and _is_exponent(at, name, matrix):
         return _raised(at, symbol(at, replace(name, sup=()), matrix=matrix), name), rest
     return symbol(at, name, matrix=matrix), rest
+
+
+def _as_a_number(at: Place, name: Name) -> Value:
+    at.step.provisos[f"a number ${spelled(name)}$"] = None
+    return symbol(at, name)
 
 
 def _is_coefficient(at: Place, name: Name) -> bool:

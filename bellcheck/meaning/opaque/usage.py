@@ -23,12 +23,14 @@ from bellcheck.latex.syntax import (
     Product,
     Ratio,
     Relation,
+    Slice,
     Sum,
 )
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     is_operator,
+    is_word,
     names_in,
     operators_in,
     scripts_of,
@@ -147,6 +149,31 @@ def _numbers(nodes: Sequence[Node]) -> Iterator[Node]:
                 yield from (
                     each for each, after in pairs if not isinstance(after, Bracket) or after.silent
                 )
+
+
+def may_be_a_number(name: Node, nodes: Sequence[Node]) -> bool:
+    """A plain letter, unless the step also applies it to indices."""
+    if not letters.COEFFICIENTS.has(name) or name.font or name.primes:
+        return False
+    calls = (call for each, call in uses_in(*nodes) if each.text == name.text and call)
+    return all(len(slots_of(call)) == 1 and isinstance(call.items[0], Sum) for call in calls)
+
+
+def is_a_power(top: Node) -> bool:
+    """Whether a superscript can be an exponent, as a star, a policy or a bracket cannot."""
+    marks = letters.STAR | letters.TRANSPOSE | letters.SIGNED_PARTS
+    labels = (n.text in marks or is_word(n) or mainly(n, Concept.POLICY) for n in names_in(top))
+    return not isinstance(top, Bracket | Relation | Slice) and not any(labels)
+
+
+def has_plain_numbers(nodes: Sequence[Node]) -> bool:
+    """Whether some letter would be read otherwise if it were known to be a number."""
+    return any(
+        call is not None or (len(name.sup) == 1 and is_a_power(name.sup[0]))
+        for name, call in uses_in(*nodes)
+        if (call or name.sup) and name.sup != (Numeral("2"),)
+        if may_be_a_number(name, nodes)
+    )
 
 
 def _atoms(node: Node) -> list[Node]:

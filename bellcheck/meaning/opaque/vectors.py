@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bellcheck import notation
@@ -24,7 +24,7 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import free_symbols, free_vars
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
-from bellcheck.latex.trees import factors_of, is_word, names_in, per_node, spelled, walk
+from bellcheck.latex.trees import factors_of, is_word, names_in, per_node, rewritten, spelled, walk
 from bellcheck.meaning import tensors
 from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.opaque.symbols import dimension, is_constant, kind_of, tie
@@ -199,3 +199,28 @@ def norm(at: Place, bracket: Bracket) -> Term:
 
 def is_identity(at: Place, name: Node) -> bool:
     return is_matrix(at, name) and mainly(name, Concept.IDENTITY) and not is_constant(at, name)
+
+
+def with_symmetry(nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """With M + Mᵀ for each matrix M of a quadratic form uᵀ M u, and so any symmetric one."""
+    weights = {
+        replace(weight, sup=())
+        for node in walk(*nodes)
+        for weight in _quadratic(factors_of(node))
+        if isinstance(weight, Name) and weight.text.isupper()
+    }
+
+    def change(node: Node) -> Node | None:
+        if not isinstance(node, Name) or (plain := replace(node, sup=())) not in weights:
+            return None
+        both = Sum((plain, replace(plain, sup=(letters.TRANSPOSED,))), ("+", "+"))
+        return Bracket("(", (both,), sup=node.sup, silent=True)
+
+    return tuple(rewritten(node, change) for node in nodes)
+
+
+def _quadratic(factors: Sequence[Node]) -> Iterator[Node]:
+    for left, weight, right in zip(factors, factors[1:], factors[2:], strict=False):
+        if isinstance(left, Name | Bracket) and any(map(letters.TRANSPOSE.has, left.sup[-1:])):
+            if replace(left, sup=left.sup[:-1]) == right:
+                yield weight
