@@ -22,6 +22,10 @@ class Failure(Protocol):
         """The text denies it or asks about it, or it is a part of a larger statement."""
 
     @property
+    def is_supposed(self) -> bool:
+        """It is a long equation on display, which is taken for a premise or a condition."""
+
+    @property
     def explanation(self) -> Explanation | None:
         """A usual hypothesis, or another convention, that makes it true."""
 
@@ -78,8 +82,10 @@ def _is_far(failure: Failure) -> bool:
     return found is not None and (not found.near or failure.is_backwards)
 
 
+_PREMISE = "it may be a supposition, though one edit makes it an identity"
 TABLE = (
     Row("claimed", Verdict.REFUTED, lambda f: f.claimed),
+    Row("slip in a premise", Verdict.SUSPECT, lambda f: f.is_supposed and f.is_slip and _PREMISE),
     Row("not asserted", Verdict.UNCHECKED, lambda f: f.not_asserted),
     Row("misread", Verdict.UNCHECKED, lambda f: f.misread and not _is_evident(f) and f.misread),
     Row(

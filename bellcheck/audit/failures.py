@@ -16,12 +16,13 @@ from bellcheck.audit.fixes import Found, Search
 from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary.comments import CLAIM, Directive
-from bellcheck.latex.trees import spelled
+from bellcheck.latex.trees import spelled, walk
 from bellcheck.meaning.members import FIXED_HORIZONS
 from bellcheck.meaning.problems import Ground
 from bellcheck.meaning.tensors import BestPolicies
 from bellcheck.prose import Mood
 
+_LONG = 20  # Nodes.
 _NOT_ASSERTED = {
     Mood.DENIED: "the text denies it",
     Mood.ASKED: "the text asks whether it holds",
@@ -63,6 +64,13 @@ class Failure:
             f"it was read for {x} only" for x in self.reading.only.values() if x != FIXED_HORIZONS
         ]
         return next(filter(None, reasons), "")
+
+    @property
+    def is_supposed(self) -> bool:
+        statement, supposed = self.statement, self.stance.mood in (Mood.SUPPOSED, Mood.CONDITION)
+        long = statement.formula.display and len(walk(*statement.members)) > _LONG
+        whole = not self.stance.obstacles and statement.links[0].sign == "="
+        return supposed and long and whole and not self.in_doubt
 
     @cached_property
     def explanation(self) -> Explanation | None:

@@ -12,6 +12,8 @@ from itertools import islice, takewhile
 from bellcheck.audit import slips
 from bellcheck.audit.checking import checked, is_loose, is_sound, may_be_tight
 from bellcheck.audit.sites import Change, Site, patched
+from bellcheck.audit.slips.factors import discounts
+from bellcheck.audit.slips.forms import brackets
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.documents import place
@@ -197,8 +199,8 @@ class Search:
     def _pairs(self) -> Iterator[tuple[int, Change]]:
         """Missing brackets often hide a second slip."""
         site = self._site(1)
-        for first in () if self._is_bound else slips.brackets(site):
-            for second in slips.discounts(site):
+        for first in () if self._is_bound else brackets(site):
+            for second in discounts(site):
                 spans = [span for span, _ in first.patches + second.patches]
                 if len(set(spans)) == len(spans):
                     told = f"{first.description}, and {second.description}"

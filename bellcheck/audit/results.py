@@ -12,7 +12,7 @@ from bellcheck.audit.statement import Statement
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Result, head_of
 from bellcheck.glossary.entries import Standing
-from bellcheck.latex.syntax import Node, Numeral, Operator
+from bellcheck.latex.syntax import Dots, Node, Numeral, Operator, Relation
 from bellcheck.latex.trees import Stem, factors_of, is_operator, names_in, stem, walk
 from bellcheck.meaning.opaque import differing_parts
 from bellcheck.notation import Concept, mainly
@@ -106,12 +106,26 @@ def stems(*nodes: Node) -> set[Stem]:
     return {stem(name) for name in names_in(*nodes)}
 
 
+def conditions(glossary: Glossary, pair: Statement) -> list[Result]:
+    """What the step is said to follow from in its own formula, and the relations beside it."""
+    origin = glossary.origin(Authority.FORMULA, pair.where(), Extent.SENTENCE)
+    stated = [(c.members, [link.sign for link in c.links]) for c in pair.premises]
+    stated += [(s.members, list(s.signs)) for s in pair.sides if isinstance(s, Relation)]
+    return [
+        Result((members[0], members[-1]), signs[-1], "", origin, Standing.SUPPOSED)
+        for members, signs in stated
+        if len(members) > 1 and set(signs[:-1]) <= {"="} and signs[-1] in ("=", *_ORDERS)
+        if Dots() not in walk(*members)
+        and not all(mainly(n, *notation.INTEGERS) for n in names_in(*members))
+    ]
+
+
 def usable(glossary: Glossary, pair: Statement) -> Iterator[Result]:
-    """Those that the step cites; then, latest first, equations for one of its symbols, and recent
-    relations among them."""
+    """Its own conditions and those that it cites; then, latest first, equations for one of its
+    symbols, and recent relations among them."""
     cited = (result for label in pair.stance.references.cited for result in glossary.bearing(label))
     others = (r for r in cited if set(r.sides) != set(pair.members) or r.standing is Standing.SHOWN)
-    first = list(islice(others, _MOST))
+    first = [*conditions(glossary, pair), *islice(others, _MOST)]
     yield from first
     yield from (result for result in _nearby(glossary, pair) if result not in first)
 

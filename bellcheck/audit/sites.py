@@ -58,6 +58,10 @@ class Site:
         told = f"${new}$ for ${self.source(node)}$" if new else f"drop ${self.source(node)}$"
         return Change(((node.span, " " * opens + braced + " " * glued),), told, is_typo)
 
+    def exchange(self, one: Node, other: Node) -> Change:
+        patches = (one.span, self.source(other)), (other.span, self.source(one))
+        return Change(patches, f"${self.source(one)}$ and ${self.source(other)}$ exchanged")
+
     def prefix(self, node: Node, new: str, *, is_typo: bool = True) -> Change:
         start = node.span[0]
         patches: tuple[tuple[Span, str], ...] = (((start, start), f"{new} "),)
@@ -70,9 +74,13 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def sums_in(site: Site) -> list[Sum]:
+def outside_scripts(site: Site) -> list[Node]:
     scripts = {id(n) for node in walk(site.member) for n in walk(*scripts_of(node))}
-    return [node for node in walk(site.member) if isinstance(node, Sum) and id(node) not in scripts]
+    return [node for node in walk(site.member) if id(node) not in scripts]
+
+
+def sums_in(site: Site) -> list[Sum]:
+    return [node for node in outside_scripts(site) if isinstance(node, Sum)]
 
 
 def summands_in(site: Site) -> list[Node]:

@@ -234,8 +234,9 @@ def _equation(equation: Equation, judge: Judge) -> tuple[Finding, Glossary]:
     if equation.is_new():
         # An equation that says that it follows, and does, introduces nothing.
         follows = statement.stance.mood is not Mood.DEFINED and statement.links[0].sign == "="
+        earlier = (*glossary.results[-3:], *results.conditions(glossary, statement))
         known = stem(equation.head.name) in results.stems(
-            equation.body, *(s for r in glossary.results[-3:] for s in r.sides)
+            equation.body, *(side for each in earlier for side in each.sides)
         )
         shown = (
             uninterpreted.passed(glossary, statement.pair(0, 0))

@@ -196,7 +196,7 @@ class Judge:
         """Whether it has something arbitrary or unknown, of which an earlier result may speak."""
         reading = self.best.reading
         unknown = reading.doubts or reading.estimates or len(reading.policies) > 1
-        return self.best.holds(step) is not False or bool(unknown)
+        return self.best.holds(step) is not False or bool(unknown or self.statement.premises)
 
     def _is_posed(self, step: int) -> bool:
         return any(each.holds(step) is not None for each in self.attempts)

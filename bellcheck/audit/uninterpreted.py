@@ -212,9 +212,9 @@ def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None
     `is_odd`: whether the members on either side of its right side agree.
     """
     glossary, pair = trial.glossary, trial.statement
-    if pair.premises or pair.sides or len(walk(*pair.members)) > _LARGEST:
+    if pair.sides or len(walk(*pair.members)) > _LARGEST:
         return None
-    alone = _failed(trial, is_odd)
+    alone = None if pair.premises else _failed(trial, is_odd)
     if alone is not None and (alone.fix is not None or alone.verdict.wrong):
         return alone
     # Or between the step and what follows from the equations before it.

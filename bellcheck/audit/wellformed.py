@@ -185,7 +185,7 @@ def _lone_counters(side: Side) -> Iterator[Flaw]:
     """A letter that stands once in the step, as the number of a policy."""
     everything = [name.text for name in names_in(*side.statement.members, *side.quantified)]
     policies = [spelled(n) for n in names_in(*side.statement.members) if mainly(n, Concept.POLICY)]
-    for name in names_in(side.node):
+    for name in () if side.statement.after_dots else names_in(side.node):
         if mainly(name, Concept.POLICY) and len(set(policies)) > 1 and len(name.sub) == 1:
             if mainly(name.sub[0], Concept.COUNT) and everything.count(name.sub[0].text) == 1:
                 if side.glossary.survey.mentions.get(spelled(name), 0) < 2:

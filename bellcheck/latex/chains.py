@@ -66,7 +66,7 @@ class _Formula:
         signs = sorted(
             token.start
             for draft in drafts
-            for token in _link_signs(draft.tokens)
+            for token in _link_signs(_without_repeated_signs(draft.tokens))
             if token.text in STEP_SIGNS
         )
         chains = [self._chain(draft, signs) for draft in drafts]
@@ -80,6 +80,7 @@ class _Formula:
         )
 
     def _chain(self, draft: Draft, step_signs: list[int]) -> Chain:
+        draft = replace(draft, tokens=_without_repeated_signs(draft.tokens))
         signs = _link_signs(draft.tokens)
         links = tuple(
             Link(
@@ -129,6 +130,19 @@ class _Formula:
             members = tuple(map(self._reader.member, parts))
             return (syntax.Relation(members, (sign,), span=extent(tokens)),)
         return self._reader.items(tokens)
+
+
+def _without_repeated_signs(tokens: Tokens) -> list[Token]:
+    """Some end a row or a display with the sign that opens the next."""
+    shown = visible(tokens)
+    spare = {
+        sign
+        for sign, following in zip(shown[1:], [*shown[2:], None], strict=False)
+        if sign.kind is Kind.RELATION and sign.text in STEP_SIGNS
+        if following is None or (following.kind, following.text) == (sign.kind, sign.text)
+    }
+    ends_open = shown[-1] in spare and sum(token.kind is Kind.RELATION for token in shown) < 2
+    return list(tokens) if ends_open else [token for token in tokens if token not in spare]
 
 
 def _link_signs(tokens: Tokens) -> list[Token]:

@@ -191,11 +191,11 @@ class Reader:
         return syntax.Evaluated(body, self._script(tokens[end - 1].body), span=extent(tokens[:end]))
 
     def _derivative(self, token: Token) -> list[Node]:
-        """∂f/∂x and df/dx as a gradient; nothing for any other token."""
+        """∂f/∂x, df/dx and δf/δx as a gradient; nothing for any other token."""
         if token.kind is not Kind.FRACTION:
             return []
         above, below = visible(token.body), visible(token.second)
-        if not above or len(below) < 2 or below[0].text not in ("∂", "d"):
+        if not above or len(below) < 2 or below[0].text not in ("∂", "d", "δ"):
             return []
         if above[0].text != below[0].text or any(one.kind in SCRIPTS for one in above[1:2]):
             return []

@@ -299,7 +299,8 @@ LEAD_WORDS = _by_spelling(
         "iff": "if and only if|iff|ssi|si et seulement si|当且仅当",
         "where": "where|with|où|avec|wobei|mit|donde|con|onde|dove|gdzie|где|其中|这里|ただし|"
         "ここで|여기서",
-        "and": "and|whereas|while|but|likewise|similarly|et|und|и|且|和|以及",
+        "and": "and|whereas|while|but|likewise|similarly|i.e.|i.e|that is|namely|equivalently|"
+        "et|und|и|且|和|以及",
         "or": "or|ou|oder|или|或",
         "implies": "then|so that|so|hence|thus|therefore|implies|donc|alors|则|所以|因此",
         "since": "since|because|car|weil|因为|由于",

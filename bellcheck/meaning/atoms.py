@@ -430,7 +430,7 @@ def _operator(scope: Scope, operator: Operator, rest: Sequence[Node]) -> Taken:
         return entrywise(value, build.log if kind == "log" else build.exp), rest
     if kind == "grad":
         return _gradient(scope, operator, rest)
-    if kind in ("max", "min", "sum", "argmax", "argmin") and not operator.sub:
+    if kind in ("max", "min", "argmax", "argmin") and not operator.sub:
         operator = _with_its_index(scope, operator, rest)
     if kind in ("max", "min") and not operator.sub:
         return _largest(scope, kind, rest[0]), rest[1:]
@@ -449,13 +449,12 @@ def _with_its_index(scope: Scope, operator: Operator, rest: Sequence[Node]) -> O
     known = [index.node for index in scope.reading.free.values()]
     known += [index.node for index in scope.bound.values() if isinstance(index, Index)]
     known += [n for each in rest if isinstance(each, Operator) for n in bound_names(each)]
-    sorts = (STATE, ACTION) if operator.kind == "sum" else (ACTION,)
     slots = (slot for _, call in uses_in(joined(rest)) for slot in slots_of(call))
     open_ = {
         each
         for each in slots
         if isinstance(each, Name) and each not in known and not each.sub
-        if indices.sort_of(scope, each) in sorts and (each.text.islower() or not scope.random)
+        if indices.sort_of(scope, each) is ACTION and (each.text.islower() or not scope.random)
     }
     listed = isinstance(rest[0], Bracket) and len(rest[0].items) > 1
     if len(open_) != 1 or listed or not scope.reading.member:

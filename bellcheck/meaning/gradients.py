@@ -11,6 +11,7 @@ from bellcheck.language.terms import ACTION, PARAMETER, STATE, ZERO, Derivative,
 from bellcheck.language.traversal import free_symbols, fresh, substitute
 from bellcheck.latex.syntax import Bracket, Evaluated, Name, Node, Operator, Product, Relation
 from bellcheck.latex.trees import (
+    bare,
     factors_of,
     is_operator,
     joined,
@@ -136,10 +137,13 @@ def over_mixtures(scope: Scope, written: Sequence[Node]) -> Sequence[Node]:
 
 
 def evaluate_at(scope: Scope, point: tuple[Node, ...]) -> None:
-    """θ = θ_0 after a bar: the whole chain is read at that point."""
+    """θ = θ_0, or just θ_0, after a bar: the whole chain is read at that point."""
     match point:
         case (Relation((moving, fixed), ("=",)),) if is_parameter(moving) and is_parameter(fixed):
-            pair = [policies.policy(scope, policies.of_parameter(each)) for each in (moving, fixed)]
-            scope.reading.point = {pair[0]: pair[1]}
+            pass
+        case (Name() as fixed,) if is_parameter(fixed) and scripts_of(fixed):
+            moving = bare(fixed)
         case _:
             raise Unreadable("the point of evaluation is not understood", point[0])
+    pair = [policies.policy(scope, policies.of_parameter(each)) for each in (moving, fixed)]
+    scope.reading.point = {pair[0]: pair[1]}

@@ -18,6 +18,7 @@ def letters(spaced: str) -> Letters:
 
 STAR = letters("* opt optimal star")
 INFINITY = letters("∞")
+MISTYPED_INFINITY = letters("inf min")  # \inf, which is read as a minimum.
 TRANSPOSE = letters("⊤ T")
 SURE_TRANSPOSE = letters("⊤")
 EULER = letters("e")
@@ -56,6 +57,7 @@ TIMED = letters("s S a A r R G")  # What may have its time above it, or in brack
 LABELS = letters("i j")  # They may number the states or the actions, and no steps.
 DYNAMICS = letters("T trans env")  # On a transition, these only say what it is.
 ALL = letters("all")
+NEXT = letters("next")
 NOISE = letters("ε")
 SCRIPT_WORDS = letters("opt optimal old new next trans env")  # Words even in italics.
 DATA = letters("D")
@@ -108,7 +110,7 @@ VARIABLE, TERM_NUMBER = Name("x"), Name("j", primes=3)
 SAMPLE, MU, DEVIATION, PREFERENCE = Name("z"), Name("μ"), Name("σ"), Name("prefer", "text")
 SECOND_LAW = Name("Q")  # Beside P.
 CIRCLE = Name("pi", "text")  # The number, where it would be taken for a policy.
-TRANSPOSED, DELTA = Name("⊤"), Name("Δ")
+TRANSPOSED, DELTA, ENDLESS, STEP = Name("⊤"), Name("Δ"), Name("∞"), Name("t")
 GAUSSIAN = Name("N", "cal")
 DOT, OPTIMAL, EPSILON, TD_ERROR = Name("·"), Name("*"), Name("ε"), Name("δ")
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from bellcheck.latex.syntax import (
     Bracket,
     Dots,
+    Misprint,
     Name,
     Node,
     Numeral,
@@ -28,6 +29,7 @@ from bellcheck.latex.trees import (
     parts,
     scripts_of,
     slots_of,
+    spelled,
     uses_in,
     walk,
     with_parts,
@@ -50,6 +52,15 @@ def with_usual_limits(run: Sequence[Node], _: Node) -> Sequence[Node] | None:
 def _limits(total: Operator, operand: Sequence[Node]) -> tuple[Name, Node, Node] | None:
     nowhere = (total.span[1],) * 2
     match total.sub, total.sup:
+        case (Relation((Name() as i, first), ("=",)),), (Name(sub=()) as top,) if (
+            letters.MISTYPED_INFINITY.has(top)
+        ):
+            return i, first, replace(letters.ENDLESS, span=top.span)
+        case (Relation((Name() as i, first), ("=",)),), (Name(sub=(sample,)) as top,):
+            # Each sampled episode has a length of its own.
+            sampled = i == letters.STEP and letters.SAMPLES.has(sample)
+            own = sampled and mainly(top, Concept.HORIZON)
+            return (i, first, replace(top, sub=())) if own else None
         case (Relation((Name() as i, first), ("=",)),), (Relation((same, last), ("=",)),):
             return (i, first, last) if same == i else None
         case (Relation((first, Name() as i, last), ("≤", "≤")),), () if _is_counter(i):
@@ -60,12 +71,12 @@ def _limits(total: Operator, operand: Sequence[Node]) -> tuple[Name, Node, Node]
             return i, first, last
         case (Relation((Name() as i, first), ("=",)), *rest), () if _is_counter(i):
             ends = _ends([first, *rest] if rest else _around_dots(first))
-            return ends and (i, *ends)
+            return None if ends is None else (i, *ends)
         case (Relation((Name() as i, Bracket("[", (last,))), ("∈",)),), () if _is_counter(i):
             return (i, replace(_ONE, span=nowhere), last) if _is_counter(last) else None
         case (Relation((Name() as i, Bracket("{", listed)), ("∈",)),), () if _is_counter(i):
             ends = _ends(listed)
-            return ends and (i, *ends)
+            return None if ends is None else (i, *ends)
         case (Name() as i,), (last,) if letters.SAMPLES.has(i) and not scripts_of(i):
             if not any(map(letters.INFINITY.has, names_in(last))) and mentions(joined(operand), i):
                 return i, replace(_ONE, span=nowhere), last
@@ -109,15 +120,15 @@ def _counters(operand: Node, taken: Sequence[Name]) -> list[Name]:
     return [name for name in dict.fromkeys(own) if mentions(operand, name)]
 
 
-def with_implied_indices(members: Sequence[Node]) -> tuple[tuple[Node, ...], list[Operator]]:
+def with_implied_indices(members: Sequence[Node]) -> tuple[tuple[Node, ...], list[Misprint]]:
     """A sum with no index runs over the letters that stand nowhere but under such sums.
 
-    Also gives the sums whose index was supplied.
+    Also tells of each index that was supplied. It is a guess, unless a law of it comes next.
     """
     if not any(map(_may_be_a_bare_sum, walk(*members))):
         return tuple(members), []
     outside = [name for member in members for name in _outside(member, ())]
-    supplied: list[Operator] = []
+    supplied: list[Misprint] = []
 
     def changed(node: Node, bound: Sequence[Name]) -> Node:
         made = []
@@ -126,7 +137,9 @@ def with_implied_indices(members: Sequence[Node]) -> tuple[tuple[Node, ...], lis
             if rest and _may_be_a_bare_sum(part):
                 if over := _indices(part, rest, [*outside, *bound]):
                     part = Operator("sum", over, span=part.span)
-                    supplied.append(part)
+                    message = f"a sum is taken to run over ${', '.join(map(spelled, over))}$"
+                    sure = _is_a_law(rest[0]) and _asks_for(rest[1:], over)
+                    supplied.append(Misprint(message, part.span, doubtful=not sure))
             bound = [*bound, *bound_names(part)] if isinstance(part, Operator) else bound
             made.append(changed(part, bound))
         return with_parts(node, made) if made != parts(node) else node
@@ -162,6 +175,7 @@ def _indices(total: Node, rest: Sequence[Node], taken: Sequence[Name]) -> tuple[
         return tuple(free)
     if isinstance(total, Name) and not _is_a_law(rest[0]):
         return ()
+    taken = [*taken, *set(names_in(own)).difference(_outside(own, ()))]  # An inner sum's.
     found = _counters(own, taken)
     if len(found) > 1:
         return ()
@@ -171,6 +185,10 @@ def _indices(total: Node, rest: Sequence[Node], taken: Sequence[Name]) -> tuple[
 
 def _is_a_law(node: Node) -> bool:
     return mainly(node, Concept.POLICY, Concept.TRANSITION) or is_operator(node, "Pr")
+
+
+def _asks_for(factors: Sequence[Node], indices: tuple[Name, ...]) -> bool:
+    return any(isinstance(c, Bracket) and c.given and c.items == indices for c in factors[:1])
 
 
 def _arguments(operand: Node) -> list[Name]:

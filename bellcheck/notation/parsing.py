@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from typing import TypeGuard
 
 from bellcheck.latex import parse
 from bellcheck.latex.syntax import (
     Bracket,
     Chain,
-    Misprint,
     Name,
     Node,
     Numeral,
@@ -26,7 +26,6 @@ from bellcheck.latex.trees import (
     names_in,
     operators_in,
     rewritten,
-    spelled,
     walk,
 )
 from bellcheck.latex.variants import told_apart
@@ -69,12 +68,11 @@ def parse_formula(text: str) -> Parsed:
     parsed = parse(_ANGLES.sub(r"\1⟨\2⟩", text) if "<" in text else text)
     parsed = told_apart(parsed, text)
     chains, misprints = [], list(parsed.misprints)
+    spelt = iter(with_transposes([_member(m) for chain in parsed.chains for m in chain.members]))
     for chain in parsed.chains:
-        members, sums = with_implied_indices(with_transposes([*map(_member, chain.members)]))
+        members, supplied = with_implied_indices(list(islice(spelt, len(chain.members))))
         chains.append(_with_its_sign(replace(chain, members=members)))
-        for each in sums:
-            message = f"a sum is taken to run over ${', '.join(map(spelled, each.sub))}$"
-            misprints.append(Misprint(message, each.span, doubtful=True))
+        misprints += supplied
     return Parsed(tuple(chains), tuple(misprints))
 
 

@@ -94,6 +94,15 @@ def _bars(run: Factors, _: Node) -> Factors | None:
     match call, rest:
         case Bracket(items=(Product((one, Mark("/"), other)), *more), given=()), _:
             items, given = [one], [other, *more]
+        case Bracket(items=(one, Product((reward, Mark("/"), state)), action), given=()), _:
+            joint = mainly(reward, Concept.REWARD) and _kinds([one, state, action]) == "ssa"
+            return (
+                [head, replace(call, items=(one, reward), given=(state, action)), *rest]
+                if joint
+                else None
+            )
+        case Bracket(items=(Relation((one, other), ("→",)),), given=()), _:
+            items, given = [other], [one]
         case Bracket(versus=(_, *_), given=()), _:
             items, given = call.items, call.versus
         case Bracket(given=(Bracket("(", (_, _), ()) as pair,)), _:
@@ -108,15 +117,18 @@ def _bars(run: Factors, _: Node) -> Factors | None:
             items, given = [last], call.items
         case _:
             return None
-    shapes = ["a|s"] if mainly(head, Concept.POLICY) else ["s|sa", "sa|sa"]
+    shapes = ["a|s"] if mainly(head, Concept.POLICY) else ["s|s", "s|sa", "sa|sa"]
     if f"{_kinds(items)}|{_kinds(given)}" not in shapes:
         return None
     return [head, replace(call, items=tuple(items), given=tuple(given), versus=()), *rest]
 
 
 def _moves(run: Factors, _: Node) -> Factors | None:
-    """P(s, s', a), P(s', s, a) and R(s, s' | a). The state with the prime is the later one."""
+    """P(s, s', a), P(s', s, a), R(s → s') and R(s, s' | a). The primed state is the later."""
     match run:
+        case [head, Bracket(items=(Relation(move, ("→",)),), given=()) as call, *rest]:
+            if mainly(head, Concept.REWARD) and _kinds(move) == "ss":
+                return [head, replace(call, items=move), *rest]
         case [head, Bracket(params=(), versus=()) as call, *rest] if (
             _kinds((*call.items, *call.given)) == "ssa" and len(call.items) > 1
         ):
@@ -129,7 +141,7 @@ def _moves(run: Factors, _: Node) -> Factors | None:
 
 
 def _scripted_calls(run: Factors, _: Node) -> Factors | None:
-    """π_{a|s}, π_{s,a}, π_s(a), P_{s'|s,a}, T_{ss'}^a, P_{ij}^{(n)} and P_T(s' | s, a)."""
+    """π_{a|s}, π_{s,a}, π_s(a), P_{s'|s,a}, P_{sπ(s)}(s'), T_{ss'}^a, P_{ij}^{(n)}, P_T(s'|s)."""
     head, *rest = run
     if not isinstance(head, Name) or not head.sub:
         return None
@@ -145,6 +157,9 @@ def _scripted_calls(run: Factors, _: Node) -> Factors | None:
         if steps is not head.sup[0] and _counts(steps) and ends == listed:
             move = Relation(tuple(listed), ("→",), span=head.sub[0].span)
             return [replace(plain, sup=()), _call(head, [move, steps]), *rest]
+    chosen = len(listed) == 3 and mainly(listed[1], Concept.POLICY) and _is_state(listed[0])
+    if chosen and not policy and call and _kinds(slots_of(call)) == "s":
+        return [plain, replace(call, given=(listed[0], joined(listed[1:]))), *rest[1:]]
     if policy and _kinds(listed) == "sa":
         return [plain, _call(first, listed[1:], listed[:1]), *rest]
     if policy and _kinds(listed) == "s" and call and _kinds(slots_of(call)) == "a":
@@ -177,13 +192,15 @@ def _tables(run: Factors, _: Node) -> Factors | None:
 
 
 def _times(run: Factors, member: Node) -> Factors | None:
-    """s^{t+1}, r^{(t)}, r(t) and R[t], beside no other sign of time; s^+; G_{t:∞}."""
+    """s^{t+1}, r^{(t)}, r(t) and R[t], beside no other sign of time; s^+, s_next; G_{t:∞}."""
     head, *rest = run
     if not written_as(head, Concept.STATE, Concept.ACTION, Concept.REWARD, Concept.RETURN):
         return None
     match head.sub, head.sup, rest:
         case (Slice(first, last),), _, _ if letters.INFINITY.has(last):
             return [replace(head, sub=(first,)), *rest] if mainly(head, Concept.RETURN) else None
+        case (word,), (), _ if letters.NEXT.has(word) and _kinds([head]) != "?":
+            return [replace(head, sub=(), primes=1), *rest]
         case (), (top,), _ if letters.POSITIVE.has(top) and _is_state(head):
             return [replace(head, sup=(), primes=1), *rest] if head.text.islower() else None
         case (), (top,), _:
@@ -310,8 +327,17 @@ def _means(run: Factors, _: Node) -> Factors | None:
 
 
 def _bare_means(run: Factors, _: Node) -> Factors | None:
-    """E X, where nothing follows that the mean could also cover."""
+    """E X, where nothing follows that the mean could also cover; E²[X]; and E_{a~π}."""
     match run:
+        case [Operator("E", sup=(Numeral("2"),)) as mean, Bracket(sup=()) as body, *rest]:
+            whole = joined([replace(mean, sup=()), body])
+            return [Bracket("(", (whole,), sup=mean.sup, span=whole.span), *rest]
+        case [Operator("E", (Product((drawn, law, *call)) as script,)) as mean, *rest]:
+            # TeX sets ~ as a space.
+            named = _kinds([drawn]) != "?" or mainly(drawn, Concept.TRAJECTORY)
+            if named and (mainly(law, Concept.POLICY) or _is_chance(law)):
+                draw = Relation((drawn, joined([law, *call])), ("∼",), span=script.span)
+                return [replace(mean, sub=(draw,)), *rest]
         case [Operator("E", ()) as mean, Name() as variable, *rest] if variable.text.isupper():
             if not rest or is_operator(rest[0], "E"):
                 return [mean, Bracket("[", (variable,), span=variable.span), *rest]
@@ -322,7 +348,7 @@ def _increments(run: Factors, _: Node) -> Factors | None:
     """Δθ is one symbol."""
     match run:
         case [letters.DELTA as delta, Name(accent="") as vector, *rest]:
-            if mainly(vector, Concept.PARAMETER) and not delta.font:
+            if mainly(vector, Concept.PARAMETER):
                 span = delta.span[0], vector.span[1]
                 return [replace(vector, accent="Delta", span=span), *rest]
     return None
@@ -374,7 +400,7 @@ def _words(run: Factors, _: Node) -> Factors | None:
 
     def word(script: Node) -> Node:
         spelling = "".join(getattr(each, "text", " ") for each in factors_of(script))
-        known = spelling in letters.SCRIPT_WORDS or _SHORT_WORD.fullmatch(spelling)
+        known = spelling in letters.SCRIPT_WORDS or bool(_SHORT_WORD.fullmatch(spelling))
         known = known and isinstance(script, Product) and all(map(_is_plain, script.factors))
         return Name(spelling, "text", span=script.span) if known else script
 

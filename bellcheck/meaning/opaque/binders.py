@@ -212,8 +212,10 @@ def _averaged(at: Place, chance: Var, operand: Node) -> Value:
     value, nodes = at.read(operand), at.step.nodes
     if not isinstance(value, Term) or {chance, *at.chances} & set(free_vars(value)):
         return value
-    means = [c for head, c in random_variables.conditioned(*nodes) if is_operator(head, "E")]
-    under = {id(name) for name in names_in(operand, *means)}
+    runs = [run[at:] for run in map(factors_of, walk(*nodes)) for at in range(len(run) - 1)]
+    means = (run for run in runs if is_operator(run[0], "E"))
+    reached = (f for run in means for f in run[1 : 2 if isinstance(run[1], Bracket) else None])
+    under = {id(name) for name in names_in(operand, *reached)}
     outside = {name for name in names_in(*nodes) if id(name) not in under}
     random = frozenset(name for name, call in uses_in(operand) if call and name not in outside)
     return replace(at, random=random).read(operand) if random else value

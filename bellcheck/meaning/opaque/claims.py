@@ -32,7 +32,7 @@ from bellcheck.language.terms import (
 from bellcheck.language.traversal import free, free_vars
 from bellcheck.language.traversal import walk as walk_terms
 from bellcheck.latex.syntax import Dots, Node, Unparsed
-from bellcheck.latex.trees import has_norm, is_operator, names_in, walk
+from bellcheck.latex.trees import has_norm, is_operator, names_in, operators_in, walk
 from bellcheck.meaning import tensors
 from bellcheck.meaning.abbreviations import is_a_law, with_arguments
 from bellcheck.meaning.conditions import SIGNS
@@ -151,7 +151,8 @@ def _steps(glossary: Glossary, nodes: tuple[Node, ...], sign: str) -> Iterator[S
         yield replace(step(), linear=True, weighted=True)
     if has_plain_numbers(nodes):
         yield replace(step(), numeric=True, endless=endless)
-    if sign != "=" and any(map(letters.POSITIVE_CONSTANTS.has, names_in(*nodes))):
+    orders = sign != "=" or any(operators_in(node, "max", "min") for node in nodes)
+    if orders and any(map(letters.POSITIVE_CONSTANTS.has, names_in(*nodes))):
         yield replace(step(), positive_constants=True, numeric=True, linear=linear)
 
 

@@ -43,11 +43,13 @@ def written_out(
     assert isinstance(name, Name)
     if mainly(name, Concept.ENTROPY) and not name.sub:
         entropy = _of_variables(call) or _entropy(call, nodes)
-        return entropy and (1, entropy)
+        return None if entropy is None else (1, entropy)
     if letters.INFORMATION.has(name) and len(call.items) == len(call.params) == 1 and not name.sub:
         whole = replace(call, params=(), sup=())
         first, second = map(_of_variables, (whole, replace(whole, given=call.params + call.given)))
-        return first and second and (1, Sum((first, Bracket("(", (second,))), ("+", "-")))
+        if first is None or second is None:
+            return None
+        return 1, Sum((first, Bracket("(", (second,))), ("+", "-"))
     kinds = [divergence_kind(each) for each in (name, Name("", sub=tuple(before[-2:])))]
     kinds = kinds[: len(before)]
     if call.given or len(sides) != 2 or not any(kinds):

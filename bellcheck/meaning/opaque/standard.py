@@ -221,7 +221,11 @@ def with_one_law(nodes: Sequence[Node]) -> tuple[Node, ...]:
 
 
 def with_one_variable(nodes: Sequence[Node]) -> tuple[Node, ...]:
-    """Under E_q and E_p, the bare f of E_q[f p / q] is f(x), as p and q are laws of x."""
+    """The bare f of E_q[f p / q] or of Σ p f is f(x), as p and q are laws of x."""
+    folds = {o for node in nodes for o in operators_in(node, "sum", "int") if not scripts_of(o)}
+    if folds and any(letters.LAWS.has(n) and call is None for n, call in uses_in(*nodes)):
+        over: dict[Node, Node] = {o: Operator("sum", (letters.VARIABLE,)) for o in folds}
+        nodes = [rewritten(node, over.get) for node in nodes]
     means = (each for node in nodes for each in operators_in(node, "E", "Var") if each.sub)
     laws = [m.members[-1] if isinstance(m := each.sub[0], Relation) else m for each in means]
     called = {
@@ -229,7 +233,7 @@ def with_one_variable(nodes: Sequence[Node]) -> tuple[Node, ...]:
         for _, call in uses_in(*nodes)
         if call and all(isinstance(n, Name) for n in slots_of(call))
     }
-    if not laws or not all(map(letters.LAWS.has, laws)) or len(called) > 1:
+    if not (laws or folds) or not all(map(letters.LAWS.has, laws)) or len(called) > 1:
         return tuple(nodes)
     call = Bracket("(", called.pop() if called else (letters.VARIABLE,))
     bare = (name for name in names_in(*nodes) if letters.FUNCTIONS.has(name) and not name.sub)

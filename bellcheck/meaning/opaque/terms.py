@@ -76,12 +76,20 @@ def read(at: Place, node: Node) -> Value:
         case Raised(base, exponent):
             return at.number(base) ** _exponent(at, exponent)
         case Cases(((then, Relation() as when), (otherwise, rest))):
-            holds, fails = sameness(at, when), None if rest is None else sameness(at, rest)
-            if holds is not None and (rest is None or is_word(rest) or ~holds is fails):
+            holds = _test(at, when)
+            if holds is not None and (rest is None or is_word(rest) or _is_opposite(when, rest)):
                 return build.choose(holds, at.number(then), at.number(otherwise))
         case Name() | Product() | Bracket() | Operator():
             return _product(at, _with_differentials(unbraced(factors_of(node))))
     return _atom(at, node)
+
+
+def _is_opposite(one: Relation, other: Node) -> bool:
+    """Whether two conditions leave nothing out, but perhaps a tie."""
+    if not isinstance(other, Relation) or one.members != other.members:
+        return False
+    signs = {*one.signs, *other.signs}
+    return signs == {"=", "≠"} or bool(signs & set("<≤") and signs & set(">≥"))
 
 
 def _dividing(at: Place, divisor: Node) -> Place:
@@ -134,7 +142,7 @@ def _with_differentials(factors: Sequence[Node]) -> list[Node]:
         if (integral.sup and not whole) or not isinstance(over, Name):
             raise Unreadable("an integral with limits is no finite sum")
         kept = [*kept[:at], replace(integral, sub=(over,), sup=()), *kept[at + 1 : -2]]
-    for at in [*opened, *(at for at, f in enumerate(kept) if is_operator(f, "sum") and not f.sub)]:
+    for at in opened:
         integral = kept[at]
         assert isinstance(integral, Operator)
         whole = all(
@@ -247,6 +255,8 @@ def _factor(at: Place, factors: Sequence[Node]) -> Taken:
             return _called(at, letters.as_probability(first), following), rest[1:]
         case Operator():
             return _operator(at, first, rest)
+        case Numeral("1") if following is not None and Relation in map(type, following.items):
+            return _standard(at, Name("1"), following, rest) or (_atom(at, joined(factors)), ())
         case Name():
             return _standard(at, first, following, rest) or _name(at, factors, following)
         case Bracket():
@@ -363,7 +373,7 @@ def _bracket(at: Place, bracket: Bracket) -> Value:
         square = vectors.squared_norm(at, bracket) if bracket.sup == (Numeral("2"),) else None
         return _raised(at, vectors.norm(at, bracket), bracket) if square is None else square
     groups = bracket.kind in "([{|" and len(slots_of(bracket)) == 1
-    if groups and not bracket.sub and bracket.sup and letters.POSITIVE.has(bracket.sup[0]):
+    if groups and len(scripts := scripts_of(bracket)) == 1 and letters.POSITIVE.has(scripts[0]):
         return build.maximum(replace(at, positive=False).number(items[0]), 0)
     if not groups or bracket.sub or bracket.primes or bracket.closer or not _has_power(at, bracket):
         return _atom(at, bracket)
