@@ -12,34 +12,26 @@ from bellcheck.audit import iterates, results, uninterpreted, wording
 from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
+from bellcheck.audit.hollow import is_hollow
 from bellcheck.audit.results import EQUALITIES
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.substitution import substituted
-from bellcheck.audit.trial import Attempt, Trial, is_idle, passes
+from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
 from bellcheck.glossary.comments import TRUST, Directive, obeying
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import Compare
 from bellcheck.latex.syntax import Chain, Link
 from bellcheck.latex.trees import (
-    factors_of,
-    is_operator,
-    names_in,
     slots_of,
     spelled,
     stem,
     uses_in,
-    walk,
 )
 from bellcheck.meaning.abbreviations import may_be_a_function, with_arguments
-from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.opaque import differing_parts, ordered_parts
-from bellcheck.meaning.policies import GREEDY
 from bellcheck.meaning.problems import Ground, Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import MOST_READINGS, TEXT_SAYS, Work, convention_for, told
-from bellcheck.meaning.tensors import Maximisers
-from bellcheck.meaning.value_functions import ANY, UNMARKED
 from bellcheck.notation import Concept, Property, conventions, mainly
 from bellcheck.refuter import Untested, glance, refute
 
@@ -54,36 +46,6 @@ def _has_no_value(attempt: Attempt) -> bool:
     """As (I − P)⁻¹ has none."""
     outcome = None if attempt.given else refute(attempt.claim(0))
     return isinstance(outcome, Untested) and (outcome.diverges or outcome.undefined)
-
-
-def _is_hollow(step: int, attempt: Attempt) -> bool:
-    """Whether a step holds only because the reading has made its sides the same, or nothing."""
-    claim, reading = attempt.claim(step), attempt.reading
-    relation = claim.statement
-    pinned = any(
-        mainly(each.head.name, *notation.TABLES) and not each.head.call for each in reading.used
-    )
-    exact = reading.made.get(UNMARKED, ANY) != ANY and bool(reading.used)
-    if (reading.supposed or pinned or exact) and is_idle(attempt, step):
-        return True
-    chosen = (each for each in attempt.members[step : step + 2] if isinstance(each, Maximisers))
-    if any(glance(Claim(maximises(best, best.var))) for best in chosen):
-        return True  # Every action is as good as any other.
-    special = reading.made.get(UNMARKED, ANY) != ANY or any(
-        GREEDY in a for a in reading.made.values()
-    )
-    # Under a mean, an estimate may be random.
-    means = (
-        node
-        for each in reading.nodes
-        for node in walk(each)
-        if is_operator(factors_of(node)[0], "E")
-    )
-    special = special or any(n.accent and n in reading.estimates.values() for n in names_in(*means))
-    if not special or not isinstance(relation, Compare):
-        return False
-    equal = replace(claim, statement=Compare("=", relation.left, relation.right))
-    return relation.sign != "=" and bool(glance(equal))
 
 
 @dataclass
@@ -140,7 +102,7 @@ class Judge:
                 and attempt.holds(step) is not False
             ):
                 searched.add(claim)
-                if not _is_hollow(step, attempt) and is_sound(claim):
+                if not is_hollow(self.trial, attempt, step) and is_sound(claim):
                     wavers = firmly and self._needed(step, attempt)
                     return None if wavers else self._accepted(step, attempt, defining)
                 if len(searched) == _MOST_SEARCHES or attempt.holds(step) is None:

@@ -67,9 +67,6 @@ def passes(attempt: Attempt) -> bool:
 def is_idle(attempt: Attempt, step: int = 0) -> bool:
     """Whether the step holds only as 0 = 0 or 0 ≤ 0, which nobody sets out to say."""
     claim, nodes = attempt.claim(step), attempt.reading.nodes[step : step + 2]
-    relation = claim.statement
-    if not isinstance(relation, Compare) or relation.left.sort.finite:
-        return False
     # ‖V − V*‖ ≤ γ‖V − V*‖ is how a proof shows that both sides vanish.
     left, right = ({spelled(n) for n in names_in(node)} for node in nodes)
     if (
@@ -77,6 +74,14 @@ def is_idle(attempt: Attempt, step: int = 0) -> bool:
         or left <= right <= left | {spelled(Name(attempt.reading.glossary.discount))}
         or not left
     ):
+        return False
+    return vanishes(claim)
+
+
+def vanishes(claim: Claim) -> bool:
+    """Whether both sides of the claim are 0."""
+    relation = claim.statement
+    if not isinstance(relation, Compare) or relation.left.sort.finite:
         return False
     sides = (Compare("=", side, ZERO) for side in (relation.left, relation.right))
     return all(glance(replace(claim, statement=each)) for each in sides)

@@ -15,14 +15,16 @@ from bellcheck import codes, notation
 from bellcheck.audit import results, wording
 from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.fixes import Search
+from bellcheck.audit.hollow import differentiates_nothing
 from bellcheck.audit.statement import Statement
-from bellcheck.audit.trial import Trial, with_sides
+from bellcheck.audit.trial import Trial, vanishes, with_sides
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Definition, Glossary, Result, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.entries import Standing
+from bellcheck.glossary.heads import is_parameter
 from bellcheck.language.claims import Claim
-from bellcheck.language.terms import ZERO, Compare, Symbol
+from bellcheck.language.terms import Compare, Symbol
 from bellcheck.language.traversal import free
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator
 from bellcheck.latex.trees import (
@@ -101,27 +103,28 @@ def _as_definition(glossary: Glossary, result: Result) -> Definition | None:
     return Definition(head, body, result.origin)
 
 
-def _holding(posed: Iterable[_Posed]) -> _Posed | None:
-    held = (each for each in posed if glance(each.opaque.claim) and not _is_hollow(each))
+def _holding(posed: Iterable[_Posed], pair: Statement) -> _Posed | None:
+    held = (each for each in posed if glance(each.opaque.claim) and not _is_hollow(each, pair))
     return next((each for each in held if is_sound(each.opaque.claim)), None)
 
 
-def _is_hollow(posed: _Posed) -> bool:
-    """Whether an earlier "… = 0" makes both sides vanish, though neither is written as 0."""
+def _is_hollow(posed: _Posed, pair: Statement) -> bool:
+    """Whether both sides vanish for want of a variable, or by an earlier "… = 0"."""
     claim, relation = posed.opaque.claim, posed.opaque.claim.statement
+    if differentiates_nothing(claim, *pair.members):
+        return True
     if not isinstance(relation, Compare) or all(names_in(r.sides[1]) for r in posed.results):
         return False
-    sides = (relation.left, relation.right)
-    return all(
-        free(side) and glance(replace(claim, statement=Compare("=", side, ZERO))) for side in sides
-    )
+    return bool(free(relation.left) and free(relation.right)) and vanishes(claim)
 
 
 def _says_a_value_is_constant(pair: Statement) -> bool:
     """A value may move with θ though it does not show it, as Q(s, a) does with a = μ_θ(s)."""
     match [factors_of(member) for member in pair.members]:
-        case [(Operator("grad"), Name() as value, Bracket()), (Numeral("0"),)]:
-            return mainly(value, *notation.TABLES) and not value.accent
+        case [(Operator("grad"), *operand), (Numeral("0"),)]:
+            names = names_in(*operand)
+            if not any(is_parameter(name) or mainly(name, Concept.POLICY) for name in names):
+                return any(mainly(name, *notation.TABLES) and not name.accent for name in names)
     return False
 
 
@@ -131,7 +134,7 @@ def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Findin
     if _says_a_value_is_constant(pair):
         return None
     held = _holding(
-        chain(_by_definitions(glossary, pair), _by_results(glossary, pair) if cites else ())
+        chain(_by_definitions(glossary, pair), _by_results(glossary, pair) if cites else ()), pair
     )
     if held is None:
         return None
@@ -235,7 +238,7 @@ def _slip_in_unrolling(trial: Trial, found: Finding, usable: Sequence[Result]) -
     def mended(pair: Statement) -> Verdict | None:
         (left, right), sign = pair.members, pair.links[0].sign
         claims = (opaque_claims(trial.glossary, left, sign, right, each) for each in recursions)
-        held = _holding(map(_Posed, chain.from_iterable(claims)))
+        held = _holding(map(_Posed, chain.from_iterable(claims)), pair)
         return None if held is None else checked(held.opaque.claim).verdict
 
     slip = Search(trial, (), blame_left=False, judge=mended).slip if recursions else None
@@ -255,7 +258,7 @@ def _recurs(result: Result) -> bool:
 def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
     glossary, pair = trial.glossary, trial.statement
     posed = [e for e in _by_definitions(glossary, pair) if glance(e.opaque.claim) is not None]
-    if not posed or _holding(posed):
+    if not posed or _holding(posed, pair):
         return None
     plain, unfolded = posed[0].opaque.claim, bool(posed[-1].definitions)
     head = None if pair.borrowed is not None else head_of(pair.members[0])
@@ -340,8 +343,10 @@ def _mended(glossary: Glossary, pair: Statement, mended: Statement) -> Verdict |
     is_bound = pair.links[0].sign in "≤<≥>"
     if is_bound and mended.members != pair.members and not all(map(_is_a_size, pair.members)):
         return None
-    held = _holding(_by_definitions(glossary, mended, each=False))
+    held = _holding(_by_definitions(glossary, mended, each=False), mended)
     equal = replace(mended, links=(replace(mended.links[0], sign="="),))
-    if held is None or (mended.links != equal.links and _holding(_by_definitions(glossary, equal))):
+    if held is None or (
+        mended.links != equal.links and _holding(_by_definitions(glossary, equal), equal)
+    ):
         return None
     return checked(held.opaque.claim).verdict

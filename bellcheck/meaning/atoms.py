@@ -9,8 +9,8 @@ from typing import TypeAlias
 from bellcheck import notation
 from bellcheck.glossary.heads import fit, is_parameter
 from bellcheck.language import build
-from bellcheck.language.terms import ACTION, PARAMETER, STATE, Sort, Term, as_term, multiply
-from bellcheck.language.traversal import free_symbols
+from bellcheck.language.terms import ACTION, PARAMETER, STATE, Sort, Term, Var, as_term, multiply
+from bellcheck.language.traversal import free, free_symbols
 from bellcheck.latex.syntax import (
     Bracket,
     Cases,
@@ -132,6 +132,10 @@ def _is_constant(scope: Scope, name: Name) -> bool:
     introduced = scope.glossary.introduced_as(name)
     if introduced is not None:
         return introduced in notation.SCALARS
+    if mainly(name, Concept.SIGMOID):
+        calls = (call for each, call in uses_in(*scope.reading.nodes) if each == name and call)
+        if any(isinstance(call.items[0], Name) for call in calls):
+            return False
     return letters.CONSTANTS.has(name) or name.text == scope.glossary.discount
 
 
@@ -162,9 +166,22 @@ def _name(scope: Scope, name: Name, rest: Sequence[Node], uncalled: bool) -> Tak
         call = following
     again = call is not None and bool(rest[1:]) and _is_call(scope, rest[1])
     value, took = symbols.symbol(scope.but(is_called=again), name, call)
+    _refuse_unread_index(scope, name, value)
     if call is None or not took:
         return value, rest
     return _scripted(scope, value, call), rest[1:]
+
+
+def _refuse_unread_index(scope: Scope, name: Name, value: Value) -> None:
+    """Were the w_s of Σ_s w_s V(s) read as one w, it could be taken out of the sum."""
+    entry = value.entry if isinstance(value, Tensor) else value
+    for script in name.sub:
+        index = scope.bound.get(("index", spelled(script)))
+        term = index.term if isinstance(index, Index) else None
+        if term is None and is_parameter(name):
+            term = scope.bound.get(("integer", spelled(script)))
+        if isinstance(term, Var) and isinstance(entry, Term) and term not in free(entry):
+            raise Unreadable(f"how ${spelled(name)}$ depends on its index is not known", name)
 
 
 def _is_defined(scope: Scope, name: Name) -> bool:

@@ -24,7 +24,7 @@ from bellcheck.latex.trees import (
     walk,
 )
 from bellcheck.meaning import indices, policies
-from bellcheck.meaning.problems import Unreadable
+from bellcheck.meaning.problems import Ground, Unreadable
 from bellcheck.meaning.scope import Scope
 from bellcheck.notation import Concept, letters, mainly, written_as
 
@@ -43,6 +43,8 @@ def density(scope: Scope, draw: Draw, acting: Name | None, body: Node) -> Node:
     law = draw.law
     if law is None:
         law = (acting or letters.PI) if sorts == [ACTION] else letters.PROBABILITY
+        if sorts == [STATE] and not _predecessors(scope, draw.names):
+            scope.doubt(Ground.ALTERED, f"the law of ${spelled(draw.names[0])}$ is not written")
     head, *calls = factors_of(law)
     if isinstance(head, Operator) and head.kind == "Pr":
         head = letters.as_probability(head)

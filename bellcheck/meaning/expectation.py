@@ -216,6 +216,11 @@ def _over_trajectories(
     whole = any(mainly(name, Concept.TRAJECTORY) for draw in drawing for name in draw.names)
     value = _with_next_state(inner, body, conditions).but(names_trajectory=whole).read(body)
     entry = value.entry if isinstance(value, Tensor) else number(value)
+    # From each state in turn, the state itself is not random.
+    fixed = {(each.sort, each.time or setting.present(scope)) for each in happening if axes}
+    if not conditions and all((d.of, d.time) in fixed for d, _ in draws(entry, scope.floors)):
+        if implied.only_under_means(scope.reading.nodes, body):
+            raise Unreadable("what is random under this expectation is not known", body)
     if any(each.time is None for each in happening):
         now = now or _first_moment(scope, entry)
         shift = min(each.primes for each in happening if each.time is None)

@@ -125,6 +125,7 @@ def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
             raise OutOfScope("an operator over functions or distributions is not read", operator)
     inner, bound = bind_all(scope, listed)
     tests = _restrictions(inner, operator)
+    _refuse_actions_of_another_state(operator, operand)
     value = body(inner)
     if not names_in(operand) and any(var.over is indices.ELEMENT for _, var in bound):
         raise Unreadable("the size of the set that this sum runs over is not known", operator)
@@ -200,6 +201,19 @@ def _refuse_second_set(scope: Scope, member: Node, within: Name) -> None:
             raise Unreadable(f"${spelled(within)}$ may be a part of the set", within)
 
 
+def _refuse_actions_of_another_state(operator: Operator, operand: Node) -> None:
+    """Every state has the same actions here, which would hide a ∈ A(s) before Q(s', a)."""
+    for item in operator.sub:
+        match item:
+            case Relation((action, Product((_, Bracket(items=(Name() as state,))))), ("∈",)):
+                calls = (slots_of(call) for _, call in uses_in(operand))
+                beside = {n for slots in calls if action in slots for n in names_in(*slots)}
+                states = {name.text.lower() for name in beside if name.primes != state.primes}
+                if state not in beside and state.text.lower() in states:
+                    reason = f"${spelled(action)}$ is an action of ${spelled(state)}$"
+                    raise Unreadable(f"{reason}, and is taken at another state", item)
+
+
 def is_whole_set(scope: Scope, node: Node) -> bool:
     """S, A(s) or S × A, by any name. A decorated set may be a part of one."""
     if isinstance(node, Product):
@@ -214,7 +228,8 @@ def is_whole_set(scope: Scope, node: Node) -> bool:
     if entry is not None and entry.concept in _SETS and not node.sub:
         return True
     indexed = all(indices.guess_sort(scope, s) or indices.is_integer(scope, s) for s in node.sub)
-    if node.primes or node.accent or not indexed:
+    numbered = any(isinstance(script, Numeral) for script in node.sub)
+    if node.primes or node.accent or numbered or not indexed:
         return False
     if sort_of_set(scope, node) is None and (node.font == "cal" or node.text.isupper()):
         if not is_word(node) and entry is None:

@@ -136,5 +136,21 @@ def averaged_letters(glossary: Glossary, members: Sequence[Node]) -> frozenset[N
     sums = (each for each in _operands(members) if isinstance(each, Sum))
     added = (factors_of(term)[-1] for each in sums for term in each.terms)
     noise = [n for n in added if letters.NOISE.has(n) and glossary.range_of(spelled(n)) is None]
-    names = {replace(each, sup=()) for each in (*alone_under_means(members), *noise)}
-    return frozenset(name for name in names - terms if name.text != glossary.discount)
+    alone = (*alone_under_means(members), *noise)
+    # In E[γ^T] it is the power that is random.
+    powers = [each for each in alone if each.text == glossary.discount and names_in(*each.sup)]
+    return frozenset({replace(each, sup=()) for each in alone if each not in powers} - terms)
+
+
+def only_under_means(members: Sequence[Node], body: Node) -> bool:
+    """Whether the operand of a mean has letters, and the formula has them under means alone."""
+    under = set(map(id, names_in(*_operands(members))))
+    outside = {name.text for name in names_in(*members) if id(name) not in under}
+    own = {name.text for name in names_in(body) if not letters.CONSTANTS.has(name)}
+    own -= {
+        n.text
+        for each in walk(body, *members)
+        if isinstance(each, Operator)
+        for n in bound_names(each)
+    }
+    return bool(own) and not own & outside

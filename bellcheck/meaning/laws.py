@@ -102,7 +102,7 @@ def _kind(scope: Scope, name: Name, marks: Marks, pairs: bool, timed_state: bool
         scope, name, marked, pairs, timed_state
     )
     answer = scope.choose(question(name, marked), options, once=True)
-    scope.reading.law_letters[answer] = name.text
+    scope.reading.law_letters[answer] = spelled(bare(name))
     return answer
 
 
@@ -129,11 +129,9 @@ def _by_its_marks(
         options.insert(0 if likely else len(options), INITIAL)
     if timed_state and marked:
         options.append("the law at that time")
-    # Two letters are two laws.
-    owners = scope.reading.law_letters
-    options = [
-        kind for kind in options if owners.get(kind, name.text) == name.text or kind == INITIAL
-    ]
+    # Two letters are two laws, and so are d and d'.
+    owners, own = scope.reading.law_letters, spelled(bare(name))
+    options = [kind for kind in options if owners.get(kind, own) == own or kind == INITIAL]
     if not options:
         raise Unreadable(f"which law ${spelled(name)}$ is, is not known", name)
     return options

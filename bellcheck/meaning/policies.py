@@ -168,13 +168,22 @@ def policy(scope: Scope, name: Name, *, sure: bool = False) -> Table:
         table = None
     if table is not None:
         return table
-    if starred and whole.accent and not models.has_own_parts(scope, model_tag(whole)):
+    optimal = starred or (entry is not None and Property.OPTIMAL in entry.properties)
+    elsewhere = (starred and bool(whole.accent)) or (optimal and _is_of_another_model(entry))
+    if elsewhere and not models.has_own_parts(scope, model_tag(whole)):
         scope.doubt(Ground.GUESS, f"the text does not say for which MDP ${key}$ is optimal", whole)
-    elif starred or (entry is not None and Property.OPTIMAL in entry.properties):
+    elif optimal:
         tag = model_tag(whole) if models.has_own_parts(scope, model_tag(whole)) else ""
         scope.explain(key, "an optimal deterministic policy, with ties broken in any way")
         return models.optimising(scope, models.model(scope, tag)).optimal_policy()
     return _as_in_improvement(scope, whole, entry) or _arbitrary(scope, whole, entry, sure)
+
+
+def _is_of_another_model(entry: Entry | None) -> bool:
+    if entry is None:
+        return False
+    first = names_in(entry.complement)[:1] if entry.complement is not None else ()
+    return Property.ESTIMATED in entry.properties or any(n.accent or n.primes for n in first)
 
 
 def _as_in_improvement(scope: Scope, whole: Name, entry: Entry | None) -> Table | None:

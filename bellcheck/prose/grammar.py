@@ -429,6 +429,7 @@ def _topics(words: Sequence[Word], introductions: Sequence[Introduction]) -> fro
     """The properties that are spoken of, but for those that a complement ties down."""
     raised = set()
     tied = [each.phrase.properties for each in introductions if each.phrase.complement is not None]
+    tied = [each for each in tied if each & {Property.GREEDY, Property.EPSILON_GREEDY}]
     for at, word in enumerate(words):
         negated = any(each.kind is Class.NOT for each in words[max(at - _FEW_WORDS, 0) : at])
         if word.property is not None and not negated:

@@ -122,11 +122,12 @@ def _read(words: Sequence[Word], start: int, end: int) -> Phrase:
 
 
 def with_complement(words: Sequence[Word], phrase: Phrase, after: int) -> Phrase:
-    """Find what a greedy policy is greedy for: after the phrase, or in Chinese before it."""
-    if not phrase.properties & {Property.GREEDY, Property.EPSILON_GREEDY}:
-        return phrase
+    """Find what a policy is greedy or optimal for: after the phrase, or in Chinese before it."""
     links = (Class.RESPECT, Class.FOR, Class.OF)
     at = after + (kind_at(words, after) is Class.NOUN)
+    if not phrase.properties & {Property.GREEDY, Property.EPSILON_GREEDY}:
+        optimal = Property.OPTIMAL in phrase.properties and kind_at(words, at) in links
+        return _with_its_model(words, phrase, at + 1) if optimal else phrase
     if kind_at(words, at) in links:
         at = max(phrase_from(words, at + 1).end, at + 1)
         while kind_at(words, at) in (*DETERMINERS, *links, Class.NEUTRAL, Class.UNKNOWN):
@@ -137,3 +138,13 @@ def with_complement(words: Sequence[Word], phrase: Phrase, after: int) -> Phrase
         if any(word.kind in links for word in words[max(phrase.start - 3, 0) : phrase.start]):
             return replace(phrase, complement=words[phrase.start - 1].formula)
     return phrase
+
+
+def _with_its_model(words: Sequence[Word], phrase: Phrase, at: int) -> Phrase:
+    """What is optimal in an estimated model, or for M', need not be optimal."""
+    model = phrase_from(words, at)
+    at = max(at, model.end)
+    if Property.ESTIMATED in model.properties:
+        phrase = replace(phrase, properties=phrase.properties | {Property.ESTIMATED})
+    named = kind_at(words, at) is Class.FORMULA and phrase.concept in (None, Concept.POLICY)
+    return replace(phrase, complement=words[at].formula) if named else phrase

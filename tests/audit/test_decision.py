@@ -9,6 +9,7 @@ ODD = r"V^*(s)^2 + \max_a r(s,a)"
 FALSE = rf"$$\sum_a \pi(a|s) Q^\pi(s,a) = {ODD}$$"
 CASES = {
     "claimed": "<!-- bellcheck: claim -->\nSuppose " + SLIPPED,
+    "slip in a premise": r"Suppose $$Q^\pi(s,a) - r(s,a) = \gamma \sum_{s'} P(s'|s,a) \sum_b \pi(b|s') Q^\pi(s,b)$$",
     "not asserted": "It is tempting to write " + SLIPPED,
     "misread": r"So $$\|V^* - V^\pi\|_\infty \le \epsilon$$",
     "slip or hypothesis": "Later we look at greedy policies.\n\n"

@@ -130,7 +130,8 @@ def labels(site: Site) -> Iterator[Change]:
     laws = sorted({spelled(n) for n in names_in(site.member, *site.vocabulary[:1]) if _is_law(n)})
     for mean in operators_in(site.member, "E"):
         for law in filter(_is_law, names_in(*mean.sub)):
-            others = (each for each in laws if each != spelled(law))
+            # A law and its density often differ only in case.
+            others = (each for each in laws if each.lower() != spelled(law).lower())
             yield from (site.swap(law, each, is_typo=not law.sub) for each in others)
     uses = [(n, call) for n, call in uses_in(site.member, *site.vocabulary[:1]) if call is not None]
     for _, call in uses_in(site.member):

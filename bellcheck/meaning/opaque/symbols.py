@@ -369,15 +369,23 @@ def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None
     if moves_a_policy(step):
         behind = any(mainly(n, Concept.POLICY) for n in names_in(node))
         return named if named and not behind else None
+    on_both_sides = all(head in names_in(side) for side in step.nodes[:2])
+    if calls and not named and on_both_sides and _is_differentiated(step, node):
+        return None
     given = step.linear and isinstance(head, Name) and not mainly(head, *notation.TABLES)
     return named if named or calls or given or mainly(head, Concept.RETURN) else None
 
 
-def _is_differentiated(step: Step, name: Name) -> bool:
-    """Nobody writes ∇a or ∇ log σ of a constant."""
-    ends = (factors_of(node) for node in walk(*step.nodes))
-    kept = ([unwrapped(f) for f in each if not is_operator(f, "log")][-2:] for each in ends)
-    return any(end[1:] == [name] and is_operator(end[0], "grad") for end in kept)
+def _is_differentiated(step: Step, symbol: Node) -> bool:
+    """Nobody writes ∇a or ∇ log f(x) of a constant."""
+    head, *calls = factors_of(symbol)
+    for node in walk(*step.nodes):
+        kept = [f for f in factors_of(node) if not is_operator(f, "log")]
+        for at in (at for at, f in enumerate(kept[:-1]) if is_operator(f, "grad")):
+            first, *rest = (*factors_of(unwrapped(kept[at + 1])), *kept[at + 2 :])
+            if first == head and (calls or not rest):
+                return True
+    return False
 
 
 def _is_a_reference(step: Step, node: Node) -> bool:
