@@ -208,7 +208,9 @@ class Equation:
         # A standard symbol gets its meaning back in the next section; so does a bare π.
         local = self._concept in (*_VALUES, Concept.RETURN) or name == letters.PI
         extent = Extent.CHAPTER if local else Extent.DOCUMENT
-        if statement.stance.mood is Mood.CONDITION:
+        # "So v = v'" ends a proof of uniqueness, and v is what it was before.
+        twins = isinstance(body, Name) and replace(body, primes=name.primes) == name
+        if statement.stance.mood is Mood.CONDITION or (twins and not self._says_it_defines):
             extent = Extent.SENTENCE
         elif self._is_recursive and name == bare(name) and self._concept in _VALUES:
             extent = Extent.PARAGRAPH  # V = T V says which V is meant just now.

@@ -23,6 +23,7 @@ from bellcheck.latex.trees import (
     walk,
 )
 from bellcheck.meaning.conditions import maximises
+from bellcheck.meaning.opaque import moves_matrices
 from bellcheck.meaning.policies import GREEDY
 from bellcheck.meaning.tensors import Maximisers
 from bellcheck.meaning.value_functions import ANY, UNMARKED
@@ -38,6 +39,7 @@ def is_hollow(trial: Trial, attempt: Attempt, step: int) -> bool:
     sides = trial.statement.members[step : step + 2]
     return (
         differentiates_nothing(attempt.claim(step), *sides)
+        or (moves_matrices(*sides) and not attempt.reading.vectors)
         or _is_degenerate(attempt, step)
         or _confuses(trial, attempt, step)
     )

@@ -16,6 +16,7 @@ from bellcheck.latex.syntax import (
     Bracket,
     Chain,
     Dots,
+    Name,
     Node,
     Numeral,
     Operator,
@@ -25,10 +26,10 @@ from bellcheck.latex.syntax import (
 )
 from bellcheck.latex.trees import factors_of, names_in, slots_of, stem, walk
 from bellcheck.meaning.conditions import SIGNS
-from bellcheck.notation import letters, mainly
+from bellcheck.notation import Concept, letters, mainly
 from bellcheck.prose import Mood
 
-_VALUE = re.compile(r"[^=]+= *[0-9.]+")  # As over the sign in 1 / (1 − γ) = 10.
+_VALUE = re.compile(r"([^=]+)= *[0-9.]+")  # As over the sign in 1 / (1 − γ) = 10.
 
 
 def is_substantial(chain: Chain) -> bool:
@@ -112,7 +113,7 @@ def _statement(
         "it comes with a condition that was not understood": chain.side_word in ("exists", "iff")
         or (chain.side_word == "if" and not chain.sides),
         "a remark beside it makes an assumption": any(map(prose.supposes, chain.remarks)),
-        "a remark beside it gives a value": any(map(_VALUE.fullmatch, chain.remarks)),
+        "a remark beside it gives a value": any(map(_gives_a_value, chain.remarks)),
         "it is the reason for the row before, and may rest on that row's conditions": chain.joint
         == "since",
         "it gives orders of growth": any(map(_is_order_of_growth, walk(*members))),
@@ -186,3 +187,9 @@ def _may_be_a_factor(chain: Chain) -> bool:
 
 def _is_constraint(chains: tuple[Chain, ...], at: int) -> bool:
     return any(chain.joint == "subject" for chain in chains[:at])
+
+
+def _gives_a_value(remark: str) -> bool:
+    """The t = 0 over a term of a sum only says which term it is."""
+    found = _VALUE.fullmatch(remark)
+    return found is not None and not mainly(Name(found[1].strip()), Concept.TIME)

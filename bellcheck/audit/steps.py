@@ -238,7 +238,8 @@ class Judge:
             if (question in reading.conventions or question in _HABITS) and self._shows(question):
                 self.learnt = replace(self.learnt, habits={**self.learnt.habits, question: answer})
             settles = question in reading.conventions and not (convention and convention.drifts)
-            if question in needed and settles and self.statement.links[step].sign in EQUALITIES:
+            shown = question in needed or (settles and self._is_forced(step, attempt, question))
+            if shown and settles and self.statement.links[step].sign in EQUALITIES:
                 lasting = defining and convention is None
                 origin = self.learnt.origin(
                     Authority.DEFINITION if lasting else Authority.FORMULA,
@@ -272,6 +273,15 @@ class Judge:
             and not any(mainly(slot, Concept.TRAJECTORY) for slot in slots_of(call))
             for name, call in uses_in(*self.statement.members)
         )
+
+    def _is_forced(self, step: int, attempt: Attempt, question: str) -> bool:
+        """A return that starts with r_0 has no meaning where rewards are indexed t + 1."""
+        if question != conventions.REWARD_INDEX.question:
+            return False
+        made = attempt.reading.made
+        others = (each for each in attempt.reading.asked[question] if each != made[question])
+        again = (replace(self.trial, picks={**made, question: each}) for each in others)
+        return any(next(iter(each)).holds(step) is None for each in again)
 
     def _needed(self, step: int, attempt: Attempt) -> list[str]:
         """The open questions to which another answer makes the step fail."""

@@ -109,11 +109,11 @@ def _holding(posed: Iterable[_Posed], pair: Statement) -> _Posed | None:
 
 
 def _is_hollow(posed: _Posed, pair: Statement) -> bool:
-    """Whether both sides vanish for want of a variable, or by an earlier "… = 0"."""
+    """Whether both sides vanish for want of a variable, or by an earlier result."""
     claim, relation = posed.opaque.claim, posed.opaque.claim.statement
     if differentiates_nothing(claim, *pair.members):
         return True
-    if not isinstance(relation, Compare) or all(names_in(r.sides[1]) for r in posed.results):
+    if not isinstance(relation, Compare) or not posed.results:
         return False
     return bool(free(relation.left) and free(relation.right)) and vanishes(claim)
 

@@ -74,7 +74,7 @@ class Name(Node):
     separate names, in scripts too.
     `font` is "", "bold", "cal" (script and Fraktur too), "bb" or "text" (upright and sans too).
     `accent` is "", "hat", "tilde", "bar", "vec", "dot", "check" or "under". Beside the plain
-    letter, "under" is "underline" a variant has "var", and the increment Δθ has "Delta".
+    letter, "under" is "underline", a variant has "var", and the increment Δθ has "Delta".
     `sub` and `sup` hold the items of a script, split at commas. Primes are counted however they
     are written. Scripts inside a font or accent belong to the name: \\mathbf{s_t} is \\mathbf{s}_t.
     """

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bellcheck.language import build
 from bellcheck.language.terms import And, Compare, Condition, Not, Number, Sign, Term
-from bellcheck.latex.syntax import Bracket, Dots, Node, Relation
-from bellcheck.latex.trees import unwrapped
+from bellcheck.latex.syntax import Bracket, Dots, Name, Node, Relation
+from bellcheck.latex.trees import spelled, unwrapped
 from bellcheck.meaning import indices
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.scope import Scope
@@ -38,6 +38,9 @@ def _link(scope: Scope, left: Node, sign: str, right: Node) -> Condition:
     sort = indices.guess_sort(scope, left)
     if sort is not None and sort.finite and sign in "=∈":
         member = indices.index(scope, left, sort).term
+        if sign == "∈" and isinstance(right, Name) and right.text.isupper():
+            if not scope.glossary.defining(right):
+                raise Unreadable(f"what the set ${spelled(right)}$ holds is not known", right)
         if sign == "∈" and isinstance(best := scope.read(right), Maximisers):
             return maximises(best, member)
         return build.equal(member, indices.index(scope, right, sort).term)

@@ -64,12 +64,13 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning import implied, indices, models, policies, setting, tensors, trajectories
 from bellcheck.meaning.conditions import condition
-from bellcheck.meaning.problems import Misfit, OutOfScope, Unreadable
+from bellcheck.meaning.problems import Ground, Misfit, OutOfScope, Unreadable
 from bellcheck.meaning.reading import Occurrence
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import BestPolicies, Maximisers, Tensor, Value, entrywise, number
 from bellcheck.meaning.times import constant, tidy
 from bellcheck.notation import Concept, Property, letters, mainly
+from bellcheck.notation.limits import counts_all, is_endless
 
 Body = Callable[[Scope], Value]
 FOLDS: dict[str, Fold] = {"sum": "sum", "int": "sum", "prod": "product", "max": "max", "min": "min"}
@@ -125,7 +126,7 @@ def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
             raise OutOfScope("an operator over functions or distributions is not read", operator)
     inner, bound = bind_all(scope, listed)
     tests = _restrictions(inner, operator)
-    _refuse_actions_of_another_state(operator, operand)
+    refuse_actions_of_another_state(operator, operand)
     value = body(inner)
     if not names_in(operand) and any(var.over is indices.ELEMENT for _, var in bound):
         raise Unreadable("the size of the set that this sum runs over is not known", operator)
@@ -169,9 +170,13 @@ def _restrictions(scope: Scope, operator: Operator) -> list[Condition]:
             _refuse_other_sort(scope, item.members[0], first)
             _refuse_second_set(scope, item.members[0], first)
         counted = item.signs == ("=",) and item.members[1] in (Numeral("0"), Numeral("1"))
-        if not whole_set and not (
-            counted and operator.sup and not letters.INFINITY.has(operator.sup[0])
-        ):
+        if counted and operator.sup and not letters.INFINITY.has(operator.sup[0]):
+            if not counts_all(operator):
+                raise Unreadable("these limits leave out a part of the set", operator)
+            for size in (each for each in names_in(*operator.sup) if each.text.isupper()):
+                if isinstance(operator.sup[0], Bracket):
+                    _refuse_other_sort(scope, item.members[0], size)
+        elif not whole_set:
             tests.append(condition(scope, item))
     return tests
 
@@ -183,7 +188,9 @@ def sort_of_set(scope: Scope, name: Name) -> Sort | None:
 
 def _refuse_other_sort(scope: Scope, member: Node, within: Name) -> None:
     sorts = {indices.guess_sort(scope, member), sort_of_set(scope, within)}
-    if sorts == {STATE, ACTION}:
+    # The real line, which R may be, can hold states and actions too.
+    rewards = OUTCOME in sorts and within.font != "bb" and not within.sup
+    if sorts == {STATE, ACTION} or (rewards and sorts & {STATE, ACTION}):
         raise Misfit(f"${spelled(member)}$ is no member of ${spelled(within)}$", within)
 
 
@@ -201,7 +208,7 @@ def _refuse_second_set(scope: Scope, member: Node, within: Name) -> None:
             raise Unreadable(f"${spelled(within)}$ may be a part of the set", within)
 
 
-def _refuse_actions_of_another_state(operator: Operator, operand: Node) -> None:
+def refuse_actions_of_another_state(operator: Operator, operand: Node) -> None:
     """Every state has the same actions here, which would hide a ∈ A(s) before Q(s', a)."""
     for item in operator.sub:
         match item:
@@ -225,11 +232,12 @@ def is_whole_set(scope: Scope, node: Node) -> bool:
     entry = scope.glossary.entry(node)
     if entry is not None and Property.RESTRICTED in entry.properties:
         return False
-    if entry is not None and entry.concept in _SETS and not node.sub:
+    starred = any(map(letters.STAR.has, node.sup))
+    if entry is not None and entry.concept in _SETS and not (node.sub or starred):
         return True
     indexed = all(indices.guess_sort(scope, s) or indices.is_integer(scope, s) for s in node.sub)
     numbered = any(isinstance(script, Numeral) for script in node.sub)
-    if node.primes or node.accent or numbered or not indexed:
+    if node.primes or node.accent or numbered or starred or not indexed:
         return False
     if sort_of_set(scope, node) is None and (node.font == "cal" or node.text.isupper()):
         if not is_word(node) and entry is None:
@@ -260,7 +268,9 @@ def _limits(scope: Scope, operator: Operator) -> tuple[Term, Term | None]:
         first = setting.origin(scope)
     if end is None:
         return first, setting.last_time(scope)
-    if any(map(letters.INFINITY.has, names_in(end))):
+    if is_endless(end, "-"):
+        raise Unreadable("the limits of this sum are not understood", operator)
+    if is_endless(end):
         # In an episode, a sum to infinity stops at its end.
         episodic = horizon_letter(*scope.reading.nodes) is None and _is_over_time(scope, operator)
         return first, setting.last_time(scope) if episodic else None
@@ -311,9 +321,14 @@ def _over_policies(scope: Scope, operator: Operator, name: Name, operand: Node) 
     if operator.kind not in ("max", "min"):
         raise Unreadable("a sum over policies is not read", operator)
     # One policy is best from every state at once, so it attains the maximum of any value.
-    classes = (n for item in operator.sub if isinstance(item, Relation) for n in names_in(item)[1:])
-    if any(Property.RESTRICTED in scope.glossary.properties(each) for each in classes):
+    classes = [n for item in operator.sub if isinstance(item, Relation) for n in names_in(item)[1:]]
+    marks = (script for each in classes for script in each.sub)
+    if any(isinstance(each, Numeral) or is_parameter(each) for each in marks) or any(
+        Property.RESTRICTED in scope.glossary.properties(each) for each in classes
+    ):
         raise OutOfScope("the best policy of a restricted class depends on the class", operator)
+    if ranging is not name:
+        scope.doubt(Ground.PASSED_OVER, "the parameters are taken to reach every policy")
     if _acts_once(scope, operand, name):
         action = scope.reading.axis(ACTION)
         sure = mdp.deterministic(build.define("", Var("s", STATE), action))
@@ -400,6 +415,7 @@ def without_differentials(scope: Scope, factors: Sequence[Node]) -> list[Node]:
     """Move each `d x` of a product into the subscript of the integral that it closes."""
     kept: list[Node] = []
     waiting: list[int] = []
+    sets: dict[int, Name] = {}
     named = {spelled(n) for f in factors if isinstance(f, Operator) for n in bound_names(f)}
     closed, at = None, 0
     while at < len(factors):
@@ -413,11 +429,15 @@ def without_differentials(scope: Scope, factors: Sequence[Node]) -> list[Node]:
                     raise Unreadable("this differential has no integral", factor)
                 integral = kept[closed]
                 assert isinstance(integral, Operator)
+                if closed in sets and not integral.sub:
+                    _refuse_other_sort(scope, over[0], sets[closed])
                 kept[closed] = replace(integral, sub=integral.sub + over)
             at += 2
             continue
         if isinstance(factor, Operator) and factor.kind == "int":
             if all(is_whole_set(scope, each) for each in factor.sub):
+                if len(factor.sub) == 1 and isinstance(factor.sub[0], Name):
+                    sets[len(kept)] = factor.sub[0]
                 factor = replace(factor, sub=())
                 waiting.append(len(kept))
         kept.append(factor)

@@ -12,13 +12,15 @@ from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build, mdp
 from bellcheck.language.terms import ACTION, INTEGER, STATE, Symbol, Table, Term, Var
 from bellcheck.language.traversal import free_vars
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Ratio, Sum
 from bellcheck.latex.trees import (
     bare,
+    factors_of,
     is_word,
     letters_in,
     names_in,
     operators_in,
+    parts,
     per_node,
     scripts_of,
     spelled,
@@ -89,9 +91,21 @@ def _plain(scope: Scope, name: Name) -> Name:
     if plain == PI and name.sub == (letters.THETA,) and (own := _only_policy(scope)) is not None:
         return _without_theta(own)
     if plain == PI and name.sub + name.sup:
-        if Property.BEHAVIOUR in scope.glossary.properties(PI):
+        compared = any(map(_compares_with_theta, scope.reading.nodes))
+        if compared or Property.BEHAVIOUR in scope.glossary.properties(PI):
             return of_parameter(letters.THETA)
     return plain
+
+
+@per_node
+def _compares_with_theta(member: Node) -> bool:
+    """Whether it has the ratio or the difference of π_θ and π, which are then two policies."""
+    for node in walk(member):
+        if isinstance(node, Ratio | Sum):
+            heads = {each[0] for each in map(factors_of, parts(node)) if len(each) <= 2}
+            if {PI, of_parameter(letters.THETA)} <= heads:
+                return True
+    return False
 
 
 def own_parameter(scope: Scope) -> Name:

@@ -49,6 +49,23 @@ def with_usual_limits(run: Sequence[Node], _: Node) -> Sequence[Node] | None:
     return [replace(total, sub=(start,), sup=(last,)), *operand]
 
 
+def counts_all(total: Operator) -> bool:
+    """Whether its limits may number a whole set: 1 to n, or 0 to n or n − 1."""
+    firsts = [i.members[1] for i in total.sub if isinstance(i, Relation) and i.signs == ("=",)]
+    match firsts, total.sup:
+        case [Numeral("0")], (Sum((_, Numeral("1")), ("+", "-")),):
+            return True
+        case [] | [Numeral("0" | "1")], tops:
+            return not any(isinstance(top, Sum) or top in bound_names(total) for top in tops)
+    return False
+
+
+def is_endless(limit: Node, sign: str = "+") -> bool:
+    """Whether it is the infinity of that sign."""
+    terms = zip(limit.terms, limit.signs, strict=True) if isinstance(limit, Sum) else [(limit, "+")]
+    return any(own == sign and any(map(letters.INFINITY.has, names_in(t))) for t, own in terms)
+
+
 def _limits(total: Operator, operand: Sequence[Node]) -> tuple[Name, Node, Node] | None:
     nowhere = (total.span[1],) * 2
     match total.sub, total.sup:

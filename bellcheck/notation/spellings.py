@@ -43,7 +43,7 @@ from bellcheck.latex.trees import (
     with_parts,
 )
 from bellcheck.notation import INTEGERS, TABLES, Concept, letters, mainly, written_as
-from bellcheck.notation.limits import with_usual_limits
+from bellcheck.notation.limits import counts_all, with_usual_limits
 
 Factors: TypeAlias = Sequence[Node]
 # It is given the factors and their whole member, and gives the factors anew if it applies.
@@ -280,7 +280,7 @@ def _ranges(run: Factors, _: Node) -> Factors | None:
     calls = (slots_of(each) for each in operand if isinstance(each, Bracket))
     weighs = any(outcome in slots and len(slots) > 1 for slots in calls)
     weighs = weighs and not any(is_operator(each, "log") for each in operand)
-    listed = letters.LABELS.has(names[0]) and numbered == {outcome} and weighs
+    listed = letters.LABELS.has(names[0]) and numbered == {outcome} and weighs and counts_all(total)
     if (whole and not names[0].sub) or (listed and inside.count(names[0]) == inside.count(outcome)):
         return [replace(total, sub=(outcome,), sup=()), *operand]
     return None

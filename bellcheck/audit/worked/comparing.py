@@ -94,7 +94,7 @@ def compared(pairs: Sequence[tuple[Form, Form]], sign: str, unit: Fraction) -> C
         return _ordered(*numbers[0][1:], sign) if len(numbers) == 1 else Comparison(Outcome.OPEN)
     if all(x.term is y.term for _, x, y in numbers):
         return Comparison(Outcome.EXACT, _all([build.equal(x.term, y.term) for _, x, y in numbers]))
-    allowed = [max(unit, min(y.slack, abs(y.value) * _WIDEST), _FLOAT_ERROR) for *_, y in numbers]
+    allowed = [_allowed(x, y, unit) for _, x, y in numbers]
     both = list(zip(numbers, allowed, strict=True))
     if all(abs(x.value - y.value) < most for (_, x, y), most in both):
         close = [abs(x.term - y.term) < most for (_, x, y), most in both]
@@ -103,6 +103,13 @@ def compared(pairs: Sequence[tuple[Form, Form]], sign: str, unit: Fraction) -> C
         if abs(x.value - y.value) > x.slack + max(unit, y.slack, _FLOAT_ERROR):
             return Comparison(Outcome.WRONG, build.equal(x.term, y.term), wrong=(at, x))
     return Comparison(Outcome.UNCLEAR)
+
+
+def _allowed(x: Rounded, y: Rounded, unit: Fraction) -> Fraction:
+    """Digits that are cut off leave a number smaller, so a larger one must have been rounded."""
+    if abs(y.value) > abs(x.value):
+        unit = min(unit, unit / 2 + x.slack + _FLOAT_ERROR)
+    return max(unit, min(y.slack, abs(y.value) * _WIDEST), _FLOAT_ERROR)
 
 
 def _ordered(x: Rounded, y: Rounded, sign: str) -> Comparison:

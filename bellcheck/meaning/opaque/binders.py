@@ -49,13 +49,14 @@ from bellcheck.latex.trees import (
     walk,
 )
 from bellcheck.meaning import implied
-from bellcheck.meaning.folds import FOLDS
+from bellcheck.meaning.folds import FOLDS, refuse_actions_of_another_state
 from bellcheck.meaning.opaque import random_variables, usage
 from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.opaque.symbols import integer, moves_a_policy, sameness, sort_of, symbol
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.tensors import Tensor, Value, entrywise, number
 from bellcheck.notation import Concept, letters, mainly, written_as
+from bellcheck.notation.limits import is_endless
 
 _CHANCE = Sort("chance")
 ENDLESS = Var("L", INTEGER)  # What holds up to every L holds for a convergent endless sum.
@@ -79,6 +80,7 @@ def fold(at: Place, operator: Operator, operand: Node) -> Value:
     unnamed = (n for n in names if not mentions(operand, n) and not mainly(n, Concept.TRAJECTORY))
     if any(unnamed) and names_in(operand):
         raise Unreadable("the operand may depend on the index without saying so")
+    refuse_actions_of_another_state(operator, operand)
     within = usage.range_of(operator)
     ranges = (m for item in operator.sub if isinstance(item, Relation) for m in item.members[1:])
     if within and any(spelled(name) in at.bound for name in names_in(*ranges, *operator.sup)):
@@ -102,7 +104,7 @@ def _mask(at: Place, tests: Sequence[Node]) -> Term:
 def _series(
     at: Place, how: Fold, name: Name, ends: Sequence[Node], tests: Sequence[Node], operand: Node
 ) -> Value:
-    step, endless = at.step, any(map(letters.INFINITY.has, names_in(ends[1])))
+    step, endless = at.step, is_endless(ends[1])
     first, last = integer(at, ends[0]), ENDLESS if endless else integer(at, ends[1])
     if first is None or last is None:
         raise Unreadable("the limits of this sum are not understood")
@@ -147,7 +149,7 @@ def _has_a_range(step: Step, table: Symbol) -> bool:
 
 def limit(at: Place, operator: Operator, operand: Node) -> Value:
     match operator.sub:
-        case (Relation((Name() as name, end), ("→",)),) if letters.INFINITY.has(end):
+        case (Relation((Name() as name, end), ("→",)),) if is_endless(end):
             var = at.var(name.text, INTEGER)
             value = replace(at, bound={**at.bound, spelled(name): var}).read(operand)
             return with_rates(at.step, entrywise(value, lambda entry: Limit(var, entry)))

@@ -47,7 +47,7 @@ from bellcheck.meaning.opaque import (
 )
 from bellcheck.meaning.opaque.binders import ENDLESS
 from bellcheck.meaning.opaque.step import Place, Step
-from bellcheck.meaning.opaque.usage import has_plain_numbers, limits, usage
+from bellcheck.meaning.opaque.usage import has_plain_numbers, is_a_part, limits, usage
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import Restart
 from bellcheck.notation import Property, letters
@@ -97,8 +97,9 @@ def _of_sides(
         yield from kept[0]
         return
     found: list[Opaque] = []
+    moves = vectors.moves_matrices(*sides[:2])
     for step in _steps(glossary, with_arguments(sides, is_a_law), signs[0]):
-        if (relations := _relations(step, signs)) is not None:
+        if (step.linear or not moves) and (relations := _relations(step, signs)) is not None:
             found += (claims := list(_claims(step, *relations)))
             yield from claims
     kept.append(found)
@@ -138,7 +139,9 @@ def _steps(glossary: Glossary, nodes: tuple[Node, ...], sign: str) -> Iterator[S
     yield step()
     joint = random_variables.variables(*nodes)
     if joint is not None and random_variables.conditioned(*nodes):
-        yield replace(step(), variables=joint[0], distinct=joint[1])
+        # A law does not sum to 1 over a part of its values.
+        if not any(is_a_part(used.sets.get(name.text)) for name in joint[0]):
+            yield replace(step(), variables=joint[0], distinct=joint[1])
     if random_variables.conditioned(*nodes) and events.combines_events(nodes):
         yield replace(step(), events=True)
     ends = [end for n in walk(*nodes) if is_operator(n, "sum") for end in limits(n) or ()]

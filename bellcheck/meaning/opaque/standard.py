@@ -34,6 +34,7 @@ from bellcheck.meaning.opaque import functions, information
 from bellcheck.meaning.opaque.random_variables import conditioned
 from bellcheck.meaning.opaque.usage import limits
 from bellcheck.notation import Concept, conventions, letters, mainly
+from bellcheck.notation.limits import counts_all
 
 _LOG, _MEAN = Operator("log"), Operator("E")
 
@@ -67,7 +68,9 @@ def written_out(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
     made = tuple(rewritten(node, change) for node in _by_values(_with_limits(_listed(nodes))))
     # An entropy is in the unit of the step's own logarithms.
     logs = {each for node in nodes for each in operators_in(node, "log")}
-    unit: dict[Node, Node] = {_LOG: logs.pop()} if len(logs) == 1 and _LOG not in logs else {}
+    indices = {n for node in made for o in operators_in(node, "sum") for n in bound_names(o)}
+    based = len(logs) == 1 and not any(indices & set(each.sub) for each in logs)
+    unit: dict[Node, Node] = {_LOG: logs.pop()} if based and _LOG not in logs else {}
     return tuple(rewritten(node, unit.get) for node in made) if unit else made
 
 
@@ -130,6 +133,7 @@ def _by_values(nodes: Sequence[Node]) -> Sequence[Node]:
     inside = {id(name) for name in names_in(*numbered, *sums)}
     stray = any(name in counters and id(name) not in inside for name in names_in(*nodes))
     stray = stray or any(operators_in(node, "prod") for node in nodes)
+    stray = stray or not all(map(counts_all, sums))
     if len({name.text for name in numbered}) != 1 or stray or not set(numbered) & set(asked):
         return nodes
     others = [name for name in names_in(*nodes) if name.text == numbered[0].text and name.sub]
@@ -156,7 +160,9 @@ def with_listed_laws(nodes: Sequence[Node]) -> tuple[Node, ...]:
     if len(ranges) != 1 or not any(letters.LAWS.has(n) and n.text.islower() for n in numbered):
         return tuple(nodes)
     ends = ranges.pop()
-    if (ends and ends[0] != Numeral("1")) or not all(map(letters.SAMPLES.has, counters)):
+    if (ends and (ends[0] != Numeral("1") or isinstance(ends[1], Sum))) or not all(
+        map(letters.SAMPLES.has, counters)
+    ):
         return tuple(nodes)
     values = {
         each: replace(letters.SAMPLE, primes=at)

@@ -315,7 +315,11 @@ def _drawn(at: Place, node: Node, indices: dict[Node, Term]) -> Term | None:
         case _:
             return None
     drawn = indices.get(asked)
-    return drawn if drawn is not None and drawn.sort.finite and "|" not in drawn.sort.name else None
+    return (
+        drawn
+        if drawn is not None and drawn.sort.finite and not usage.is_a_part(drawn.sort)
+        else None
+    )
 
 
 def _is_a_second_law(at: Place, name: Name, asked: Node) -> bool:

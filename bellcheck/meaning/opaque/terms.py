@@ -55,6 +55,7 @@ from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reach import of_product, regrouped
 from bellcheck.meaning.tensors import Identity, Tensor, Value, entrywise, number
 from bellcheck.notation import Concept, letters, mainly, written_as
+from bellcheck.notation.limits import is_endless
 
 # A value, and the factors that are left after it.
 Taken: TypeAlias = tuple[Value, Sequence[Node]]
@@ -137,9 +138,10 @@ def _with_differentials(factors: Sequence[Node]) -> list[Node]:
         over, at = kept[-1], opened.pop(0)
         integral = kept[at]
         assert isinstance(integral, Operator)
-        ends = names_in(*scripts_of(integral))
-        whole = len(ends) == 2 and all(map(letters.INFINITY.has, ends))
-        if (integral.sup and not whole) or not isinstance(over, Name):
+        whole = all(is_endless(low, "-") for low in integral.sub)
+        whole = whole and all(map(is_endless, integral.sup))
+        tested = any(isinstance(i, Relation) and i.signs != ("∈",) for i in integral.sub)
+        if (integral.sup and not whole) or tested or not isinstance(over, Name):
             raise Unreadable("an integral with limits is no finite sum")
         kept = [*kept[:at], replace(integral, sub=(over,), sup=()), *kept[at + 1 : -2]]
     for at in opened:

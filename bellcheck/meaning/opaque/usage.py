@@ -226,8 +226,14 @@ def _families(nodes: Sequence[Node]) -> list[frozenset[str]]:
 
 def _is_whole(index: Node, within: Node) -> bool:
     """As in s ∈ S and x ∈ X."""
-    head = factors_of(within)[0]
+    head, *rest = factors_of(within)
+    if any(isinstance(each, Mark) and each.sign != "×" for each in rest):
+        return False
     if not isinstance(head, Name) or head.sub or head.primes or head.accent:
+        return False
+    if any(map(letters.STAR.has, head.sup)):
+        return False
+    if mainly(index, Concept.REWARD) and mainly(head, Concept.STATE_SET, Concept.ACTION_SET):
         return False
     return written_as(head, *_SETS) or head.text.lower() == getattr(index, "text", "")
 
@@ -249,6 +255,10 @@ def sort_of(glossary: Glossary, letter: str, within: str = "") -> Sort:
     known = glossary.sorts.get(letter)
     label = known.name if known is not None and known.finite else f"value of {letter}"
     return Sort(f"{label}|{within}" if within else label)
+
+
+def is_a_part(sort: Sort | None) -> bool:
+    return sort is not None and "|" in sort.name
 
 
 def _shared_set(

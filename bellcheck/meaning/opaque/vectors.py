@@ -24,7 +24,17 @@ from bellcheck.language.terms import (
 )
 from bellcheck.language.traversal import free_symbols, free_vars
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
-from bellcheck.latex.trees import factors_of, is_word, names_in, per_node, rewritten, spelled, walk
+from bellcheck.latex.trees import (
+    factors_of,
+    is_word,
+    names_in,
+    names_outside_scripts,
+    per_node,
+    rewritten,
+    spelled,
+    stem,
+    walk,
+)
 from bellcheck.meaning import tensors
 from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.opaque.symbols import dimension, is_constant, kind_of, tie
@@ -47,6 +57,16 @@ def _shows_matrices(node: Node) -> bool:
         n.text.isupper() and n.sup == (Sum((Numeral("1"),), ("-",)),) for n in names_in(node)
     )
     return inner or bold or inverts
+
+
+def moves_matrices(left: Node, right: Node) -> bool:
+    """Whether the step only moves vectors and matrices about, which numbers would not show."""
+    tops = (top for node in walk(left, right) for top in getattr(node, "sup", ()))
+    shown = any(map(letters.SURE_TRANSPOSE.has, tops)) or any(map(_shows_matrices, (left, right)))
+    if not shown:
+        return False
+    ours, theirs = ([(stem(n), n.sup) for n in names_outside_scripts(s)] for s in (left, right))
+    return ours != theirs and {name for name, _ in ours} == {name for name, _ in theirs}
 
 
 def is_matrix(at: Place, name: Node) -> bool:

@@ -1,0 +1,59 @@
+"""Steps of general mathematics, each beside a false twin."""
+
+import re
+
+import pytest
+
+from bellcheck.audit import audit_text
+
+# «true¦false», in the last display.
+CAUGHT = {
+    "a range as an inequality": r"$$\sum_{0 \le k \le n} \gamma^k = \frac{1 - \gamma^{«n+1¦n»}}{1-\gamma}$$",
+    "a sum with no index": r"$$V^\pi(s) = \sum \pi(a|s) «¦\gamma» Q^\pi(s,a)$$",
+    "t for a transpose": r"$$(A x)^t y = x^t A^{«t¦»} y$$",
+    "a prime for a transpose": r"$$(A x)' A x = x' A«'¦» A x$$",
+    "KL between Gaussians": r"$$D_{KL}(\mathcal{N}(\mu, \sigma^2) \| \mathcal{N}(0, 1)) = \frac{1}{2} (\mu^2 + \sigma^2 - 1) «-¦+» \log \sigma$$",
+    "cross-entropy": r"$$H(p, q) = H(p) «+¦-» D_{KL}(p \| q)$$",
+    "means without brackets": r"$$\mathrm{Var}[X] = \mathbb{E} X^2 «-¦+» \mathbb{E}^2[X]$$",
+    "words in italics": r"$$Error - Bias = «-(Bias - Error)¦Bias - Error»$$",
+    "delta for a partial derivative": r"$$\frac{\delta}{\delta w} (y - w x)^2 = «-¦»2 x (y - w x)$$",
+    "a recurring decimal": r"$$\frac{1}{3} + \frac{1}{2} = 0.«8¦7»\overline{3}$$",
+    "x for times": r"$$0.8 x 3 + 0.2 x 5 = «3.4¦4.3»$$",
+    "a row vector": r"$$\begin{bmatrix} 0.5 & 0.5 \end{bmatrix} \begin{bmatrix} 0.8 & 0.2 \\ 0.4 & 0.6 \end{bmatrix} = [«0.6¦0.7» \quad 0.4]$$",
+    "a minimum of two": r"$$\min_{j=1,2} Q_j(s,a) «\le¦\ge» Q_1(s,a)$$",
+    "a sum over a listed set": r"$$\sum_{y \in \{0,1\}} y f(y) = f(«1¦0»)$$",
+    "a positive constant": r"$$\max_a \alpha f(a) = \alpha «\max¦\min»_a f(a)$$",
+    "a number before a bracket": r"$$n (x + y) = n x + «n¦» y$$",
+    "a premise": r"$$x = 2 y \implies x + y = «3¦4» y$$",
+    "a sign that ends a row": r"With discount factor $\gamma$, $$V^\pi(s) = \sum_a \pi(a|s) Q^\pi(s,a) = \\ = \sum_a \pi(a|s) (r(s,a) + «\gamma¦» \sum_{s'} P(s'|s,a) V^\pi(s'))$$",
+    "a symmetric matrix": r"For a symmetric matrix $A$, $$\nabla_x x^\top A x = «2¦» A x$$",
+    "twins that were equal once": r"Let $T$ be the Bellman optimality operator. Two fixed points have $v = v'$. In general, $$\|T v - T v'\|_\infty \le «\gamma¦\gamma^2» \|v - v'\|_\infty$$",
+    "a brace that numbers a term": r"With discount factor $\gamma$, $$V^\pi(s) = \overbrace{r(s,\pi(s))}^{t=0} + «\gamma¦» \sum_{s'} P(s'|s,\pi(s)) V^\pi(s')$$",
+}  # fmt: skip
+NOT_PASSED = {
+    "the entropy of a Gaussian": r"$$H(\mathcal{N}(\mu, \sigma^2)) = \frac{1}{2} \log(2 \pi \sigma^2) + «\frac{1}{2}¦1»$$",
+    "KL from a product of marginals": r"$$D_{KL}(p(x,y) \| p(x) p(y)) = \sum_{x,y} p(x,y) \log \frac{p(x,y)}{p(x) «p(y)¦»}$$",
+    "a supposed total": r"Suppose that $$\sum_a N(a) = T$$ Then $$\sum_a N(a) + T = «2¦3» T$$",
+    "an earlier mean": r"We have $$E[g(X)] = \mu$$ Hence $$3 E[g(X)] + c = «3¦» \mu + c$$",
+    "a positive part": r"$$(x)_+ - (-x)_+ = «x¦|x|»$$",
+}  # fmt: skip
+
+
+def last(case, form):
+    text = re.sub("«(.*?)¦(.*?)»", lambda found: found[form], case)
+    return [each for each in audit_text(text) if not each.inline][-1]
+
+
+@pytest.mark.parametrize("name", CAUGHT | NOT_PASSED)
+def test_the_true_one_passes(name):
+    assert last((CAUGHT | NOT_PASSED)[name], 1).verdict.passed
+
+
+@pytest.mark.parametrize("name", CAUGHT)
+def test_the_false_one_is_reported(name):
+    assert last(CAUGHT[name], 2).verdict in ("refuted", "suspect")
+
+
+@pytest.mark.parametrize("name", NOT_PASSED)
+def test_the_false_one_does_not_pass(name):
+    assert not last(NOT_PASSED[name], 2).verdict.passed
