@@ -14,6 +14,7 @@ from bellcheck.audit import uninterpreted, wording
 from bellcheck.audit.checking import checked
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
+from bellcheck.audit.targets import as_assignment
 from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.audit.updates import stands_still
 from bellcheck.findings import Finding, Verdict
@@ -36,7 +37,7 @@ _READINGS = 6
 
 
 def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Finding | None:
-    if not pair.stance.is_asserted or not isinstance(pair.members[1], Sum):
+    if not pair.stance.is_asserted or not isinstance(as_assignment(head, pair.members[1])[1], Sum):
         return None
     return _in_weights(glossary, pair, head, work) or _moving_average(glossary, pair, head, work)
 
@@ -82,7 +83,8 @@ def _moving_average(glossary: Glossary, pair: Statement, head: Head, work: Work)
 
 
 def _as_tabular(glossary: Glossary, pair: Statement, head: Head) -> Statement | None:
-    match pair.members[1]:
+    head, body = as_assignment(head, pair.members[1])
+    match body:
         case Sum((Name() as old, step), ("+", sign)) if stem(old) == stem(head.name):
             factors = [each for each in factors_of(step) if not isinstance(each, Mark)]
         case _:

@@ -401,7 +401,8 @@ class Equation:
             return None
         near = failure.search.best if named else failure.search.slip
         # Q = V + A − mean A is an architecture, whichever operator centres it.
-        if near and near.swaps_operator and self._concept in notation.TABLES:
+        centres = any(mainly(name, Concept.ADVANTAGE) for name in names_outside_scripts(self.body))
+        if near and near.swaps_operator and centres:
             return None
         explained = near and failure.explanation and failure.explanation.near
         found = failure.shown(near) if near is not None and not explained else None

@@ -6,22 +6,25 @@ r + γ V(next)        ±(r + γ V(next) − V(now))        w + α (target − v)
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from bellcheck import notation
 from bellcheck.audit.statement import Statement
-from bellcheck.glossary import Glossary, head_of
+from bellcheck.glossary import Glossary, Head, head_of
 from bellcheck.glossary.heads import is_parameter
-from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Numeral, Ratio, Sum
+from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Numeral, Operator, Product, Ratio, Sum
 from bellcheck.latex.trees import (
     factors_of,
     is_operator,
     is_plain_bracket,
+    names_in,
+    scripts_of,
+    spelled,
     stem,
     walk,
 )
-from bellcheck.notation import Concept, Property, mainly, written_as
+from bellcheck.notation import Concept, Property, letters, mainly, written_as
 from bellcheck.notation.algorithms import ALGORITHMS
 
 Misfit: TypeAlias = tuple[str, Node]
@@ -147,21 +150,78 @@ def _orientation(glossary: Glossary, factor: Node) -> tuple[int, Node | None] | 
     if (shape := _shape(glossary, inner)) is not None and len(shape[1]) == 2:
         return shape[0].sign, min(shape[1], key=lambda each: each.moment or 0).node
     returns = [mainly(term, Concept.RETURN) for term in inner.terms]
-    if (
-        len(returns) == 2
-        and sum(returns) == 1
-        and mainly(factors_of(inner.terms[returns.index(False)])[0], *notation.TABLES)
-    ):
-        if inner.signs[0] == inner.signs[1]:
-            return 0, inner.terms[returns.index(False)]
-        return (1 if inner.signs[returns.index(True)] == "+" else -1), inner.terms[
-            returns.index(False)
-        ]
-    return None
+    if len(returns) != 2 or sum(returns) != 1:
+        return None
+    other, sign = inner.terms[returns.index(False)], inner.signs[returns.index(True)]
+    if mainly(factors_of(other)[0], *notation.TABLES):
+        return (0 if inner.signs[0] == inner.signs[1] else 1 if sign == "+" else -1), other
+    is_baseline = letters.BASELINES.has(factors_of(other)[0])
+    return (1, None) if is_baseline and inner.signs == ("+", "-") and returns[0] else None
+
+
+def _weights(*nodes: Node) -> set[Name]:
+    """The parameters that are written, without the numbers of their iterates."""
+    names = (name for name in names_in(*nodes) if is_parameter(name))
+    return {Name(n.text, "", n.accent, n.primes, sup=n.sup if _is_frozen(n) else ()) for n in names}
+
+
+def _is_frozen(parameter: Name) -> bool:
+    return any(map(letters.SIGNED_PARTS.has, parameter.sup))
+
+
+def _in_gradient_step(
+    glossary: Glossary, head: Name, step: Node, direction: int, estimate: Node | None
+) -> Iterator[Misfit]:
+    factors = factors_of(step)
+    gradients = [at for at, factor in enumerate(factors[:-1]) if is_operator(factor, "grad")]
+    gradient = factors[gradients[0] :] if len(gradients) == 1 else ()
+    operand = gradient[1] if gradient else None
+    minimises = glossary.raised(Property.COSTS) or glossary.survey.pays_costs
+    valued = mainly(operand, *notation.TABLES)
+    scores = any(map(_is_a_score, factors)) or (gradient and is_operator(gradient[1], "log"))
+    if (valued or scores) and direction < 0 and not minimises:
+        yield "this step goes against the gradient that it is meant to follow", step
+    elif valued and (others := _weights(*gradient, estimate or head) - _weights(head)):
+        other = min(map(spelled, others))
+        yield f"it moves ${spelled(head)}$, by an error or a gradient in ${other}$", step
+    elif mainly(operand, Concept.POLICY) and len(gradient) == 3:
+        if not any(isinstance(f, Ratio | Mark) or is_operator(f, "sum") for f in factors):
+            yield "a sampled policy gradient takes the gradient of log π, and not of π", operand
+
+
+def _is_a_score(factor: Node) -> bool:
+    """∇π / π."""
+    match factor:
+        case Ratio(Product((Operator("grad"), above, _)), Product((below, _))):
+            return above == below and mainly(above, Concept.POLICY)
+    return False
+
+
+def _in_greedy_step(glossary: Glossary, old: Node, new: Node) -> Iterator[Misfit]:
+    head, survey = head_of(old), glossary.survey
+    if head is None or not mainly(head.name, Concept.POLICY) or Concept.REWARD not in survey.nouns:
+        return
+    costs = survey.minimises or Concept.COST in survey.nouns or glossary.raised(Property.COSTS)
+    marks = names_in(*scripts_of(head.name))
+    usual = all(letters.STAR.has(n) or mainly(n, *notation.INTEGERS) for n in marks)
+    match factors_of(new):
+        case (Operator("argmin") as worst, Name() as value, Bracket()) if usual and not costs:
+            if mainly(value, Concept.ACTION_VALUE) and not head.name.accent:
+                yield "the text speaks of rewards, and this policy takes the worst action", worst
+
+
+def as_assignment(head: Head, body: Node) -> tuple[Head, Node]:
+    """Δw = g says w ← w + g."""
+    if head.name.accent != "Delta":
+        return head, body
+    name = replace(head.name, accent="")
+    terms, signs = (body.terms, body.signs) if isinstance(body, Sum) else ((body,), ("+",))
+    return replace(head, name=name), Sum((name, *terms), ("+", *signs))
 
 
 def _in_update(glossary: Glossary, old: Node, new: Node) -> Iterator[Misfit]:
     head = head_of(old)
+    head, new = (head, new) if head is None else as_assignment(head, new)
     if head is None or not isinstance(new, Sum) or len(new.terms) != 2:
         return
     kept, step = factors_of(new.terms[0])[0], factors_of(new.terms[1])
@@ -183,32 +243,16 @@ def _in_update(glossary: Glossary, old: Node, new: Node) -> Iterator[Misfit]:
         elif head.call is not None and factors_of(new.terms[0])[1:] != (head.call,):
             yield "the entry that is updated is not the one that is assigned", old
     elif is_parameter(head.name):
-        gradients = [at for at, factor in enumerate(step) if is_operator(factor, "grad")]
-        operand = (
-            step[gradients[0] + 1] if len(gradients) == 1 and gradients[0] + 1 < len(step) else None
-        )
-        minimises = glossary.raised(Property.COSTS) or glossary.survey.pays_costs
-        ascends = operand is not None and (
-            is_operator(operand, "log") or mainly(operand, *notation.TABLES)
-        )
-        if ascends and direction < 0 and not minimises:
-            yield "this step goes against the gradient that it is meant to follow", new.terms[1]
-        elif (
-            operand is not None
-            and mainly(operand, Concept.POLICY)
-            and len(step) == gradients[0] + 3
-        ):
-            if not any(isinstance(each, Ratio | Mark) or is_operator(each, "sum") for each in step):
-                yield "a sampled policy gradient takes the gradient of log π, and not of π", operand
+        yield from _in_gradient_step(glossary, head.name, new.terms[1], direction, estimate)
 
 
 def misfit(glossary: Glossary, statement: Statement, step: int, *, holds: bool) -> Misfit | None:
     left, right = statement.members[step : step + 2]
     if glossary.raised(Property.OTHER_MODEL):
         return None
-    found = (
-        list(_in_update(glossary, left, right)) if step == 0 and statement.borrowed is None else []
-    )
+    found: list[Misfit] = []
+    if step == 0 and statement.borrowed is None:
+        found += [*_in_update(glossary, left, right), *_in_greedy_step(glossary, left, right)]
     inner = {id(n) for node in walk(right) if _shape(glossary, node) for n in walk(node)[1:]}
     for node in () if holds else walk(right):
         if id(node) not in inner and (shape := _shape(glossary, node)) is not None:

@@ -56,6 +56,7 @@ CLOCK = letters("t")
 TIMED = letters("s S a A r R G")  # What may have its time above it, or in brackets.
 LABELS = letters("i j")  # They may number the states or the actions, and no steps.
 DYNAMICS = letters("T trans env")  # On a transition, these only say what it is.
+BASELINES = letters("b B")
 ALL = letters("all")
 NEXT = letters("next")
 NOISE = letters("ε")

@@ -9,6 +9,7 @@ from bellcheck.audit import audit_text
 # «true¦false», in the last display.
 CAUGHT = {
     "a range as an inequality": r"$$\sum_{0 \le k \le n} \gamma^k = \frac{1 - \gamma^{«n+1¦n»}}{1-\gamma}$$",
+    "an increment of the weights": r"$$\Delta w = «¦-» \alpha (G_t - \hat v(S_t,w)) \nabla_w \hat v(S_t,w)$$",
     "a sum with no index": r"$$V^\pi(s) = \sum \pi(a|s) «¦\gamma» Q^\pi(s,a)$$",
     "t for a transpose": r"$$(A x)^t y = x^t A^{«t¦»} y$$",
     "a prime for a transpose": r"$$(A x)' A x = x' A«'¦» A x$$",

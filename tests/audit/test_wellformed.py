@@ -25,6 +25,10 @@ SUSPECT = [
     (r"y = R_{t+1} + \gamma \hat v(S_{t+1}, w) + \hat v(S_t, w)", r"+ \hat v(S_t", r"- \hat v(S_t", "same sign"),
     (r"\theta \leftarrow \theta - \alpha G_t \nabla \log \pi(A_t|S_t,\theta)", "-", "+", "against the gradient"),
     (r"\theta \leftarrow \theta + \alpha G_t \nabla \pi(A_t|S_t,\theta)", r"\nabla", r"\nabla \log", "gradient of log"),
+    (r"\Delta\theta = \alpha (G_t - b(S_t)) \nabla \pi(A_t|S_t,\theta)", r"\nabla", r"\nabla \log", "gradient of log"),
+    (r"\theta \leftarrow \theta - \alpha G_t \frac{\nabla \pi(A_t|S_t)}{\pi(A_t|S_t)}", "-", "+", "against the gradient"),
+    (r"w \leftarrow w + \alpha (G_t - \hat v(S_t,w)) \nabla_\theta \hat v(S_t,w)", r"_\theta", "_w", "a gradient in"),
+    (r"w \leftarrow w + \alpha (G_t - \hat v(S_t,w^-)) \nabla \hat v(S_t,w)", "w^-", "w", "a gradient in"),
 ]  # fmt: skip
 
 
@@ -59,3 +63,9 @@ def test_shorthand_is_no_flaw(formula):
 def test_a_draw_that_is_renamed_without_its_uses_is_malformed():
     text = r"$$\mathbb{E}_{s \sim d}[f(s)] + c = c + \mathbb{E}_{s_t \sim d}[f(s%s)]$$"
     assert [audit_text(text % time)[-1].verdict.wrong for time in ("", "_t")] == [True, False]
+
+
+@pytest.mark.parametrize(("paid", "verdict"), [("rewards", "suspect"), ("costs", "definition")])
+def test_a_policy_takes_the_least_value_only_of_costs(paid, verdict):
+    (found,) = audit_text(rf"Each step has its {paid}. We set $$\pi(s) = \arg\min_a Q(s,a)$$")
+    assert found.verdict == verdict
