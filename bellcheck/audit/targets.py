@@ -175,10 +175,10 @@ def _in_gradient_step(
     factors = factors_of(step)
     gradients = [at for at, factor in enumerate(factors[:-1]) if is_operator(factor, "grad")]
     gradient = factors[gradients[0] :] if len(gradients) == 1 else ()
-    operand = gradient[1] if gradient else None
+    operand = gradient[1] if gradient else step
     minimises = glossary.raised(Property.COSTS) or glossary.survey.pays_costs
     valued = mainly(operand, *notation.TABLES)
-    scores = any(map(_is_a_score, factors)) or (gradient and is_operator(gradient[1], "log"))
+    scores = any(map(_is_a_score, factors)) or is_operator(operand, "log")
     if (valued or scores) and direction < 0 and not minimises:
         yield "this step goes against the gradient that it is meant to follow", step
     elif valued and (others := _weights(*gradient, estimate or head) - _weights(head)):
