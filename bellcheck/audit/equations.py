@@ -30,6 +30,7 @@ from bellcheck.latex.trees import (
     scripts_of,
     slots_of,
     stem,
+    uses_in,
 )
 from bellcheck.meaning import definitions, indices, outcomes, symbols, value_functions
 from bellcheck.meaning.expression import WRITTEN_TERMS
@@ -401,7 +402,7 @@ class Equation:
             return None
         near = failure.search.best if named else failure.search.slip
         # Q = V + A − mean A is an architecture, whichever operator centres it.
-        centres = any(mainly(name, Concept.ADVANTAGE) for name in names_outside_scripts(self.body))
+        centres = any(call and mainly(n, Concept.ADVANTAGE) for n, call in uses_in(self.body))
         if near and near.swaps_operator and centres:
             return None
         explained = near and failure.explanation and failure.explanation.near

@@ -190,8 +190,11 @@ def _refuse_other_sort(scope: Scope, member: Node, within: Name) -> None:
     sorts = {indices.guess_sort(scope, member), sort_of_set(scope, within)}
     # The real line, which R may be, can hold states and actions too.
     rewards = OUTCOME in sorts and within.font != "bb" and not within.sup
-    if sorts == {STATE, ACTION} or (rewards and sorts & {STATE, ACTION}):
-        raise Misfit(f"${spelled(member)}$ is no member of ${spelled(within)}$", within)
+    reason = f"${spelled(member)}$ is no member of ${spelled(within)}$"
+    if sorts == {STATE, ACTION}:
+        raise Misfit(reason, within)
+    if rewards and sorts & {STATE, ACTION}:
+        raise Unreadable(reason, within)  # Some call a state r.
 
 
 def _refuse_second_set(scope: Scope, member: Node, within: Name) -> None:
@@ -429,7 +432,8 @@ def without_differentials(scope: Scope, factors: Sequence[Node]) -> list[Node]:
                     raise Unreadable("this differential has no integral", factor)
                 integral = kept[closed]
                 assert isinstance(integral, Operator)
-                if closed in sets and not integral.sub:
+                # Several differentials come in any order.
+                if closed in sets and not integral.sub and not sets.keys() - {closed}:
                     _refuse_other_sort(scope, over[0], sets[closed])
                 kept[closed] = replace(integral, sub=integral.sub + over)
             at += 2

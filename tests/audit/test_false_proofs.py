@@ -89,6 +89,12 @@ def test_the_false_one_does_not(name):
     assert not last(name, 2).verdict.passed
 
 
+def test_a_body_that_is_not_read_does_not_get_its_symbols_usual_meaning():
+    body = r"\frac{\Pr_\pi[A_t, \ldots, S_h | R_t]}{\Pr_b[A_t, \ldots, S_h | R_t]}"
+    ratios = r"\prod_{k=t}^h \frac{\pi(A_k|S_k)}{b(A_k|S_k)}"
+    assert audit_text(rf"$$\rho_{{t:h}} = {body} = {ratios}$$")[-1].verdict == "unchecked"
+
+
 def test_a_row_among_claims_is_no_definition():
     rows = r"Q^1(s,a) = R(s,a) \\ Q^2(s,a) = R(s,a) + \sum_{s'} T(s,a,s') \sum_{a'} R(s',a')"
     found = audit_text(rf"With $h$ steps left, $$Q^0(s,a) = 0 \\ {rows}$$")

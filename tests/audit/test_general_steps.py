@@ -10,6 +10,7 @@ from bellcheck.audit import audit_text
 CAUGHT = {
     "a range as an inequality": r"$$\sum_{0 \le k \le n} \gamma^k = \frac{1 - \gamma^{«n+1¦n»}}{1-\gamma}$$",
     "an increment of the weights": r"$$\Delta w = «¦-» \alpha (G_t - \hat v(S_t,w)) \nabla_w \hat v(S_t,w)$$",
+    "differentials in any order": r"$$\int_S \int_A d(s) \pi(a|s) «Q^\pi(s,a)¦r(s,a)» ds da = \int_S d(s) V^\pi(s) ds$$",
     "a sum with no index": r"$$V^\pi(s) = \sum \pi(a|s) «¦\gamma» Q^\pi(s,a)$$",
     "t for a transpose": r"$$(A x)^t y = x^t A^{«t¦»} y$$",
     "a prime for a transpose": r"$$(A x)' A x = x' A«'¦» A x$$",
