@@ -119,7 +119,8 @@ def _in_weights(glossary: Glossary, pair: Statement, head: Head, work: Work) -> 
     undiscounted = glossary.raised(Property.UNDISCOUNTED, Property.EPISODIC) and all(
         name.text != glossary.discount for name in names_in(*pair.members)
     )
-    if failing is None or undiscounted:
+    # Some subtract their Δw.
+    if failing is None or undiscounted or head.name.accent == "Delta":
         return None
     return _with_slip(
         Trial(glossary, pair, work),

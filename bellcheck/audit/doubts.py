@@ -30,6 +30,7 @@ from bellcheck.meaning.implied import alone_under_means
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence, Reading
 from bellcheck.notation import Concept, Property, mainly
+from bellcheck.notation.limits import leaves_first_time_open
 
 _VALUED = (*notation.TABLES, Concept.ADVANTAGE)
 _MODEL = (Concept.TRANSITION, Concept.POLICY, Concept.STATE, Concept.ACTION, *notation.PAYMENTS)
@@ -91,6 +92,8 @@ class Doubts:
         counters = (each.name for each in reading.occurrences if each.term.sort is INTEGER)
         if skips and self.is_bound and not all(mainly(each, Concept.TIME) for each in counters):
             yield "the dots before it may say how large its counters are"
+        if any(map(leaves_first_time_open, walk(*self.members))):
+            yield "its limits do not say whether time starts at 0 or at 1"
         if reading.only and reading.used:
             yield "a definition was read at fixed horizons"
         if not isinstance(next(iter(self.trial)).steps[0], Claim | Misfit | ShapeClash):

@@ -60,6 +60,14 @@ def counts_all(total: Operator) -> bool:
     return False
 
 
+def leaves_first_time_open(node: Node) -> bool:
+    """Whether it is a Σ_{t∈[T]}, whose 1 was supplied here. Some mean 0 to T − 1."""
+    match node:
+        case Operator(sub=(Relation((index, Numeral(span=(start, end))), ("=",)),)):
+            return start == end and mainly(index, Concept.TIME)
+    return False
+
+
 def is_endless(limit: Node, sign: str = "+") -> bool:
     """Whether it is the infinity of that sign."""
     terms = zip(limit.terms, limit.signs, strict=True) if isinstance(limit, Sum) else [(limit, "+")]

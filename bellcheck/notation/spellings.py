@@ -362,6 +362,7 @@ def _numerals(run: Factors, member: Node) -> Factors | None:
         case [Numeral() | Bracket() | Ratio() as left, letters.VARIABLE as times, _, *_]:
             pairs = (pair for node in walk(member) for pair in pairwise(factors_of(node)))
             shown = any(x == times and isinstance(after, Numeral) for x, after in pairs)
+            shown = shown and run[-1] != times
             if shown and not isinstance(run[2], Mark) and set(names_in(member)) == {times}:
                 return [left, Mark("×", span=times.span), *run[2:]]
     return None

@@ -59,3 +59,15 @@ def test_the_false_one_is_reported(name):
 @pytest.mark.parametrize("name", NOT_PASSED)
 def test_the_false_one_does_not_pass(name):
     assert not last(NOT_PASSED[name], 2).verdict.passed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$\sum_{t \in [H]} \gamma^t = \frac{1-\gamma^H}{1-\gamma}$$",
+        r"We subtract $$\Delta w = \alpha (\hat v(S_t,w) - G_t) \nabla_w \hat v(S_t,w)$$",
+        r"$$2 x 3 x = 6 x^2$$",
+    ],
+)
+def test_what_another_convention_makes_true_is_no_error(text):
+    assert not audit_text(text)[-1].verdict.wrong
