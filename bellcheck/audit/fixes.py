@@ -65,6 +65,7 @@ class Search:
     attempts: Sequence[Attempt]
     blame_left: bool
     judge: Callable[[Statement], Verdict | None] | None = None
+    kinds: Sequence[slips.Kind] = ()  # In place of the usual ones.
 
     def __post_init__(self) -> None:
         self.statement = self.trial.statement
@@ -95,7 +96,7 @@ class Search:
         members = [1, *[0] * (self.blame_left and statement.borrowed is None)]
         members += range(_PREMISE, len(self._editable()))
         defined = head_of(statement.members[0]) is not None
-        kinds = (
+        kinds = self.kinds or (
             slips.BOUND_KINDS
             if self._is_bound
             else slips.UNINTERPRETED_KINDS

@@ -52,7 +52,9 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
             if not isinstance(node, Name) or not _is(node, unknown):
                 return None
             power = node.sup[len(unknown.sup) :]
-            return Bracket("(", (solved.members[1],), sup=power, silent=not power)
+            # A silent bracket is no argument of the letter before it.
+            raised = Bracket("(", (solved.members[1],), sup=power) if power else solved.members[1]
+            return Bracket("(", (raised,), silent=True)
 
         if head.call is None:
             return replace(pair, members=tuple(rewritten(side, change) for side in equation))

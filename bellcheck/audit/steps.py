@@ -365,6 +365,13 @@ class Judge:
             plain = self._uninterpreted(step) if rearranges or not failure.is_familiar else None
             found = plain if plain is not None and plain.verdict.wrong else found
             found = self._slip_either_way(step, failure, found) or found
+        if found.verdict is Verdict.REFUTED and not self.statement.stance.claimed:
+            if uninterpreted.holds_by_independence(self.alone(step)):
+                message = "it needs an independence among its variables, which is not stated"
+                found = replace(
+                    found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION, message=message
+                )
+                found = wording.advised(found, wording.IF_MEANT, Directive(TRUST))
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
             self.blame(step if slip and slip.member == 0 else step + 1)

@@ -16,6 +16,7 @@ from bellcheck.audit import results, wording
 from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.hollow import differentiates_nothing
+from bellcheck.audit.slips.laws import more_conditions
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial, vanishes, with_sides
 from bellcheck.findings import Finding, Verdict
@@ -43,6 +44,7 @@ from bellcheck.latex.trees import (
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.opaque import Opaque, opaque_claims, unfoldings
 from bellcheck.meaning.opaque.draws import with_gaussian_policy
+from bellcheck.meaning.opaque.random_variables import conditioned
 from bellcheck.notation import Concept, Property, letters, mainly
 from bellcheck.refuter import glance
 
@@ -207,6 +209,17 @@ def _may_rest_on_its_law(glossary: Glossary, pair: Statement) -> bool:
             for head, call in pairwise(factors_of(node))
         )
     )
+
+
+def holds_by_independence(trial: Trial) -> bool:
+    """Whether a step among chances of plain variables lacks nothing but a condition."""
+    glossary, pair = trial.glossary, trial.statement
+    calls = [call for head, call in conditioned(*pair.members) if not is_operator(head, "E", "Var")]
+    variables = {name.text.lower() for name in names_in(*calls)}
+    if not calls or variables & set(letters.FIRM_INDICES) or pair.links[0].sign != "=":
+        return False
+    judge = partial(_mended, glossary, pair)
+    return Search(trial, (), True, judge, kinds=(more_conditions,)).slip is not None
 
 
 def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None:

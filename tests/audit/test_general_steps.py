@@ -11,6 +11,7 @@ CAUGHT = {
     "a range as an inequality": r"$$\sum_{0 \le k \le n} \gamma^k = \frac{1 - \gamma^{«n+1¦n»}}{1-\gamma}$$",
     "an increment of the weights": r"$$\Delta w = «¦-» \alpha (G_t - \hat v(S_t,w)) \nabla_w \hat v(S_t,w)$$",
     "differentials in any order": r"$$\int_S \int_A d(s) \pi(a|s) «Q^\pi(s,a)¦r(s,a)» ds da = \int_S d(s) V^\pi(s) ds$$",
+    "a solution under a power": r"$$e^{-2 n u^2} = p \implies u = \sqrt{\frac{-\log p}{«2¦» n}}$$",
     "a sum with no index": r"$$V^\pi(s) = \sum \pi(a|s) «¦\gamma» Q^\pi(s,a)$$",
     "t for a transpose": r"$$(A x)^t y = x^t A^{«t¦»} y$$",
     "a prime for a transpose": r"$$(A x)' A x = x' A«'¦» A x$$",
@@ -67,7 +68,11 @@ def test_the_false_one_does_not_pass(name):
         r"$$\sum_{t \in [H]} \gamma^t = \frac{1-\gamma^H}{1-\gamma}$$",
         r"We subtract $$\Delta w = \alpha (\hat v(S_t,w) - G_t) \nabla_w \hat v(S_t,w)$$",
         r"$$2 x 3 x = 6 x^2$$",
+        r"$$p(x,y,z) = p(x) p(y|x) p(z|y)$$",
+        r"$$p(x_1,x_2|y) = p(x_1|y) p(x_2|y)$$",
+        r"$$\sum_z p(x|z) p(z|y) = p(x|y)$$",
+        r"Absorbing the 2 into the step size, $$\nabla_w (y - w^\top x)^2 = -(y - w^\top x) x$$",
     ],
 )
-def test_what_another_convention_makes_true_is_no_error(text):
+def test_what_a_convention_or_an_independence_makes_true_is_no_error(text):
     assert not audit_text(text)[-1].verdict.wrong

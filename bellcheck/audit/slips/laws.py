@@ -153,16 +153,23 @@ def _is_law(name: Name) -> bool:
 
 
 def givens(site: Site) -> Iterator[Change]:
-    """A condition that a chance or a mean of plain variables has lost, or its two sides exchanged.
+    """A condition that a chance or a mean of plain variables has lost.
 
     Between the states of a process, the Markov property drops conditions.
     """
     calls = [call for _, call in conditioned(site.member, *site.vocabulary[:1])]
     # So does a σ-algebra within another.
     decorated = any(name.sub or name.primes or name.font == "cal" for name in names_in(*calls))
-    if decorated or site.glossary.raised(Property.STRUCTURED):
-        return
+    if not decorated and not site.glossary.raised(Property.STRUCTURED):
+        yield from more_conditions(site)
+
+
+def more_conditions(site: Site) -> Iterator[Change]:
+    """Each chance or mean, given also what another is given or asked for."""
+    calls = [call for _, call in conditioned(site.member, *site.vocabulary[:1])]
+    asked = (call.items for head, call in conditioned(site.member) if isinstance(head, Name))
     others = {_as_written(each) for call in calls for each in call.given}
+    others |= {_as_written(each) for items in asked for each in items}
     for _, call in conditioned(site.member):
         end = slots_of(call)[-1].span[1]
         for each in sorted(others - set(map(_as_written, slots_of(call)))):
