@@ -20,6 +20,7 @@ from bellcheck.latex.trees import spelled, walk
 from bellcheck.meaning.members import FIXED_HORIZONS
 from bellcheck.meaning.problems import Ground
 from bellcheck.meaning.tensors import BestPolicies
+from bellcheck.notation import Property
 from bellcheck.prose import Mood
 
 _LONG = 20  # Nodes.
@@ -142,8 +143,9 @@ class Failure:
         if found.verdict.passed:
             message = "it holds under one reading, and fails under a likelier one"
             return wording.unchecked(self.statement, 0, codes.NEEDS_HYPOTHESIS, message)
+        meant = self.glossary.raised_nearby(Property.VARIANT)
         if found.verdict is Verdict.MALFORMED and not (
-            self.claimed or (found.fix and self.glossary.section_discounts)
+            self.claimed or (found.fix and self.glossary.section_discounts and not meant)
         ):
             return replace(found, verdict=Verdict.UNCHECKED, code=codes.NO_INSTANCE)
         if row.verdict is Verdict.REFUTED or not found.verdict.wrong:

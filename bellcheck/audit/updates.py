@@ -201,7 +201,7 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
 
 def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
     glossary, statement = failure.glossary, failure.statement
-    excused = failure.not_asserted or failure.in_doubt
+    excused = failure.not_asserted or failure.in_doubt or _has_a_duration(glossary, statement)
     undiscounted = glossary.is_undiscounted or glossary.raised(Property.AVERAGED) is not None
     # Backward induction, as in Q_t ← r + V_{t+1}, needs no discount.
     undiscounted = undiscounted or -1 in _gaps(head, statement.members[1])
@@ -245,6 +245,13 @@ def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
     message = f"the text calls this {name}, but it does not settle at {aim}" if name else message
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
     return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+
+
+def _has_a_duration(glossary: Glossary, statement: Statement) -> bool:
+    """The τ of γ^τ, where it stands nowhere else, is how long an action lasts."""
+    names = names_in(*statement.members)
+    powers = names_in(*(top for n in names if n.text == glossary.discount for top in n.sup))
+    return any(names.count(each) == 1 and each != letters.STEP for each in powers)
 
 
 def _is_plain(failure: Failure) -> bool:

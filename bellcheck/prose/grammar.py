@@ -120,6 +120,7 @@ def read(sentence: Sentence, forms: Mapping[int, Form]) -> Said:
 @lru_cache(maxsize=4096)  # The server reads every sentence again at each edit.
 def _said(words: tuple[Word, ...], own: tuple[tuple[int, Form], ...]) -> Said:
     forms = dict(own)
+    words = tuple(word for at, word in enumerate(words) if not _trails(words, at, forms))
     tight = next((at for at, word in enumerate(words) if word.kind is Class.TIGHT), 0)
     aside = [word.formula for word in words[tight:] if word.kind is Class.FORMULA]
     if tight and any(forms.get(w.formula) in (Form.DISPLAY, Form.RELATION) for w in words[:tight]):
@@ -144,6 +145,14 @@ def _said(words: tuple[Word, ...], own: tuple[tuple[int, Form], ...]) -> Said:
         denies=Class.DENY in kinds and not formulas and _points_back(words),
         ahead=None if any(forms[f] is Form.DISPLAY for _, f in formulas) else _ahead(words),
     )
+
+
+def _trails(words: Sequence[Word], at: int, forms: Mapping[int, Form]) -> bool:
+    """The "here" of "as γ = 1 here," opens no explanation."""
+    if not at or words[at].kind is not Class.WHERE or words[at - 1].kind in _BOUNDARIES:
+        return False
+    ends = kind_at(words, at + 1) in (Class.COMMA, Class.STOP)
+    return ends and forms.get(words[at - 1].formula) is not Form.DISPLAY
 
 
 def _ahead(words: Sequence[Word]) -> Mood | None:

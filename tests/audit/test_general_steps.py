@@ -76,3 +76,28 @@ def test_the_false_one_does_not_pass(name):
 )
 def test_what_a_convention_or_an_independence_makes_true_is_no_error(text):
     assert not audit_text(text)[-1].verdict.wrong
+
+
+@pytest.mark.parametrize(
+    ("words", "formula"),
+    [
+        (r"As $\gamma = 1$ here,", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
+        ("With one step to go,", r"V^*(s) = \max_a r(s,a)"),
+        ("The running return is", r"G_t = G_{t-1} + \gamma^t r_t"),
+        (
+            r"The $\gamma^t$ is left out:",
+            r"\nabla J(\theta) = E_\pi[\sum_{t=0}^\infty \nabla \log \pi_\theta(a_t|s_t) Q^\pi(s_t,a_t)]",
+        ),
+    ],
+)
+def test_words_spare_what_is_an_error_without_them(words, formula):
+    opening = "An MDP has the discount factor $\\gamma$ and rewards $r$.\n\n"
+    found = [audit_text(f"{opening}{each} $${formula}$$")[-1] for each in ("Then", words)]
+    assert [each.verdict.wrong for each in found] == [True, False]
+
+
+@pytest.mark.parametrize(("power", "wrong"), [(r"\tau", False), ("2", True)])
+def test_an_action_may_last_several_steps(power, wrong):
+    target = rf"r + \gamma^{power} \max_b Q(s',b)"
+    (found,) = audit_text(rf"$$Q(s,a) \leftarrow Q(s,a) + \alpha [{target} - Q(s,a)]$$")
+    assert found.verdict.wrong == wrong
