@@ -84,7 +84,8 @@ def _settings(scope: Scope) -> list[str]:
         return [FINITE, *[FINITE_DISCOUNTED] * glossary.section_discounts, DISCOUNTED]
     averaged = [conventions.AVERAGE] * (glossary.raised(Property.AVERAGED) is not None)
     if not may_be_undiscounted(scope):
-        return [DISCOUNTED, *averaged] + [FINITE] * (stepped and not glossary.has_discounted)
+        finite_too = stepped and Concept.HORIZON in glossary.survey.nouns
+        return [DISCOUNTED, *averaged] + [FINITE] * (finite_too and not glossary.has_discounted)
     if glossary.has_horizon or glossary.habits.get(conventions.SETTING.question) == FINITE:
         return [FINITE, DISCOUNTED, EPISODIC]
     return [DISCOUNTED, *averaged, EPISODIC] + [FINITE] * (stepped or endless)

@@ -99,7 +99,6 @@ CASES = {
 }
 # Their slips are not decided.
 OPEN = (
-    "the mean of a largest estimate",
     "softplus",
     "a soft maximum",
     "a bare weight",
