@@ -39,6 +39,7 @@ from bellcheck.latex.trees import (
     letters_in,
     names_in,
     operators_in,
+    per_node,
     scripts_of,
     spelled,
     unwrapped,
@@ -212,9 +213,15 @@ def _key(scope: Scope, name: Name) -> Hashable:
     return "index", spelled(name)
 
 
+@per_node
+def _timed_letters(member: Node) -> list[Name]:
+    timed = (each for each in names_in(member) if each.sub and each.font not in ("cal", "bb"))
+    return list({each.text: each for each in timed}.values())
+
+
 def _refuse_second_letter(scope: Scope, name: Name, sort: Sort) -> None:
     """x_t beside z_t is another variable, though both are written like states."""
-    timed = (each for each in names_in(*scope.reading.nodes) if each.sub and each.font != "cal")
+    timed = (each for member in scope.reading.nodes for each in _timed_letters(member))
     written = name.text in letters_in(*scope.reading.nodes)  # τ is spelled out in s and a.
     for other in timed if written and not scope.within else ():
         if other.text.lower() != name.text.lower() and sort_of(scope, other) is sort:

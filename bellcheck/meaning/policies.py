@@ -43,9 +43,10 @@ _GREEDY = {Property.GREEDY, Property.EPSILON_GREEDY}
 def is_policy(scope: Scope, node: Node) -> bool:
     if not isinstance(node, Name):
         return False
-    return (
-        scope.glossary.means(node, Concept.POLICY) or ("policy", key_of(scope, node)) in scope.bound
-    )
+    if scope.glossary.means(node, Concept.POLICY):
+        return True
+    has_one = any(isinstance(key, tuple) and key[0] == "policy" for key in scope.bound)
+    return has_one and ("policy", key_of(scope, node)) in scope.bound
 
 
 def may_be_policy(scope: Scope, node: Node) -> bool:
