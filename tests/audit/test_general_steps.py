@@ -82,6 +82,9 @@ def test_what_a_convention_or_an_independence_makes_true_is_no_error(text):
     ("words", "formula"),
     [
         (r"As $\gamma = 1$ here,", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
+        (r"We take $\gamma$ to be 1:", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
+        ("Forget about discounting:", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
+        ("Detailed balance reads", r"d(s) P(s'|s) = d(s') P(s|s')"),
         ("With one step to go,", r"V^*(s) = \max_a r(s,a)"),
         ("The running return is", r"G_t = G_{t-1} + \gamma^t r_t"),
         (
