@@ -20,6 +20,7 @@ from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
 from bellcheck.glossary.comments import TRUST, Directive, obeying
+from bellcheck.glossary.entries import Standing
 from bellcheck.language.claims import Claim
 from bellcheck.latex.syntax import Chain, Link
 from bellcheck.latex.trees import (
@@ -116,7 +117,9 @@ class Judge:
         pair = self.statement.pair(step, step)
         for changed, result in substituted(self.learnt, pair) if self._is_open(step) else ():
             found = uninterpreted.passed(self.learnt, changed, cites=False)
-            found = found or self._anew(self.learnt, changed).as_read(0, firmly=True)
+            # Put for its body, a symbol could bring in a usual meaning that the body lacks.
+            if found is None and result.standing is not Standing.DEFINED:
+                found = self._anew(self.learnt, changed).as_read(0, firmly=True)
             if found is not None:
                 found = wording.placed(pair, 0, found)
                 return replace(found, message=found.message + wording.given(result))

@@ -24,9 +24,7 @@ def substituted(glossary: Glossary, pair: Statement) -> Iterator[tuple[Statement
         for old, new in (result.sides, result.sides[::-1]):
             # A symbol that an equation gives is written out like a definition.
             plain = head_of(old) is not None or len(walk(old)) < _SMALLEST
-            # Put for its body, a symbol could bring in a usual meaning that the body lacks.
-            names = result.standing is Standing.DEFINED and head_of(new) is not None
-            if plain or names or not letters_in(old) <= present:
+            if plain or not letters_in(old) <= present:
                 continue
             members = tuple(_replaced(member, old, new) for member in pair.members)
             if members != pair.members:
