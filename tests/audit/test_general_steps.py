@@ -104,3 +104,9 @@ def test_an_action_may_last_several_steps(power, wrong):
     target = rf"r + \gamma^{power} \max_b Q(s',b)"
     (found,) = audit_text(rf"$$Q(s,a) \leftarrow Q(s,a) + \alpha [{target} - Q(s,a)]$$")
     assert found.verdict.wrong == wrong
+
+
+def test_numbers_that_are_put_in_are_said_to_be_unchecked():
+    given, arithmetic = audit_text(r"$$\rho = \frac{0.9}{0.5} + \frac{0.6}{0.5} = 3$$")
+    assert (given.verdict, arithmetic.verdict) == ("definition", "proved")
+    assert "were not checked" in given.message
