@@ -387,11 +387,20 @@ class Equation:
             and variant.origin.position.sentence == self.glossary.position.sentence
         ):
             return True
+        if self._concept is Concept.TD_ERROR and self._subtracts_a_gain():
+            return True
         negated = (self.statement.members[0], Sum((Bracket("(", (self.body,)),), ("-",)))
         statement = replace(self.statement.pair(0, 0), members=negated)
         return self._concept is Concept.TD_ERROR and any(
             map(passes, Trial(self.glossary, statement, self.work))
         )
+
+    def _subtracts_a_gain(self) -> bool:
+        """Where rewards are averaged, the r̂ of R − r̂ estimates their average."""
+        if not isinstance(self.body, Sum) or not self.glossary.raised(Property.AVERAGED):
+            return False
+        signed = zip(self.body.terms, self.body.signs, strict=True)
+        return any(sign == "-" and mainly(t, Concept.REWARD) and t.accent for t, sign in signed)
 
     def _is_standard(self) -> bool:
         """Whether a slip in its definition leaves no doubt about what was meant."""

@@ -12,7 +12,7 @@ from bellcheck.audit.results import stems
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding, Verdict
-from bellcheck.glossary import Authority, Definition, Extent, Glossary, Head, Origin
+from bellcheck.glossary import Authority, Definition, Extent, Glossary, Head, Origin, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.entries import Standing
 from bellcheck.latex.syntax import Bracket, Name, Node, Numeral
@@ -22,6 +22,7 @@ from bellcheck.latex.trees import (
     names_outside_scripts,
     operators_in,
     rewritten,
+    slots_of,
     stem,
     uses_in,
     walk,
@@ -115,6 +116,9 @@ def _equations(
     ]
     for sides, origin in found:
         derives = any(unknown in o.sub for side in sides for o in operators_in(side, "grad"))
+        # L(x) = … says what L is, for every x.
+        left = head_of(sides[0])
+        derives = derives or (left is not None and unknown in slots_of(left.call))
         solved = unknown in sides and not all(_has(side, unknown) for side in sides)
         # A recursion has other solutions, which start elsewhere.
         uses = [(name, call) for name, call in uses_in(*sides) if stem(name) == stem(unknown)]

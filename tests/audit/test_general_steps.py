@@ -68,6 +68,8 @@ def test_the_false_one_does_not_pass(name):
         r"$$\sum_{t \in [H]} \gamma^t = \frac{1-\gamma^H}{1-\gamma}$$",
         r"We subtract $$\Delta w = \alpha (\hat v(S_t,w) - G_t) \nabla_w \hat v(S_t,w)$$",
         r"$$2 x 3 x = 6 x^2$$",
+        r"For the average reward we get $$\delta_t = R_{t+1} - \hat r + \hat v(S_{t+1}) - \hat v(S_t)$$",
+        r"$$\bar{\mathcal{L}}(\Delta w,\lambda) = -\Delta w^\top g + \lambda (\frac{1}{2} \Delta w^\top \mathbf{F} \Delta w - \delta)$$ which yields $$\Delta w = \frac{1}{\lambda} \mathbf{F}^{-1} g$$",
         r"$$p(x,y,z) = p(x) p(y|x) p(z|y)$$",
         r"$$p(x_1,x_2|y) = p(x_1|y) p(x_2|y)$$",
         r"$$\sum_z p(x|z) p(z|y) = p(x|y)$$",
