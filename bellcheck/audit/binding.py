@@ -14,6 +14,7 @@ from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     is_operator,
+    is_word,
     mentions,
     names_in,
     parts,
@@ -127,6 +128,10 @@ class Bindings:
                     around += [Binder(name, factor) for name in names_in(*rest)]
                 closed = len(rest) == 1 and isinstance(rest[0], Bracket) and rest[0].kind in "[{"
                 lasting += [] if closed else new
+            elif isinstance(factor, Name) and is_word(factor) and factor.sub and rest:
+                # As in softmax_a, a word may bind its subscript.
+                around += [Binder(name, Operator("E")) for name in names_in(*factor.sub)]
+                self.visit(factor, around, inside=inside)
             elif isinstance(factor, Bracket) and (
                 isinstance(before, Name) or (before and is_operator(before, "Pr"))
             ):

@@ -34,6 +34,7 @@ from bellcheck.notation.limits import leaves_first_time_open
 
 _VALUED = (*notation.TABLES, Concept.ADVANTAGE)
 _MODEL = (Concept.TRANSITION, Concept.POLICY, Concept.STATE, Concept.ACTION, *notation.PAYMENTS)
+_SOFT = "beside a logarithm, its values may be entropy-regularised"
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
 
 
@@ -71,7 +72,9 @@ class Doubts:
             yield f"{misprint.message}, so its shape is a guess"
         for definition in (each for each in reading.used if each.unverified):
             yield f"it rests on the definition at {definition.where}, which is in doubt"
-        if topic := glossary.raised_nearby(Property.OTHER_MODEL, Property.ALTERED):
+        if topic := glossary.raised_nearby(
+            Property.OTHER_MODEL, Property.ONE_STEP, Property.ALTERED
+        ):
             yield f"the text at {topic.origin.where} is about {topic.property}"
         yield from (doubt.reason for doubt in self.on(Ground.ALTERED))
         for name in (each for each in self.names if each.text.islower()):
@@ -86,6 +89,8 @@ class Doubts:
         if topic and self.trial.update and any(map(forms.is_standard, reading.used)):
             yield f"the text at {topic.origin.where} speaks of {topic.property}"
         yield from self._other_values()
+        if self.is_bound and self._has_logarithms():
+            yield _SOFT
         if reading.estimates and not all(map(names_in, self.members)) and not self.is_bound:
             yield "it may be a condition on its estimates"
         skips = any(self.statement.links[0] is link for link in self.statement.after_dots)
@@ -157,7 +162,9 @@ class Doubts:
         if len(set(map(bare, self.names))) == 1 and not self.is_bound and self._is_polynomial():
             yield "it may be an equation to be solved"
         if self._has_logarithms():
-            yield "beside a logarithm, its values may be entropy-regularised"
+            yield _SOFT
+        if (estimates or self.reading.used) and (topic := glossary.raised_nearby(Property.SETTLED)):
+            yield f"the text at {topic.origin.where} speaks of {topic.property}"
         if not self.trial.exhausted:
             yield "it can be read in more ways than were tried"
         if not self.statement.formula.display:
@@ -167,7 +174,8 @@ class Doubts:
         if set(glossary.position.blocks) & {"example", "algorithm"}:
             yield "it stands in an example or an algorithm"
         decimals = any(isinstance(n, Numeral) and "." in n.text for n in walk(*self.members))
-        if not self.is_bound and (decimals or self._numbers_states() or self._pays_a_number()):
+        counted = decimals or self._numbers_states() or self._numbers_one_step()
+        if not self.is_bound and (counted or self._pays_a_number()):
             yield "its numbers may describe one MDP"
 
     def _has(self, kind: str) -> bool:
@@ -192,7 +200,7 @@ class Doubts:
     def _other_models(self) -> Iterator[Property]:
         """The topics under which its standard symbols may have other meanings."""
         glossary = self.glossary
-        yield from (Property.OTHER_MODEL, Property.PARTICULAR)
+        yield from (Property.OTHER_MODEL, Property.ONE_STEP, Property.PARTICULAR)
         bodies = [each.body for each in self.reading.used if each.body is not None]
         if all(name.text != glossary.discount for name in names_in(*self.members, *bodies)):
             yield Property.AVERAGED
@@ -215,6 +223,12 @@ class Doubts:
         indexed = [n for n in self.names if n.sub and not mainly(n, *_VALUED, Concept.POLICY)]
         named = all(mainly(n, Concept.STATE) and isinstance(n.sub[0], Numeral) for n in indexed)
         return named and any(n.sub != (Numeral("0"),) for n in indexed)
+
+    def _numbers_one_step(self) -> bool:
+        """Whether numbers stand in all its subscripts and in a fraction, as in one update."""
+        scripts = [script for name in self.names for script in name.sub]
+        fractions = (n for n in walk(*self.members) if isinstance(n, Ratio) and not names_in(n))
+        return bool(scripts) and not names_in(*scripts) and any(fractions)
 
     def of_words(self) -> Iterator[str]:
         """What the text may say of it that was not understood."""

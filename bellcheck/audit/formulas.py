@@ -12,13 +12,13 @@ from bellcheck.audit.labels import with_labels
 from bellcheck.audit.statement import Stance, Statement, described, locate, tidy_latex
 from bellcheck.audit.statements import Judgement, judge_statement
 from bellcheck.audit.trial import with_sides
-from bellcheck.audit.worked.quantities import has_decimals, parts_of
+from bellcheck.audit.worked.quantities import has_decimals, names_an_entry, parts_of
 from bellcheck.documents import Formula
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis, Origin, head_of
 from bellcheck.glossary.draws import with_draws
 from bellcheck.glossary.introductions import lasting
-from bellcheck.glossary.ranges import with_ranges
+from bellcheck.glossary.ranges import stated_sign, with_ranges
 from bellcheck.glossary.survey import first_time, horizon_letter, reward_form
 from bellcheck.glossary.timelines import reward_indices
 from bellcheck.latex.syntax import Chain, Node, Numeral, Parsed
@@ -78,7 +78,7 @@ def _among_claims(rows: Sequence[tuple[Statement, Finding]]) -> list[Finding]:
         first
         for row, (name, _), first in heads
         if first.verdict is Verdict.DEFINITION and row.links[0].sign == "="
-        if not has_decimals(*row.members)
+        if not (has_decimals(*row.members) or row.stance.premise or names_an_entry(row.members[0]))
         if mainly(name, *notation.TABLES) and stem(name) in shown and row.members[1] != Numeral("0")
     ]
 
@@ -125,6 +125,8 @@ def _with_reward_index(glossary: Glossary, members: Sequence[Node]) -> Glossary:
 def _with_range(glossary: Glossary, chain: Chain, statement: Statement) -> Glossary | None:
     mood = statement.stance.mood
     origin = glossary.origin(Authority.SENTENCE, statement.where(), Extent.SECTION)
+    if not statement.formula.display and mood.is_believed and (sign := stated_sign(chain)):
+        return glossary.with_range(*sign, replace(origin, extent=Extent.PARAGRAPH))
     passing = mood is Mood.CONDITION and not glossary.sets_up_the_mdp
     origin = replace(origin, extent=Extent.PARAGRAPH) if passing else lasting(origin)
     ranged = with_ranges(glossary, chain, origin)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations, islice
 
 from bellcheck import notation
-from bellcheck.audit.trial import Attempt, Trial, is_idle, vanishes
+from bellcheck.audit.trial import Attempt, Trial, bounds_nothing, is_idle, vanishes
 from bellcheck.glossary import Glossary
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Derivative
@@ -99,6 +99,8 @@ def _is_degenerate(attempt: Attempt, step: int) -> bool:
     )
     exact = reading.made.get(UNMARKED, ANY) != ANY and bool(reading.used)
     if (reading.supposed or pinned or exact) and is_idle(attempt, step):
+        return True
+    if exact and bounds_nothing(claim):
         return True
     chosen = (each for each in attempt.members[step : step + 2] if isinstance(each, Maximisers))
     if any(glance(Claim(maximises(best, best.var))) for best in chosen):

@@ -11,13 +11,15 @@ from bellcheck.audit.discounting import Misstep
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.timelines import gap, linear
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Ratio, Relation
+from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Ratio, Relation, Sum
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
     is_operator,
     joined,
     names_in,
+    operators_in,
+    parts,
     spelled,
     uses_in,
     walk,
@@ -36,6 +38,21 @@ def missteps(glossary: Glossary, member: Node) -> Iterator[Misstep]:
         yield from _in_ratio(node)
         yield from _in_mean_over_actions(node)
         yield from _in_mean_over_states(glossary, node)
+        if (bonus := stray_bonus(node)) is not None:
+            yield Misstep("this entropy is at another state than the value beside it", bonus)
+
+
+def stray_bonus(node: Node) -> Node | None:
+    """The second term of Q(s', a') − α log π(a | s), or of Q(s', a') + α H(π(· | s))."""
+    if not isinstance(node, Sum) or len(node.terms) != 2:
+        return None
+    value, bonus = factors_of(node.terms[0]), node.terms[1]
+    soft = operators_in(bonus, "log") or any(mainly(n, Concept.ENTROPY) for n in names_in(bonus))
+    chosen = [c for n, c in uses_in(bonus) if c and c.given and mainly(n, Concept.POLICY)]
+    if len(value) != 2 or not mainly(value[0], Concept.ACTION_VALUE) or not soft or not chosen:
+        return None
+    valued, at = _indices(*parts(value[1]))[0], _indices(*chosen[0].given)[0]
+    return bonus if valued and at and not is_same(valued, at) else None
 
 
 def misdrawn(member: Node) -> Iterator[Misstep]:

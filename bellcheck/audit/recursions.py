@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bellcheck import codes
+from bellcheck import codes, notation
 from bellcheck.audit import uninterpreted, wording
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Definition, Glossary, Head, Origin, head_of
+from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.timelines import gap, linear
 from bellcheck.latex.syntax import Name, Node, Product
 from bellcheck.latex.trees import names_in, operators_in, stem
 from bellcheck.meaning.opaque import written_out_once
 from bellcheck.meaning.reading import Work
+from bellcheck.notation import mainly
 from bellcheck.prose import Mood
 
 Sides = tuple[Node, Node]
@@ -58,15 +60,23 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         judge=lambda mended: held.verdict if (held := holds(mended)) else None,
     )
     failed = uninterpreted.refuted(plain, replace(pair, members=solved(pair, recursion)))
-    if failed is None or (edit := search.best) is None:
+    if failed is None:
         return None
-    return replace(
-        wording.placed(pair, 0, failed),
-        verdict=Verdict.REFUTED,
-        message=f"it does not solve the recursion at {origin.where}",
-        fix=edit.fix,
-        focus=edit.focus,
-    )
+    message = f"it does not solve the recursion at {origin.where}"
+    found = replace(wording.placed(pair, 0, failed), message=message)
+    if (edit := search.best) is not None:
+        return replace(found, fix=edit.fix, focus=edit.focus)
+    # With the same symbols as the recursion, it can have come from nowhere else.
+    ours, theirs = (_symbols(*sides) for sides in (pair.members, recursion))
+    if ours != theirs:
+        return None
+    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
+    return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+
+
+def _symbols(*nodes: Node) -> set[tuple[str, bool]]:
+    names = (name for name in names_in(*nodes) if not mainly(name, *notation.INTEGERS))
+    return {(name.text, bool(name.sub)) for name in names}
 
 
 def _namesakes(head: Head, node: Node) -> list[Name]:

@@ -15,19 +15,19 @@ from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Definition, Extent, Glossary, Head, Origin, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.entries import Standing
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral
+from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Raised
 from bellcheck.latex.trees import (
     joined,
     names_in,
     names_outside_scripts,
     operators_in,
-    rewritten,
     slots_of,
     stem,
     uses_in,
     walk,
 )
 from bellcheck.meaning.opaque import written_out_once
+from bellcheck.meaning.opaque.restating import is_a_power_of, put_for
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import letters
 from bellcheck.prose import Mood
@@ -44,21 +44,14 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         return None
     equation, origin = next(_equations(glossary, pair, replace(head, name=unknown)), (None, None))
     if equation is None or origin is None:
-        return None
+        return _as_an_optimum(glossary, pair, unknown) if head.name != unknown else None
     where = origin.where
     glossary = glossary.without_definitions(head.name)
 
     def put_in(solved: Statement) -> Statement:
-        def change(node: Node) -> Node | None:
-            if not isinstance(node, Name) or not _is(node, unknown):
-                return None
-            power = node.sup[len(unknown.sup) :]
-            # A silent bracket is no argument of the letter before it.
-            raised = Bracket("(", (solved.members[1],), sup=power) if power else solved.members[1]
-            return Bracket("(", (raised,), silent=True)
-
         if head.call is None:
-            return replace(pair, members=tuple(rewritten(side, change) for side in equation))
+            sides = (put_for(side, unknown, solved.members[1]) for side in equation)
+            return replace(pair, members=tuple(sides))
         solution = Definition(replace(head, name=unknown), solved.members[1], origin)
         return replace(pair, members=tuple(written_out_once(side, solution) for side in equation))
 
@@ -74,30 +67,55 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         blame_left=False,
         judge=lambda mended: held.verdict if (held := holds(mended)) else None,
     )
-    if failed is None or _has(joined(put_in(pair).members), unknown):
+    # One edit adds or removes one letter at most, but for those that cancel.
+    far = len(stems(*pair.members) - stems(*equation)) > 1
+    if failed is None or far or _has(joined(put_in(pair).members), unknown):
         return None
     found = replace(
         wording.placed(pair, 0, failed), message=f"it does not solve the equation at {where}"
     )
     if (edit := search.best) is not None:
-        return replace(found, fix=edit.fix, focus=edit.focus)
+        found = replace(found, fix=edit.fix, focus=edit.focus)
+        if search.slip is not None:
+            return found
     # With the same letters as the equation, it can have come from nowhere else.
-    if stems(*pair.members) != stems(*equation):
+    elif stems(*pair.members) != stems(*equation):
         return None
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
     return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
 
 
-def _is(name: Name, unknown: Name) -> bool:
-    return name == unknown or (
-        name.sup[-1:] == (Numeral("2"),) and replace(name, sup=name.sup[:-1]) == unknown
-    )
+def _as_an_optimum(glossary: Glossary, pair: Statement, unknown: Name) -> Finding | None:
+    """x* = c, just after f(x) was given, says that no other x does better."""
+    near = (each for each in glossary.results[: -_LATEST - 1 : -1] if glossary.is_near(each.origin))
+    heads = ((each, head_of(each.sides[0])) for each in near if each.sign == "=")
+    given = next((each for each, head in heads if head and _takes(head) == (unknown,)), None)
+    if given is None:
+        return None
+    plain = glossary.without_definitions(unknown)
+
+    for largest, verb in ((False, "minimises"), (True, "maximises")):
+        best = Operator("argmax" if largest else "argmin", (unknown,))
+        posed = replace(
+            pair, members=(Product((best, Bracket("(", given.sides[1:]))), pair.members[1])
+        )
+        if (found := uninterpreted.passed(plain, posed, cites=False)) is not None:
+            message = f"it {verb} the function at {given.origin.where}"
+            return replace(wording.placed(pair, 0, found), message=message)
+    return None
+
+
+def _takes(head: Head) -> tuple[Node, ...]:
+    return (head.operand,) if head.operand else slots_of(head.call)
 
 
 def _has(node: Node, unknown: Name) -> bool:
     bases = (n for n in names_in(node) if letters.CONSTANTS.has(n) or letters.EULER.has(n))
-    powers = (top for base in bases for top in base.sup if not letters.TRANSPOSE.has(top))
-    return any(_is(name, unknown) for name in (*names_outside_scripts(node), *names_in(*powers)))
+    powers = [top for base in bases for top in base.sup if not letters.TRANSPOSE.has(top)]
+    powers += [each.exponent for each in walk(node) if isinstance(each, Raised)]
+    return any(
+        is_a_power_of(name, unknown) for name in (*names_outside_scripts(node), *names_in(*powers))
+    )
 
 
 def _equations(
@@ -122,6 +140,9 @@ def _equations(
         solved = unknown in sides and not all(_has(side, unknown) for side in sides)
         # A recursion has other solutions, which start elsewhere.
         uses = [(name, call) for name, call in uses_in(*sides) if stem(name) == stem(unknown)]
-        recurs = any(n.sub != unknown.sub or (head.call and c != head.call) for n, c in uses)
+        recurs = any(
+            n.sub != unknown.sub or (head.call and slots_of(c) != slots_of(head.call))
+            for n, c in uses
+        )
         if any(_has(side, unknown) for side in sides) and not (derives or solved or recurs):
             yield sides, origin

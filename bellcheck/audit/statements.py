@@ -13,6 +13,7 @@ from bellcheck.audit import (
     recursions,
     results,
     solutions,
+    tails,
     uninterpreted,
     updates,
     wellformed,
@@ -80,7 +81,8 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         if named is not None:
             found[step], judge.learnt = named
         else:
-            found[step] = _formed(judge, step, judge.finding(step))
+            tail = tails.judged(judge.learnt, statement.pair(step, step), work)
+            found[step] = tail or _formed(judge, step, judge.finding(step))
         learnt = judge.learnt
     for step in found.keys() - set(steps):
         found[step] = _formed(judge, step, found[step])
@@ -140,7 +142,8 @@ def _held_to_its_kind(
         return found
     held = known_forms.judged(glossary, pair, head)
     if glossary.means(head.name, Concept.POLICY):
-        return held or greedy_steps.judged(glossary, pair, head, work) or found
+        held = held or greedy_steps.judged(glossary, pair, head, work)
+        return held or _against_its_definition(glossary, pair, head, work) or found
     held = held or recursions.judged(glossary, pair, head, work)
     return (
         held

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from itertools import chain, islice
 
 from bellcheck import codes, notation
-from bellcheck.audit import iterates, results, uninterpreted, wording
+from bellcheck.audit import iterates, rearranging, results, uninterpreted, wording
 from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
@@ -24,6 +24,7 @@ from bellcheck.glossary.entries import Standing
 from bellcheck.language.claims import Claim
 from bellcheck.latex.syntax import Chain, Link
 from bellcheck.latex.trees import (
+    operators_in,
     slots_of,
     spelled,
     stem,
@@ -31,6 +32,7 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning.abbreviations import may_be_a_function, with_arguments
 from bellcheck.meaning.opaque import differing_parts, ordered_parts
+from bellcheck.meaning.opaque.restating import up_to_a_constant
 from bellcheck.meaning.problems import Ground, Misfit, SortClash, Unreadable
 from bellcheck.meaning.reading import MOST_READINGS, TEXT_SAYS, Work, convention_for, told
 from bellcheck.notation import Concept, Property, conventions, mainly
@@ -88,6 +90,7 @@ class Judge:
             or self._as_iterates(step)
             or self._without_definitions(step)
             or self._with_arguments(step)
+            or self._up_to_a_constant(step)
             or self._by_its_parts(step)
         )
 
@@ -177,7 +180,8 @@ class Judge:
             if (d.unverified and not d.announced)
             or (stem(d.head.name) in written and not self._is_posed(step))
         ]
-        if not own:
+        # One with a logarithm is of a soft value, which the usual meaning contradicts.
+        if not own or any(d.body is not None and operators_in(d.body, "log") for d in own):
             return None
         glossary = self.glossary
         for dropped in own:
@@ -199,6 +203,16 @@ class Judge:
         )
         note = "a function without its arguments has those that it has elsewhere in the formula"
         return found and replace(found, notes=(*found.notes, note))
+
+    def _up_to_a_constant(self, step: int) -> Finding | None:
+        pair = self.statement.pair(step, step)
+        slopes = up_to_a_constant(pair.members) if pair.links[0].sign == "=" else None
+        if slopes is None:
+            return None
+        posed = replace(pair, members=(slopes.left, slopes.right), borrowed=None)
+        found = self._anew(self.glossary, posed).as_read(0)
+        found = found and wording.placed(pair, 0, found)
+        return found and replace(found, message=f"{found.message}, for {slopes.provisos[0]}")
 
     def _by_its_parts(self, step: int) -> Finding | None:
         """What both sides share need not be understood."""
@@ -399,7 +413,11 @@ class Judge:
             return uninterpreted.passed(self.glossary, bridge, cites=False) is not None
 
         glossary = replace(self.glossary, results=self.learnt.results)
-        return uninterpreted.failed(replace(self.alone(step), glossary=glossary), is_odd=is_odd)
+        trial = replace(self.alone(step), glossary=glossary)
+        found = uninterpreted.failed(trial, is_odd=is_odd)
+        if found is not None and found.verdict.wrong:
+            return found
+        return rearranging.slip_in(trial) or found
 
     def _is_odd_one_out(self, step: int) -> bool:
         links = self.statement.links[step : step + 2]

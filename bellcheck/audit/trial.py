@@ -13,6 +13,7 @@ from bellcheck.glossary import Authority, Extent, Glossary, Origin
 from bellcheck.glossary.ranges import with_ranges
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ZERO, ClaimError, Compare, Condition
+from bellcheck.language.traversal import free
 from bellcheck.latex.syntax import Chain, Link, Name, Relation
 from bellcheck.latex.trees import names_in, spelled
 from bellcheck.meaning import hypotheses
@@ -85,6 +86,16 @@ def vanishes(claim: Claim) -> bool:
         return False
     sides = (Compare("=", side, ZERO) for side in (relation.left, relation.right))
     return all(glance(replace(claim, statement=each)) for each in sides)
+
+
+def bounds_nothing(claim: Claim) -> bool:
+    """Whether what it bounds from above is 0, though it has symbols."""
+    relation = claim.statement
+    if not isinstance(relation, Compare) or relation.sign == "=" or relation.left.sort.finite:
+        return False
+    smaller, larger = (relation.left, relation.right)[:: 1 if "<" in relation.sign else -1]
+    nothing = replace(claim, statement=Compare("=", smaller, ZERO))
+    return bool(free(smaller) and free(larger) and glance(nothing))
 
 
 def _attempt(statement: Statement, reading: Reading) -> Attempt:

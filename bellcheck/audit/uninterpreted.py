@@ -27,11 +27,13 @@ from bellcheck.glossary.heads import is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Symbol
 from bellcheck.language.traversal import free
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator
+from bellcheck.latex.syntax import Bracket, Dots, Name, Node, Numeral, Operator
 from bellcheck.latex.trees import (
     Stem,
+    bound_names,
     factors_of,
     is_operator,
+    letters_in,
     mentions,
     names_in,
     names_outside_scripts,
@@ -43,8 +45,10 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.opaque import Opaque, opaque_claims, unfoldings
+from bellcheck.meaning.opaque.binders import ENDLESS
 from bellcheck.meaning.opaque.draws import with_gaussian_policy
 from bellcheck.meaning.opaque.random_variables import conditioned
+from bellcheck.meaning.opaque.usage import limits
 from bellcheck.notation import Concept, Property, letters, mainly
 from bellcheck.refuter import glance
 
@@ -179,12 +183,26 @@ def _is_algebra(pair: Statement, claim: Claim) -> bool:
     relation = claim.statement
     if not isinstance(relation, Compare) or relation.sign != "=" or not pair.formula.display:
         return False
-    left, right = (set(free(side)) for side in (relation.left, relation.right))
+    left, right = (set(free(side)) - {ENDLESS} for side in (relation.left, relation.right))
     # An equation in one symbol may be one to solve, unless a chain leads through it.
     leads = (pair.links[0].step or 0) > 1 and len(walk(*pair.members)) > 6
+    leads = leads or _sums_a_series(pair)
     return left == right and (
         sum(isinstance(each, Symbol) for each in left) > 1 or (leads and bool(left))
     )
+
+
+def _sums_a_series(pair: Statement) -> bool:
+    """Whether one side is an endless sum of powers, and the other has its letters."""
+    endless = Dots() in walk(*pair.members) or letters.INFINITY & letters_in(*pair.members)
+    sums = any(limits(each) for member in pair.members for each in operators_in(member, "sum"))
+    return bool(endless or sums) and not any(name.sub for name in names_in(*pair.members))
+
+
+def _free_letters(pair: Statement) -> frozenset[str]:
+    sums = (each for member in pair.members for each in operators_in(member, "sum"))
+    bound = {name.text for each in sums for name in bound_names(each)}
+    return letters_in(*pair.members) - bound - letters.INFINITY
 
 
 def rearranges(glossary: Glossary, pair: Statement) -> bool:
@@ -320,7 +338,8 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
         for each in posed[-1].definitions
     )
     evident = (search.slip is not None and here) or (edit is not None and algebra)
-    evident = evident or (algebra and is_odd())
+    geometric = _sums_a_series(pair) and _free_letters(pair) == {glossary.discount}
+    evident = evident or (algebra and (geometric or is_odd()))
     # No independence makes a variance right that is one edit from an identity.
     varies = any(operators_in(member, "Var") for member in pair.members) and not is_bound
     lawless = lawless or (

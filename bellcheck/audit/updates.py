@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from bellcheck import codes, notation
-from bellcheck.audit import wording
+from bellcheck.audit import moments, wording
 from bellcheck.audit.checking import checked
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
@@ -27,6 +27,7 @@ from bellcheck.latex.trees import (
     names_in,
     operators_in,
     rewritten,
+    scripts_of,
     stem,
 )
 from bellcheck.meaning import softmax
@@ -54,7 +55,8 @@ def is_update(glossary: Glossary, statement: Statement, head: Head) -> bool:
     if not any(written_as(name, *paid) or name.font == "cal" for name in names):
         return stepped
     exact = any(mainly(n, Concept.POLICY) or letters.STAR.has(n) for n in names_in(head.name))
-    timed = any(mainly(n, Concept.TIME) for n in names_in(*head.name.sub))
+    clocks = scripts_of(head.name) if glossary.has_horizon else head.name.sub
+    timed = any(mainly(n, Concept.TIME) for n in names_in(*clocks))
     if exact and any(
         glossary.means(n, *notation.PAYMENTS) and n.sub == head.name.sub for n in names
     ):
@@ -108,6 +110,8 @@ def _at_zero_temperature(body: Node, *, costs: bool) -> Node:
     def change(node: Node) -> Node | None:
         signed = list(zip(node.terms, node.signs, strict=True)) if isinstance(node, Sum) else []
         kept = signed[:1] + [each for each in signed[1:] if not _is_a_bonus(*each, costs=costs)]
+        if moments.stray_bonus(node) is not None:
+            return None
         if kept != signed:
             terms = tuple(rewritten(term, change) for term, _ in kept)
             return Sum(terms, tuple(sign for _, sign in kept), span=node.span)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from bellcheck import notation
 from bellcheck.glossary.entries import Origin
 from bellcheck.glossary.glossary import REWARDS, Glossary
+from bellcheck.glossary.heads import head_of
 from bellcheck.language.terms import Interval
 from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Numeral, Relation, Sum
 from bellcheck.latex.trees import factors_of, spelled
@@ -101,3 +102,16 @@ def with_ranges(glossary: Glossary, chain: Chain, origin: Origin) -> Glossary | 
     if (span := _decision_times(glossary, chain)) is not None:
         return glossary.with_answer(conventions.DECISIONS, span, origin)
     return None
+
+
+def stated_sign(chain: Chain) -> tuple[str, Interval] | None:
+    """A > 0 or X ≥ 0, of an advantage or a random variable."""
+    subject, signs = chain.members[0], "".join(link.sign for link in chain.links)
+    first = factors_of(subject)[0]
+    if chain.members[1:] != (Numeral("0"),) or signs not in ("<", "≤", ">", "≥"):
+        return None
+    if not letters.SIGNED.has(first) or head_of(subject) is None:
+        return None
+    if signs in "<≤":
+        return spelled(subject), Interval(None, Fraction(0), False, signs == "<")
+    return spelled(subject), Interval(Fraction(0), None, signs == ">")

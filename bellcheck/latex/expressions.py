@@ -197,6 +197,8 @@ class Reader:
         above, below = visible(token.body), visible(token.second)
         if not above or len(below) < 2 or below[0].text not in ("∂", "d", "δ"):
             return []
+        if above[0].text == below[0].text == "∂" and _is_a_square(above[1:2]):
+            return self._second_derivative(token, above[2:], below[1:])
         if above[0].text != below[0].text or any(one.kind in SCRIPTS for one in above[1:2]):
             return []
         variable = paired(below[1:], [])
@@ -208,6 +210,19 @@ class Reader:
             nodes: list[Node] = [Operator("grad", sub, span=(token.start, token.end))]
             if above[1:]:
                 nodes.append(Bracket("(", (self._inner(above[1:]),), span=extent(above[1:])))
+        return nodes
+
+    def _second_derivative(self, token: Token, operand: Tokens, below: Tokens) -> list[Node]:
+        """∂²f/∂x² and ∂²f/∂x∂y."""
+        span, variables = extent([token]), split(below, lambda one: one.text == "∂")
+        if len(variables) == 1 and _is_a_square(below[-1:]):
+            variables = [below[:-1]] * 2
+        if len(variables) != 2 or not all(variables):
+            return []
+        with self._deeper():
+            nodes: list[Node] = [Operator("grad", (self._inner(v),), span=span) for v in variables]
+            if operand:
+                nodes.append(Bracket("(", (self._inner(operand),), span=extent(operand)))
         return nodes
 
     def _atom(self, token: Token) -> Node:
@@ -250,7 +265,7 @@ class Reader:
         if len(content) == 1 and tables.is_layout(content[0]) and kind in "([{":
             return self._table(content[0], span, kind)
         row = visible(content)
-        if kind == "[" and row[1:] and all(token.kind is Kind.NUMBER for token in row):
+        if kind in "([" and row[1:] and all(token.kind is Kind.NUMBER for token in row):
             return syntax.Matrix((tuple(map(self._atom, row)),), span=span)  # [0.6 \quad 0.4]
         sections: dict[str, list[Token]] = {"": []}
         current = ""
@@ -312,6 +327,10 @@ class Reader:
             items = self._script(body) if body else ()
             node = _with_script(node, items, token, span) if items else replace(node, span=span)
         return node
+
+
+def _is_a_square(tokens: Tokens) -> bool:
+    return any(one.kind is Kind.SUP and [x.text for x in one.body] == ["2"] for one in tokens)
 
 
 def _primes_apart(script: Token) -> tuple[int, list[Token]]:

@@ -1,6 +1,7 @@
 """Lexemes -> tokens. Commands take their arguments here, and mere decoration is dropped."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 from bellcheck.latex import lexicon, words
@@ -148,6 +149,10 @@ class Scanner(Cursor):
         self._index += 1
         if text in lexicon.SYMBOLS:
             return [self._symbol(text, start, end)]
+        if len(text) == 1 and unicodedata.decomposition(text).startswith("<fraction>"):
+            above, _, below = unicodedata.normalize("NFKC", text).partition("⁄")
+            numbers = ([Token(Kind.NUMBER, each, start, end)] for each in (above, below or "1"))
+            return [Token(Kind.FRACTION, "", start, end, *numbers)]
         if len(text) == 1 and text.isalnum():
             return [words.letter(text, self._font, start, end)]
         if text in lexicon.LEAD_SIGNS:

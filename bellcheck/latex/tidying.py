@@ -49,7 +49,7 @@ def _merge(before: list[Token], token: Token) -> bool:
         before.pop()
         last = before[-1]
         last.kind, last.text = Kind.DOTS, "…"
-    elif token.kind is last.kind is Kind.NUMBER and token.spaced and len(token.text) == 3:
+    elif token.kind is last.kind is Kind.NUMBER and token.spaced and _are_thousands(last, token):
         last.text += token.text
     elif last.role == "forall" and token.text in ("all", "forall"):
         pass
@@ -59,6 +59,11 @@ def _merge(before: list[Token], token: Token) -> bool:
         return False
     last.start, last.end = extent([last, token])
     return True
+
+
+def _are_thousands(before: Token, group: Token) -> bool:
+    """1 000, and not 0.5 100 or 1 0.5."""
+    return before.text.isdigit() and group.text.isdigit() and len(group.text) == 3
 
 
 def _with_big_letters(tokens: list[Token]) -> list[Token]:

@@ -303,7 +303,7 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
     if stretch is not None:
         start = bound.scope.number(_empty_return(bound.scope, definition, stretch))
         return build.choose(counters[1] <= counters[0], start, body)
-    if len(counters) == 1 and any(isinstance(s, Sum) for s in _counted(name)):
+    if len(counters) == 1 and _counts_upwards(definition):
         members = [var for var, _ in bound.members]
         if (said := _first_value(bound.scope, definition.head)) is not None:
             return build.choose(counters[0] <= 0, said, body)
@@ -323,6 +323,19 @@ def _with_base_case(definition: Definition, bound: _Binding, body: Term) -> Term
     return build.choose(counters[0] > last, 0, body)
 
 
+def _counts_upwards(definition: Definition) -> bool:
+    """As V_{k+1} = T V_k and V_k = T V_{k−1} do."""
+    name = definition.head.name
+    earlier = (n for n in names_in(definition.body or name) if bare(n) == bare(name))
+    before = (each for n in earlier for each in _counted(n) if isinstance(each, Sum))
+    shifted = any(isinstance(each, Sum) for each in _counted(name))
+    return shifted or (_is_iterate(name) and any("-" in each.signs for each in before))
+
+
+def _is_iterate(name: Name) -> bool:
+    return mainly(name, *notation.TABLES) and any(mainly(n, Concept.COUNT) for n in _counted(name))
+
+
 def _has_a_last_value(scope: Scope, name: Name) -> bool:
     """Whether the text ends the recursion at something other than 0."""
     said = (each.sides for held in scope.glossary.values.values() for each in held[-1:])
@@ -337,7 +350,8 @@ def _has_a_last_value(scope: Scope, name: Name) -> bool:
 
 def _first_value(scope: Scope, head: Head) -> Term | None:
     """The number at which the text starts its iterates, as in V_0 = 0."""
-    first = rewritten(head.name, lambda node: Numeral("0") if isinstance(node, Sum) else None)
+    counts = (n for n in _counted(head.name) if isinstance(n, Sum) or mainly(n, Concept.COUNT))
+    first = rewritten(head.name, dict[Node, Node].fromkeys(counts, Numeral("0")).get)
     for written in (first, *[Product((first, call)) for call in filter(None, [head.call])]):
         for said in (each for held in scope.glossary.values.values() for each in held[-1:]):
             here = said.origin.position.sections[-1] in scope.glossary.position.sections

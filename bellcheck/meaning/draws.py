@@ -79,7 +79,13 @@ def density(scope: Scope, draw: Draw, acting: Name | None, body: Node) -> Node:
     moves = (moves and not any(mainly(script, Concept.TIME) for script in head.sub)) or (
         moves and not timed
     )
-    if moves and sorts[0] in (STATE, OUTCOME) and (before := _predecessors(scope, draw.names)):
+    scripted = any(indices.guess_sort(scope, n) is STATE for n in names_in(*head.sub))  # P_{sa}
+    if (
+        moves
+        and not scripted
+        and sorts[0] in (STATE, OUTCOME)
+        and (before := _predecessors(scope, draw.names))
+    ):
         return Product(
             (letters.PROBABILITY if environment else head, Bracket("(", draw.names, before))
         )

@@ -303,6 +303,8 @@ def _particular(scope: Scope, whole: Name, entry: Entry | None, starred: bool) -
 
 def _only_table(scope: Scope, greedy: Name) -> Name | None:
     """What a policy that is just called greedy is greedy for, if the formula has one candidate."""
+    if own := next((n for n in greedy.sub if mainly(n, *notation.TABLES)), None):
+        return own  # π_Q
     tables = (
         n for n in names_in(*scope.reading.nodes) if scope.glossary.means(n, *notation.TABLES)
     )
@@ -499,6 +501,8 @@ def _mentioned(scope: Scope) -> dict[str, Name]:
             found.append(of_parameter(name))
         elif mainly(name, Concept.RATIO) and name.sub and not name.sup:
             found += [PI, behaviour(scope)]
+    chosen = (name for name, call in uses_in(*nodes) if call is not None and call.given)
+    found += [name for name in chosen if may_be_policy(scope, name)]
     if all(any(map(STAR.has, name.sup + name.sub)) for name in found):
         found.insert(0, PI)
     return {f"${spelled(_whole(scope, name))}$": _whole(scope, name) for name in found}

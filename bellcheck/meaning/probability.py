@@ -83,7 +83,10 @@ def _after_steps(scope: Scope, name: Name, marks: Marks, call: Bracket) -> Term:
     there = trajectories.indicator(
         [Event(STATE, indices.integer(scope, counts[0]), holders[1])], holders[1:]
     )
-    chance = models.of_part(scope, name).expect(acting, there, state=holders[0], time=0)
+    model = models.of_part(scope, name)
+    chance = model.expect(acting, there, state=holders[0], time=0)
+    if model.terminal is not None:  # An episode that has ended is at no state.
+        chance *= 1 - build.delta(holders[1], model.terminal)
     return substitute(chance, dict(zip(holders, (start, end), strict=True)))
 
 

@@ -145,6 +145,8 @@ def may_be_undiscounted(scope: Scope) -> bool:
     glossary = scope.glossary
     if glossary.is_undiscounted:
         return True
+    if _introduces_the_discount(scope):
+        return False
     if glossary.raised(Property.EPISODIC) and not glossary.section_discounts:
         return True
     # Only where a γ would stand does its absence say anything.

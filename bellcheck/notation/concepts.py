@@ -106,6 +106,7 @@ class Property(StrEnum):
     DISCOUNTED = "discounted"
     UNDISCOUNTED = "undiscounted"
     EPISODIC = "episodic"
+    ONE_STEP = "episodes of one step"
     FINITE_HORIZON = "finite-horizon"
     AVERAGED = "averaged over time"
     MINIMISED = "minimised"
@@ -114,6 +115,7 @@ class Property(StrEnum):
     REMAINING = "counting the steps left"
     REGULARISED = "entropy-regularised"
 
+    HOEFFDING = "Hoeffding's inequality"
     INDEPENDENT = "independent"
     IID = "independent and identically distributed"
     # What puts a formula outside the one general MDP that claims are about.

@@ -126,6 +126,9 @@ def _bars(run: Factors, _: Node) -> Factors | None:
 def _moves(run: Factors, _: Node) -> Factors | None:
     """P(s, s', a), P(s', s, a), R(s → s') and R(s, s' | a). The primed state is the later."""
     match run:
+        case [head, Bracket(items=(Relation(move, ("→",)), _, *_)), *_] if _kinds(move) == "ss":
+            if mainly(head, Concept.LAW):  # ρ(s → x, k)
+                return [replace(head, text=letters.PROBABILITY.text), *run[1:]]
         case [head, Bracket(items=(Relation(move, ("→",)),), given=()) as call, *rest]:
             if mainly(head, Concept.REWARD) and _kinds(move) == "ss":
                 return [head, replace(call, items=move), *rest]
@@ -221,8 +224,10 @@ def _times(run: Factors, member: Node) -> Factors | None:
 
 
 def _trajectories(run: Factors, member: Node) -> Factors | None:
-    """P(τ, θ), and R_τ where τ is drawn or summed over."""
+    """P(τ, θ), the mean return R̄_θ, and R_τ where τ is drawn or summed over."""
     match run:
+        case [Name("R", accent="bar", sub=(letters.THETA as script,), sup=()) as head, *rest]:
+            return [Name("J", span=head.span), _call(head, [script]), *rest]
         case [head, Bracket(items=(whole, last), params=()) as call, *rest] if _is_chance(head):
             if mainly(whole, Concept.TRAJECTORY) and mainly(last, Concept.PARAMETER):
                 return [head, replace(call, items=(whole,), params=(last,)), *rest]
@@ -362,7 +367,12 @@ def _numerals(run: Factors, member: Node) -> Factors | None:
         case [Numeral() | Bracket() | Ratio() as left, letters.VARIABLE as times, _, *_]:
             pairs = (pair for node in walk(member) for pair in pairwise(factors_of(node)))
             shown = any(x == times and isinstance(after, Numeral) for x, after in pairs)
-            shown = shown and run[-1] != times
+            runs = (factors_of(node) for node in walk(member) if isinstance(node, Product))
+            between = sum(each[1:-1].count(times) for each in runs)
+            # Where x never stands last or alone, a space on both sides makes it a sign.
+            spaced = left.span[1] < times.span[0] and times.span[1] < run[2].span[0]
+            spaced = spaced and 1 < between == len(names_in(member))
+            shown = (shown or spaced) and run[-1] != times
             if shown and not isinstance(run[2], Mark) and set(names_in(member)) == {times}:
                 return [left, Mark("×", span=times.span), *run[2:]]
     return None
@@ -386,6 +396,42 @@ def _operators(run: Factors, _: Node) -> Factors | None:
                         inverse = replace(matrix, sup=(one,))
                         whole = Bracket("(", (inverse,), sup=(top,), span=matrix.span)
                         return [Bracket("(", (whole,), silent=True, span=matrix.span), *rest]
+    return None
+
+
+def _transposed_gradients(run: Factors, _: Node) -> Factors | None:
+    """In ∇ log p(x)ᵀ and ∇J(θ)ᵀ, it is the gradient that is transposed."""
+    match run:
+        case [Operator("grad"), Operator("log"), Name(), Bracket(sup=(top,)) as last, *rest]:
+            pass
+        case [Operator("grad"), Operator("log"), Name(sup=(top,)) as last, *rest]:
+            pass
+        case [Operator("grad"), Name(sup=(top,)) as last, *rest]:
+            if not mainly(last, Concept.OBJECTIVE):
+                return None
+        case [Operator("grad"), Name() as head, Bracket(sup=(top,)) as last, *rest]:
+            if not mainly(head, Concept.OBJECTIVE, *TABLES):
+                return None
+        case _:
+            return None
+    if not letters.TRANSPOSE.has(top):
+        return None
+    whole = joined([*run[: len(run) - len(rest) - 1], replace(last, sup=())])
+    turned = Bracket("(", (whole,), sup=(top,), span=whole.span)
+    return [Bracket("(", (turned,), silent=True, span=whole.span), *rest]
+
+
+def _named_folds(run: Factors, _: Node) -> Factors | None:
+    """mean_a and logsumexp_a."""
+    head, *operand = run
+    if not isinstance(head, Name) or len(head.sub) != 1 or head.sup or not operand:
+        return None
+    total = Operator("sum", head.sub, span=head.span)
+    if letters.MEAN.has(head) and _is_action(head.sub[0]):
+        size = Bracket("|", (Name("A", "cal", span=head.span),), span=head.span)
+        return [Ratio(Numeral("1", span=head.span), size, span=head.span), total, *operand]
+    if letters.SOFT_MAXIMUM.has(head) and [type(each) for each in operand] == [Bracket]:
+        return [Operator("log", span=head.span), total, Operator("exp", span=head.span), *operand]
     return None
 
 
@@ -424,6 +470,8 @@ RULES: tuple[Rule, ...] = (
     _numerals,
     _ranges,
     _means,
+    _named_folds,
+    _transposed_gradients,
     _operators,
 )
 

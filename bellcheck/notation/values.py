@@ -50,7 +50,7 @@ ROWS = (
     Row(
         "identity matrices",
         C.IDENTITY,
-        "I",
+        "I Id",
         "matrix",
         lambda use: not use.called and not use.name.sup and use.name.font != "cal",
     ),

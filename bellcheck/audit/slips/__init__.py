@@ -46,6 +46,18 @@ BOUND_KINDS = (
     factors.discounts,
     forms.inner_signs,
 )
+# What goes wrong when terms and factors are moved to the other side.
+REARRANGING_KINDS = (
+    forms.signs,
+    forms.ratios,
+    factors.coefficients,
+    factors.numbers,
+    factors.constants,
+    factors.powers,
+    factors.lost_factors,
+    factors.discounts,
+    factors.scales,
+)
 # Where nothing is known of the symbols, an edit of a condition or a name shows nothing.
 _OF_AN_MDP = (
     laws.lost_conditions,

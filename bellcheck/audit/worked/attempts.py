@@ -23,7 +23,7 @@ from bellcheck.audit.worked.quantities import (
 )
 from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.glossary import Glossary
-from bellcheck.latex.syntax import Node
+from bellcheck.latex.syntax import Name, Node, Numeral
 from bellcheck.latex.trees import names_in, operators_in, spelled
 from bellcheck.notation import Property, mainly
 
@@ -51,7 +51,14 @@ class Step:
         if self.sign not in EQUAL and goes_on and not is_closed(members[1]):
             self.sides = members[0], members[2]
         self.is_literal = all(map(is_closed, self.sides))
-        self.head = parts_of(self.sides[0]) if self.step == 0 else None
+        self.head = parts_of(self.sides[0]) if self.step == 0 and not self._is_a_power() else None
+
+    def _is_a_power(self) -> bool:
+        """P² is worked out from P, and is given no value of its own."""
+        match self.sides[0]:
+            case Name(sup=(Numeral(),)) as name if not mainly(name, *notation.TABLES):
+                return bool(self.glossary.values.get(key_of(replace(name, sup=()))))
+        return False
 
     @cached_property
     def tried(self) -> list[Attempt]:

@@ -55,8 +55,10 @@ def is_particular(glossary: Glossary, node: Node) -> bool:
 def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
     """Whether the step puts an example's numbers or named states where symbols stood."""
     left, right = statement.members[step : step + 2]
-    if statement.links[step].sign not in GIVING or is_closed(left):
+    if statement.links[step].sign not in GIVING:
         return False
+    if is_closed(left):  # … < 10 = Q(B, stay)
+        return bool(step and parts_of(right)) and names_an_entry(right)
     head = parts_of(left)
     if printed(right):  # A bare number is a result, unless it closes an equation of a system.
         return not step and head is None and names_an_entry(left) and is_particular(glossary, left)
@@ -67,7 +69,8 @@ def is_data(glossary: Glossary, statement: Statement, step: int) -> bool:
         return False  # No symbol has given way to a number.
     if is_closed(right):
         numerals = sum(isinstance(node, Numeral) for node in walk(right))
-        return numerals >= (2 if has_decimals(right) or isinstance(right, Sum) else 3)
+        works = has_decimals(right) or isinstance(right, Sum) or operators_in(right, "max", "min")
+        return numerals >= (2 if works else 3)
     if not _has_a_coefficient(right) and not _names_a_value(glossary, right, notation.TABLES):
         return False  # P(A | B) = P(A, B) / P(B) is about any events.
     named = head is not None and head[1] is not None and is_named(*head)

@@ -30,7 +30,17 @@ from bellcheck.latex.syntax import (
     Root,
     Sum,
 )
-from bellcheck.latex.trees import factors_of, is_word, joined, rewritten, slots_of, unwrapped, walk
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    is_word,
+    joined,
+    names_in,
+    rewritten,
+    slots_of,
+    unwrapped,
+    walk,
+)
 from bellcheck.meaning.opaque import functions
 from bellcheck.notation import letters
 
@@ -157,6 +167,9 @@ class Evaluator:
         ):
             if (written := functions.written_out(name, call)) is not None:
                 return self.value(written), rest[1:]
+        if rest and letters.MEAN.has(name) and (listed := _listed(rest[0])):
+            total = reduce(linear.plus, map(self.value, listed))
+            return linear.times(total, of(Rounded(Fraction(1, len(listed))))), rest[1:]
         if rest and isinstance(call := rest[0], Bracket) and is_call(name, call):
             if len(slots_of(call)) > 1 or not self.is_base(name):
                 value = self.quantity(Product((name, replace(call, sup=()))))
@@ -188,7 +201,12 @@ class Evaluator:
         elif kind in "⌊⌈" and len(items) == 1:
             whole = math.floor if kind == "⌊" else math.ceil
             value = of(Rounded(Fraction(whole(self.number(items[0]).value))))
-        elif bracket.sub or kind not in "([{" or (kind == "{" and len(items) > 1):
+        elif (
+            bracket.sub
+            or kind not in "([{⟨"
+            or (kind == "{" and len(items) > 1)
+            or (kind == "⟨" and len(items) < 3)
+        ):
             raise NotArithmetic
         else:
             value = self.value(items[0]) if len(items) == 1 else [[*map(self._entry, items)]]
@@ -226,7 +244,14 @@ class Evaluator:
             return of(_best(kind, [*map(self.number, listed)])), rest[1:]
         if kind not in ("max", "min", "sum", "prod"):
             raise NotArithmetic
-        return self._fold(operator, joined(rest)), ()
+        end = len(rest)
+        if kind == "prod":  # A factor after a times sign, without the index, may be outside it.
+            later = (at for at, each in enumerate(rest) if each in (Mark("×"), Mark("·")))
+            names = bound_names(operator)
+            outside = (at for at in later if not set(names) & set(names_in(*rest[at:])))
+            end = next(outside, end)
+            self.guessed |= end < len(rest)
+        return self._fold(operator, joined(rest[:end])), rest[end:]
 
     def _elementary(self, operator: Operator, x: Rounded) -> Rounded:
         if operator.kind == "exp":

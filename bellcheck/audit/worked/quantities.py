@@ -127,6 +127,7 @@ def names_an_entry(*nodes: Node) -> bool:
 def is_closed(node: Node) -> bool:
     """Whether it is written in numbers alone."""
     marks = {*letters.TRANSPOSE, *letters.EULER, *letters.PERCENT, *letters.CLIP, *letters.TANH}
+    marks |= letters.MEAN
     sums = (each for each in operators_in(node, "sum", "prod") if each.sup)
     marks |= {n.text for each in sums for n in bound_names(each)} | letters.INFINITY
     numbers = any(isinstance(each, Numeral) for each in walk(node))

@@ -27,8 +27,8 @@ from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Given, Glossary
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.latex.syntax import Dots, Node, Numeral
-from bellcheck.latex.trees import operators_in, spelled, walk
-from bellcheck.notation import mainly
+from bellcheck.latex.trees import factors_of, joined, operators_in, spelled, walk
+from bellcheck.notation import letters, mainly
 
 _SIGNS = (*EQUAL, "<", "≤", ">", "≥", "≠")
 _TAKEN = "brings in an example's numbers, which are taken as given: its model was not read"
@@ -84,7 +84,11 @@ class _Verdicts(Step):
             example
         ):
             return None
-        if Outcome.UNCLEAR in outcomes or (self.sign == "≈" and not _prints_digits(self.sides[1])):
+        if example.sampled and not example.variant.free and is_closed(self.sides[1]):
+            return None  # Its constants have values that were not read.
+        if Outcome.UNCLEAR in outcomes or (
+            self.sign == "≈" and not any(map(_prints_digits, self.sides))
+        ):
             return self._unchecked("the two sides differ by no more than rounding could explain")
         stated = stance.mood.is_believed and (self.is_literal or not stance.obstacles)
         stated = stated or (self.is_literal and self.step > 0)
@@ -159,7 +163,8 @@ def _lines(example: Example) -> str:
 
 def _prints_digits(result: Node) -> bool:
     """A result after ≈ is held to its digits where it prints several."""
-    texts = [spelled(each) for each in printed(result)]
+    shown = [each for each in factors_of(result) if not letters.PERCENT.has(each)]
+    texts = [spelled(each) for each in printed(joined(shown or [result]))]
     return any("." in text and len(text.replace(".", "").lstrip("-0")) > 1 for text in texts)
 
 
@@ -230,10 +235,8 @@ def reconsidered(glossary: Glossary, statement: Statement, step: int, found: Fin
     own = (at.passed() or at.failed()) if at.sign in _SIGNS else None
     unmended = found.verdict is Verdict.SUSPECT and found.fix is None and is_closed(at.sides[1])
     if own is not None or not (found.verdict is Verdict.UNCHECKED or unmended):
-        keeps = own is None or (
-            own.verdict is Verdict.UNCHECKED and found.verdict is not Verdict.UNCHECKED
-        )
-        return found if keeps or own is None else own
+        graver = own and own.verdict is Verdict.UNCHECKED and found.verdict is Verdict.SUSPECT
+        return found if graver or own is None else own
     if not is_data(glossary, statement, step):
         return found
     return wording.definition(statement, step, _TAKEN)

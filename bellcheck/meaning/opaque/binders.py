@@ -373,7 +373,7 @@ def under_joint_law(at: Place, head: Node, measure: str, call: Bracket) -> Term:
     named = {
         spelled(n): values[v]
         for n in names_in(call.items[0])
-        if (v := random_variables.variable_of(n)) in values
+        if (v := random_variables.variable_in(n, step.distinct)) in values
         and (n.text.isupper() or spelled(n) not in at.bound)
     }
     inner = replace(

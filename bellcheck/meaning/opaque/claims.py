@@ -43,9 +43,11 @@ from bellcheck.meaning.opaque import (
     random_variables,
     standard,
     terms,
+    usual,
     vectors,
 )
 from bellcheck.meaning.opaque.binders import ENDLESS
+from bellcheck.meaning.opaque.restating import Restated, restated
 from bellcheck.meaning.opaque.step import Place, Step
 from bellcheck.meaning.opaque.usage import has_plain_numbers, is_a_part, limits, usage
 from bellcheck.meaning.problems import Unreadable
@@ -66,11 +68,16 @@ class Opaque:
 def opaque_claims(
     glossary: Glossary, left: Node, sign: str, right: Node, given: Result | None = None
 ) -> Iterator[Opaque]:
-    sign = "=" if sign in (":=", "=:") else sign
-    nodes = (left, right, *(() if given is None else given.sides))
+    step = restated(left, "=" if sign in (":=", "=:") else sign, right)
+    for each in _claims_of(glossary, step, given):
+        yield replace(each, provisos=(*each.provisos, *step.provisos))
+
+
+def _claims_of(glossary: Glossary, step: Restated, given: Result | None) -> Iterator[Opaque]:
+    sign, nodes = step.sign, (step.left, step.right, *step.given, *(given.sides if given else ()))
     if sign not in SIGNS or any(isinstance(node, Unparsed) for node in walk(*nodes)):
         return
-    signs = [sign, *([] if given is None else [given.sign])]
+    signs = [sign, *["="] * bool(step.given), *([] if given is None else [given.sign])]
     nodes = tuple(map(functions.with_the_number_pi, nodes))
     written = standard.written_out(glossary, nodes)
     variants = [nodes, written, standard.written_out(glossary, standard.with_listed_laws(nodes))]
@@ -80,8 +87,13 @@ def opaque_claims(
     provisos.setdefault(standard.with_one_law(written), ("one law under all its means",))
     provisos.setdefault(standard.with_one_variable(written), ("functions of one variable",))
     provisos.setdefault(draws.with_independence(glossary, written), ("independent variables",))
+    provisos.setdefault(usual.with_softmax(glossary, written), ("a softmax",))
+    provisos.setdefault(usual.with_counted_sums(written), ("sums over all that it counts",))
+    provisos.setdefault(usual.with_stochastic_rows(written), ("rows that sum to 1",))
     if glossary.raised(Property.SYMMETRIC):
-        provisos.setdefault(vectors.with_symmetry(written), ("symmetric quadratic forms",))
+        kind = "symmetric" if sign == "=" else "positive semidefinite"
+        forms = vectors.with_symmetry(written, definite=sign != "=")
+        provisos.setdefault(forms, (f"{kind} quadratic forms",))
     for sides, said in provisos.items():
         for each in _of_sides(glossary, sides, tuple(signs)):
             yield replace(each, provisos=(*each.provisos, *said))
@@ -211,7 +223,7 @@ def _hypothesis(step: Step, relation: Compare) -> Condition | None:
             Compare("=", node, -parts[1] / parts[0])
             for node in walk_terms(difference)
             if isinstance(node, Apply) and isinstance(node.table, Symbol)
-            if node.table.name not in step.constants
+            if node.table.name not in step.constants or node is relation.left
             if (parts := _linear_in(difference, node, node.table)) and ZERO not in parts
         )
         logarithms = (
@@ -226,8 +238,11 @@ def _hypothesis(step: Step, relation: Compare) -> Condition | None:
         if solved is None:
             return None
         relation = solved
-    # x* is one point, and not any.
-    over = tuple(var for var in free_vars(relation) if "*" not in var.name)
+    # x* is one point, and not any. So is the n of γⁿ ≤ ε, which numbers nothing.
+    tables = (node for node in walk_terms(relation) if isinstance(node, Apply))
+    indices = {var for node in tables for each in node.args for var in free_vars(each)}
+    general = [var for var in free_vars(relation) if relation.sign == "=" or var in indices]
+    over = tuple(var for var in general if "*" not in var.name)
     powers = (node for node in walk_terms(relation) if isinstance(node, Power))
     divisors = {var for node in powers for var in free_vars(node.base) if var.over is INTEGER}
     early = [var < 1 for var in over if var in divisors]

@@ -243,10 +243,19 @@ def _count_of(nodes: Sequence[Node]) -> Name | None:
     return counts.pop() if len(counts) == 1 else None
 
 
+def _numbered_below(node: Node) -> Node | None:
+    """x^{(i)} as x_i."""
+    match node:
+        case Name(sub=(), sup=(Bracket("(", (number,)),)) if letters.SAMPLES.has(number):
+            return replace(node, sub=(number,), sup=())
+    return None
+
+
 def at_sample_sizes(glossary: Glossary, nodes: Sequence[Node]) -> Iterator[tuple[Node, ...]]:
     """The nodes at each of a few sizes, if the text speaks of i.i.d. samples and they have some."""
     if Property.IID not in glossary.topics or not any(operators_in(n, "E", "Var") for n in nodes):
         return
+    nodes = [rewritten(node, _numbered_below) for node in nodes]
     count = _count_of(nodes) or next((d.count for d in reversed(glossary.drawn) if d.count), None)
     counters = {
         n.sub[0] for n in names_in(*nodes) if len(n.sub) == 1 and letters.SAMPLES.has(n.sub[0])

@@ -6,10 +6,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bellcheck.language import build
-from bellcheck.language.terms import ONE, Sort, Term, multiply
-from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Product
-from bellcheck.latex.trees import factors_of, joined, names_in, scripts_of, spelled, unwrapped, walk
+from bellcheck.language.terms import INTEGER, ONE, Sort, Term, multiply
+from bellcheck.latex.syntax import Bracket, Mark, Name, Node, Operator, Product
+from bellcheck.latex.trees import (
+    bound_names,
+    factors_of,
+    joined,
+    letters_in,
+    names_in,
+    spelled,
+    unwrapped,
+    walk,
+)
 from bellcheck.meaning.opaque.step import Place
+from bellcheck.meaning.opaque.symbols import index, integer
+from bellcheck.meaning.opaque.usage import limits
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.notation import letters
 
@@ -29,7 +40,8 @@ def _complement_of(node: Node) -> Node | None:
 
 
 def combines_events(nodes: Sequence[Node]) -> bool:
-    return any(node == Mark("∪") or _complement_of(node) is not None for node in walk(*nodes))
+    many = letters_in(*nodes) & (letters.UNIONS | letters.INTERSECTIONS)
+    return bool(many) or any(n == Mark("∪") or _complement_of(n) is not None for n in walk(*nodes))
 
 
 def probability(at: Place, call: Bracket) -> Term:
@@ -37,25 +49,47 @@ def probability(at: Place, call: Bracket) -> Term:
     weight = build.distribution("P", _POINT)(point)
 
     def mass(events: Sequence[Node]) -> Term:
-        return build.sum_over(point, multiply(weight, *(_holds(each, point) for each in events)))
+        return build.sum_over(point, multiply(weight, *(_holds(at, e, point) for e in events)))
 
     if call.params or call.versus or call.sub or call.sup:
         raise Unreadable("this probability is not understood")
     return mass((*call.items, *call.given)) / (mass(call.given) if call.given else ONE)
 
 
-def _holds(event: Node, point: Term) -> Term:
+def _holds(at: Place, event: Node, point: Term) -> Term:
     event = unwrapped(event)
     if (opposite := _complement_of(event)) is not None:
-        return 1 - _holds(opposite, point)
+        return 1 - _holds(at, opposite, point)
     factors = factors_of(event)
+    if letters.UNIONS.has(factors[0]) or letters.INTERSECTIONS.has(factors[0]):
+        return _of_many(at, factors[0], factors[1:], point)
     for joint in _JOINTS:
         if joint in factors[1:-1]:
             cut = factors.index(joint)
             one, other = (
-                _holds(joined(each), point) for each in (factors[:cut], factors[cut + 1 :])
+                _holds(at, joined(each), point) for each in (factors[:cut], factors[cut + 1 :])
             )
             return one * other if joint == Mark("∩") else one + other - one * other
-    if not isinstance(event, Name) or not event.text.isupper() or names_in(*scripts_of(event)):
+    if not isinstance(event, Name) or not event.text.isupper() or names_in(*event.sup):
         raise Unreadable("this event is not understood")
-    return build.indicator(build.table(spelled(event), _POINT)(point) > 0)
+    numbers = [index(at, script) for script in event.sub]
+    known = [each for each in numbers if each is not None]
+    if len(known) < len(numbers):
+        raise Unreadable("this event is not understood")
+    sorts = (each.sort for each in known)
+    table = build.table(spelled(replace(event, sub=())) + "_" * len(known), *sorts, _POINT)
+    return build.indicator(table(*known, point) > 0)
+
+
+def _of_many(at: Place, sign: Name, body: Sequence[Node], point: Term) -> Term:
+    """The union or intersection of the events from one number to another."""
+    counted = Operator("prod", sign.sub, sign.sup)
+    first, last = (integer(at, end) for end in limits(counted) or (sign, sign))
+    if first is None or last is None or not body:
+        raise Unreadable("which events these are is not understood")
+    letter = bound_names(counted)[0]
+    var = at.var(letter.text, INTEGER)
+    holds = _holds(replace(at, bound={**at.bound, spelled(letter): var}), joined(body), point)
+    if letters.INTERSECTIONS.has(sign):
+        return build.series(var, first, last, holds, "product")
+    return 1 - build.series(var, first, last, 1 - holds, "product")

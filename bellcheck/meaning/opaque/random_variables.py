@@ -29,6 +29,11 @@ def variable_of(name: Name) -> Name:
     return replace(name, text=name.text.lower(), font="", span=(0, 0))
 
 
+def variable_in(name: Name, distinct: frozenset[Name]) -> Name:
+    """x' is another value of the variable x, unless the two stand in one event."""
+    return variable_of(name if name in distinct else replace(name, primes=0))
+
+
 def events(nodes: Sequence[Node], distinct: frozenset[Name]) -> list[Event] | None:
     """`distinct` holds the primed names that are variables of their own, as s' is beside s."""
     found = []
@@ -41,8 +46,7 @@ def events(nodes: Sequence[Node], distinct: frozenset[Name]) -> list[Event] | No
                     label, value = value, label
                 found.append(Event(variable_of(label), value))
             case Name() if not letters.is_placeholder(node) and not mainly(node, Concept.POLICY):
-                plain = node if node in distinct else replace(node, primes=0)
-                found.append(Event(variable_of(plain), node))
+                found.append(Event(variable_in(node, distinct), node))
             case _:
                 return None
     return found if len({each.variable for each in found}) == len(found) else None

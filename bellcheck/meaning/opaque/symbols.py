@@ -334,6 +334,9 @@ def _is_a_second_law(at: Place, name: Name, asked: Node) -> bool:
 def _range(step: Step, node: Node, label: str) -> Interval:
     glossary, positive = step.glossary, label in step.positive
     stated = glossary.range_of(spelled(node))
+    if stated is not None and letters.SIGNED.has(factors_of(node)[0]):
+        sign = "negative" if stated.low is None else "positive"
+        step.provisos[f"the {sign} ${spelled(node)}$ of its paragraph"] = None
     if label in step.rates:
         return build.OPEN_UNIT
     match factors_of(node):
@@ -366,6 +369,13 @@ def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None
         return named
     plain = letters.CONSTANTS.has(head) or (mainly(head, Concept.ACTION) and head.text.islower())
     if _is_a_reference(step, node) or (plain and not calls) or node == letters.CIRCLE:
+        return named
+    if (
+        mainly(head, Concept.LAW)
+        and not scripts_of(head)
+        and step.glossary.raised(Property.ONE_STEP)
+    ):
+        step.provisos[f"a ${head.text}$ that one step cannot move"] = None
         return named
     if letters.TARGETS.has(head) and not calls and any(operators_in(n, "grad") for n in step.nodes):
         step.provisos[f"a ${head.text}$ that is held fixed"] = None

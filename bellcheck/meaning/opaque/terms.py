@@ -188,13 +188,17 @@ def _may_act(at: Place, factors: Sequence[Node]) -> bool:
     if step.linear and (step.weighted or vectors.multiplies_matrices(step.usage, step.nodes)):
         acts = isinstance(first, Name) and (first.font == "cal" or letters.TRANSPOSE.has(first))
         return (
-            (acts or is_word(first)) and not _is_called(factors) and first not in step.usage.counts
+            (acts or (is_word(first) and not mainly(first, Concept.IDENTITY)))
+            and not _is_called(factors)
+            and first not in step.usage.counts
         )
     call = factors[1] if _is_called(factors) else first
     if id(call) in step.usage.transposes:
         return True
     if isinstance(first, Bracket):
         return _holds_a_matrix(at, first)
+    if mainly(first, Concept.OPERATOR) and mainly(factors[1], *notation.TABLES):
+        return first not in step.usage.counts  # The T of T V is no horizon.
     random = bool(at.chances) and isinstance(first, Name) and not (first.font or first.sup)
     if not _may_be_a_matrix(at, first) or _is_called(factors) or random:
         return False
@@ -316,7 +320,8 @@ def _name(at: Place, factors: Sequence[Node], following: Bracket | None) -> Take
         and not (at.step.linear and (transposed or matrix))
     ):
         vector = kind_of(name) in at.step.vectors or name.font == "bold"
-        weighs = is_constant(at, name) or _is_coefficient(at, name)
+        squared = name.sup == (Numeral("2"),) and not _is_called(factors)
+        weighs = squared or is_constant(at, name) or _is_coefficient(at, name)
         weighs = weighs or (
             (bool(name.sub) or vector) and not _is_called(factors) and not is_word(name)
         )

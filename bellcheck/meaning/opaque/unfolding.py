@@ -195,7 +195,10 @@ def written_out_once(node: Node, definition: Definition) -> Node:
             if isinstance(body, Bracket) and _as_a_call(definition.head).call and call is not None:
                 body = replace(body, sup=body.sup + call.sup)
                 factors.pop(0)
-            kept = isinstance(first, Name) or is_operator(first, "grad")
+            kept = isinstance(first, Name) and not letters.EULER.has(first)
+            kept = kept or is_operator(first, "grad")
+            if not (kept or body) and isinstance(first, Name):  # In the exponent of e.
+                body = replace(first, sup=tuple(rewritten(top, change) for top in first.sup))
             made.append(body or (first if kept else rewritten(first, change)))
         return joined(made)
 

@@ -121,6 +121,8 @@ def limits(operator: Operator) -> tuple[Node, Node] | None:
             return first, last
         case (Relation((Name(), first), ("≥",)),), () if operator.kind == "sum":
             return first, Name(next(iter(letters.INFINITY)))
+        case (Relation((Name() as index, last), ("≤",)),), () if mainly(index, Concept.COUNT):
+            return Numeral("1"), last
     return None
 
 

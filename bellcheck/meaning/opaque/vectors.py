@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from bellcheck import notation
 from bellcheck.glossary.heads import is_parameter
@@ -23,7 +24,7 @@ from bellcheck.language.terms import (
     multiply,
 )
 from bellcheck.language.traversal import free_symbols, free_vars
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Sum
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Sum
 from bellcheck.latex.trees import (
     factors_of,
     is_word,
@@ -31,8 +32,10 @@ from bellcheck.latex.trees import (
     names_outside_scripts,
     per_node,
     rewritten,
+    scripts_of,
     spelled,
     stem,
+    unwrapped,
     walk,
 )
 from bellcheck.meaning import tensors
@@ -56,7 +59,36 @@ def _shows_matrices(node: Node) -> bool:
     inverts = any(
         n.text.isupper() and n.sup == (Sum((Numeral("1"),), ("-",)),) for n in names_in(node)
     )
-    return inner or bold or inverts
+    return inner or bold or inverts or bool(_beside_the_identity(node))
+
+
+@per_node
+def _beside_the_identity(node: Node) -> frozenset[str]:
+    """The capital letters of I − γ Q, which are matrices whatever they mostly are."""
+    sums = (each for each in walk(node) if isinstance(each, Sum))
+    terms = (t for each in sums if any(map(_is_a_bare_identity, each.terms)) for t in each.terms)
+    lasts = (factors_of(term)[-1] for term in terms if not _is_a_bare_identity(term))
+    return frozenset(n.text for n in lasts if isinstance(n, Name) and n.text.isupper())
+
+
+@per_node
+def _placed_as_matrices(node: Node) -> frozenset[str]:
+    """Those, and the Q and R of xᵀ Q x and of xᵀ (Q + R) x."""
+    runs = (factors_of(each) for each in walk(node))
+    weights = (unwrapped(weight) for run in runs for weight in _quadratic(run))
+    terms = (term for each in weights for term in getattr(each, "terms", (each,)))
+    return _beside_the_identity(node) | {term.text for term in terms if isinstance(term, Name)}
+
+
+def _is_paid(step: Step, name: Name) -> bool:
+    """Whether it is the R of R + γ …."""
+    sums = (each.terms for each in walk(*step.nodes) if isinstance(each, Sum))
+    pairs = (pair for terms in sums for pair in pairwise(terms))
+    return any(x == name and factors_of(y)[0] == Name(step.glossary.discount) for x, y in pairs)
+
+
+def _is_a_bare_identity(node: Node) -> bool:
+    return mainly(node, Concept.IDENTITY) and not scripts_of(node)
 
 
 def moves_matrices(left: Node, right: Node) -> bool:
@@ -72,11 +104,15 @@ def moves_matrices(left: Node, right: Node) -> bool:
 def is_matrix(at: Place, name: Node) -> bool:
     """A capital letter that is no count, value, sample or Bellman operator."""
     step = at.step
-    if not (step.linear and isinstance(name, Name) and len(name.text) == 1 and name.text.isupper()):
+    if step.linear and is_word(name):
+        return mainly(name, Concept.IDENTITY)
+    if not (step.linear and isinstance(name, Name) and name.text.isupper()):
         return False
     if name.font == "cal" or name in step.usage.counts or letters.TRANSPOSE.has(name):
         return False
-    vector = mainly(name, *notation.TABLES) or (mainly(name, *notation.SAMPLED) and bool(name.sub))
+    sampled = mainly(name, *notation.SAMPLED) and bool(name.sub or _is_paid(step, name))
+    placed = any(name.text in _placed_as_matrices(each) for each in step.nodes)
+    vector = (sampled or mainly(name, *notation.TABLES)) and not placed
     return not vector and (step.weighted or multiplies_matrices(step.usage, step.nodes))
 
 
@@ -221,8 +257,11 @@ def is_identity(at: Place, name: Node) -> bool:
     return is_matrix(at, name) and mainly(name, Concept.IDENTITY) and not is_constant(at, name)
 
 
-def with_symmetry(nodes: Sequence[Node]) -> tuple[Node, ...]:
-    """With M + Mᵀ for each matrix M of a quadratic form uᵀ M u, and so any symmetric one."""
+def with_symmetry(nodes: Sequence[Node], *, definite: bool) -> tuple[Node, ...]:
+    """With M + Mᵀ for each matrix M of a quadratic form uᵀ M u, and so any symmetric one.
+
+    `definite`: with M Mᵀ.
+    """
     weights = {
         replace(weight, sup=())
         for node in walk(*nodes)
@@ -233,7 +272,8 @@ def with_symmetry(nodes: Sequence[Node]) -> tuple[Node, ...]:
     def change(node: Node) -> Node | None:
         if not isinstance(node, Name) or (plain := replace(node, sup=())) not in weights:
             return None
-        both = Sum((plain, replace(plain, sup=(letters.TRANSPOSED,))), ("+", "+"))
+        pair = plain, replace(plain, sup=(letters.TRANSPOSED,))
+        both = Product(pair) if definite else Sum(pair, ("+", "+"))
         return Bracket("(", (both,), sup=node.sup, silent=True)
 
     return tuple(rewritten(node, change) for node in nodes)
