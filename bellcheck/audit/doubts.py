@@ -144,7 +144,9 @@ class Doubts:
             near = glossary.is_near(each.origin) or "proof" in glossary.position.blocks
             if ties and near and not each.stated and each.chain.members != self.members:
                 yield f"it may rest on {each.origin.where}, which was not shown"
-        for name in self.reading.estimates.values():
+        defined = (each.head.name for each in self.reading.used)
+        tables = (name for name in defined if glossary.means(name, *notation.TABLES))
+        for name in (*self.reading.estimates.values(), *tables):
             sides = [name.text in {n.text for n in names_in(each)} for each in self.members]
             if not self.is_bound and not all(sides) and any(map(is_parameter, scripts_of(name))):
                 yield f"the approximation ${spelled(name)}$ may be taken to be exact"

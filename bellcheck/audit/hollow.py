@@ -25,7 +25,7 @@ from bellcheck.latex.trees import (
 from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.opaque import moves_matrices
 from bellcheck.meaning.policies import GREEDY
-from bellcheck.meaning.tensors import Maximisers
+from bellcheck.meaning.tensors import Maximisers, Tensor
 from bellcheck.meaning.value_functions import ANY, UNMARKED
 from bellcheck.notation import Concept, letters, mainly
 from bellcheck.refuter import glance
@@ -37,9 +37,10 @@ _INDICES = (Concept.STATE, Concept.ACTION, *notation.INTEGERS)
 def is_hollow(trial: Trial, attempt: Attempt, step: int) -> bool:
     """Whether a step holds only because of how it was read."""
     sides = trial.statement.members[step : step + 2]
+    has_vectors = attempt.reading.vectors or isinstance(attempt.members[step], Tensor)
     return (
         differentiates_nothing(attempt.claim(step), *sides)
-        or (moves_matrices(*sides) and not attempt.reading.vectors)
+        or (moves_matrices(*sides) and not has_vectors)
         or _is_degenerate(attempt, step)
         or _confuses(trial, attempt, step)
     )

@@ -10,6 +10,7 @@ from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial, with_sides
+from bellcheck.audit.worked.quantities import names_an_entry
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.comments import TRUST, Directive
@@ -49,6 +50,8 @@ def slip_in(trial: Trial) -> Finding | None:
     before = _before(glossary, pair)
     if before is None or len(walk(*pair.members)) > _LARGEST or not pair.formula.display:
         return None
+    if names_an_entry(*pair.members):
+        return None  # An example's equations are held to its numbers.
 
     def stated(statement: Statement) -> Result:
         left, right = statement.members

@@ -417,7 +417,7 @@ class Judge:
         found = uninterpreted.failed(trial, is_odd=is_odd)
         if found is not None and found.verdict.wrong:
             return found
-        return rearranging.slip_in(trial) or found
+        return (None if step else rearranging.slip_in(trial)) or found
 
     def _is_odd_one_out(self, step: int) -> bool:
         links = self.statement.links[step : step + 2]

@@ -43,6 +43,14 @@ def _index_of(name: Name, call: Bracket | None) -> Name | None:
     return slots[-1] if slots and isinstance(slots[-1], Name) else None
 
 
+def _unindexed(name: Name, call: Bracket | None) -> tuple[Node, ...]:
+    """All that tells one softmax from another: its name, its state and its parameters."""
+    index = _index_of(name, call)
+    powers = all(isinstance(top, Numeral) for top in name.sup)
+    scripts = name.sub + name.sup * (not powers)
+    return bare(name), *(each for each in (*scripts, *slots_of(call)) if each is not index)
+
+
 def _scores(nodes: Sequence[Node]) -> Iterator[tuple[Node, Name]]:
     """What a softmax may be of, with its index: a summed exponent, or a derivative's variable."""
     for node in walk(*nodes):
@@ -68,8 +76,9 @@ def with_softmax(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
     score, index = found
     runs = (pairwise(factors_of(node)) for node in walk(*nodes))
     derived = (unwrapped(f) for run in runs for first, f in run if is_operator(first, "grad"))
-    own = {bare(head.name) for each in derived if (head := head_of(each))}
-    own = {bare(n) for n in names_in(*nodes) if mainly(n, Concept.POLICY)} or own
+    heads = {_unindexed(h.name, h.call) for each in derived if (h := head_of(each))}
+    uses = (use for use in uses_in(*nodes) if _index_of(*use))
+    own = {_unindexed(name, call) for name, call in uses if mainly(name, Concept.POLICY)} or heads
     other = replace(index, primes=_UNUSED, sub=())
 
     def weight(at: Node) -> Node:
@@ -84,7 +93,11 @@ def with_softmax(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
             name = factors.pop(0)
             call = factors[0] if factors and isinstance(factors[0], Bracket) else None
             call = call if call and all(isinstance(n, Name) for n in slots_of(call)) else None
-            if isinstance(name, Name) and bare(name) in own and (at := _index_of(name, call)):
+            if (
+                isinstance(name, Name)
+                and _unindexed(name, call) in own
+                and (at := _index_of(name, call))
+            ):
                 total = Product((Operator("sum", (other,)), *factors_of(weight(other))))
                 powers = factors.pop(0) if call else name
                 made.append(_grouped(Ratio(weight(at), total), getattr(powers, "sup", ())))
