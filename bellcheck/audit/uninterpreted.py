@@ -50,6 +50,7 @@ from bellcheck.meaning.opaque.draws import with_gaussian_policy
 from bellcheck.meaning.opaque.random_variables import conditioned
 from bellcheck.meaning.opaque.usage import limits
 from bellcheck.notation import Concept, Property, letters, mainly
+from bellcheck.notation.limits import leaves_first_time_open
 from bellcheck.refuter import glance
 
 T = TypeVar("T")
@@ -193,10 +194,12 @@ def _is_algebra(pair: Statement, claim: Claim) -> bool:
 
 
 def _sums_a_series(pair: Statement) -> bool:
-    """Whether one side is an endless sum of powers, and the other has its letters."""
+    """Whether it sums terms that have no index but a power, between limits that are given."""
     endless = Dots() in walk(*pair.members) or letters.INFINITY & letters_in(*pair.members)
     sums = any(limits(each) for member in pair.members for each in operators_in(member, "sum"))
-    return bool(endless or sums) and not any(name.sub for name in names_in(*pair.members))
+    indexed = any(name.sub for name in names_in(*pair.members))
+    is_open = any(map(leaves_first_time_open, walk(*pair.members)))
+    return bool(endless or sums) and not indexed and not is_open
 
 
 def _free_letters(pair: Statement) -> frozenset[str]:

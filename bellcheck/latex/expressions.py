@@ -216,7 +216,7 @@ class Reader:
         """∂²f/∂x² and ∂²f/∂x∂y."""
         span, variables = extent([token]), split(below, lambda one: one.text == "∂")
         if len(variables) == 1 and _is_a_square(below[-1:]):
-            variables = [below[:-1]] * 2
+            variables = [list(below[:-1])] * 2
         if len(variables) != 2 or not all(variables):
             return []
         with self._deeper():

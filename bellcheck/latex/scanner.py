@@ -151,8 +151,8 @@ class Scanner(Cursor):
             return [self._symbol(text, start, end)]
         if len(text) == 1 and unicodedata.decomposition(text).startswith("<fraction>"):
             above, _, below = unicodedata.normalize("NFKC", text).partition("⁄")
-            numbers = ([Token(Kind.NUMBER, each, start, end)] for each in (above, below or "1"))
-            return [Token(Kind.FRACTION, "", start, end, *numbers)]
+            top, bottom = (Token(Kind.NUMBER, each, start, end) for each in (above, below or "1"))
+            return [Token(Kind.FRACTION, "", start, end, [top], [bottom])]
         if len(text) == 1 and text.isalnum():
             return [words.letter(text, self._font, start, end)]
         if text in lexicon.LEAD_SIGNS:
@@ -170,7 +170,7 @@ class Scanner(Cursor):
             tokens = reader(self, text, start)
             self._depth -= 1
             return tokens
-        if text.startswith("\\"):
+        if text.startswith("\\") or text in "€£¥":
             named = Token(Kind.NAME, text, start, end, font=self._font)
             return self._by_name(text, start, end) or [named]
         return [Token(Kind.BAD, f"the sign {text!r} is not known", start, end)]

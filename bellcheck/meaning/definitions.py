@@ -350,8 +350,8 @@ def _has_a_last_value(scope: Scope, name: Name) -> bool:
 
 def _first_value(scope: Scope, head: Head) -> Term | None:
     """The number at which the text starts its iterates, as in V_0 = 0."""
-    counts = (n for n in _counted(head.name) if isinstance(n, Sum) or mainly(n, Concept.COUNT))
-    first = rewritten(head.name, dict[Node, Node].fromkeys(counts, Numeral("0")).get)
+    counts = [n for n in _counted(head.name) if isinstance(n, Sum) or mainly(n, Concept.COUNT)]
+    first = rewritten(head.name, lambda node: Numeral("0") if node in counts else None)
     for written in (first, *[Product((first, call)) for call in filter(None, [head.call])]):
         for said in (each for held in scope.glossary.values.values() for each in held[-1:]):
             here = said.origin.position.sections[-1] in scope.glossary.position.sections

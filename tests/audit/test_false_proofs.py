@@ -1,10 +1,10 @@
 """False formulas that some reading would make true. Each stands beside a true one that passes."""
 
-import re
-
 import pytest
 
 from bellcheck.audit import audit_text
+
+from .twins import FALSE, TRUE, last
 
 TD = r"The TD error is $$\delta_t = r_t + \gamma V(s_{t+1}) - V(s_t)$$ "
 
@@ -74,19 +74,14 @@ CASES = {
 }  # fmt: skip
 
 
-def last(name, form):
-    text = re.sub("«(.*?)¦(.*?)»", lambda found: found[form], CASES[name])
-    return [each for each in audit_text(text) if not each.inline][-1]
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_the_true_one_passes(name):
-    assert last(name, 1).verdict.passed
+    assert last(CASES[name], TRUE).verdict.passed
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_false_one_does_not(name):
-    assert not last(name, 2).verdict.passed
+    assert not last(CASES[name], FALSE).verdict.passed
 
 
 def test_a_body_that_is_not_read_does_not_get_its_symbols_usual_meaning():

@@ -1,10 +1,10 @@
 """Steps of general mathematics, each beside a false twin."""
 
-import re
-
 import pytest
 
 from bellcheck.audit import audit_text
+
+from .twins import FALSE, TRUE, last
 
 # «true¦false», in the last display.
 CAUGHT = {
@@ -42,24 +42,19 @@ NOT_PASSED = {
 }  # fmt: skip
 
 
-def last(case, form):
-    text = re.sub("«(.*?)¦(.*?)»", lambda found: found[form], case)
-    return [each for each in audit_text(text) if not each.inline][-1]
-
-
 @pytest.mark.parametrize("name", CAUGHT | NOT_PASSED)
 def test_the_true_one_passes(name):
-    assert last((CAUGHT | NOT_PASSED)[name], 1).verdict.passed
+    assert last((CAUGHT | NOT_PASSED)[name], TRUE).verdict.passed
 
 
 @pytest.mark.parametrize("name", CAUGHT)
 def test_the_false_one_is_reported(name):
-    assert last(CAUGHT[name], 2).verdict in ("refuted", "suspect")
+    assert last(CAUGHT[name], FALSE).verdict in ("refuted", "suspect")
 
 
 @pytest.mark.parametrize("name", NOT_PASSED)
 def test_the_false_one_does_not_pass(name):
-    assert not last(NOT_PASSED[name], 2).verdict.passed
+    assert not last(NOT_PASSED[name], FALSE).verdict.passed
 
 
 @pytest.mark.parametrize(

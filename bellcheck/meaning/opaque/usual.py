@@ -88,7 +88,8 @@ def with_softmax(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
     def change(node: Node) -> Node | None:
         if not isinstance(node, Name | Product):
             return None
-        factors, made = list(factors_of(node)), []
+        factors = list(factors_of(node))
+        made: list[Node] = []
         while factors:
             name = factors.pop(0)
             call = factors[0] if factors and isinstance(factors[0], Bracket) else None
