@@ -9,11 +9,13 @@ from itertools import combinations, islice
 from bellcheck import notation
 from bellcheck.audit.trial import Attempt, Trial, bounds_nothing, is_idle, vanishes
 from bellcheck.glossary import Glossary
+from bellcheck.glossary.timelines import linear
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Derivative
 from bellcheck.language.traversal import kinds_in
-from bellcheck.latex.syntax import Name, Node
+from bellcheck.latex.syntax import Cases, Name, Node, Ratio, Relation
 from bellcheck.latex.trees import (
+    bound_names,
     factors_of,
     is_operator,
     names_in,
@@ -24,6 +26,8 @@ from bellcheck.latex.trees import (
 )
 from bellcheck.meaning.conditions import maximises
 from bellcheck.meaning.opaque import moves_matrices
+from bellcheck.meaning.opaque.restating import put_for
+from bellcheck.meaning.opaque.usage import limits
 from bellcheck.meaning.policies import GREEDY
 from bellcheck.meaning.tensors import Maximisers, Tensor
 from bellcheck.meaning.value_functions import ANY, UNMARKED
@@ -40,6 +44,7 @@ def is_hollow(trial: Trial, attempt: Attempt, step: int) -> bool:
     has_vectors = attempt.reading.vectors or isinstance(attempt.members[step], Tensor)
     return (
         differentiates_nothing(attempt.claim(step), *sides)
+        or zero_divisor(*sides) is not None
         or (moves_matrices(*sides) and not has_vectors)
         or _is_degenerate(attempt, step)
         or _confuses(trial, attempt, step)
@@ -121,3 +126,19 @@ def _is_degenerate(attempt: Attempt, step: int) -> bool:
         return False
     equal = replace(claim, statement=Compare("=", relation.left, relation.right))
     return relation.sign != "=" and bool(glance(equal))
+
+
+def zero_divisor(*members: Node) -> Node | None:
+    """The k − 1 of Σ_{k=1}^n x / (k − 1), which has a value only where it has no terms."""
+    for run in map(factors_of, walk(*members)):
+        for at, fold in enumerate(run):
+            ends = limits(fold) if is_operator(fold, "sum", "prod") and not fold.sub[1:] else None
+            terms = walk(*run[at + 1 :]) if ends else ()
+            if ends is None or any(isinstance(each, Cases | Relation) for each in terms):
+                continue
+            index = bound_names(fold)[0]
+            for below in (f for n in terms if isinstance(n, Ratio) for f in factors_of(n.below)):
+                first = linear(put_for(getattr(below, "body", below), index, ends[0]))
+                if first is not None and not any(first.values()):
+                    return below
+    return None

@@ -15,7 +15,7 @@ from bellcheck.glossary import Definition, Glossary, Head, Origin, head_of
 from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.timelines import gap, linear
 from bellcheck.latex.syntax import Name, Node, Product
-from bellcheck.latex.trees import names_in, operators_in, stem
+from bellcheck.latex.trees import names_in, operators_in, stem, walk
 from bellcheck.meaning.opaque import written_out_once
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import mainly
@@ -29,7 +29,9 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     if pair.stance.mood is Mood.DEFINED or pair.links[0].sign != "=" or not pair.formula.display:
         return None
     counted = bool(head.name.sub) and linear(head.name.sub[-1]) is not None
-    if not counted or _recurs(head, body) or not operators_in(body, "sum", "prod"):
+    powers = (top for node in walk(body) for top in getattr(node, "sup", ()))
+    closed = operators_in(body, "sum", "prod") or set(names_in(*powers)) & set(head.name.sub)
+    if not counted or _recurs(head, body) or not closed:
         return None
     recursion, origin = next(_recursions(glossary, head), (None, None))
     if recursion is None or origin is None:
@@ -113,3 +115,7 @@ def _starts(glossary: Glossary, head: Head, body: Node) -> Iterator[Sides]:
             first = head_of(given.sides[0])
             if first is not None and _namesakes(head, first.name) and not names_in(given.sides[1]):
                 yield given.sides
+    for each in glossary.defining(head.name):
+        own, first = each.head, each.body
+        if first and own.name.sub and not names_in(*own.name.sub) and not _namesakes(head, first):
+            yield own.name if own.call is None else Product((own.name, own.call)), first

@@ -27,8 +27,20 @@ from bellcheck.audit.steps import Judge
 from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head, head_of
+from bellcheck.glossary.heads import is_parameter
 from bellcheck.latex.syntax import Bracket, Dots, Name, Unparsed
-from bellcheck.latex.trees import factors_of, names_in, operators_in, slots_of, stem, walk
+from bellcheck.latex.trees import (
+    factors_of,
+    is_operator,
+    joined,
+    names_in,
+    operators_in,
+    slots_of,
+    spelled,
+    stem,
+    uses_in,
+    walk,
+)
 from bellcheck.meaning.information import divergence_kind
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, letters, mainly
@@ -64,6 +76,8 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         found[0], learnt = _update(glossary, statement, head, work)
         if head is not None:
             found[0] = _held_to_its_kind(glossary, statement, head, work, found[0])
+    elif head is not None and 0 in found and found[0].verdict is Verdict.DEFINITION:
+        found[0] = _solved(glossary, statement.pair(0, 0), head, work) or found[0]
     judge = Judge(glossary, statement, steps, work)
     if (
         head is not None
@@ -94,6 +108,8 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
         learnt = glossary if keeps else equations.doubting(learnt, head, statement.members)
     if 0 in found and found[0].verdict is Verdict.UNCHECKED and _is_of_a_sequence(statement):
         found[0] = wording.definition(statement, 0, f"defines ${statement.text(0).strip()}$")
+    if 0 in found and found[0].verdict is Verdict.UNCHECKED:
+        found[0] = _named_under_a_gradient(glossary, statement) or found[0]
     given = glossary
     for step in sorted(found):
         found[step] = _in_example(given, statement, step, found[step], work)
@@ -108,6 +124,13 @@ def judge_statement(glossary: Glossary, statement: Statement, work: Work) -> Jud
     )
 
 
+def _solved(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Finding | None:
+    """An example's value in terms of γ may solve the equation before it."""
+    symbolic = names_in(pair.members[1]) and not worked.has_decimals(*pair.members)
+    asserted = pair.stance.mood.is_believed and not pair.stance.obstacles
+    return solutions.judged(glossary, pair, head, work) if symbolic and asserted else None
+
+
 def _restated(glossary: Glossary, pair: Statement) -> Finding | None:
     """A second equation for one symbol in one sentence should follow from the first."""
     stance, now = pair.stance, glossary.position.sentence
@@ -120,6 +143,22 @@ def _restated(glossary: Glossary, pair: Statement) -> Finding | None:
         return None  # An example's working goes on.
     message = f"it is a second equation for ${pair.text(0).strip()}$, and was not seen to follow"
     return wording.unchecked(pair, 0, codes.NEEDS_HYPOTHESIS, message)
+
+
+def _named_under_a_gradient(glossary: Glossary, statement: Statement) -> Finding | None:
+    """∇ L(w) = ∇ […] says what L is, where nothing else has."""
+    left, right = (factors_of(member) for member in statement.members[:2])
+    if statement.links[0].sign != "=" or statement.borrowed is not None or not statement.links[1:]:
+        return None
+    if not is_operator(left[0], "grad") or left[0] != right[0] or not left[1:]:
+        return None
+    head = head_of(joined(left[1:]))
+    if head is None or glossary.defining(head.name) or stem(head.name) in results.stems(*right):
+        return None
+    moves_a_policy = any(mainly(n, Concept.POLICY) and c for n, c in uses_in(*right))
+    if moves_a_policy or not all(map(is_parameter, slots_of(head.call))):
+        return None
+    return wording.definition(statement, 0, f"says what ${spelled(head.name)}$ is")
 
 
 def _is_of_a_sequence(statement: Statement) -> bool:

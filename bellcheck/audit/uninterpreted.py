@@ -15,7 +15,7 @@ from bellcheck import codes, notation
 from bellcheck.audit import results, wording
 from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.fixes import Search
-from bellcheck.audit.hollow import differentiates_nothing
+from bellcheck.audit.hollow import differentiates_nothing, zero_divisor
 from bellcheck.audit.slips.laws import more_conditions
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial, vanishes, with_sides
@@ -27,7 +27,17 @@ from bellcheck.glossary.heads import is_parameter
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Symbol
 from bellcheck.language.traversal import free
-from bellcheck.latex.syntax import Bracket, Dots, Name, Node, Numeral, Operator
+from bellcheck.latex.syntax import (
+    Bracket,
+    Dots,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Relation,
+    Sum,
+)
 from bellcheck.latex.trees import (
     Stem,
     bound_names,
@@ -118,7 +128,7 @@ def _holding(posed: Iterable[_Posed], pair: Statement) -> _Posed | None:
 def _is_hollow(posed: _Posed, pair: Statement) -> bool:
     """Whether both sides vanish for want of a variable, or by an earlier result."""
     claim, relation = posed.opaque.claim, posed.opaque.claim.statement
-    if differentiates_nothing(claim, *pair.members):
+    if differentiates_nothing(claim, *pair.members) or zero_divisor(*pair.members) is not None:
         return True
     if not isinstance(relation, Compare) or not posed.results:
         return False
@@ -135,9 +145,26 @@ def _says_a_value_is_constant(pair: Statement) -> bool:
     return False
 
 
+def _where_they_differ(pair: Statement) -> Statement:
+    """Beside "for b ≠ a", both sides are 0 at b = a."""
+    for side in pair.sides:
+        match side:
+            case Relation((Name(), Name()) as indices, ("≠",)) if set(indices) <= set(
+                names_in(*pair.members)
+            ):
+                mask = Name(next(iter(letters.KRONECKER)), sub=indices)
+                rest = Bracket("(", (Sum((Numeral("1"), mask), ("+", "-")),), silent=True)
+                masked = (
+                    Product((rest, Bracket("(", (m,), silent=True)), span=m.span)
+                    for m in pair.members
+                )
+                return replace(pair, members=tuple(masked))
+    return pair
+
+
 def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Finding | None:
     """`cites`: it may rest on an earlier result."""
-    glossary = with_sides(glossary, pair)
+    glossary, pair = with_sides(glossary, pair), _where_they_differ(pair)
     if _says_a_value_is_constant(pair):
         return None
     held = _holding(

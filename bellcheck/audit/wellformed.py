@@ -10,6 +10,7 @@ from itertools import chain, pairwise
 from bellcheck import codes, notation
 from bellcheck.audit import discounting, moments, targets, wording
 from bellcheck.audit.binding import Binder, Bindings, Occurrence, bindings, is_same
+from bellcheck.audit.hollow import zero_divisor
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, head_of
@@ -397,6 +398,11 @@ def _valueless_events(side: Side) -> Iterator[Flaw]:
                 yield Flaw(f"the event ${spelled(item)}$ has lost its value", item.span)
 
 
+def _first_terms(side: Side) -> Iterator[Flaw]:
+    if (divisor := zero_divisor(side.node)) is not None:
+        yield Flaw("this is 0 at the lower limit, and is divided by", divisor.span)
+
+
 Check = Callable[[Side], Iterator[Flaw]]
 _EVEN_IF_TRUE: tuple[Check, ...] = (_idle_choices, _valueless_events)
 _CHECKS: tuple[Check, ...] = (
@@ -413,6 +419,7 @@ _CHECKS: tuple[Check, ...] = (
     _memberships,
     _operands,
     _values_for_actions,
+    _first_terms,
     _valueless_events,
 )
 

@@ -113,7 +113,7 @@ NORM_ORDERS |= {space + order: order for space in "Lℓl" for order in "12∞"}
 PI, BEHAVIOUR, THETA, GAMMA = Name("π"), Name("b"), Name("θ"), Name("γ")
 STATE, ACTION, TRAJECTORY = Name("s"), Name("a"), Name("τ")
 VALUE, ACTION_VALUE, PROBABILITY, HORIZON = Name("V"), Name("Q"), Name("p"), Name("H")
-VARIABLE, TERM_NUMBER = Name("x"), Name("j", primes=3)
+VARIABLE, TERM_NUMBER, TERM_COUNT = Name("x"), Name("j", primes=3), Name("n", primes=3)
 SAMPLE, MU, DEVIATION, PREFERENCE = Name("z"), Name("μ"), Name("σ"), Name("prefer", "text")
 SECOND_LAW = Name("Q")  # Beside P.
 CIRCLE = Name("pi", "text")  # The number, where it would be taken for a policy.

@@ -421,6 +421,24 @@ def _transposed_gradients(run: Factors, _: Node) -> Factors | None:
     return [Bracket("(", (turned,), silent=True, span=whole.span), *rest]
 
 
+def _traces(run: Factors, _: Node) -> Factors | None:
+    """E_t(s) and E_t(s, a) are eligibility traces, as nobody takes the mean of a state."""
+    match run:
+        case [Operator("E", (time,), ()) as head, Bracket("(", items, ()) as call, *rest]:
+            if _counts(time) and _kinds(items) in ("s", "sa") and not any(map(scripts_of, items)):
+                return [Name("e", sub=(time,), span=head.span), call, *rest]
+    return None
+
+
+def _actor_weights(run: Factors, _: Node) -> Factors | None:
+    """θ^μ and θ^π, the weights of a policy, beside those of a critic."""
+    head = run[0]
+    if isinstance(head, Name) and replace(head, sup=(), font="") == letters.THETA:
+        if head.sup in ((letters.PI,), (letters.MU,)):
+            return [replace(head, sup=()), *run[1:]]
+    return None
+
+
 def _named_folds(run: Factors, _: Node) -> Factors | None:
     """mean_a and logsumexp_a."""
     head, *operand = run
@@ -471,6 +489,8 @@ RULES: tuple[Rule, ...] = (
     _ranges,
     _means,
     _named_folds,
+    _actor_weights,
+    _traces,
     _transposed_gradients,
     _operators,
 )

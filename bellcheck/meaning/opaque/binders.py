@@ -162,7 +162,8 @@ def _is_draw(item: Node) -> TypeGuard[Relation]:
 
 def _timed(*nodes: Node) -> set[Name]:
     kinds = (Concept.STATE, Concept.ACTION, *notation.SAMPLED)
-    return {name for name in names_in(*nodes) if name.sub and written_as(name, *kinds)}
+    indexed = (name for name in names_in(*nodes) if not all(map(is_parameter, name.sub)))
+    return {name for name in indexed if written_as(name, *kinds)}
 
 
 def _is_one_step(names: Sequence[Name], laws: Sequence[Node], operand: Node) -> bool:

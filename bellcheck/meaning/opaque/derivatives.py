@@ -134,9 +134,8 @@ def _moves(step: Step, table: Symbol, variable: Node, *, written: bool) -> bool:
     if not isinstance(first, Name) or step.glossary.defining(first) or _is_derived(step, first):
         return True
     # A policy, a law and their values follow from other things without saying so.
-    return any(
-        mainly(n, Concept.POLICY, Concept.LAW) or letters.LAWS.has(n) for n in names_in(node)
-    )
+    names = [n for n in names_in(node) if not any(map(letters.STAR.has, scripts_of(n)))]
+    return any(mainly(n, Concept.POLICY, Concept.LAW) or letters.LAWS.has(n) for n in names)
 
 
 def _spellings(step: Step, parameter: Name) -> set[str]:

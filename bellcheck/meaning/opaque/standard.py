@@ -8,6 +8,7 @@ from dataclasses import replace
 from bellcheck.glossary import Glossary
 from bellcheck.latex.syntax import (
     Bracket,
+    Dots,
     Name,
     Node,
     Numeral,
@@ -28,6 +29,7 @@ from bellcheck.latex.trees import (
     slots_of,
     spelled,
     uses_in,
+    walk,
 )
 from bellcheck.meaning.abbreviations import with_calls
 from bellcheck.meaning.opaque import functions, information
@@ -65,13 +67,47 @@ def written_out(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
                 ]
         return joined(made)
 
-    made = tuple(rewritten(node, change) for node in _by_values(_with_limits(_listed(nodes))))
+    made = tuple(
+        rewritten(node, change) for node in _by_values(_with_limits(_listed(_folded(nodes))))
+    )
     # An entropy is in the unit of the step's own logarithms.
     logs = {each for node in nodes for each in operators_in(node, "log")}
     indices = {n for node in made for o in operators_in(node, "sum") for n in bound_names(o)}
     based = len(logs) == 1 and not any(indices & set(each.sub) for each in logs)
     unit: dict[Node, Node] = {_LOG: logs.pop()} if based and _LOG not in logs else {}
     return tuple(rewritten(node, unit.get) for node in made) if unit else made
+
+
+def _folded(nodes: Sequence[Node]) -> Sequence[Node]:
+    """max(X_1, …, X_n) as max_{i=1}^n X_i. A list with no end has any length."""
+    one, index = Numeral("1"), letters.TERM_NUMBER
+
+    def at(first: Node, number: Node) -> Node:
+        def renumbered(node: Node) -> Node | None:
+            numbered = isinstance(node, Name) and node.sub == (one,)
+            return replace(node, sub=(number,)) if numbered and isinstance(node, Name) else None
+
+        return rewritten(first, renumbered)
+
+    def end_of(items: Sequence[Node]) -> Node | None:
+        cut = items.index(Dots())
+        if not cut or any(
+            x != at(items[0], Numeral(str(n + 1))) for n, x in enumerate(items[:cut])
+        ):
+            return None
+        ends = (script for name in names_in(*items[cut + 1 :]) for script in name.sub)
+        found = (end for end in ends if list(items[cut + 1 :]) == [at(items[0], end)])
+        return next(found, None) if items[cut + 1 :] else letters.TERM_COUNT
+
+    def change(node: Node) -> Node | None:
+        match factors_of(node):
+            case (*before, Operator("max" | "min" as kind, ()), Bracket(items=items, sup=())):
+                if Dots() in items and (end := end_of(items)) and at(items[0], end) != items[0]:
+                    fold = Operator(kind, (Relation((index, one), ("=",)),), (end,))
+                    return joined([*before, fold, Bracket("(", (at(items[0], index),))])
+        return None
+
+    return [rewritten(node, change) for node in nodes] if Dots() in walk(*nodes) else nodes
 
 
 def _listed(nodes: Sequence[Node]) -> Sequence[Node]:
@@ -229,7 +265,10 @@ def with_one_law(nodes: Sequence[Node]) -> tuple[Node, ...]:
 def with_one_variable(nodes: Sequence[Node]) -> tuple[Node, ...]:
     """The bare f of E_q[f p / q] or of Σ p f is f(x), as p and q are laws of x."""
     folds = {o for node in nodes for o in operators_in(node, "sum", "int") if not scripts_of(o)}
-    if folds and any(letters.LAWS.has(n) and call is None for n, call in uses_in(*nodes)):
+    drawn = {
+        c.items if c else (letters.VARIABLE,) for n, c in uses_in(*nodes) if letters.LAWS.has(n)
+    }
+    if folds and drawn == {(letters.VARIABLE,)}:
         over: dict[Node, Node] = {o: Operator("sum", (letters.VARIABLE,)) for o in folds}
         nodes = [rewritten(node, over.get) for node in nodes]
     means = (each for node in nodes for each in operators_in(node, "E", "Var") if each.sub)

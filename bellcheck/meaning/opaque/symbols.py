@@ -368,6 +368,9 @@ def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None
     ):
         return named
     plain = letters.CONSTANTS.has(head) or (mainly(head, Concept.ACTION) and head.text.islower())
+    optimal = mainly(head, *notation.TABLES) and any(map(letters.STAR.has, scripts_of(head)))
+    if optimal and not named and not any(mainly(n, Concept.POLICY) for n in names_in(node)):
+        return named
     if _is_a_reference(step, node) or (plain and not calls) or node == letters.CIRCLE:
         return named
     if (

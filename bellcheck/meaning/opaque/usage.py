@@ -63,9 +63,10 @@ class Usage:
 def usage(glossary: Glossary, nodes: Sequence[Node]) -> Usage:
     counts = frozenset(_counts(nodes))
     flipped = [node for node in walk(*nodes) if _is_transposed(glossary, node, counts)]
+    inner = [node for node in walk(*nodes) if isinstance(node, Bracket) and node.kind == "⟨"]
     sets: dict[str, Sort] = {}
     for family in _families(nodes):
-        if (sort := _shared_set(glossary, nodes, family, flipped)) is not None:
+        if (sort := _shared_set(glossary, nodes, family, [*flipped, *inner])) is not None:
             sets |= dict.fromkeys(family, sort)
     laws = frozenset(_laws(glossary, nodes))
     variables = frozenset(s for node in nodes for o in operators_in(node, "grad") for s in o.sub)
@@ -264,7 +265,7 @@ def is_a_part(sort: Sort | None) -> bool:
 
 
 def _shared_set(
-    glossary: Glossary, nodes: Sequence[Node], family: frozenset[str], flipped: Sequence[Node]
+    glossary: Glossary, nodes: Sequence[Node], family: frozenset[str], vectors: Sequence[Node]
 ) -> Sort | None:
     operators = [node for node in walk(*nodes) if isinstance(node, Operator)]
     binders = [o for o in operators if any(n.text.lower() in family for n in bound_names(o))]
@@ -276,14 +277,17 @@ def _shared_set(
     inside = (n for o in binders for item in scripts_of(o) for n in names_in(*_ends(item, o)))
     if len(ranges) > 1 or any(name.text in family for name in inside):
         return None
+    bare = {n.text for n in names_in(*vectors)}
+    bare |= {n.text for n, call in uses_in(*nodes) if any(call is each for each in vectors)}
+    entries = any(n.text in bare and _is_entry(n, family) for n in names_in(*nodes))
     if not counted:
-        return sort_of(glossary, letter, ranges.pop())
+        within = ranges.pop()
+        wholly = entries and not within and not any(n.sub for n in names_in(*vectors))
+        return PARAMETER if wholly else sort_of(glossary, letter, within)
     # Σ from 1 to K runs over a whole set, if it meets another index of that set.
     if any(range_of(each) for each in binders if each not in counted) or _computes(nodes, family):
         return None
-    bare = {n.text for n in names_in(*flipped)}
-    bare |= {n.text for n, call in uses_in(*nodes) if any(call is each for each in flipped)}
-    if any(n.text in bare and _is_entry(n, family) for n in names_in(*nodes)):
+    if entries:
         return PARAMETER
     bound = {n.text.lower() for each in counted for n in bound_names(each)}
     derived = any(is_operator(each, "grad") for each in operators)

@@ -6,9 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from bellcheck import notation
 from bellcheck.glossary import Glossary, head_of
 from bellcheck.glossary.heads import is_parameter
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Operator, Product, Ratio, Relation
+from bellcheck.latex.syntax import (
+    Bracket,
+    Name,
+    Node,
+    Numeral,
+    Operator,
+    Product,
+    Ratio,
+    Relation,
+    Sum,
+)
 from bellcheck.latex.trees import (
     bare,
     bound_names,
@@ -134,6 +145,10 @@ def with_counted_sums(nodes: Sequence[Node]) -> tuple[Node, ...]:
 
     def change(node: Node) -> Node | None:
         match node:
+            case Ratio(Product((Operator("sum", (Name() as index,), ()), Name() as entry)), below):
+                if isinstance(below, Sum) and set(names_in(below)) == {count} and not entry.sup:
+                    mean = Operator("sum", counted("sum", index).sub, (below,))
+                    return Ratio(Product((mean, entry)), below)
             case Operator("sum" | "max" | "min" as kind, (Name(sub=()) as index,), ()):
                 return counted(kind, index)
             case Operator("sum", (Relation((index, _), ("≠",)) as test,), ()):
@@ -161,3 +176,44 @@ def with_stochastic_rows(nodes: Sequence[Node]) -> tuple[Node, ...]:
     clash = letters.SECOND_LAW.text.lower() in letters_in(*nodes)
     called = any(call for name, call in uses_in(*nodes) if mainly(name, Concept.TRANSITION))
     return tuple(nodes if clash or called else (rewritten(node, change) for node in nodes))
+
+
+def with_chosen_actions(nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """Where there are no states, π_t(a) is the chance of the event A_t = a that the step names."""
+    events = (node.members[0] for node in walk(*nodes) if isinstance(node, Relation))
+    chosen = {n for n in events if mainly(n, Concept.ACTION) and n.text.isupper()}
+    if len(chosen) != 1 or any(mainly(n, Concept.STATE) and n.sub for n in names_in(*nodes)):
+        return tuple(nodes)
+    (action,) = chosen
+
+    def change(node: Node) -> Node | None:
+        factors = list(factors_of(node))
+        for at, (name, call) in enumerate(pairwise(factors)):
+            if mainly(name, Concept.POLICY) and scripts_of(name) == action.sub:
+                if isinstance(call, Bracket) and [type(each) for each in slots_of(call)] == [Name]:
+                    event = Relation((action, call.items[0]), ("=",))
+                    factors[at : at + 2] = Operator("Pr"), replace(call, items=(event,))
+        return None if tuple(factors) == factors_of(node) else rewritten(joined(factors), change)
+
+    return tuple(rewritten(node, change) for node in nodes)
+
+
+def with_drawn_actions(nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """Where there are no states, E[f(A_t)] is Σ_a π_t(a) f(a), if f has no reward in it."""
+    laws = {n for n, c in uses_in(*nodes) if mainly(n, Concept.POLICY) and len(slots_of(c)) == 1}
+    if len(laws) != 1 or any(mainly(n, Concept.STATE) and n.sub for n in names_in(*nodes)):
+        return tuple(nodes)
+    (law,) = laws
+    chosen, arm = Name("A", sub=law.sub), replace(letters.ACTION, primes=_UNUSED + 1)
+
+    def change(node: Node) -> Node | None:
+        match factors_of(node):
+            case (*before, Operator("E", (), ()), Bracket(items=(body,), given=(), sup=())):
+                paid = any(mainly(name, *notation.PAYMENTS) for name in names_in(body))
+                if chosen in names_in(body) and not paid:
+                    value = rewritten(body, lambda each: arm if each == chosen else None)
+                    weight = law, Bracket("(", (arm,))
+                    return joined([*before, Operator("sum", (arm,)), *weight, _grouped(value)])
+        return None
+
+    return tuple(rewritten(node, change) for node in nodes)

@@ -81,10 +81,12 @@ def _placed_as_matrices(node: Node) -> frozenset[str]:
 
 
 def _is_paid(step: Step, name: Name) -> bool:
-    """Whether it is the R of R + γ …."""
+    """Whether it is the R of R + γ …, or the G of G − wᵀx."""
     sums = (each.terms for each in walk(*step.nodes) if isinstance(each, Sum))
     pairs = (pair for terms in sums for pair in pairwise(terms))
-    return any(x == name and factors_of(y)[0] == Name(step.glossary.discount) for x, y in pairs)
+    after = [factors_of(y)[0] for x, y in pairs if x == name]
+    estimates = (n for n in after if is_parameter(n) and id(n) in step.usage.transposes)
+    return Name(step.glossary.discount) in after or any(estimates)
 
 
 def _is_a_bare_identity(node: Node) -> bool:
