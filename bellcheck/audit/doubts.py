@@ -93,6 +93,8 @@ class Doubts:
             yield _SOFT
         if reading.estimates and not all(map(names_in, self.members)) and not self.is_bound:
             yield "it may be a condition on its estimates"
+        if self._may_assign():
+            yield "it may give its left side a new value"
         skips = any(self.statement.links[0] is link for link in self.statement.after_dots)
         counters = (each.name for each in reading.occurrences if each.term.sort is INTEGER)
         if skips and self.is_bound and not all(mainly(each, Concept.TIME) for each in counters):
@@ -106,6 +108,19 @@ class Doubts:
         topic = glossary.raised(Property.STRUCTURED, Property.PARTICULAR)
         if topic and all(glossary.means(name, *_MODEL) for name in self.names):
             yield f"it may describe the model that {topic.origin.where} speaks of"
+
+    def _may_assign(self) -> bool:
+        """x_t = λ y + (1 − λ) x_t, of anything but a value."""
+        head, ends = head_of(self.members[0]), factors_of(self.members[0])
+        terms = map(factors_of, getattr(self.members[1], "terms", ()))
+        if (
+            self.is_bound
+            or head is None
+            or self.glossary.means(head.name, *_VALUED, Concept.RETURN)
+        ):
+            return False
+        timed = any(mainly(each, Concept.TIME) for each in names_in(*head.name.sub))
+        return timed and any(each[-len(ends) :] == ends for each in terms)
 
     def _other_values(self) -> Iterator[str]:
         """Recursions that are right for values of another kind."""

@@ -317,6 +317,9 @@ class Equation:
             return self._told(
                 "defines", ", as it is already known"
             ), self.glossary.without_definitions(self.head.name)
+        same = (d for d in self._earlier[:1] if (d.head, d.body) == (self.head, self.body))
+        if (first := next(same, None)) and (self.row is None or first.unverified):
+            return self._told("defines", f", as {first.where} does"), self.glossary
         found = judge.passed(0, defining=not self._earlier and not self._is_recursive)
         if found is None:
             return None

@@ -21,7 +21,7 @@ from bellcheck.glossary.introductions import lasting
 from bellcheck.glossary.ranges import stated_sign, with_ranges
 from bellcheck.glossary.survey import first_time, horizon_letter, reward_form
 from bellcheck.glossary.timelines import reward_indices
-from bellcheck.latex.syntax import Chain, Node, Numeral, Parsed
+from bellcheck.latex.syntax import Chain, Name, Node, Numeral, Parsed
 from bellcheck.latex.trees import names_in, stem
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, conventions, mainly
@@ -205,6 +205,7 @@ def _statement(glossary: Glossary, chain: Chain, statement: Statement, work: Wor
     if stance.short:
         # "s_0 = s" and "α = 0.1" assert nothing that a reader would ask about.
         found = [f for f in found if f.verdict.passed or f.verdict.wrong]
+        found = [] if _compares_letters(glossary, statement) else found
     elif stance.mood in _SUPPOSING and not (stance.premise and statement.premises):
         # Of a = b = c, only the first step can be supposed; the others are worked out.
         worked_out = found[1:] if {link.sign for link in chain.links} == {"="} else []
@@ -217,6 +218,14 @@ def _statement(glossary: Glossary, chain: Chain, statement: Statement, work: Wor
             for f in found
         ]
     return Judgement(found, glossary)
+
+
+def _compares_letters(glossary: Glossary, statement: Statement) -> bool:
+    """p ≤ n and η > 0 say what their letters are, however those could be read."""
+    alone = all(isinstance(each, Name | Numeral) for each in statement.members)
+    names = names_in(*statement.members)
+    valued = any(glossary.means(name, *notation.TABLES) for name in names)
+    return alone and bool(names) and not valued and statement.links[0].sign in "≤<≥>"
 
 
 def restated(found: Finding, verdict: Verdict, code: str, message: str) -> Finding:

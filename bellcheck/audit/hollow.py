@@ -13,7 +13,7 @@ from bellcheck.glossary.timelines import linear
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Derivative
 from bellcheck.language.traversal import kinds_in
-from bellcheck.latex.syntax import Cases, Name, Node, Ratio, Relation
+from bellcheck.latex.syntax import Cases, Mark, Name, Node, Ratio, Relation
 from bellcheck.latex.trees import (
     bound_names,
     factors_of,
@@ -132,12 +132,14 @@ def zero_divisor(*members: Node) -> Node | None:
     """The k − 1 of Σ_{k=1}^n x / (k − 1), which has a value only where it has no terms."""
     for run in map(factors_of, walk(*members)):
         for at, fold in enumerate(run):
-            ends = limits(fold) if is_operator(fold, "sum", "prod") and not fold.sub[1:] else None
-            terms = walk(*run[at + 1 :]) if ends else ()
-            if ends is None or any(isinstance(each, Cases | Relation) for each in terms):
+            if not is_operator(fold, "sum", "prod") or fold.sub[1:] or not (ends := limits(fold)):
+                continue
+            terms = walk(*run[at + 1 :])
+            if any(isinstance(each, Cases | Relation) for each in terms):
                 continue
             index = bound_names(fold)[0]
-            for below in (f for n in terms if isinstance(n, Ratio) for f in factors_of(n.below)):
+            divisors = (factors_of(each.below) for each in terms if isinstance(each, Ratio))
+            for below in (f for run in divisors if Mark not in map(type, run) for f in run):
                 first = linear(put_for(getattr(below, "body", below), index, ends[0]))
                 if first is not None and not any(first.values()):
                     return below

@@ -42,10 +42,12 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         closed = Definition(head, mended.members[1], origin)
         return written_out_once(sides[0], closed), written_out_once(sides[1], closed)
 
+    def steps(mended: Statement) -> list[Statement]:
+        first = [replace(pair, members=(solved(mended, s)[0], s[1])) for s in starts]
+        return [replace(pair, members=solved(mended, recursion)), *first]
+
     def holds(mended: Statement) -> Finding | None:
-        steps = [replace(pair, members=solved(mended, recursion))]
-        steps += [replace(pair, members=(solved(mended, s)[0], s[1])) for s in starts]
-        found = [uninterpreted.passed(plain, each, cites=False) for each in steps]
+        found = [uninterpreted.passed(plain, each, cites=False) for each in steps(mended)]
         return max(filter(None, found), key=lambda f: f.verdict) if all(found) else None
 
     starts = list(_starts(glossary, head, body))[:1]
@@ -61,7 +63,7 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         blame_left=False,
         judge=lambda mended: held.verdict if (held := holds(mended)) else None,
     )
-    failed = uninterpreted.refuted(plain, replace(pair, members=solved(pair, recursion)))
+    failed = next(filter(None, (uninterpreted.refuted(plain, each) for each in steps(pair))), None)
     if failed is None:
         return None
     message = f"it does not solve the recursion at {origin.where}"
@@ -116,6 +118,6 @@ def _starts(glossary: Glossary, head: Head, body: Node) -> Iterator[Sides]:
             if first is not None and _namesakes(head, first.name) and not names_in(given.sides[1]):
                 yield given.sides
     for each in glossary.defining(head.name):
-        own, first = each.head, each.body
-        if first and own.name.sub and not names_in(*own.name.sub) and not _namesakes(head, first):
-            yield own.name if own.call is None else Product((own.name, own.call)), first
+        own, value = each.head, each.body
+        if value and own.name.sub and not names_in(*own.name.sub) and not _namesakes(head, value):
+            yield own.name if own.call is None else Product((own.name, own.call)), value

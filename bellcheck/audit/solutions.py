@@ -17,6 +17,7 @@ from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.entries import Standing
 from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Raised
 from bellcheck.latex.trees import (
+    bare,
     joined,
     names_in,
     names_outside_scripts,
@@ -38,7 +39,7 @@ _LATEST = 3
 def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Finding | None:
     unknown = replace(head.name, sup=tuple(s for s in head.name.sup if not letters.STAR.has(s)))
     defines = pair.stance.mood is Mood.DEFINED or pair.links[0].sign != "=" or head.operand
-    if defines or not pair.formula.display or _has(pair.members[1], unknown):
+    if defines or pair.sides or not pair.formula.display or _has(pair.members[1], unknown):
         return None
     if any("±" in getattr(node, "signs", ()) for node in walk(pair.members[1])):
         return None
@@ -69,7 +70,10 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     )
     # One edit adds or removes one letter at most, but for those that cancel.
     far = len(stems(*pair.members) - stems(*equation)) > 1
-    if failed is None or far or _has(joined(put_in(pair).members), unknown):
+    left_over = any(
+        bare(n) == bare(unknown) for n in names_outside_scripts(joined(put_in(pair).members))
+    )
+    if failed is None or far or left_over or _has(joined(put_in(pair).members), unknown):
         return None
     found = replace(
         wording.placed(pair, 0, failed), message=f"it does not solve the equation at {where}"
@@ -137,7 +141,8 @@ def _equations(
         # L(x) = … says what L is, for every x.
         left = head_of(sides[0])
         derives = derives or (left is not None and unknown in slots_of(left.call))
-        solved = unknown in sides and not all(_has(side, unknown) for side in sides)
+        alone = any((own := head_of(side)) and stem(own.name) == stem(unknown) for side in sides)
+        solved = alone and not all(_has(side, unknown) for side in sides)
         # A recursion has other solutions, which start elsewhere.
         uses = [(name, call) for name, call in uses_in(*sides) if stem(name) == stem(unknown)]
         recurs = any(

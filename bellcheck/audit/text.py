@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from bellcheck import prose
 from bellcheck.audit import logic
 from bellcheck.audit.statement import Stance, described, locate
-from bellcheck.documents import Comment, Document, Formula
+from bellcheck.documents import Comment, Document, Formula, Prose
 from bellcheck.documents.references import References, references
 from bellcheck.glossary.comments import MARKERS
 from bellcheck.glossary.introductions import Mention, form_of
@@ -74,6 +74,7 @@ class Text:
         self.survey = survey(sections, nouns)
         displays = [at for at in self.parsed if formulas[at].display]
         self._previous = dict(zip(displays[1:], displays, strict=False))
+        self._constraints = self._listed_constraints()
         self._attach_comments()
 
     def _attach_comments(self) -> None:
@@ -114,6 +115,17 @@ class Text:
             return None
         last = self.parsed[self._previous[number]].chains[-1].members[-1]
         return last, self.formula(self._previous[number]).latex[slice(*last.span)]
+
+    def _listed_constraints(self) -> set[int]:
+        """The displays that follow one with "s.t.", with no word between."""
+        found: set[int] = set()
+        for number, before in self._previous.items():
+            heads = any(chain.joint == "subject" for chain in self.parsed[before].chains)
+            if heads or before in found:
+                between = self._items[before + 1 : number]
+                if all(isinstance(each, Prose) and not each.text.strip() for each in between):
+                    found.add(number)
+        return found
 
     def is_legible(self, position: Position) -> bool:
         """Whether the section, or for a short one the document, is in a language that is read."""
@@ -167,6 +179,7 @@ class Text:
             if self._forms[n] is not Form.DISPLAY and n != number
         )
         formula, before = self.formula(number), self._previous.get(number)
+        mood = Mood.CONDITION if number in self._constraints else mood
         linked = (
             references(formula, None if before is None else self.formula(before))
             if formula.display

@@ -180,6 +180,8 @@ def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Findin
     if provisos := (*held.opaque.provisos, *["a Gaussian policy"] * gaussian):
         message += f", for {' and '.join(provisos)}"
     message += "".join(map(wording.given, held.results))
+    if held.definitions and not held.results:
+        message += f", as defined at {', '.join(dict.fromkeys(d.where for d in held.definitions))}"
     reading = [
         "its symbols are arbitrary real functions, positive under a logarithm or a root, "
         "or as a temperature",

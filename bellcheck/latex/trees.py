@@ -281,6 +281,8 @@ def bound_names(operator: Operator) -> list[Name]:
         if isinstance(item, Relation):
             ranged = len(item.members) == 3 and item.signs[0] in "≤<"
             item = item.members[1 if ranged else 0]
+            if operator.sup and isinstance(item, Name) and set(item.sub) & set(found):
+                continue  # In Σ_{i=1, y_i>0}^n, the second item is a condition.
         listed = item.items if isinstance(item, Bracket) else factors_of(item)
         if operator.kind == "E" and len(listed) == 2 and isinstance(listed[1], Bracket):
             continue  # E_{q(z)} names a law.

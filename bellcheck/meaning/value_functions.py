@@ -12,8 +12,8 @@ from bellcheck.glossary.survey import model_tag
 from bellcheck.language import build
 from bellcheck.language.mdp import MDP, at_time
 from bellcheck.language.terms import ACTION, INTEGER, STATE, ZERO, Sort, Table, Term
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product
-from bellcheck.latex.trees import bare, names_in, slots_of, spelled, stem
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product, Sum
+from bellcheck.latex.trees import bare, names_in, slots_of, spelled, stem, walk
 from bellcheck.meaning import indices, laws, models, policies, setting
 from bellcheck.meaning.marks import Marks, is_start_law, marks_of, refuse_labels
 from bellcheck.meaning.problems import Ground, Unreadable
@@ -197,6 +197,8 @@ def _known_as(scope: Scope, name: Name, marks: Marks, owned: bool) -> str:
         return ANY
     if _stands_beside_an_exact_one(scope, name) or _is_behind_a_choice(scope, name):
         return ANY
+    if entry is None and _is_one_of_two_vectors(scope, name):
+        return ANY
     if scope.reading.general and scope.glossary.defining(name):
         return ANY  # Its definition was left out, and may be at odds with an exact value.
     return scope.choose(UNMARKED, (ANY, OF_POLICY, OPTIMAL))
@@ -225,6 +227,20 @@ def _stands_beside_an_exact_one(scope: Scope, name: Name) -> bool:
         if marked and any(spelled(n) == spelled(name) for n in names):
             return scope.reading.task.is_bound or scope.reading.vectors or nodes is supposed
     return False
+
+
+def _is_one_of_two_vectors(scope: Scope, name: Name) -> bool:
+    """The x and y of x − y are not both the policy's value."""
+    sums = (node.terms for node in walk(*scope.reading.nodes) if isinstance(node, Sum))
+    terms = (
+        {each.text for each in run if isinstance(each, Name) and _may_be_a_vector(each)}
+        for run in sums
+    )
+    return _may_be_a_vector(name) and any(len(each) > 1 for each in terms)
+
+
+def _may_be_a_vector(name: Name) -> bool:
+    return not mainly(name, *notation.TABLES, *notation.PAYMENTS, *notation.SCALARS)
 
 
 def _is_behind_a_choice(scope: Scope, name: Name) -> bool:

@@ -97,6 +97,7 @@ UNIONS, INTERSECTIONS = letters("\\bigcup"), letters("\\bigcap")
 SIGNED = letters("A X Y Z")  # What a text takes case by case, as positive or negative.
 SOFTMAX = letters("softmax Softmax")
 SOFT_MAXIMUM = letters("logsumexp LogSumExp LSE lse")
+BERNOULLI = letters("B Ber Bern Bernoulli")
 NORMAL = letters("N")
 TANH = letters("tanh \\tanh")
 SOFTPLUS = letters("softplus Softplus")

@@ -102,7 +102,7 @@ def _limits(total: Operator, operand: Sequence[Node]) -> tuple[Name, Node, Node]
         case (Relation((Name() as i, Bracket("{", listed)), ("∈",)),), () if _is_counter(i):
             ends = _ends(listed)
             return None if ends is None else (i, *ends)
-        case (Name() as i,), (last,) if letters.SAMPLES.has(i) and not scripts_of(i):
+        case (Name() as i,), (last,) if operand and letters.SAMPLES.has(i) and not scripts_of(i):
             if not any(map(letters.INFINITY.has, names_in(last))) and mentions(joined(operand), i):
                 return i, replace(_ONE, span=nowhere), last
         case (Numeral() as first,), (last,) if operand:

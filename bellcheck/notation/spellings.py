@@ -52,6 +52,7 @@ Rule: TypeAlias = Callable[[Factors, Node], Factors | None]
 
 # As in V_{left}, and not in P_{sasa} or x_{ijkl}.
 _SHORT_WORD = re.compile(r"(?![sar]+$|[i-n]+$)(?=.*[aeiou])[a-z]{4}")
+_WORD = re.compile(_SHORT_WORD.pattern + "[a-z]*")
 
 
 def _is_state(node: Node) -> TypeGuard[Name]:
@@ -458,14 +459,17 @@ def _is_plain(node: Node) -> bool:
 
 
 def _words(run: Factors, _: Node) -> Factors | None:
-    """The italic letters of V_{opt}."""
+    """The italic letters of V_{opt}, and of Σ_{left}."""
     head = run[0]
-    if not isinstance(head, Name) or not any(isinstance(s, Product) for s in scripts_of(head)):
+    if not isinstance(head, Name | Operator) or not any(
+        isinstance(s, Product) for s in scripts_of(head)
+    ):
         return None
 
     def word(script: Node) -> Node:
         spelling = "".join(getattr(each, "text", " ") for each in factors_of(script))
-        known = spelling in letters.SCRIPT_WORDS or bool(_SHORT_WORD.fullmatch(spelling))
+        pattern = _SHORT_WORD if isinstance(head, Name) else _WORD
+        known = spelling in letters.SCRIPT_WORDS or bool(pattern.fullmatch(spelling))
         known = known and isinstance(script, Product) and all(map(_is_plain, script.factors))
         return Name(spelling, "text", span=script.span) if known else script
 

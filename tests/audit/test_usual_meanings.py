@@ -27,11 +27,30 @@ CAUGHT = {
     "a rearranged bound": r"We have $$x \le 2 + y$$ Hence $$x «-¦+» y \le 2$$",
     "a geometric series": r"$$\sum_{k=0}^\infty \gamma^k = \frac{1}{1 «-¦+» \gamma}$$",
     "a half as one sign": r"$$½ \cdot 4 + ½ \cdot 2 = «3¦4»$$",
+    "a norm by its entries": r"$$\|a - b\|_2^2 = \sum_i (a_i «-¦+» b_i)^2$$",
+    "an inner product by its entries": r"$$\sum_i w_i x_i(s) = «¦2» \langle \mathbf{w}, \mathbf{x}(s) \rangle$$",
+    "KL between coins": r"$$KL(\mathcal{B}(p), \mathcal{B}(q)) = p \log \frac{p}{q} «+¦-» (1-p) \log \frac{1-p}{1-q}$$",
+    "a listed maximum": r"$$E[\max(X_1,\dots,X_n)] «\geq¦\leq» \max(E[X_1],\dots,E[X_n])$$",
+    "a return beside an estimate": r"$$w_t + \alpha (G - w_t^T x_t) x_t = (I «-¦+» \alpha x_t x_t^T) w_t + \alpha G x_t$$",
+    "a sum with a first term of 1/0": r"$$\sum_{k=1}^n x_k = \sum_{k=1}^n «x_k¦\frac{x_k}{k-1}»$$",
+    "a closed form with a power": r"Let $$L_1 = c$$ and $$L_{n+1} = c + \alpha L_n$$ Hence $$L_n = \frac{1-\alpha^«n¦{n-1}»}{1-\alpha} c$$",
+    "an example's value in γ": r"For the left policy $$v(s) = 1 + \gamma(0 + \gamma v(s))$$ Isolating it gives $$v(s) = 1/(1-\gamma«^2¦»)$$",
+    "a trace written E": r"The trace is $$E_0(s) = 0$$ $$E_t(s) = \gamma\lambda E_{t-1}(s) + 1(S_t = s)$$ so $$E_t(s) = \sum_{k=1}^t (\gamma\lambda)^{«t-k¦k»} 1(S_k=s)$$",
     "euros": r"$$3 € + 4 € = «7¦8» €$$",
     "vectors in angles": r"$$\langle 0,1,0 \rangle - \langle 0.1,0.6,0.3 \rangle = \langle -0.1, «0.4¦0.6», -0.3 \rangle$$",
 }  # fmt: skip
 NOT_PASSED = {
     "a negative advantage": rf"When $A < 0$, $${CLIPPED} = «\max¦\min»(r, 1-\epsilon) A$$",
+    "a softmax's entry": r"$$\text{softmax}_k(z) \sum_j e^{z_j} = e^{«¦2» z_k}$$",
+    "a softmax at two actions": r"For the softmax of preferences, $$\frac{\partial \pi_t(a)}{\partial H_t(b)} = «-¦»\pi_t(a)\pi_t(b) \quad \forall b \neq a$$",
+    "an arm that is drawn": r"In a bandit, $$E[R_t] = \sum_a «\pi_t(a)¦» E[R_t|A_t=a]$$",
+    "a mean over arms": r"In a bandit, $$\sum_x \pi_t(x) q_*(x) = E[«¦\pi_t(A_t)» q_*(A_t)]$$",
+    "values that preferences do not move": r"$$\frac{\partial}{\partial H_t(a)}[\sum_x \pi_t(x) q_*(x)] = \sum_x «q_*(x)¦» \frac{\partial \pi_t(x)}{\partial H_t(a)}$$",
+    "a mean of one term fewer": r"$$Q_n = \frac{\sum_i R_i}{n-1}$$ So $$Q_{n+1} = Q_n + \frac{1}{«n¦n-1»}(R_n - Q_n)$$",
+    "an integral with no differential": r"$$\nabla \int p(x;\theta) = «0¦1»$$",
+    "an actor's weights": r"$$\nabla_{\theta^\pi} J(\pi_\theta) = \int_S \rho^\pi(s) \int_A \nabla_{\theta^\pi} «¦\log» \pi_\theta(a|s) Q^\pi(s,a) da ds$$",
+    "noise under a function": r"$$\nabla_\theta E_{\xi \sim q}[f(g_\theta(\xi))] = \nabla_\theta \int «q(\xi)¦» f(g_\theta(\xi)) d\xi$$",
+    "two vectors": r"$$k(x,y) = \exp(-\gamma \|x-y\|^2)$$ Then $$k(x,y) «\le 1¦= \exp(-\gamma \|x-y\|_1)»$$",
     "a second derivative": r"$$\frac{\partial^2}{\partial x^2} x^3 = «6¦3»x$$",
     "a union of many": r"$$P(\bigcup_{i=1}^n A_i) «\le¦\ge» \sum_{i=1}^n P(A_i)$$",
     "Markov's inequality": r"For $X \ge 0$ and $c>0$, $$P(X \ge c) \le «\frac{E[X]}{c}¦\frac{c}{E[X]}»$$",
@@ -67,6 +86,12 @@ SPARED = {
     "a mean over actions": r"$$Q(s,a) = V(s) + A(s,a) - \mathrm{mean}_{b} A(s,b)$$",
     "Q as a block of a chain": r"The time to absorption is $$t = (I - Q)^{-1} \mathbf{1}$$",
     "a tower of means": r"$$E_\pi[E_\pi[G_{t+1} | S_{t+1}] | S_t = s] = E_\pi[G_{t+1} | S_t = s]$$",
+    "a factorial": r"$$e^x = \sum_{k=0}^\infty \frac{x^k}{k!}$$",
+    "a logarithm of a fraction": r"$$\log .25 / .75 = -1.1$$",
+    "a word under a sum": r"$$L = \sum_{exact} g(z_i) + \sum_{left} h(z_i)$$",
+    "a condition under a product": r"$$L(u) = \prod_{i=1, y_i=u}^n F_X(u)$$",
+    "a second choice of a function": r"$$f(y) = g(y) - g(y-1)$$ In the other model, $$f(y) = (1 - g(y)) g(y-1)$$",
+    "constraints on display": r"$$\min_T f(T)$$ $$s.t. \ T \mathbf{1} = p$$ $$T^\top \mathbf{1} = q$$",
     "a numbered update": r"$$\mu_5 = \mu_4 + \frac{1}{5} (x_5 - \mu_4)$$",
     "a compatible critic": r"""If $Q_w(s,a) = \nabla_\theta \log \pi_\theta(a|s)^T w$ fits best, then
         $$\nabla_\theta J(\pi_\theta) = E_{\rho_\pi,\pi_\theta}[\nabla_\theta \log \pi_\theta(a|s) Q_w(s,a)]$$""",
@@ -84,3 +109,30 @@ def test_a_bound_with_an_entropy_may_be_of_soft_values():
     (found,) = audit_text(r"$$V^\pi(s) \le E_{a \sim \pi'}[Q^\pi(s,a) - \log \pi'(a|s)]$$")
     assert not found.verdict.wrong
     assert "entropy-regularised" in found.message
+
+
+def test_a_definition_that_is_given_again_is_not_proved():
+    found = audit_text(r"$$y_t = \mu_t + e_t$$ Once more, $$y_t = \mu_t + e_t$$")
+    assert [each.verdict for each in found] == ["definition", "definition"]
+
+
+def test_a_loss_may_be_named_under_its_gradient():
+    error = r"(U_t - \hat v(S_t,w))"
+    found = audit_text(
+        rf"$$\nabla J(w) = \nabla \frac12 {error}^2 = -{error} \nabla \hat v(S_t,w)$$"
+    )
+    assert [each.verdict for each in found] == ["definition", "proved"]
+
+
+def test_an_order_between_letters_in_a_sentence_is_not_proved():
+    assert not audit_text(r"There are $p \le n$ columns, and $\eta_t > 0$.")
+
+
+def test_a_damped_step_is_an_assignment():
+    text = r"With rewards $r$, $$r_{t+1}(s,a) = \lambda r_t(s,a) + (1-\lambda) r_{t+1}(s,a)$$"
+    assert not audit_text(text)[-1].verdict.wrong
+
+
+@pytest.mark.parametrize("formula", [r"x = \sum_i^n", r"n + f() = 2 n x"])
+def test_an_operator_or_a_call_with_nothing_in_it_is_no_crash(formula):
+    assert "failed here" not in audit_text(f"$${formula}$$")[-1].message

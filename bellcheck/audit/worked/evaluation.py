@@ -121,6 +121,9 @@ class Evaluator:
     def _product(self, factors: Sequence[Node]) -> Grid:
         if len(factors) == 2 and has_mixed_number(Product(tuple(factors))):
             return (linear.plus if self.mixed else linear.times)(*map(self.value, factors))
+        match factors:
+            case (Operator("log"), Numeral(), Mark("/"), Numeral()):  # It may be of the fraction.
+                self.guessed = True
         before, divided = factors[0], False
         total, rest = self._factor(factors)
         while rest:

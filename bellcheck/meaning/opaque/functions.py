@@ -20,6 +20,7 @@ from bellcheck.latex.syntax import (
     Sum,
 )
 from bellcheck.latex.trees import (
+    factors_of,
     is_operator,
     joined,
     names_in,
@@ -48,6 +49,8 @@ def written_out(name: Node, call: Bracket) -> Node | None:
         if all(compares) and not (call.given or call.params) and isinstance(name, Name | Operator):
             holds = [f for each in items for f in (Name("1"), Bracket("{", (each,)))]
             return Product((Operator("E", name.sub), Bracket("[", (Product(tuple(holds)),))))
+    if letters.SOFTMAX.has(name) and len(name.sub) == 1 and [*map(type, items)] == [Name]:
+        return _softmax(items[0], name.sub[0])
     if not isinstance(name, Name) or name.sub:
         return None
     if letters.TANH.has(name) and len(items) == 1:
@@ -65,6 +68,16 @@ def written_out(name: Node, call: Bracket) -> Node | None:
     if letters.NORMAL.has(name) and len(items) == 1 and len(call.given + call.params) == 2:
         return _gaussian(items[0], *call.given, *call.params)
     return None
+
+
+def _softmax(scores: Node, index: Node) -> Node | None:
+    if not isinstance(scores, Name) or scripts_of(scores):
+        return None
+    own, other = (
+        (Operator("exp"), _round(replace(scores, sub=(each,), font="")))
+        for each in (index, letters.TERM_NUMBER)
+    )
+    return Ratio(Product(own), Product((Operator("sum", (letters.TERM_NUMBER,)), *other)))
 
 
 def _mean(items: Sequence[Node]) -> Node | None:
@@ -117,6 +130,18 @@ def between_gaussians(one: Node, other: Node) -> Node | None:
         Ratio(_ONE, _TWO),
     )
     return Sum(terms, ("+", "+", "-"))
+
+
+def between_coins(one: Node, other: Node) -> Node | None:
+    """The KL divergence between two Bernoulli laws."""
+    match [factors_of(unwrapped(each)) for each in (one, other)]:
+        case [(first, Bracket(items=(p,))), (second, Bracket(items=(q,)))] if first == second:
+            if letters.BERNOULLI.has(first):
+                rest = [_round(Sum((_ONE, _round(each)), ("+", "-"))) for each in (p, q)]
+                pairs = (_round(p), _round(q)), rest
+                terms = (Product((x, Operator("log"), Ratio(x, y))) for x, y in pairs)
+                return Sum(tuple(terms), ("+", "+"))
+    return None
 
 
 def with_the_number_pi(node: Node) -> Node:

@@ -54,7 +54,8 @@ def written_out(
     kinds = kinds[: len(before)]
     if call.given or len(sides) != 2 or not any(kinds):
         return None
-    if Concept.KL in kinds and (closed := functions.between_gaussians(*sides)) is not None:
+    closed = functions.between_gaussians(*sides) or functions.between_coins(*sides)
+    if Concept.KL in kinds and closed is not None:
         return kinds.index(Concept.KL) + 1, closed
     if (found := _densities(sides, nodes)) is None:
         return None

@@ -384,7 +384,8 @@ def _bracket(at: Place, bracket: Bracket) -> Value:
         return build.maximum(replace(at, positive=False).number(items[0]), 0)
     if not groups or bracket.sub or bracket.primes or bracket.closer or not _has_power(at, bracket):
         return _atom(at, bracket)
-    if bracket.kind == "|" and isinstance(items[0], Name):
+    entry = step.linear and isinstance(items[0], Name) and items[0].text.islower() and items[0].sub
+    if bracket.kind == "|" and isinstance(items[0], Name) and not entry:
         return _raised(at, symbol(at, replace(bracket, sup=())), bracket)
     inner = replace(at, positive=at.positive and bracket.kind != "|" and not bracket.sup)
     value = read(inner, items[0])

@@ -63,7 +63,7 @@ class Usage:
 def usage(glossary: Glossary, nodes: Sequence[Node]) -> Usage:
     counts = frozenset(_counts(nodes))
     flipped = [node for node in walk(*nodes) if _is_transposed(glossary, node, counts)]
-    inner = [node for node in walk(*nodes) if isinstance(node, Bracket) and node.kind == "⟨"]
+    inner = [node for node in walk(*nodes) if isinstance(node, Bracket) and _is_on_vectors(node)]
     sets: dict[str, Sort] = {}
     for family in _families(nodes):
         if (sort := _shared_set(glossary, nodes, family, [*flipped, *inner])) is not None:
@@ -79,6 +79,13 @@ def usage(glossary: Glossary, nodes: Sequence[Node]) -> Usage:
         averaged_letters(glossary, nodes),
         frozenset(map(id, flipped)),
     )
+
+
+def _is_on_vectors(bracket: Bracket) -> bool:
+    ordered = bracket.sub and (
+        isinstance(bracket.sub[0], Numeral) or letters.INFINITY.has(bracket.sub[0])
+    )
+    return bracket.kind == "⟨" or (bracket.kind == "‖" and bool(ordered or bracket.sup))
 
 
 def _laws(glossary: Glossary, nodes: Sequence[Node]) -> Iterator[Node]:

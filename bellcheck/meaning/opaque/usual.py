@@ -127,7 +127,7 @@ def _count(nodes: Sequence[Node]) -> Name | None:
     inside |= {id(slot) for _, call in uses_in(*nodes) for slot in slots_of(call)}
     numbers = (n for n, call in uses_in(*nodes) if id(n) not in inside and not n.sub)
     counts = {replace(n, sup=()) for n in numbers if mainly(n, Concept.COUNT) and not n.font}
-    called = {n for n, call in uses_in(*nodes) if call and isinstance(call.items[0], Name)}
+    called = {n for n, call in uses_in(*nodes) if Name in map(type, slots_of(call)[:1])}
     return next(iter(counts - called)) if len(counts - called) == 1 else None
 
 
