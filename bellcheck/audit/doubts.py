@@ -93,6 +93,9 @@ class Doubts:
             yield _SOFT
         if reading.estimates and not all(map(names_in, self.members)) and not self.is_bound:
             yield "it may be a condition on its estimates"
+        topic, head = glossary.just_raised(Property.GAP, 1), head_of(self.members[0])
+        if topic and head and glossary.means(head.name, Concept.ADVANTAGE):
+            yield f"the text at {topic.origin.where} speaks of {topic.property}"
         if self._may_assign():
             yield "it may give its left side a new value"
         skips = any(self.statement.links[0] is link for link in self.statement.after_dots)
@@ -176,7 +179,7 @@ class Doubts:
         }
         if len(chains) > 1:
             yield "two of its letters are both taken for the policy's transition matrix"
-        if len(set(map(bare, self.names))) == 1 and not self.is_bound and self._is_polynomial():
+        if self._has_one_unknown():
             yield "it may be an equation to be solved"
         if self._has_logarithms():
             yield _SOFT
@@ -198,8 +201,10 @@ class Doubts:
     def _has(self, kind: str) -> bool:
         return any(operators_in(member, kind) for member in self.members)
 
-    def _is_polynomial(self) -> bool:
-        return not any(isinstance(node, Operator | Dots | Ratio) for node in walk(*self.members))
+    def _has_one_unknown(self) -> bool:
+        """Whether it equates two polynomials in one letter."""
+        plain = not any(isinstance(node, Operator | Dots | Ratio) for node in walk(*self.members))
+        return plain and len(set(map(bare, self.names))) == 1 and not self.is_bound
 
     def _has_logarithms(self) -> bool:
         """Of a policy or an exponential, where values are tied to others or to rewards."""

@@ -57,6 +57,8 @@ class Failure:
     @cached_property
     def not_asserted(self) -> str:
         reasons = [_NOT_ASSERTED.get(self.stance.mood, ""), *self.stance.obstacles]
+        if not self.claimed and self.glossary.raised_nearby(Property.QUIZ):
+            reasons.append("it may be a wrong option of a quiz")
         reasons += ["it is too short to tell from a condition"] * self.stance.short
         reasons += [f"it may say what ${spelled(x)}$ is" for x in self._doubts.bounded_letters()]
         if any(isinstance(member, BestPolicies) for member in self.attempts[0].members):

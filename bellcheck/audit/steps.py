@@ -267,7 +267,7 @@ class Judge:
         if reading.supposed:
             lines = ", ".join(dict.fromkeys(each.origin.where for each in reading.supposed))
             found = replace(found, message=f"{found.message}, given what is supposed at {lines}")
-        for doubt in (each for each in reading.doubts if each.ground is Ground.PASSED_OVER):
+        for doubt in (d for d in reading.doubts if d.ground in (Ground.PASSED_OVER, Ground.GUESS)):
             found = replace(found, message=f"{found.message}; {doubt.reason}")
         habits = self.glossary.habits
         drift = [

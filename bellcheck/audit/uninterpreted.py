@@ -35,6 +35,7 @@ from bellcheck.latex.syntax import (
     Numeral,
     Operator,
     Product,
+    Ratio,
     Relation,
     Sum,
 )
@@ -132,7 +133,7 @@ def _is_hollow(posed: _Posed, pair: Statement) -> bool:
         return True
     if not isinstance(relation, Compare) or not posed.results:
         return False
-    return bool(free(relation.left) and free(relation.right)) and vanishes(claim)
+    return all(map(names_in, pair.members)) and vanishes(claim)
 
 
 def _says_a_value_is_constant(pair: Statement) -> bool:
@@ -370,6 +371,7 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
         for each in posed[-1].definitions
     )
     evident = (search.slip is not None and here) or (edit is not None and algebra)
+    evident = evident and not _has_one_unknown(pair)
     geometric = _sums_a_series(pair) and _free_letters(pair) == {glossary.discount}
     evident = evident or (algebra and (geometric or is_odd()))
     # No independence makes a variance right that is one edit from an identity.
@@ -383,6 +385,13 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
         return found
     found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
     return wording.advised(found, "if it is right, the comment takes it as given", Directive(TRUST))
+
+
+def _has_one_unknown(pair: Statement) -> bool:
+    """x² + x = 2x may be an equation to solve, or hold for the values that x has."""
+    plain = not any(isinstance(node, Operator | Dots | Ratio) for node in walk(*pair.members))
+    opens = pair.links[0].sign == "=" and (pair.links[0].step or 1) == 1
+    return plain and opens and letters_in(*pair.members) == {letters.VARIABLE.text}
 
 
 def _one_sided(claim: Claim) -> int:

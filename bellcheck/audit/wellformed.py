@@ -182,6 +182,26 @@ def _misassigned(side: Side) -> Iterator[Flaw]:
                     yield Flaw("this is not the estimate that the error is taken from", odd.span)
 
 
+def _counted_steps(side: Side) -> Iterator[Flaw]:
+    """X ← X + N (… − X), which rests where it should and overshoots at every step."""
+    match side.node:
+        case Sum(
+            (kept, Product((Name() as size, *_, Bracket(items=(Sum((*_, old), (*_, "-")),))))),
+            ("+", "+"),
+        ):
+            counts = mainly(size, Concept.COUNT) and not size.sup and size.font != "cal"
+            if (
+                kept == old
+                and counts
+                and side.glossary.introduced_as(size) is not Concept.STEP_SIZE
+            ):
+                yield Flaw(
+                    "a count stands where its reciprocal is the step size",
+                    size.span,
+                    codes.SUSPECT_FORM,
+                )
+
+
 def _lone_counters(side: Side) -> Iterator[Flaw]:
     """A letter that stands once in the step, as the number of a policy."""
     everything = [name.text for name in names_in(*side.statement.members, *side.quantified)]
@@ -404,7 +424,7 @@ def _first_terms(side: Side) -> Iterator[Flaw]:
 
 
 Check = Callable[[Side], Iterator[Flaw]]
-_EVEN_IF_TRUE: tuple[Check, ...] = (_idle_choices, _valueless_events)
+_EVEN_IF_TRUE: tuple[Check, ...] = (_idle_choices, _valueless_events, _counted_steps)
 _CHECKS: tuple[Check, ...] = (
     _idle_binders,
     _shadows,
@@ -413,6 +433,7 @@ _CHECKS: tuple[Check, ...] = (
     _unaveraged,
     _renamed,
     _misassigned,
+    _counted_steps,
     _lone_counters,
     _renamed_draws,
     _signatures,

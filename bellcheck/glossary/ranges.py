@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 
 from bellcheck import notation
+from bellcheck.glossary import Extent
 from bellcheck.glossary.entries import Origin
 from bellcheck.glossary.glossary import REWARDS, Glossary
 from bellcheck.glossary.heads import head_of
 from bellcheck.language.terms import Interval
 from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Numeral, Relation, Sum
 from bellcheck.latex.trees import factors_of, spelled
-from bellcheck.notation import Concept, conventions, letters
+from bellcheck.notation import Concept, Property, conventions, letters
 
 _LONGEST_NUMERAL = 20
 
@@ -99,6 +101,9 @@ def with_ranges(glossary: Glossary, chain: Chain, origin: Origin) -> Glossary | 
     """The glossary with what the chain says of a range, or None if it is no such chain."""
     if (stated := stated_range(glossary, chain)) is not None:
         return glossary.with_range(*stated, origin)
+    tends = [link.sign for link in chain.links] == ["→"] and chain.members[1] == Numeral("1")
+    if tends and chain.members[0] == Name(glossary.discount):
+        return glossary.with_topic(Property.UNDISCOUNTED, replace(origin, extent=Extent.SENTENCE))
     if (span := _decision_times(glossary, chain)) is not None:
         return glossary.with_answer(conventions.DECISIONS, span, origin)
     return None

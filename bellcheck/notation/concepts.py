@@ -119,6 +119,10 @@ class Property(StrEnum):
     INDEPENDENT = "independent"
     IID = "independent and identically distributed"
     # What puts a formula outside the one general MDP that claims are about.
+    QUIZ = "the options of a quiz"
+    GAP = "a gap, which is an advantage negated"
+    SCALED = "percent, thousands or millions"
+    MODULAR = "arithmetic modulo a number"
     UNREAD_LANGUAGE = "a language that is not read"
     PARTICULAR = "a particular example"
     OTHER_MODEL = "a model that is no plain MDP"

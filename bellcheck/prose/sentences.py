@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bellcheck.documents import Block, Document, Formula, Heading, Prose
 from bellcheck.documents.tables import Tabular, tables
 from bellcheck.latex.syntax import Name, Numeral, Parsed
-from bellcheck.notation import Concept
+from bellcheck.notation import Concept, letters
 from bellcheck.prose.vocabulary import PIECE, Class, Word, vocabulary
 
 _MARKS = {
@@ -179,7 +179,7 @@ def _word_at(pieces: Sequence[_Piece], start: int) -> tuple[Word, int]:
     run: tuple[str, ...] = ()
     for end in range(start, len(pieces)):
         text = pieces[end].text
-        if end > start and pieces[end].formula >= 0:
+        if end > start and pieces[end].formula >= 0 and text != letters.GAMMA.text:
             break
         stems = (text, *(text.removesuffix(e) for e in known.endings if len(text) > len(e) + 2))
         word = next(filter(None, (known.phrases.get((*run, stem)) for stem in stems)), None)

@@ -27,6 +27,9 @@ CAUGHT = {
     "a sum over a listed set": r"$$\sum_{y \in \{0,1\}} y f(y) = f(«1¦0»)$$",
     "a positive constant": r"$$\max_a \alpha f(a) = \alpha «\max¦\min»_a f(a)$$",
     "a number before a bracket": r"$$n (x + y) = n x + «n¦» y$$",
+    "a result in percent": r"In percent, $$\frac{30}{120} = «25¦52»$$",
+    "a result in thousands": r"In thousands of dollars, $$2000 + 3000 = «5¦6»$$",
+    "a count for a step size": r"$$V(s) \leftarrow V(s) + «\frac{1}{N(s)}¦N(s)» (G_t - V(s))$$",
     "a premise": r"$$x = 2 y \implies x + y = «3¦4» y$$",
     "a sign that ends a row": r"With discount factor $\gamma$, $$V^\pi(s) = \sum_a \pi(a|s) Q^\pi(s,a) = \\ = \sum_a \pi(a|s) (r(s,a) + «\gamma¦» \sum_{s'} P(s'|s,a) V^\pi(s'))$$",
     "a symmetric matrix": r"For a symmetric matrix $A$, $$\nabla_x x^\top A x = «2¦» A x$$",
@@ -36,6 +39,7 @@ CAUGHT = {
 NOT_PASSED = {
     "the entropy of a Gaussian": r"$$H(\mathcal{N}(\mu, \sigma^2)) = \frac{1}{2} \log(2 \pi \sigma^2) + «\frac{1}{2}¦1»$$",
     "KL from a product of marginals": r"$$D_{KL}(p(x,y) \| p(x) p(y)) = \sum_{x,y} p(x,y) \log \frac{p(x,y)}{p(x) «p(y)¦»}$$",
+    "the root of a square": r"$$\sqrt{x^2} = «|x|¦x»$$",
     "a supposed total": r"Suppose that $$\sum_a N(a) = T$$ Then $$\sum_a N(a) + T = «2¦3» T$$",
     "an earlier mean": r"We have $$E[g(X)] = \mu$$ Hence $$3 E[g(X)] + c = «3¦» \mu + c$$",
     "a positive part": r"$$(x)_+ - (-x)_+ = «x¦|x|»$$",
@@ -63,6 +67,7 @@ def test_the_false_one_does_not_pass(name):
         r"$$\sum_{t \in [H]} \gamma^t = \frac{1-\gamma^H}{1-\gamma}$$",
         r"We subtract $$\Delta w = \alpha (\hat v(S_t,w) - G_t) \nabla_w \hat v(S_t,w)$$",
         r"$$2 x 3 x = 6 x^2$$",
+        r"For an indicator $x$, $$x^2 + x = 2x$$",
         r"For the average reward we get $$\delta_t = R_{t+1} - \hat r + \hat v(S_{t+1}) - \hat v(S_t)$$",
         r"$$\bar{\mathcal{L}}(\Delta w,\lambda) = -\Delta w^\top g + \lambda (\frac{1}{2} \Delta w^\top \mathbf{F} \Delta w - \delta)$$ which yields $$\Delta w = \frac{1}{\lambda} \mathbf{F}^{-1} g$$",
         r"$$p(x,y,z) = p(x) p(y|x) p(z|y)$$",
@@ -80,6 +85,14 @@ def test_what_a_convention_or_an_independence_makes_true_is_no_error(text):
     [
         (r"As $\gamma = 1$ here,", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
         (r"We take $\gamma$ to be 1:", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
+        (r"Without $\gamma$,", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
+        (r"As $\gamma \to 1$,", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
+        (
+            "Which of these is right? (a)",
+            r"V^\pi(s) = r(s,\pi(s)) - \gamma \sum_u P(u|s,\pi(s)) V^\pi(u)",
+        ),
+        ("The gap is", r"A^*(s,a) = V^*(s) - Q^*(s,a)"),
+        ("Modulo 5,", "3 + 4 = 2"),
         ("Forget about discounting:", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
         ("Detailed balance reads", r"d(s) P(s'|s) = d(s') P(s|s')"),
         ("With one step to go,", r"V^*(s) = \max_a r(s,a)"),
@@ -107,3 +120,8 @@ def test_numbers_that_are_put_in_are_said_to_be_unchecked():
     given, arithmetic = audit_text(r"$$\rho = \frac{0.9}{0.5} + \frac{0.6}{0.5} = 3$$")
     assert (given.verdict, arithmetic.verdict) == ("definition", "proved")
     assert "were not checked" in given.message
+
+
+def test_a_pass_names_the_set_that_it_took_for_the_whole():
+    (found,) = audit_text(r"$$\sum_{s' \in T} P(s'|s,a) = 1$$")
+    assert "$T$ as the whole set is a guess" in found.message

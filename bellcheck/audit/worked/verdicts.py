@@ -26,11 +26,12 @@ from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Given, Glossary
 from bellcheck.glossary.comments import TRUST, Directive
-from bellcheck.latex.syntax import Dots, Node, Numeral
+from bellcheck.latex.syntax import Bracket, Dots, Mark, Node, Numeral, Product
 from bellcheck.latex.trees import factors_of, joined, operators_in, spelled, walk
-from bellcheck.notation import letters, mainly
+from bellcheck.notation import Property, letters, mainly
 
 _SIGNS = (*EQUAL, "<", "≤", ">", "≥", "≠")
+_UNITS = {"percent": "0.01", "thousands": "1000", "millions": "1000000"}
 _TAKEN = "brings in an example's numbers, which are taken as given: its model was not read"
 _WITHIN_SIGHT = 4  # Sentences from a system of equations to its solution.
 
@@ -213,9 +214,23 @@ def computed(glossary: Glossary, statement: Statement, step: int) -> Finding | N
         return wording.unchecked(statement, step, codes.NOT_PARSED, message)
     if at.is_literal:
         found = at.passed()
-        return at.failed() if found is None else _listed_alike(at) or found
+        return (_in_its_unit(at) or at.failed()) if found is None else _listed_alike(at) or found
     found = at.passed() if has_decimals(*at.sides) else None
     return found if found is not None and at.tried[-1].example.used else None
+
+
+def _in_its_unit(at: _Verdicts) -> Finding | None:
+    """Words may say what a result is counted in."""
+    statement, (left, right) = at.statement, at.sides
+    if topic := at.glossary.raised_nearby(Property.MODULAR):
+        message = f"the text at {topic.origin.where} speaks of {topic.property}"
+        return wording.unchecked(statement, at.step, codes.OUT_OF_SCOPE, message)
+    for unit, size in _UNITS.items() if at.glossary.raised_nearby(Property.SCALED) else ():
+        scaled = Product((Numeral(size), Mark("·"), Bracket("(", (right,))), span=right.span)
+        pair = replace(statement.pair(at.step, at.step), members=(left, scaled))
+        if (found := _Verdicts(at.glossary, pair, 0).passed()) is not None:
+            return replace(found, message=f"{found.message}, with its result in {unit}")
+    return None
 
 
 def described(glossary: Glossary, statement: Statement, step: int) -> Finding | None:

@@ -340,6 +340,8 @@ def _name(at: Place, factors: Sequence[Node], following: Bracket | None) -> Take
             return _raised(at, symbol(at, Product((plain, following))), name), rest[1:]
         return _raised(at, symbol(at, plain, matrix=matrix), name), rest
     if len(name.sup) == 1 and not transposed and _is_exponent(at, name, matrix):
+        if name.sup == (Numeral("2"),) and not letters.POSITIVE_CONSTANTS.has(name):
+            at = replace(at, positive=False)  # The x of √(x²) has either sign.
         return _raised(at, symbol(at, replace(name, sup=()), matrix=matrix), name), rest
     return symbol(at, name, matrix=matrix), rest
 
