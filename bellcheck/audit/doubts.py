@@ -29,12 +29,14 @@ from bellcheck.meaning import forms, hypotheses, setting
 from bellcheck.meaning.implied import alone_under_means
 from bellcheck.meaning.problems import Doubt, Ground, Misfit, ShapeClash
 from bellcheck.meaning.reading import Occurrence, Reading
-from bellcheck.notation import Concept, Property, mainly
+from bellcheck.meaning.value_functions import is_solved_for
+from bellcheck.notation import Concept, Property, letters, mainly
 from bellcheck.notation.limits import leaves_first_time_open
 
 _VALUED = (*notation.TABLES, Concept.ADVANTAGE)
 _MODEL = (Concept.TRANSITION, Concept.POLICY, Concept.STATE, Concept.ACTION, *notation.PAYMENTS)
 _SOFT = "beside a logarithm, its values may be entropy-regularised"
+_TO_SOLVE = "it may be an equation to be solved"
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
 
 
@@ -89,10 +91,13 @@ class Doubts:
         if topic and self.trial.update and any(map(forms.is_standard, reading.used)):
             yield f"the text at {topic.origin.where} speaks of {topic.property}"
         yield from self._other_values()
-        if self.is_bound and self._has_logarithms():
+        if self.is_bound and self._has_logarithms() and not reading.used:
             yield _SOFT
         if reading.estimates and not all(map(names_in, self.members)) and not self.is_bound:
             yield "it may be a condition on its estimates"
+        opens = (self.statement.links[0].step or 1) == 1 and not self.statement.borrowed
+        if opens and self._has_one_unknown() and letters.VARIABLE in self.names:
+            yield _TO_SOLVE
         topic, head = glossary.just_raised(Property.GAP, 1), head_of(self.members[0])
         if topic and head and glossary.means(head.name, Concept.ADVANTAGE):
             yield f"the text at {topic.origin.where} speaks of {topic.property}"
@@ -180,7 +185,7 @@ class Doubts:
         if len(chains) > 1:
             yield "two of its letters are both taken for the policy's transition matrix"
         if self._has_one_unknown():
-            yield "it may be an equation to be solved"
+            yield _TO_SOLVE
         if self._has_logarithms():
             yield _SOFT
         if (estimates or self.reading.used) and (topic := glossary.raised_nearby(Property.SETTLED)):
@@ -266,6 +271,8 @@ class Doubts:
                 yield doubt.reason
             elif doubt.name and doubt.name.text in iterated and not doubt.name.sub:
                 yield f"${spelled(doubt.name)}$ may be the limit of its iterates"
+        for name in (n for n in reading.estimates.values() if is_solved_for(reading, n)):
+            yield f"it may be the equation that ${spelled(name)}$ solves"
         if self.statement.stance.unread:
             yield f'the words "{self.statement.stance.unread}" were not understood'
         if glossary.raised(Property.UNREAD_LANGUAGE):

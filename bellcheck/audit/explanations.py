@@ -104,7 +104,7 @@ def _policies(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
 
 def _estimates(glossary: Glossary, attempt: Attempt) -> Iterator[Explanation]:
     estimates = attempt.reading.estimates
-    free = {k: n for k, n in estimates.items() if P.ARBITRARY not in glossary.properties(n)}
+    free = {k: n for k, n in estimates.items() if not _is_any_table(glossary, n)}
     for name in free.values():
         steps = [
             s
@@ -313,3 +313,10 @@ def other_convention(trial: Trial, attempt: Attempt) -> Explanation | None:
                     directive = Directive("convention", f"{convention.name} = {answer}")
                 return Explanation(reason, directive, Standing.CONTRADICTED)
     return None
+
+
+def _is_any_table(glossary: Glossary, name: Name) -> bool:
+    """A hat says that "a function" is an estimate, which may have converged."""
+    entry = glossary.entry(name)
+    estimates = entry is not None and entry.indefinite and bool(name.accent)
+    return P.ARBITRARY in glossary.properties(name) and not estimates

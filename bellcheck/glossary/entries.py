@@ -71,6 +71,7 @@ class Entry:
     complement: Node | None = None
     unread: str = ""
     fresh: bool = False
+    indefinite: bool = False  # It is arbitrary as "a vector" is, and not as "any vector".
 
 
 @dataclass(frozen=True, eq=False)

@@ -179,6 +179,7 @@ def with_phrase(glossary: Glossary, entry: Entry, phrase: Phrase, stated: bool) 
     name, concept, earlier = entry.name, entry.concept, glossary.entry(entry.name)
     properties = phrase.properties & _PROPERTIES_OF_SYMBOLS
     if concept in (C.FUNCTION, C.NUMBER) and phrase.fresh and not phrase.unread:
+        entry = replace(entry, indefinite=P.ARBITRARY not in properties)
         properties |= {P.ARBITRARY}
     negated = P.NEGATED in properties and mainly(name, *notation.TABLES, C.ADVANTAGE)
     if stated and (phrase.strange or (negated and not mainly(name, C.OBJECTIVE))):

@@ -17,7 +17,7 @@ from bellcheck.latex.trees import bare, names_in, slots_of, spelled, stem, walk
 from bellcheck.meaning import indices, laws, models, policies, setting
 from bellcheck.meaning.marks import Marks, is_start_law, marks_of, refuse_labels
 from bellcheck.meaning.problems import Ground, Unreadable
-from bellcheck.meaning.reading import Index
+from bellcheck.meaning.reading import Index, Reading
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Mapping, Tensor, Value, sorts_of, vector
 from bellcheck.notation import Concept, Property, conventions, letters, mainly, written_as
@@ -175,6 +175,10 @@ def _known_as(scope: Scope, name: Name, marks: Marks, owned: bool) -> str:
     entry = scope.glossary.entry(name)
     said = frozenset() if entry is None else entry.properties
     commented = entry is not None and entry.origin.authority is Authority.COMMENT
+    if entry is not None and not commented and is_solved_for(scope.reading, name):
+        recent = scope.glossary.position.sentence - entry.origin.position.sentence < 2
+        if entry.indefinite or entry.concept in notation.TABLES or not recent:
+            said -= {Property.ARBITRARY}
     iterate = marks.clock is not None and not _counts_time(scope, name)
     decorated = bool(model_tag(replace(name, sub=(), sup=())) or stem(name)[1]) and not owned
     of_the_policy = marks.parameter is not None and policies.is_its_parameter(
@@ -227,6 +231,14 @@ def _stands_beside_an_exact_one(scope: Scope, name: Name) -> bool:
         if marked and any(spelled(n) == spelled(name) for n in names):
             return scope.reading.task.is_bound or scope.reading.vectors or nodes is supposed
     return False
+
+
+def is_solved_for(reading: Reading, name: Name) -> bool:
+    """An equation between rewards and one table alone is that table's Bellman equation."""
+    names, means = names_in(*reading.nodes), reading.task.glossary.means
+    tables = {each.text for each in names if mainly(each, *notation.TABLES, Concept.OPERATOR)}
+    paid = any(means(each, *notation.PAYMENTS) for each in names)
+    return paid and tables == {name.text} and not reading.task.is_bound
 
 
 def _is_one_of_two_vectors(scope: Scope, name: Name) -> bool:

@@ -92,6 +92,8 @@ def test_what_a_convention_or_an_independence_makes_true_is_no_error(text):
             r"V^\pi(s) = r(s,\pi(s)) - \gamma \sum_u P(u|s,\pi(s)) V^\pi(u)",
         ),
         ("The gap is", r"A^*(s,a) = V^*(s) - Q^*(s,a)"),
+        ("A first attempt is", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
+        ("Some discount the first reward too:", r"G_t = \sum_{k=1}^\infty \gamma^k R_{t+k}"),
         ("Modulo 5,", "3 + 4 = 2"),
         ("Forget about discounting:", r"V^\pi(s) = r(s,\pi(s)) + \sum_u P(u|s,\pi(s)) V^\pi(u)"),
         ("Detailed balance reads", r"d(s) P(s'|s) = d(s') P(s|s')"),
