@@ -53,7 +53,7 @@ _GAUSSIAN = ((-2, 1), (-1, 2), (0, 6), (1, 2), (2, 1))
 _HIGHEST_MOMENT = 5
 
 
-def _grouped(node: Node, sup: tuple[Node, ...] = ()) -> Bracket:
+def grouped(node: Node, sup: tuple[Node, ...] = ()) -> Bracket:
     return Bracket("(", (node,), sup=sup, silent=not sup)
 
 
@@ -74,9 +74,9 @@ def _means(node: Node, write: _Write) -> Node:
             if applied and isinstance(factor, Bracket) and is_operator(head, "E", "Var"):
                 if (mean := write(head, factor.items[0])) is not None:
                     if head.kind == "Var":
-                        square = write(head, _grouped(factor.items[0], (_TWO,))) or mean
-                        mean = Sum((square, _grouped(mean, (_TWO,))), ("+", "-"))
-                    made[-1] = _grouped(mean, factor.sup)
+                        square = write(head, grouped(factor.items[0], (_TWO,))) or mean
+                        mean = Sum((square, grouped(mean, (_TWO,))), ("+", "-"))
+                    made[-1] = grouped(mean, factor.sup)
                     continue
             made.append(factor)
         return joined(made)
@@ -116,11 +116,11 @@ def _over_gaussian(name: Name, mean: Node, spread: Node, body: Node) -> Node:
         raise Unreadable("only low moments of a Gaussian are read")
 
     def at(step: int) -> Node:
-        shift = Product((Numeral(str(abs(step))), Mark("·"), _grouped(spread)))
-        point = Sum((_grouped(mean), shift), ("+", "-" if step < 0 else "+"))
-        return rewritten(body, lambda n: _grouped(point, n.sup) if _is(n, name) else None)
+        shift = Product((Numeral(str(abs(step))), Mark("·"), grouped(spread)))
+        point = Sum((grouped(mean), shift), ("+", "-" if step < 0 else "+"))
+        return rewritten(body, lambda n: grouped(point, n.sup) if _is(n, name) else None)
 
-    weights = ((Ratio(Numeral(str(w)), Numeral("12")), _grouped(at(k))) for k, w in _GAUSSIAN)
+    weights = ((Ratio(Numeral(str(w)), Numeral("12")), grouped(at(k))) for k, w in _GAUSSIAN)
     return _added([Product(each) for each in weights])
 
 
@@ -175,7 +175,7 @@ def with_independence(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, 
     def value(node: Node) -> Node | None:
         for name, draw in own.items():
             if _is(node, name):
-                return _grouped(Product((name, Bracket("(", (draw,)))), node.sup)
+                return grouped(Product((name, Bracket("(", (draw,)))), node.sup)
         return None
 
     def mean(_: Operator, body: Node) -> Node:
@@ -187,7 +187,7 @@ def with_independence(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, 
 
 def _over_each(drawn: Sequence[Name], law: Node, body: Node) -> Node:
     sums = ((Operator("sum", (each,)), *factors_of(_chance(law, each))) for each in drawn)
-    return joined([*chain.from_iterable(sums), _grouped(body)])
+    return joined([*chain.from_iterable(sums), grouped(body)])
 
 
 def with_gaussian_policy(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
@@ -295,9 +295,9 @@ class _Samples:
             if not isinstance(part, Name):
                 return None
             if part == replace(letters.DEVIATION, sup=(_TWO,)):
-                return _grouped(Product((Operator("Var"), first)))
+                return grouped(Product((Operator("Var"), first)))
             mean = Product((Operator("E"), first))
-            return _grouped(mean, part.sup) if _is(part, letters.MU) else part
+            return grouped(mean, part.sup) if _is(part, letters.MU) else part
 
         return rewritten(node, change)
 
@@ -312,9 +312,9 @@ class _Samples:
             for place, factor in enumerate(factors):
                 if is_operator(factor, "sum") and (members := self._members(factor, at)):
                     index, body = bound_names(factor)[0], joined(factors[place + 1 :])
-                    terms = [_grouped(self._unrolled(body, {**at, index: k})) for k in members]
+                    terms = [grouped(self._unrolled(body, {**at, index: k})) for k in members]
                     before = [rewritten(each, change) for each in factors[:place]]
-                    return joined([*before, _grouped(_added(terms))])
+                    return joined([*before, grouped(_added(terms))])
             return None
 
         return rewritten(node, change)
@@ -334,7 +334,7 @@ class _Samples:
     def _name(self, name: Name, at: dict[Name, Numeral]) -> Node:
         plain = replace(name, sub=(), sup=())
         if _is(name, self.count):
-            return _grouped(Numeral(str(self.size)), name.sup)
+            return grouped(Numeral(str(self.size)), name.sup)
         script = name.sub[0] if len(name.sub) == 1 else None
         number = at.get(script, script) if isinstance(script, Name) else script
         if not isinstance(number, Numeral) or plain not in (*self.family, self.letter):
@@ -344,7 +344,7 @@ class _Samples:
         draw = self._draw(int(number.text))
         if plain == self.letter:
             return draw
-        return _grouped(Product((plain, Bracket("(", (draw,)))), name.sup)
+        return grouped(Product((plain, Bracket("(", (draw,)))), name.sup)
 
     def _mean(self, operator: Operator, body: Node) -> Node | None:
         drawn = [self._draw(n + 1) for n in range(self.size) if mentions(body, self._draw(n + 1))]

@@ -37,15 +37,12 @@ from bellcheck.latex.trees import (
     uses_in,
     walk,
 )
+from bellcheck.meaning.opaque.draws import grouped
 from bellcheck.meaning.opaque.usage import limits, pair_of
 from bellcheck.notation import Concept, Property, letters, mainly
 
 _ONE = Numeral("1")
 _UNUSED = 4  # So many primes make a letter that no author has.
-
-
-def _grouped(node: Node, sup: tuple[Node, ...] = ()) -> Bracket:
-    return Bracket("(", (node,), sup=sup, silent=not sup)
 
 
 def _index_of(name: Name, call: Bracket | None) -> Name | None:
@@ -112,7 +109,7 @@ def with_softmax(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
             ):
                 total = Product((Operator("sum", (other,)), *factors_of(weight(other))))
                 powers = factors.pop(0) if call else name
-                made.append(_grouped(Ratio(weight(at), total), getattr(powers, "sup", ())))
+                made.append(grouped(Ratio(weight(at), total), getattr(powers, "sup", ())))
             else:
                 kept = isinstance(name, Name | Operator)
                 made.append(name if kept else rewritten(name, change))
@@ -156,7 +153,7 @@ def with_counted_sums(nodes: Sequence[Node]) -> tuple[Node, ...]:
             case Name(accent="bar", sub=()) if replace(bare(node), accent="") in numbered:
                 entry = replace(bare(node), accent="", sub=(letters.TERM_NUMBER,))
                 total = Product((counted("sum", letters.TERM_NUMBER), entry))
-                return _grouped(Ratio(total, count), node.sup)
+                return grouped(Ratio(total, count), node.sup)
         return None
 
     return tuple(rewritten(node, change) for node in nodes)
@@ -171,7 +168,7 @@ def with_stochastic_rows(nodes: Sequence[Node]) -> tuple[Node, ...]:
         if not all(isinstance(each, Name) and not is_word(each) for each in pair):
             return None
         law = Name(letters.SECOND_LAW.text.lower(), accent=node.accent)
-        return _grouped(Product((law, Bracket("(", (pair[1],), (pair[0],)))))
+        return grouped(Product((law, Bracket("(", (pair[1],), (pair[0],)))))
 
     clash = letters.SECOND_LAW.text.lower() in letters_in(*nodes)
     called = any(call for name, call in uses_in(*nodes) if mainly(name, Concept.TRANSITION))
@@ -213,7 +210,7 @@ def with_drawn_actions(nodes: Sequence[Node]) -> tuple[Node, ...]:
                 if chosen in names_in(body) and not paid:
                     value = rewritten(body, lambda each: arm if each == chosen else None)
                     weight = law, Bracket("(", (arm,))
-                    return joined([*before, Operator("sum", (arm,)), *weight, _grouped(value)])
+                    return joined([*before, Operator("sum", (arm,)), *weight, grouped(value)])
         return None
 
     return tuple(rewritten(node, change) for node in nodes)
