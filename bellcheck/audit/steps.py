@@ -419,6 +419,14 @@ class Judge:
             return found
         return (None if step else rearranging.slip_in(trial)) or found
 
+    def _slip_in_a_guess(self, step: int) -> Finding | None:
+        """Where its shape is a guess, only an edit that mends it shows anything."""
+        found = self._uninterpreted(step)
+        if found is None or found.fix is None:
+            return None
+        found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
+        return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+
     def _is_odd_one_out(self, step: int) -> bool:
         links = self.statement.links[step : step + 2]
         if [link.sign for link in links] != ["=", "="] or self.best.holds(step + 1) is not False:
@@ -446,8 +454,10 @@ class Judge:
             if found.verdict.wrong and not statement.stance.claimed:
                 found = replace(found, verdict=Verdict.UNCHECKED, code=codes.NO_INSTANCE)
         guessed = any(each.doubtful for each in statement.misprints)
-        if guessed or not stance.is_asserted:
+        if not stance.is_asserted:
             return found
+        if guessed:
+            return self._slip_in_a_guess(step) or found
         valueless = bool(posed) and found.code == codes.NO_INSTANCE and _has_no_value(posed[0])
         altered = self.glossary.raised_nearby(Property.ALTERED)
         if (isinstance(problem, Misfit) or valueless) and not altered:

@@ -80,7 +80,7 @@ class _Posed:
 
 def _by_definitions(glossary: Glossary, pair: Statement, *, each: bool = True) -> Iterator[_Posed]:
     """`each`: with every choice of definitions, and not only with none and with all."""
-    found = unfoldings(glossary, pair.members)
+    found = unfoldings(glossary, _where_they_differ(pair).members)
     for (left, right), used in found if each else _ends(list(found)):
         for opaque in opaque_claims(glossary, left, pair.links[0].sign, right):
             yield _Posed(opaque, used)
@@ -165,7 +165,7 @@ def _where_they_differ(pair: Statement) -> Statement:
 
 def passed(glossary: Glossary, pair: Statement, *, cites: bool = True) -> Finding | None:
     """`cites`: it may rest on an earlier result."""
-    glossary, pair = with_sides(glossary, pair), _where_they_differ(pair)
+    glossary = with_sides(glossary, pair)
     if _says_a_value_is_constant(pair):
         return None
     held = _holding(
@@ -279,7 +279,8 @@ def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None
     `is_odd`: whether the members on either side of its right side agree.
     """
     glossary, pair = trial.glossary, trial.statement
-    if pair.sides or len(walk(*pair.members)) > _LARGEST:
+    ranged = pair.sides and _where_they_differ(pair) is pair
+    if ranged or len(walk(*pair.members)) > _LARGEST:
         return None
     alone = None if pair.premises else _failed(trial, is_odd)
     if alone is not None and (alone.fix is not None or alone.verdict.wrong):
@@ -334,7 +335,11 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
     is_bound = pair.links[0].sign != "="
     # A bound that has a symbol on one side alone rests on what that symbol is.
     most = 0 if is_bound else _MOST_NEW_SYMBOLS
-    if unknown or min(_one_sided(each.opaque.claim) for each in posed) > most:
+    # A gradient loses what is constant, and a divergence or a variance has a sign of its own.
+    drops = not is_bound and all(is_operator(factors_of(m)[0], "grad") for m in pair.members)
+    signed = is_bound and pair.members[1] == Numeral("0") and _has_a_sign(pair.members[0])
+    lopsided = min(_one_sided(each.opaque.claim) for each in posed) > most
+    if (unknown or lopsided) and not (drops or signed):
         return None
     search = Search(trial, (), blame_left=True, judge=partial(_mended, glossary, pair))
     edit = search.slip or (None if is_bound else search.best)
@@ -371,7 +376,7 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
         for each in posed[-1].definitions
     )
     evident = (search.slip is not None and here) or (edit is not None and algebra)
-    evident = evident and not _has_one_unknown(pair)
+    evident = evident and not (_has_one_unknown(pair) or lopsided)
     geometric = _sums_a_series(pair) and _free_letters(pair) == {glossary.discount}
     evident = evident or (algebra and (geometric or is_odd()))
     # No independence makes a variance right that is one edit from an identity.
@@ -392,6 +397,16 @@ def _has_one_unknown(pair: Statement) -> bool:
     plain = not any(isinstance(node, Operator | Dots | Ratio) for node in walk(*pair.members))
     opens = pair.links[0].sign == "=" and (pair.links[0].step or 1) == 1
     return plain and opens and letters_in(*pair.members) == {letters.VARIABLE.text}
+
+
+def _has_a_sign(member: Node) -> bool:
+    first = factors_of(member)[0]
+    divergence = isinstance(first, Name) and divergence_kind(first) is Concept.KL
+    return (
+        divergence
+        or is_operator(first, "Var")
+        or bool(operators_in(member, "sum") and operators_in(member, "log"))
+    )
 
 
 def _one_sided(claim: Claim) -> int:

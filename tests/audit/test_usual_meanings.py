@@ -41,6 +41,9 @@ CAUGHT = {
     "a vector, and any vector": r"Let $V$ be «a¦any» vector. Then $$V - \gamma P V = R$$",
     "every value function": r"For every value function $V$ of a policy, $$V(s) = R(s,\pi(s)) «+¦-» \gamma \sum_{s'} P(s'|s,\pi(s)) V(s')$$",
     "a table that began as any": r"Start with an arbitrary $V$. Sweep until nothing moves. The result satisfies $$V(s) = \max_a [R(s,a) «+¦-» \gamma \sum_{s'} P(s'|s,a) V(s')]$$",
+    "a ratio under a sum with no index": r"$$\sum Q(X)\frac{P(X)}{Q(X)} f(X) = E_{X \sim Q}[«\frac{P(X)}{Q(X)}¦\frac{Q(X)}{P(X)}» f(X)]$$",
+    "the sign of a divergence": r"$$D_{KL}(p \| q) «\ge¦\le» 0$$",
+    "a target that is held fixed": r"$$\nabla_w (r + \gamma \hat q(s',b,w^-) - \hat q(s,a,w)) = \nabla_w («-¦» \hat q(s,a,w))$$",
     "euros": r"$$3 € + 4 € = «7¦8» €$$",
     "vectors in angles": r"$$\langle 0,1,0 \rangle - \langle 0.1,0.6,0.3 \rangle = \langle -0.1, «0.4¦0.6», -0.3 \rangle$$",
 }  # fmt: skip
