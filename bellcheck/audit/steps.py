@@ -22,8 +22,9 @@ from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
 from bellcheck.glossary.comments import TRUST, Directive, obeying
 from bellcheck.glossary.entries import Standing
 from bellcheck.language.claims import Claim
-from bellcheck.latex.syntax import Chain, Link
+from bellcheck.latex.syntax import Chain, Link, Numeral
 from bellcheck.latex.trees import (
+    names_in,
     operators_in,
     slots_of,
     spelled,
@@ -123,10 +124,21 @@ class Judge:
             # Put for its body, a symbol could bring in a usual meaning that the body lacks.
             if found is None and result.standing is not Standing.DEFINED:
                 found = self._anew(self.learnt, changed).as_read(0, firmly=True)
-            if found is not None:
+            if found is not None and not self._vanishes(changed):
                 found = wording.placed(pair, 0, found)
                 return replace(found, message=found.message + wording.given(result))
         return None
+
+    def _vanishes(self, pair: Statement) -> bool:
+        """Whether two sides with symbols are both 0, as they would be with any factor."""
+        if not all(map(names_in, pair.members)):
+            return False
+        zeros = (replace(pair, members=(each, Numeral("0"))) for each in pair.members)
+        return any(
+            uninterpreted.passed(self.learnt, each, cites=False)
+            for each in zeros
+            if pair.links[0].sign == "="
+        )
 
     def _under_last_condition(self, step: int) -> Finding | None:
         """A proof goes on under its theorem's condition, whatever headings stand between them."""

@@ -41,6 +41,7 @@ from bellcheck.latex.syntax import (
 )
 from bellcheck.latex.trees import (
     Stem,
+    bare,
     bound_names,
     factors_of,
     is_operator,
@@ -50,6 +51,7 @@ from bellcheck.latex.trees import (
     names_outside_scripts,
     operators_in,
     scripts_of,
+    slots_of,
     stem,
     uses_in,
     walk,
@@ -329,6 +331,8 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
     head = None if pair.borrowed is not None else head_of(pair.members[0])
     if head is not None and not unfolded and not _is_probability(pair):
         return None
+    if unfolded and _derives_at_a_point(pair):
+        return None
     left, right = (set(map(stem, names_outside_scripts(each))) for each in pair.members)
     defined = {stem(each.head.name) for each in posed[-1].definitions}
     unknown = any(len(s[0]) > 1 and not _is_function(s) for s in (left ^ right) - defined)
@@ -397,6 +401,13 @@ def _has_one_unknown(pair: Statement) -> bool:
     plain = not any(isinstance(node, Operator | Dots | Ratio) for node in walk(*pair.members))
     opens = pair.links[0].sign == "=" and (pair.links[0].step or 1) == 1
     return plain and opens and letters_in(*pair.members) == {letters.VARIABLE.text}
+
+
+def _derives_at_a_point(pair: Statement) -> bool:
+    """∇_θ f(θ_k) takes the gradient first, so θ_k cannot be put into what defines f."""
+    variables = {s for each in pair.members for o in operators_in(each, "grad") for s in o.sub}
+    slots = (n for _, call in uses_in(*pair.members) for n in slots_of(call) if isinstance(n, Name))
+    return any(bare(each) in variables and each not in variables for each in slots)
 
 
 def _has_a_sign(member: Node) -> bool:

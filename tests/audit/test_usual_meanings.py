@@ -95,6 +95,7 @@ SPARED = {
     "Q as a block of a chain": r"The time to absorption is $$t = (I - Q)^{-1} \mathbf{1}$$",
     "a tower of means": r"$$E_\pi[E_\pi[G_{t+1} | S_{t+1}] | S_t = s] = E_\pi[G_{t+1} | S_t = s]$$",
     "an estimate that has converged": r"Let $\hat v$ be a function near $v_\pi$. At convergence, $$\hat v(s) = E_\pi[R_{t+1} + \gamma \hat v(S_{t+1}) | S_t = s]$$",
+    "a gradient at a point": r"Define $$f(\theta) = (\theta - \theta_k)^2 + c \theta$$ Thus $$\nabla_\theta f(\theta_k) = c$$",
     "a factorial": r"$$e^x = \sum_{k=0}^\infty \frac{x^k}{k!}$$",
     "a logarithm of a fraction": r"$$\log .25 / .75 = -1.1$$",
     "a word under a sum": r"$$L = \sum_{exact} g(z_i) + \sum_{left} h(z_i)$$",
