@@ -272,7 +272,8 @@ class Doubts:
             elif doubt.name and doubt.name.text in iterated and not doubt.name.sub:
                 yield f"${spelled(doubt.name)}$ may be the limit of its iterates"
         for name in (n for n in reading.estimates.values() if is_solved_for(reading, n)):
-            yield f"it may be the equation that ${spelled(name)}$ solves"
+            if Property.ARBITRARY in glossary.properties(name):
+                yield f"it may be the equation that ${spelled(name)}$ solves"
         if self.statement.stance.unread:
             yield f'the words "{self.statement.stance.unread}" were not understood'
         if glossary.raised(Property.UNREAD_LANGUAGE):

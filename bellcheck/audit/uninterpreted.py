@@ -407,7 +407,8 @@ def _derives_at_a_point(pair: Statement) -> bool:
     """∇_θ f(θ_k) takes the gradient first, so θ_k cannot be put into what defines f."""
     variables = {s for each in pair.members for o in operators_in(each, "grad") for s in o.sub}
     slots = (n for _, call in uses_in(*pair.members) for n in slots_of(call) if isinstance(n, Name))
-    return any(bare(each) in variables and each not in variables for each in slots)
+    points = {each for each in slots if bare(each) in variables}
+    return bool(points) and not points & variables
 
 
 def _has_a_sign(member: Node) -> bool:

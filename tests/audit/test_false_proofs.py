@@ -24,7 +24,7 @@ CASES = {
     "an action that moves": r"Let $a = \mu_\theta(s)$. Then $$\nabla_\theta «r(s,b)¦Q(s,a)» = 0$$",
     "values of costs": r"We minimise costs $c(s,a)$. Then $$\mathcal{B} V_\pi «\le¦\ge» \mathcal{B}_\pi V_\pi$$",
     "a bandit's values": r"$$\sum_a «\pi(a)¦q_*(a)» = 1$$",
-    "a difference that an earlier result makes 0": r"We have $$g(x) = \log h(x)$$ Hence $$2 (g(x) - \log h(x)) = «2 (g(x) - \log h(x))¦g(x) - \log h(x)»$$",
+    "a difference that an earlier result makes 0": r"We have $$\nabla f(x) = E[g(X)]$$ Hence $$2 (E[g(X)] - \nabla f(x)) = «2¦3» (E[g(X)] - \nabla f(x))$$",
     "an earlier zero": r"We have $$g(s) = 0$$ Hence $$\sum_s (p(s) - q(s)) g(s) = \sum_s p(s) g(s) «-¦+» \sum_s q(s) g(s)$$",
     "a policy that no longer improves": r"«Policy iteration has converged¦Take any policy», so $$V^\pi(s) = \max_a Q^\pi(s,a)$$",
     "independence": r"Let $X$ and $Y$ be «independent¦random». Then $$E[X Y] = E[X] E[Y]$$",
