@@ -20,6 +20,7 @@ from bellcheck.language.terms import ACTION, INTEGER, OUTCOME, STATE, Sort
 from bellcheck.latex.syntax import (
     Bracket,
     Dots,
+    Mark,
     Name,
     Node,
     Numeral,
@@ -186,20 +187,14 @@ def _counted_steps(side: Side) -> Iterator[Flaw]:
     """X ← X + N (… − X), which rests where it should and overshoots at every step."""
     match side.node:
         case Sum(
-            (kept, Product((Name() as size, *_, Bracket(items=(Sum((*_, old), (*_, "-")),))))),
-            ("+", "+"),
+            (kept, Product((Name() as size, *between, Bracket(items=(Sum((*_, old), signs),)))))
         ):
             counts = mainly(size, Concept.COUNT) and not size.sup and size.font != "cal"
-            if (
-                kept == old
-                and counts
-                and side.glossary.introduced_as(size) is not Concept.STEP_SIZE
-            ):
-                yield Flaw(
-                    "a count stands where its reciprocal is the step size",
-                    size.span,
-                    codes.SUSPECT_FORM,
-                )
+            counts = counts and side.glossary.introduced_as(size) is not Concept.STEP_SIZE
+            alone = all(isinstance(each, Bracket) or each == Mark("·") for each in between)
+            if counts and alone and kept == old and signs[-1] == "-":
+                message = "a count stands where its reciprocal is the step size"
+                yield Flaw(message, size.span, codes.SUSPECT_FORM)
 
 
 def _lone_counters(side: Side) -> Iterator[Flaw]:

@@ -73,6 +73,14 @@ def _scores(nodes: Sequence[Node]) -> Iterator[tuple[Node, Name]]:
                 yield variable, index
 
 
+def _is_no_softmax(glossary: Glossary, policy: Name) -> bool:
+    """Whether it is any policy, or the text has defined another one as the softmax."""
+    known = (each for held in glossary.definitions.values() for each in held if each.body)
+    others = (d for d in known if mainly(d.head.name, Concept.POLICY) and d.head.name != policy)
+    named = (d for d in others if any(mainly(n, *notation.TABLES) for n in scripts_of(d.head.name)))
+    return Property.ARBITRARY in glossary.properties(policy) or any(named)
+
+
 def with_softmax(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
     """The policy, or what is differentiated in one score, as the softmax of the scores."""
     said = glossary.raised(Property.NEARLY_GREEDY) or any(
@@ -87,6 +95,9 @@ def with_softmax(glossary: Glossary, nodes: Sequence[Node]) -> tuple[Node, ...]:
     heads = {_unindexed(h.name, h.call) for each in derived if (h := head_of(each))}
     uses = (use for use in uses_in(*nodes) if _index_of(*use))
     own = {_unindexed(name, call) for name, call in uses if mainly(name, Concept.POLICY)} or heads
+    policies = [n for n in names_in(*nodes) if mainly(n, Concept.POLICY)]
+    if any(_is_no_softmax(glossary, name) for name in policies):
+        return tuple(nodes)
     other = replace(index, primes=_UNUSED, sub=())
 
     def weight(at: Node) -> Node:
