@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from bellcheck import notation
 from bellcheck.audit.familiarity import Familiarity
+from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
 from bellcheck.glossary.heads import head_of, is_parameter
 from bellcheck.language.claims import Claim
@@ -38,6 +39,19 @@ _MODEL = (Concept.TRANSITION, Concept.POLICY, Concept.STATE, Concept.ACTION, *no
 _SOFT = "beside a logarithm, its values may be entropy-regularised"
 _TO_SOLVE = "it may be an equation to be solved"
 _QUALIFIERS = (Property.STRUCTURED, Property.VARIANT, Property.TERMINAL)
+
+
+def _has_one_unknown(pair: Statement) -> bool:
+    """Whether it equates two polynomials in one letter."""
+    plain = not any(isinstance(node, Operator | Dots | Ratio) for node in walk(*pair.members))
+    alone = len(set(map(bare, names_in(*pair.members)))) == 1
+    return plain and alone and pair.links[0].sign not in "≤<≥>"
+
+
+def is_to_be_solved(pair: Statement) -> bool:
+    """x² + x = 2x, where no chain leads to it, may hold for just the values that x has."""
+    opens = (pair.links[0].step or 1) == 1 and not pair.borrowed
+    return opens and _has_one_unknown(pair) and letters.VARIABLE in names_in(*pair.members)
 
 
 @dataclass
@@ -95,8 +109,7 @@ class Doubts:
             yield _SOFT
         if reading.estimates and not all(map(names_in, self.members)) and not self.is_bound:
             yield "it may be a condition on its estimates"
-        opens = (self.statement.links[0].step or 1) == 1 and not self.statement.borrowed
-        if opens and self._has_one_unknown() and letters.VARIABLE in self.names:
+        if is_to_be_solved(self.statement):
             yield _TO_SOLVE
         topic, head = glossary.just_raised(Property.GAP, 1), head_of(self.members[0])
         if topic and head and glossary.means(head.name, Concept.ADVANTAGE):
@@ -184,7 +197,7 @@ class Doubts:
         }
         if len(chains) > 1:
             yield "two of its letters are both taken for the policy's transition matrix"
-        if self._has_one_unknown():
+        if _has_one_unknown(self.statement):
             yield _TO_SOLVE
         if self._has_logarithms():
             yield _SOFT
@@ -205,11 +218,6 @@ class Doubts:
 
     def _has(self, kind: str) -> bool:
         return any(operators_in(member, kind) for member in self.members)
-
-    def _has_one_unknown(self) -> bool:
-        """Whether it equates two polynomials in one letter."""
-        plain = not any(isinstance(node, Operator | Dots | Ratio) for node in walk(*self.members))
-        return plain and len(set(map(bare, self.names))) == 1 and not self.is_bound
 
     def _has_logarithms(self) -> bool:
         """Of a policy or an exponential, where values are tied to others or to rewards."""

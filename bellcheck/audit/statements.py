@@ -15,6 +15,7 @@ from bellcheck.audit import (
     solutions,
     tails,
     uninterpreted,
+    uninterpreted_failures,
     updates,
     wellformed,
     wording,
@@ -206,7 +207,7 @@ def _against_its_definition(
         pair.members[1]
     ):
         return None
-    found = uninterpreted.failed(Trial(glossary, pair, work))
+    found = uninterpreted_failures.failed(Trial(glossary, pair, work))
     return found if found is not None and found.fix is not None else None
 
 

@@ -8,7 +8,14 @@ from functools import cached_property, reduce
 from itertools import chain, islice
 
 from bellcheck import codes, notation
-from bellcheck.audit import iterates, rearranging, results, uninterpreted, wording
+from bellcheck.audit import (
+    iterates,
+    rearranging,
+    results,
+    uninterpreted,
+    uninterpreted_failures,
+    wording,
+)
 from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.failures import Failure
 from bellcheck.audit.fixes import Search
@@ -390,12 +397,14 @@ class Judge:
                 found = self._uninterpreted(step) or self._slip_in_iterates(step) or found
         elif failure is not None and found.verdict is Verdict.SUSPECT and not failure.explanation:
             # A doubt about its meaning is none about a step that only rearranges.
-            rearranges = uninterpreted.rearranges(self.glossary, self.statement.pair(step, step))
+            rearranges = uninterpreted_failures.rearranges(
+                self.glossary, self.statement.pair(step, step)
+            )
             plain = self._uninterpreted(step) if rearranges or not failure.is_familiar else None
             found = plain if plain is not None and plain.verdict.wrong else found
             found = self._slip_either_way(step, failure, found) or found
         if found.verdict is Verdict.REFUTED and not self.statement.stance.claimed:
-            if uninterpreted.holds_by_independence(self.alone(step)):
+            if uninterpreted_failures.holds_by_independence(self.alone(step)):
                 message = "it needs an independence among its variables, which is not stated"
                 found = replace(
                     found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION, message=message
@@ -426,7 +435,7 @@ class Judge:
 
         glossary = replace(self.glossary, results=self.learnt.results)
         trial = replace(self.alone(step), glossary=glossary)
-        found = uninterpreted.failed(trial, is_odd=is_odd)
+        found = uninterpreted_failures.failed(trial, is_odd=is_odd)
         if found is not None and found.verdict.wrong:
             return found
         return (None if step else rearranging.slip_in(trial)) or found
