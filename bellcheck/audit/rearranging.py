@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bellcheck import codes
 from bellcheck.audit import results, slips, wording
 from bellcheck.audit.checking import checked, is_sound
 from bellcheck.audit.fixes import Search
@@ -13,7 +12,6 @@ from bellcheck.audit.trial import Trial, with_sides
 from bellcheck.audit.worked.quantities import names_an_entry
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary
-from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.entries import Result
 from bellcheck.language.claims import Claim
 from bellcheck.latex.trees import walk
@@ -74,5 +72,4 @@ def slip_in(trial: Trial) -> Finding | None:
     found = replace(found, message=message, fix=slip.fix, focus=slip.focus)
     if pair.premises or pair.stance.mood is Mood.DERIVED:
         return found
-    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
-    return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+    return wording.suspected(found)

@@ -10,9 +10,8 @@ from bellcheck.audit import uninterpreted, wording
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
-from bellcheck.findings import Finding, Verdict
+from bellcheck.findings import Finding
 from bellcheck.glossary import Definition, Glossary, Head, Origin, head_of
-from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.timelines import gap, linear
 from bellcheck.latex.syntax import Name, Node, Product
 from bellcheck.latex.trees import names_in, operators_in, stem, walk
@@ -74,8 +73,7 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     ours, theirs = (_symbols(*sides) for sides in (pair.members, recursion))
     if ours != theirs:
         return None
-    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
-    return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+    return wording.suspected(found)
 
 
 def _symbols(*nodes: Node) -> set[tuple[str, bool]]:

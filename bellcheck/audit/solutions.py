@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bellcheck import codes
 from bellcheck.audit import uninterpreted, wording
 from bellcheck.audit.fixes import Search
 from bellcheck.audit.results import stems
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
-from bellcheck.findings import Finding, Verdict
+from bellcheck.findings import Finding
 from bellcheck.glossary import Authority, Definition, Extent, Glossary, Head, Origin, head_of
-from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.entries import Standing
 from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Raised
 from bellcheck.latex.trees import (
@@ -61,20 +59,21 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
 
     if (found := holds(pair)) is not None:
         return replace(wording.placed(pair, 0, found), message=f"it solves the equation at {where}")
-    failed = uninterpreted.refuted(glossary, put_in(pair))
+    # One edit adds or removes one letter at most, but for those that cancel.
+    far = len(stems(*pair.members) - stems(*equation)) > 1
+    posed = put_in(pair)
+    whole = joined(posed.members)
+    left_over = any(bare(name) == bare(unknown) for name in names_outside_scripts(whole))
+    if far or left_over or _has(whole, unknown):
+        return None
+    if (failed := uninterpreted.refuted(glossary, posed)) is None:
+        return None
     search = Search(
         Trial(glossary, pair, work),
         (),
         blame_left=False,
         judge=lambda mended: held.verdict if (held := holds(mended)) else None,
     )
-    # One edit adds or removes one letter at most, but for those that cancel.
-    far = len(stems(*pair.members) - stems(*equation)) > 1
-    left_over = any(
-        bare(n) == bare(unknown) for n in names_outside_scripts(joined(put_in(pair).members))
-    )
-    if failed is None or far or left_over or _has(joined(put_in(pair).members), unknown):
-        return None
     found = replace(
         wording.placed(pair, 0, failed), message=f"it does not solve the equation at {where}"
     )
@@ -85,8 +84,7 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     # With the same letters as the equation, it can have come from nowhere else.
     elif stems(*pair.members) != stems(*equation):
         return None
-    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
-    return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+    return wording.suspected(found)
 
 
 def _as_an_optimum(glossary: Glossary, pair: Statement, unknown: Name) -> Finding | None:

@@ -26,7 +26,7 @@ from bellcheck.audit.substitution import substituted
 from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Extent, Glossary, Hypothesis
-from bellcheck.glossary.comments import TRUST, Directive, obeying
+from bellcheck.glossary.comments import obeying
 from bellcheck.glossary.entries import Standing
 from bellcheck.language.claims import Claim
 from bellcheck.latex.syntax import Chain, Link, Numeral
@@ -173,10 +173,7 @@ class Judge:
             found = judge.failed(0)
             if found.verdict is Verdict.REFUTED and found.fix is not None:
                 message = f"fails for {name}, which it is taken to be about"
-                found = replace(
-                    found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION, message=message
-                )
-                return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+                return wording.suspected(replace(found, message=message))
         return None
 
     def _is_open(self, step: int) -> bool:
@@ -406,10 +403,7 @@ class Judge:
         if found.verdict is Verdict.REFUTED and not self.statement.stance.claimed:
             if uninterpreted_failures.holds_by_independence(self.alone(step)):
                 message = "it needs an independence among its variables, which is not stated"
-                found = replace(
-                    found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION, message=message
-                )
-                found = wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+                found = wording.suspected(replace(found, message=message))
         if found.verdict.wrong or found.verdict is Verdict.SUSPECT:
             slip = failure and failure.search.slip
             self.blame(step if slip and slip.member == 0 else step + 1)
@@ -445,8 +439,7 @@ class Judge:
         found = self._uninterpreted(step)
         if found is None or found.fix is None:
             return None
-        found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
-        return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+        return wording.suspected(found)
 
     def _is_odd_one_out(self, step: int) -> bool:
         links = self.statement.links[step : step + 2]

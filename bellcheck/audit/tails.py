@@ -35,14 +35,11 @@ from bellcheck.latex.trees import (
     uses_in,
     walk,
 )
+from bellcheck.meaning.opaque.draws import grouped
 from bellcheck.meaning.reading import Work
 from bellcheck.notation import Concept, Property, mainly
 
 _ONE, _TWO = Numeral("1"), Numeral("2")
-
-
-def _squared(node: Node) -> Bracket:
-    return Bracket("(", (node,), sup=(_TWO,))
 
 
 def _is_an_average(node: Node) -> bool:
@@ -100,7 +97,8 @@ def _by_hoeffding(pair: Statement) -> Statement | None:
     if found is None or count is None:
         return None
     rate = Ratio(
-        Product((_TWO, Bracket("(", (count,)), _squared(found[0]))), _squared(_width(bound))
+        Product((_TWO, Bracket("(", (count,)), grouped(found[0], (_TWO,)))),
+        grouped(_width(bound), (_TWO,)),
     )
     power = Bracket("(", (Sum((rate,), ("-",)),))
     tail = Product((Numeral(str(found[1])), Operator("exp"), power))

@@ -102,3 +102,9 @@ def placed(statement: Statement, step: int, checked: Finding) -> Finding:
         inline=own.inline,
         notes=own.notes,
     )
+
+
+def suspected(found: Finding) -> Finding:
+    """A failure as a suspicion, with the comment that takes the formula as given."""
+    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
+    return advised(found, IF_MEANT, Directive(TRUST))

@@ -6,8 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from bellcheck import notation
-from bellcheck.glossary import Extent
-from bellcheck.glossary.entries import Origin
+from bellcheck.glossary.entries import Extent, Origin
 from bellcheck.glossary.glossary import REWARDS, Glossary
 from bellcheck.glossary.heads import head_of
 from bellcheck.language.terms import Interval
