@@ -13,7 +13,7 @@ from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding
 from bellcheck.glossary import Authority, Definition, Extent, Glossary, Head, Origin, head_of
 from bellcheck.glossary.entries import Standing
-from bellcheck.latex.syntax import Bracket, Name, Node, Operator, Product, Raised
+from bellcheck.latex.syntax import Name, Node, Raised
 from bellcheck.latex.trees import (
     bare,
     joined,
@@ -43,7 +43,7 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         return None
     equation, origin = next(_equations(glossary, pair, replace(head, name=unknown)), (None, None))
     if equation is None or origin is None:
-        return _as_an_optimum(glossary, pair, unknown) if head.name != unknown else None
+        return None
     where = origin.where
     glossary = glossary.without_definitions(head.name)
 
@@ -85,30 +85,6 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
     elif stems(*pair.members) != stems(*equation):
         return None
     return wording.suspected(found)
-
-
-def _as_an_optimum(glossary: Glossary, pair: Statement, unknown: Name) -> Finding | None:
-    """x* = c, just after f(x) was given, says that no other x does better."""
-    near = (each for each in glossary.results[: -_LATEST - 1 : -1] if glossary.is_near(each.origin))
-    heads = ((each, head_of(each.sides[0])) for each in near if each.sign == "=")
-    given = next((each for each, head in heads if head and _takes(head) == (unknown,)), None)
-    if given is None:
-        return None
-    plain = glossary.without_definitions(unknown)
-
-    for largest, verb in ((False, "minimises"), (True, "maximises")):
-        best = Operator("argmax" if largest else "argmin", (unknown,))
-        posed = replace(
-            pair, members=(Product((best, Bracket("(", given.sides[1:]))), pair.members[1])
-        )
-        if (found := uninterpreted.passed(plain, posed, cites=False)) is not None:
-            message = f"it {verb} the function at {given.origin.where}"
-            return replace(wording.placed(pair, 0, found), message=message)
-    return None
-
-
-def _takes(head: Head) -> tuple[Node, ...]:
-    return (head.operand,) if head.operand else slots_of(head.call)
 
 
 def _has(node: Node, unknown: Name) -> bool:

@@ -14,6 +14,7 @@ from bellcheck.audit.trial import Trial
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.comments import TRUST, Directive
+from bellcheck.glossary.glossary import REWARDS, SAMPLES
 from bellcheck.latex.syntax import (
     Bracket,
     Mark,
@@ -85,6 +86,12 @@ def _width(bound: Node) -> Node:
     return next((each.items[0] for each in squares if isinstance(each.items[0], Sum)), _ONE)
 
 
+def _has_another_width(glossary: Glossary) -> bool:
+    """Whether the text puts the rewards, or the samples, in a range that is not 1 wide."""
+    ranges = filter(None, map(glossary.range_of, (REWARDS, SAMPLES)))
+    return any(r.low is not None and r.high is not None and r.high - r.low != 1 for r in ranges)
+
+
 def _by_hoeffding(pair: Statement) -> Statement | None:
     """The step with Hoeffding's bound in the place of its probability."""
     chance, bound = pair.members
@@ -109,6 +116,8 @@ def judged(glossary: Glossary, pair: Statement, work: Work) -> Finding | None:
     said = glossary.raised(Property.HOEFFDING)
     if said is None or (posed := _by_hoeffding(pair)) is None:
         return None
+    if _width(pair.members[1]) == _ONE and _has_another_width(glossary):
+        return None
     plain = replace(glossary, definitions={})
 
     def holds(statement: Statement) -> Verdict | None:
@@ -117,7 +126,10 @@ def judged(glossary: Glossary, pair: Statement, work: Work) -> Finding | None:
         return held.verdict if held else None
 
     if (found := uninterpreted.passed(plain, posed, cites=False)) is not None:
-        message = "it is Hoeffding's bound, taking the samples to be independent and in its range"
+        message = (
+            "it is Hoeffding's bound, which is cited and was not itself checked, "
+            "for samples that are independent and in its range"
+        )
         return replace(wording.placed(pair, 0, found), message=message, reading=())
     failed = uninterpreted.refuted(plain, posed)
     search = Search(Trial(plain, pair, work), (), False, holds, REARRANGING_KINDS)

@@ -31,6 +31,7 @@ from bellcheck.notation.conventions import Convention
 from bellcheck.prose import Position
 
 REWARDS = "rewards"  # The key of the rewards' range.
+SAMPLES = "samples"  # That of the range of X_i.
 _SORTS = {Concept.STATE: STATE, Concept.ACTION: ACTION, Concept.COUNT: INTEGER}
 # Of what one key holds, only the latest few can matter.
 _KEPT = 8

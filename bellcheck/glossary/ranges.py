@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from bellcheck import notation
 from bellcheck.glossary.entries import Extent, Origin
-from bellcheck.glossary.glossary import REWARDS, Glossary
+from bellcheck.glossary.glossary import REWARDS, SAMPLES, Glossary
 from bellcheck.glossary.heads import head_of
 from bellcheck.language.terms import Interval
 from bellcheck.latex.syntax import Bracket, Chain, Dots, Name, Node, Numeral, Relation, Sum
@@ -52,6 +52,9 @@ def _subject(glossary: Glossary, node: Node) -> str | None:
         constant = not calls and not glossary.means(first, Concept.REWARD)
         if not is_bound and not constant and all(isinstance(call, Bracket) for call in calls):
             return REWARDS
+    numbered = len(first.sub) == 1 and letters.SAMPLES.has(first.sub[0])
+    if first.text == letters.VARIABLE.text.upper() and numbered and not calls:
+        return SAMPLES
     lone = not calls and not first.sub and not first.sup
     indexes = first.text.lower() in glossary.sorts or glossary.means(first, *notation.INTEGERS)
     others = glossary.means(first, *notation.TABLES, Concept.POLICY, Concept.TRANSITION)

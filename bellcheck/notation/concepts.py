@@ -121,7 +121,9 @@ class Property(StrEnum):
     # What puts a formula outside the one general MDP that claims are about.
     QUIZ = "the options of a quiz"
     GAP = "a gap, which is an advantage negated"
-    SCALED = "percent, thousands or millions"
+    PERCENT = "percent"
+    THOUSANDS = "thousands"
+    MILLIONS = "millions"
     MODULAR = "arithmetic modulo a number"
     UNREAD_LANGUAGE = "a language that is not read"
     PARTICULAR = "a particular example"

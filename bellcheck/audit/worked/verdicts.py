@@ -31,7 +31,7 @@ from bellcheck.latex.trees import factors_of, joined, operators_in, spelled, wal
 from bellcheck.notation import Property, letters, mainly
 
 _SIGNS = (*EQUAL, "<", "≤", ">", "≥", "≠")
-_UNITS = {"percent": "0.01", "thousands": "1000", "millions": "1000000"}
+_UNITS = {Property.PERCENT: "0.01", Property.THOUSANDS: "1000", Property.MILLIONS: "1000000"}
 _TAKEN = "brings in an example's numbers, which are taken as given: its model was not read"
 _WITHIN_SIGHT = 4  # Sentences from a system of equations to its solution.
 
@@ -225,8 +225,10 @@ def _in_its_unit(at: _Verdicts) -> Finding | None:
     if topic := at.glossary.raised_nearby(Property.MODULAR):
         message = f"the text at {topic.origin.where} speaks of {topic.property}"
         return wording.unchecked(statement, at.step, codes.OUT_OF_SCOPE, message)
-    for unit, size in _UNITS.items() if at.glossary.raised_nearby(Property.SCALED) else ():
-        scaled = Product((Numeral(size), Mark("·"), Bracket("(", (right,))), span=right.span)
+    for unit in filter(at.glossary.raised_nearby, _UNITS):
+        scaled = Product(
+            (Numeral(_UNITS[unit]), Mark("·"), Bracket("(", (right,))), span=right.span
+        )
         pair = replace(statement.pair(at.step, at.step), members=(left, scaled))
         if (found := _Verdicts(at.glossary, pair, 0).passed()) is not None:
             return replace(found, message=f"{found.message}, with its result in {unit}")
