@@ -24,7 +24,6 @@ from bellcheck.latex.syntax import Name, Node, Parsed
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import PastLimit
 from bellcheck.notation import Concept, Property, conventions
-from bellcheck.prose import stated_discount
 
 
 @dataclass(frozen=True)
@@ -148,8 +147,7 @@ def _entering(glossary: Glossary, text: Text, passage: Passage) -> Glossary:
     glossary = glossary.at(position)
     for table in passage.sentence.tables:
         glossary = worked.with_table(glossary, table, passage.where)
-    if (discount := stated_discount(passage.sentence, text.parsed)) is not None:
-        glossary = worked.with_discount(glossary, discount, passage.where)
+    glossary = worked.with_rates(glossary, passage.sentence, text.parsed, passage.where)
     if not text.is_legible(position):
         origin = glossary.origin(Authority.SENTENCE, passage.where, Extent.SENTENCE)
         return glossary.with_topic(Property.UNREAD_LANGUAGE, origin)

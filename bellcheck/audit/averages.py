@@ -94,7 +94,7 @@ def _as_tabular(glossary: Glossary, pair: Statement, head: Head) -> Statement | 
             errs = mainly(error, Concept.TD_ERROR) or is_plain_bracket(error)
             if errs and glossary.means(rate, Concept.STEP_SIZE) and mainly(value, *notation.TABLES):
                 estimate = Product((value, call))
-                moved = Sum((estimate, Product((Name("α"), error))), ("+", sign))
+                moved = Sum((estimate, Product((letters.STEP_SIZE, error))), ("+", sign))
                 return replace(pair, members=(estimate, moved))
     return None
 

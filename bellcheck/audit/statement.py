@@ -11,6 +11,7 @@ from bellcheck.latex.syntax import Chain, Link, Misprint, Name, Node, Span
 from bellcheck.latex.trees import walk
 from bellcheck.notation import Concept
 from bellcheck.prose import Mood
+from bellcheck.prose.moves import Told
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Stance:
     premise: bool = False  # Another chain of its own formula follows from it.
     short: bool = False  # A few symbols within a sentence.
     references: References = field(default_factory=References)
+    told: Told = field(default_factory=Told)  # The moves of its example, from the words before it.
     claimed: bool = False  # Its hypotheses are all there, as in `check`.
 
     @property

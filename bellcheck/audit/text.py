@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from bellcheck import prose
 from bellcheck.audit import logic
 from bellcheck.audit.statement import Stance, described, locate
+from bellcheck.audit.worked.narration import tellings
 from bellcheck.documents import Comment, Document, Formula, Prose
 from bellcheck.documents.references import References, references
 from bellcheck.glossary.comments import MARKERS
@@ -19,6 +20,7 @@ from bellcheck.latex.syntax import Node
 from bellcheck.latex.trees import names_in
 from bellcheck.notation.parsing import parse_formula
 from bellcheck.prose import Form, Mood, Position, Said, Sentence
+from bellcheck.prose.moves import Told
 from bellcheck.prose.vocabulary import Class
 
 # In a language that has a vocabulary, at least this share of the words is known.
@@ -75,6 +77,7 @@ class Text:
         displays = [at for at in self.parsed if formulas[at].display]
         self._previous = dict(zip(displays[1:], displays, strict=False))
         self._constraints = self._listed_constraints()
+        self._told = tellings(document, self.parsed)
         self._attach_comments()
 
     def _attach_comments(self) -> None:
@@ -187,6 +190,7 @@ class Text:
         )
         return Stance(
             references=linked,
+            told=self._told.get(number, Told()),
             mood=mood,
             name=None if name is None else name.concept,
             unread=said.unread,

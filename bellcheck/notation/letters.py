@@ -112,6 +112,8 @@ NORM_ORDERS |= {"min": "∞", "inf": "∞"}  # Typed as \inf.
 NORM_ORDERS |= {space + order: order for space in "Lℓl" for order in "12∞"}
 
 PI, BEHAVIOUR, THETA, GAMMA = Name("π"), Name("b"), Name("θ"), Name("γ")
+STEP_SIZE = Name("α")
+SIMPLEX = letters("Δ")
 STATE, ACTION, TRAJECTORY = Name("s"), Name("a"), Name("τ")
 VALUE, ACTION_VALUE, PROBABILITY, HORIZON = Name("V"), Name("Q"), Name("p"), Name("H")
 VARIABLE, TERM_NUMBER, TERM_COUNT = Name("x"), Name("j", primes=3), Name("n", primes=3)

@@ -7,7 +7,7 @@ from bellcheck.prose.sentences import (
     Sentence,
     column_concept,
     sentences,
-    stated_discount,
+    stated_rate,
     supposes,
 )
 
@@ -23,6 +23,6 @@ __all__ = [
     "column_concept",
     "read",
     "sentences",
-    "stated_discount",
+    "stated_rate",
     "supposes",
 ]

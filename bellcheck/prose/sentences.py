@@ -22,7 +22,8 @@ _MARKS = {
 _QUESTION_MARKS = "?？"
 _BEFORE_NOUNS = (Class.DEFINITE, Class.INDEFINITE, Class.ADJECTIVE, Class.NOUN, Class.NEUTRAL)
 _POSSESSIVE = re.compile(r"(?<=\w)'s\b")
-_DISCOUNT = re.compile(r"γ (?:w ){0,2}(0\.\d+)")
+_RATE = re.compile(r"# (?:w ){0,2}(0\.\d+)")
+_RATE_WORDS = {Concept.DISCOUNT: ("γ", "gamma"), Concept.STEP_SIZE: ("α", "alpha")}
 _BREAK = "\n\n"
 # Blocks whose suppositions end with them. A proof goes on with its theorem's.
 _ENCLOSING = frozenset({"theorem", "example", "exercise", "algorithm"})
@@ -112,25 +113,24 @@ def supposes(remark: str) -> bool:
     return bool(kinds & {Class.SUPPOSE, Class.IF, Class.DENY})
 
 
-def _names_the_discount(word: Word) -> bool:
-    return word.concept is Concept.DISCOUNT or word.text in ("γ", "gamma")
-
-
-def stated_discount(sentence: Sentence, parsed: Mapping[int, Parsed]) -> str | None:
+def stated_rate(sentence: Sentence, parsed: Mapping[int, Parsed], rate: Concept) -> str | None:
     """The 0.9 of "the discount factor is 0.9", or of a "gamma = 0.9" that is no formula."""
 
+    def names_it(word: Word) -> bool:
+        return word.concept is rate or word.text in _RATE_WORDS[rate]
+
     def text(word: Word) -> str:
-        if _names_the_discount(word):
-            return "γ "
+        if names_it(word):
+            return "# "
         chains = parsed[word.formula].chains if word.formula in parsed else ()
         match [member for chain in chains for member in chain.members]:
             case [Numeral(number)]:
                 return f"{number} "
         return word.text if word.text.isdigit() or word.text == "." else "w "
 
-    if not any(map(_names_the_discount, sentence.words)):
+    if not any(map(names_it, sentence.words)):
         return None
-    found = set(_DISCOUNT.findall("".join(map(text, sentence.words))))
+    found = set(_RATE.findall("".join(map(text, sentence.words))))
     return found.pop() if len(found) == 1 else None
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 from functools import cache
 from importlib.resources import files
 from itertools import product
@@ -59,6 +59,44 @@ class Class(StrEnum):
     STOP = auto()
 
 
+class Cue(Enum):
+    """A word's part where an example tells its moves. Those up to SARSA are the keys of [cues]."""
+
+    FROM = auto()
+    TO = auto()
+    STAY = auto()
+    END = auto()  # The move ends the episode.
+    FINAL = auto()  # The state just named is terminal.
+    ENTER = auto()  # A reward is for arriving in the state that follows.
+    CHANCE = auto()
+    OTHERWISE = auto()
+    EVEN = auto()
+    GAIN = auto()
+    LOSS = auto()
+    NOTHING = auto()
+    RATE = auto()  # A number that is no part of a move.
+    PLACE = auto()  # A number after it names a state.
+    ACT = auto()  # The word after it names an action.
+    POLICY = auto()
+    EVERY = auto()
+    BOTH = auto()  # A reward is paid whichever the outcome.
+    AND = auto()
+    ARTICLE = auto()
+    CHANGE = auto()  # The plain reading of the rest may be wrong.
+    SUPPOSE = auto()  # What was told before may no longer hold.
+    ESTIMATE = auto()  # The example's values need not be the exact ones.
+    IN_PLACE = auto()
+    Q_LEARNING = auto()
+    SARSA = auto()
+
+    STATE = auto()
+    ACTION = auto()
+    NUMBER = auto()
+    WORD = auto()
+    MARK = auto()
+    STOP = auto()
+
+
 @dataclass(frozen=True)
 class Word:
     kind: Class
@@ -77,6 +115,8 @@ class Vocabulary:
     endings: tuple[str, ...]
     spellings: dict[str, str]
     columns: dict[tuple[str, ...], Concept] = field(default_factory=dict)  # By a table's heading.
+    cues: dict[tuple[str, ...], Cue] = field(default_factory=dict)
+    gerunds: tuple[str, ...] = ()
 
     def respelled(self, piece: str) -> str:
         piece = piece.lower()
@@ -124,4 +164,11 @@ def vocabulary() -> Vocabulary:
         for key, listed in table["columns"].items()
         for heading in _expanded(listed)
     }
-    return Vocabulary(phrases, openings, endings, spellings, columns)
+    cues = {
+        tuple(map(speller.respelled, PIECE.findall(phrase))): Cue[key]
+        for table in tables
+        for key, listed in table["cues"].items()
+        for phrase in _expanded(listed)
+    }
+    gerunds = tuple(ending for table in tables for ending in table["gerunds"])
+    return Vocabulary(phrases, openings, endings, spellings, columns, cues, gerunds)

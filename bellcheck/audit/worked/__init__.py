@@ -7,7 +7,7 @@ model, the step that brings an example's numbers in is its data, and is taken as
 
 from bellcheck.audit.worked.quantities import generalised, has_decimals
 from bellcheck.audit.worked.record import recorded, with_first_equation
-from bellcheck.audit.worked.tabulated import with_discount, with_table
+from bellcheck.audit.worked.tabulated import with_rates, with_table
 from bellcheck.audit.worked.verdicts import computed, described, reconsidered
 
 __all__ = [
@@ -17,7 +17,7 @@ __all__ = [
     "has_decimals",
     "reconsidered",
     "recorded",
-    "with_discount",
     "with_first_equation",
+    "with_rates",
     "with_table",
 ]

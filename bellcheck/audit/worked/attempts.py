@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 from itertools import chain, product
 
@@ -23,8 +22,8 @@ from bellcheck.audit.worked.quantities import (
 )
 from bellcheck.audit.worked.rounding import NotArithmetic
 from bellcheck.glossary import Glossary
-from bellcheck.latex.syntax import Name, Node, Numeral
-from bellcheck.latex.trees import names_in, operators_in, spelled
+from bellcheck.latex.syntax import Name, Numeral
+from bellcheck.latex.trees import names_in, operators_in
 from bellcheck.notation import Property, mainly
 
 SAMPLES = 3
@@ -147,18 +146,5 @@ class Step:
         stated = example.stated(key_of(left)) if self.head else None
         if self.sign in EQUAL and not printed(result) and (stated or printed(left)):
             pairs, result = [(y, x) for x, y in pairs], stated.sides[1] if stated else left
-        rounds = self.sign == "≈" or has_decimals(*self.sides, result)
-        unit = comparing.precision(result) if rounds else Fraction(0)
-        if self.sign != "=" or not _is_coarse(result):
-            return Attempt(example, comparing.compared(pairs, self.sign, unit))
-        # 7.5 = 8 and 0.44 = 0.4 may be rounded or may be slips.
-        comparison = comparing.compared(pairs, self.sign, unit / 10)
-        if comparison.outcome is Outcome.WRONG:
-            comparison = comparing.compared(pairs, self.sign, unit / 2)
-            comparison = Comparison(Outcome.UNCLEAR) if comparison.outcome.holds else comparison
-        return Attempt(example, comparison)
-
-
-def _is_coarse(result: Node) -> bool:
-    digits = [len(spelled(each).replace(".", "").lstrip("-0")) for each in printed(result)]
-    return bool(digits) and max(digits) < (2 if has_decimals(result) else 3)
+        decimals = has_decimals(*self.sides, result)
+        return Attempt(example, comparing.as_printed(pairs, self.sign, result, decimals))

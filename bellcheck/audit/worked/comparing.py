@@ -11,6 +11,7 @@ from bellcheck import codes
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.audit.worked import linear
 from bellcheck.audit.worked.linear import Form
+from bellcheck.audit.worked.quantities import has_decimals
 from bellcheck.audit.worked.rounding import MINUS, NIL, Rounded, last_place
 from bellcheck.check import check_claim
 from bellcheck.findings import Edit, Finding, Fix, Verdict
@@ -18,7 +19,7 @@ from bellcheck.language import build
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import And, Compare, Condition
 from bellcheck.latex.syntax import Bracket, Matrix, Node, Numeral, Product, Sum
-from bellcheck.latex.trees import unwrapped, walk
+from bellcheck.latex.trees import spelled, unwrapped, walk
 from bellcheck.meaning.conditions import SIGNS
 from bellcheck.notation import letters
 from bellcheck.refuter.results import Evidence
@@ -80,7 +81,27 @@ def precision(result: Node) -> Fraction:
     return min(places, default=Fraction(0))
 
 
-def compared(pairs: Sequence[tuple[Form, Form]], sign: str, unit: Fraction) -> Comparison:
+def as_printed(
+    pairs: Sequence[tuple[Form, Form]], sign: str, result: Node, decimals: bool
+) -> Comparison:
+    """At the precision of the result, where the sign or the step's decimals allow any rounding."""
+    unit = precision(result) if sign == "≈" or decimals else Fraction(0)
+    if sign != "=" or not _is_coarse(result):
+        return _compared(pairs, sign, unit)
+    # 7.5 = 8 and 0.44 = 0.4 may be rounded or may be slips.
+    comparison = _compared(pairs, sign, unit / 10)
+    if comparison.outcome is Outcome.WRONG:
+        comparison = _compared(pairs, sign, unit / 2)
+        comparison = Comparison(Outcome.UNCLEAR) if comparison.outcome.holds else comparison
+    return comparison
+
+
+def _is_coarse(result: Node) -> bool:
+    digits = [len(spelled(each).replace(".", "").lstrip("-0")) for each in printed(result)]
+    return bool(digits) and max(digits) < (2 if has_decimals(result) else 3)
+
+
+def _compared(pairs: Sequence[tuple[Form, Form]], sign: str, unit: Fraction) -> Comparison:
     """The right one of each pair is the later, which the author may have rounded."""
     numbers: list[tuple[int, Rounded, Rounded]] = []
     for at, (left, right) in enumerate(pairs):

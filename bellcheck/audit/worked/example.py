@@ -20,6 +20,8 @@ from bellcheck.glossary import Given, Glossary
 from bellcheck.latex.syntax import Bracket, Matrix, Name, Node, Numeral, Product
 from bellcheck.latex.trees import bare, names_in, rewritten, slots_of, spelled, uses_in, walk
 from bellcheck.notation import Concept, letters, mainly
+from bellcheck.prose.moves import Told
+from bellcheck.prose.vocabulary import Cue
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Example:
     glossary: Glossary
     nodes: Sequence[Node]
     variant: Variant = field(default_factory=Variant)
+    told: Told = field(default_factory=Told)
     used: dict[Given, None] = field(default_factory=dict, init=False)
     sampled: dict[str, None] = field(default_factory=dict, init=False)
     _open: set[str] = field(default_factory=set, init=False)
@@ -131,7 +134,9 @@ class Example:
     @cached_property
     def solution(self) -> Solution | None:
         stated = [given for key in self.glossary.values if (given := self.stated(key))]
-        model = gathered(self.glossary, stated, self.evaluator, arrival=self.variant.arrival)
+        model = gathered(
+            self.glossary, stated, self.evaluator, self.told, arrival=self.variant.arrival
+        )
         return None if model is None else Solution(model, self._stated_at)
 
     def _stated_at(self, table: Name, state: str) -> Rounded | None:
@@ -148,7 +153,8 @@ class Example:
             raise NotArithmetic  # The best action at a few values of γ need not be so at others.
         if exact is not None:
             self.used |= dict.fromkeys(model.sources + model.policy_sources * solution.follows)
-            self.evaluator.guessed |= model.guessed
+            plain = self.told.moves and Cue.ESTIMATE not in self.told.remarks
+            self.evaluator.guessed |= model.guessed or (solution.unmarked and not plain)
         return exact
 
     @property

@@ -11,12 +11,13 @@ from bellcheck import notation
 from bellcheck.audit.worked import linear
 from bellcheck.audit.worked.evaluation import Evaluator
 from bellcheck.audit.worked.linear import Grid
-from bellcheck.audit.worked.quantities import is_label, is_named, label_of, parts_of
+from bellcheck.audit.worked.quantities import is_label, is_named, key_of, label_of, parts_of
 from bellcheck.audit.worked.rounding import MINUS, NIL, UNIT, NotArithmetic, Rounded
 from bellcheck.glossary import Given, Glossary
 from bellcheck.latex.syntax import Bracket, Name, Node
 from bellcheck.latex.trees import scripts_of, slots_of
-from bellcheck.notation import Concept, mainly, written_as
+from bellcheck.notation import Concept, Property, mainly, written_as
+from bellcheck.prose.moves import END, Told
 
 Values = Mapping[str, Rounded]
 Policy = Mapping[str, Values]  # The chance of each action, by state.
@@ -69,7 +70,7 @@ class Model:
 
     def _at_the_end(self, state: str) -> Rounded:
         """No move leaves the state, which may also be because its moves were not read."""
-        self.guessed |= (state,) not in self.rewards and state not in self.policy
+        self.guessed |= state != END and (state,) not in self.rewards and state not in self.policy
         return NIL if self.arrival else self.rewards.get((state,), NIL)
 
     def backup(self, state: str, action: str, after: Callable[[str], Rounded]) -> Rounded:
@@ -139,12 +140,13 @@ class Model:
 
 
 def gathered(
-    glossary: Glossary, stated: Sequence[Given], evaluator: Evaluator, *, arrival: bool
+    glossary: Glossary, stated: Sequence[Given], evaluator: Evaluator, told: Told, *, arrival: bool
 ) -> Model | None:
-    """The model in the values that hold here, if they have any transitions."""
+    """The model in the words and the values that hold here, if they have any transitions."""
     heads = [(each, *head) for each in stated if (head := parts_of(each.sides[0]))]
     paid = (call for _, name, call in heads if call and glossary.means(name, *notation.PAYMENTS))
     model, states = Model(arrival), [*dict.fromkeys(label_of(s) for c in paid for s in c.items[:1])]
+    _add_told(model, told)
     for given, name, call in heads:
         slots = (*scripts_of(name), *slots_of(call))
         kernel = len(slots) == 3 and written_as(name, Concept.TRANSITION)
@@ -173,8 +175,19 @@ def gathered(
     joint = (m.reward for acts in model.moves.values() for each in acts.values() for m in each)
     if not model.rewards and not any(joint):
         return None
-    model.discount = evaluator.number(Name(glossary.discount))
+    discount = Name(glossary.discount)
+    if glossary.values.get(key_of(discount)) or not glossary.raised(Property.UNDISCOUNTED):
+        model.discount = evaluator.number(discount)
     return model
+
+
+def _add_told(model: Model, told: Told) -> None:
+    for state, action, to, chance, reward in told.moves:
+        move = Move(to, Rounded(chance), None if reward is None else Rounded(reward))
+        model.moves.setdefault(state, {}).setdefault(action, []).append(move)
+    model.rewards |= {(state,): Rounded(reward) for state, reward in told.rewards}
+    for state, action, chance in told.policy:
+        model.policy.setdefault(state, {})[action] = Rounded(chance)
 
 
 def _add_moves(model: Model, call: Bracket | None, value: Node, evaluator: Evaluator) -> bool:

@@ -27,6 +27,7 @@ class Solution:
     stated: Callable[[Name, str], Rounded | None]
     used: bool = False
     chooses: bool = False  # It took a maximum.
+    unmarked: bool = False  # It took for exact what is not marked so.
     follows: bool = False  # It took the stated policy.
     _values: dict[bool, Callable[[str], Rounded]] = field(default_factory=dict)
 
@@ -39,7 +40,7 @@ class Solution:
             return None
         if (optimal := self._is_optimal(name)) is None:
             return None
-        labels, after = [label_of(each) for each in slots], self._after(name, optimal)
+        labels, after = [label_of(each) for each in slots], self.after(name, optimal=optimal)
         if mainly(name, Concept.ACTION_VALUE) and len(labels) == 2:
             numbers = [self.model.backup(labels[0], labels[1], after)]
         elif mainly(name, Concept.VALUE) and len(labels) < 2:
@@ -57,12 +58,12 @@ class Solution:
         if len(marks) > 1 or not all(letters.STAR.has(m) or m == letters.PI for m in marks):
             return None
         # Without a mark it may be an estimate, and an iterate may be swept in place.
-        self.model.guessed |= len(marks) < len(scripts_of(name)) or not marks
+        self.unmarked |= len(marks) < len(scripts_of(name)) or not marks
         return marks[0] != letters.PI if marks else not self.model.has_a_policy
 
-    def _after(self, name: Name, optimal: bool) -> Callable[[str], Rounded]:
+    def after(self, name: Name, *, optimal: bool) -> Callable[[str], Rounded]:
         """The values of the next state: the exact ones, or those of the sweep before."""
-        sweeps = _sweeps(name)
+        sweeps = sweeps_of(name)
         if sweeps is None:
             if optimal not in self._values:
                 self._values[optimal] = self.model.values(optimal=optimal)
@@ -88,7 +89,7 @@ class Solution:
     def _of_state(
         self, name: Name, state: str, after: Callable[[str], Rounded], optimal: bool
     ) -> Rounded:
-        return after(state) if _sweeps(name) is None else self._swept(state, after, optimal)
+        return after(state) if sweeps_of(name) is None else self._swept(state, after, optimal)
 
 
 def _sweep(script: Node) -> int | None:
@@ -96,7 +97,7 @@ def _sweep(script: Node) -> int | None:
     return int(script.text) if isinstance(script, Numeral) and script.text.isdigit() else None
 
 
-def _sweeps(name: Name) -> int | None:
+def sweeps_of(name: Name) -> int | None:
     return next((count for each in scripts_of(name) if (count := _sweep(each)) is not None), None)
 
 

@@ -1,4 +1,4 @@
-"""The values that an example gets outside its formulas: in tables, and its discount in words."""
+"""The values that an example gets outside its formulas: in tables, and its rates in words."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from bellcheck.audit.worked.quantities import is_label, is_named, parts_of
 from bellcheck.audit.worked.record import with_value
 from bellcheck.documents.tables import Cell, Tabular
 from bellcheck.glossary import Authority, Extent, Given, Glossary
-from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Product
+from bellcheck.latex.syntax import Bracket, Name, Node, Numeral, Parsed, Product
 from bellcheck.latex.trees import names_in, rewritten, slots_of, spelled
 from bellcheck.notation import Concept, letters, mainly
 from bellcheck.notation.parsing import parse_formula
@@ -29,12 +29,18 @@ _LETTERS = {
 }
 
 
-def with_discount(glossary: Glossary, number: str, where: str) -> Glossary:
+def with_rates(
+    glossary: Glossary, sentence: prose.Sentence, parsed: Mapping[int, Parsed], where: str
+) -> Glossary:
     """From words such as "the discount factor is 0.9"."""
-    name, value = Name(glossary.discount), Numeral(number)
-    origin = glossary.origin(Authority.SENTENCE, f"the words near {where}", Extent.DOCUMENT)
-    given = Given((name, value), f"{spelled(name)} = {number}", origin, value)
-    return with_value(glossary, given, agrees=False)
+    for rate in (Concept.DISCOUNT, Concept.STEP_SIZE):
+        if (number := prose.stated_rate(sentence, parsed, rate)) is not None:
+            name = Name(glossary.discount) if rate is Concept.DISCOUNT else letters.STEP_SIZE
+            origin = glossary.origin(Authority.SENTENCE, f"the words near {where}", Extent.DOCUMENT)
+            value = Numeral(number)
+            given = Given((name, value), f"{spelled(name)} = {number}", origin, value)
+            glossary = with_value(glossary, given, agrees=False)
+    return glossary
 
 
 def with_table(glossary: Glossary, table: Tabular, where: str) -> Glossary:

@@ -10,6 +10,7 @@ from bellcheck.audit import wording
 from bellcheck.audit.statement import Statement, locate
 from bellcheck.audit.worked import comparing
 from bellcheck.audit.worked.attempts import SAMPLES, Step
+from bellcheck.audit.worked.backups import held_to_the_words
 from bellcheck.audit.worked.comparing import EQUAL, Comparison, Outcome, printed
 from bellcheck.audit.worked.data import describes_one_mdp, is_data
 from bellcheck.audit.worked.evaluation import Evaluator, arguments_of_extremum
@@ -244,6 +245,13 @@ def described(glossary: Glossary, statement: Statement, step: int) -> Finding | 
 
 def reconsidered(glossary: Glossary, statement: Statement, step: int, found: Finding) -> Finding:
     """What a step that is no claim about every MDP comes to within its example."""
+    found = _by_its_numbers(glossary, statement, step, found)
+    if step or found.verdict not in (Verdict.UNCHECKED, Verdict.DEFINITION):
+        return found
+    return held_to_the_words(glossary, statement) or found
+
+
+def _by_its_numbers(glossary: Glossary, statement: Statement, step: int, found: Finding) -> Finding:
     at = _Verdicts(glossary, statement, step)
     is_open = found.verdict in (Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.SUSPECT)
     numbers = any(map(is_closed, at.sides)) or has_decimals(*at.sides) or Dots() in walk(*at.sides)
