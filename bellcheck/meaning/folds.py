@@ -131,8 +131,8 @@ def fold(scope: Scope, operator: Operator, operand: Node) -> Value:
     if not names_in(operand) and any(var.over is indices.ELEMENT for _, var in bound):
         raise Unreadable("the size of the set that this sum runs over is not known", operator)
     unused = record(scope, bound, value)
-    marks = (script for name in names_in(operand) for script in name.sub + name.sup)
-    if how != "sum" and unused & set(marks):
+    # The operand has the letter, and was read without it: it is a law or a function there.
+    if how != "sum" and unused & set(names_in(operand)):
         raise Unreadable("what this operator ranges over is not understood", operator)
     over = [var for _, var in bound]
     if how is None:
@@ -336,6 +336,8 @@ def _over_policies(scope: Scope, operator: Operator, name: Name, operand: Node) 
         action = scope.reading.axis(ACTION)
         sure = mdp.deterministic(build.define("", Var("s", STATE), action))
         value = scope.binding(("policy", policies.key_of(scope, ranging)), sure).read(operand)
+        if action not in free(value.entry if isinstance(value, Tensor) else number(value)):
+            raise Unreadable("what is maximised here is not understood", operator)
         return entrywise(value, partial(build.fold, FOLDS[operator.kind], action))
     if not _rises_with_values(scope, operand, name):
         raise Unreadable("a maximum over policies is read for values only", operator)

@@ -21,6 +21,9 @@ CAUGHT = {
     "soft values": SOFT + r"Then $$V^\pi(s) = E_{a\sim\pi}[Q^\pi(s,a)] «+¦-» \alpha H(\pi(\cdot|s))$$",
     "a sum up to a limit": r"$$\sum_{k \le n} w_k = \sum_{k \le n-1} w_k + w_{«n¦n-1»}$$",
     "iterates by an operator": r"Since $V_k = T V_{k-1}$, $$\|V_k - V^*\|_\infty \le \gamma^{«k¦k+1»} \|V_0 - V^*\|_\infty$$",
+    "the best law": r"$$\max_{p \in \Delta_n} \left(\sum_i p_i q_i - \tau \sum_i p_i \log p_i\right) = «\tau¦» \log \sum_i e^{q_i/\tau}$$",
+    "the best policy": r"$$\max_{\pi(\cdot|s)} E_{a\sim\pi(\cdot|s)}[Q(s,a) - \lambda \log \pi(a|s)] = \lambda\log\sum_a \exp(Q(s,a)«/\lambda¦»)$$",
+    "the least costly law": r"$$\min_p \sum_x p(x) c(x) + \sum_x p(x) \log \frac{p(x)}{q(x)} = «-¦»\log \sum_x q(x) e^{-c(x)}$$",
     "a minimiser": r"With $\lambda > 0$, $$\arg\min_w \|Xw-y\|^2 + \lambda \|w\|^2 = (X^T X «+¦-» \lambda I)^{-1} X^T y$$",
     "Hoeffding's bound": r"By Hoeffding, for $X_i \in [a,b]$, $$P(|\frac1n \sum_{i=1}^n X_i - \mu| \ge \epsilon) \le «2¦» \exp(-\frac{2 n \epsilon^2}{(b-a)^2})$$",
     "an identity by name": r"$$V^\pi = (\mathrm{Id} «-¦+» \gamma P^\pi)^{-1} r^\pi$$",
@@ -48,6 +51,9 @@ CAUGHT = {
     "vectors in angles": r"$$\langle 0,1,0 \rangle - \langle 0.1,0.6,0.3 \rangle = \langle -0.1, «0.4¦0.6», -0.3 \rangle$$",
 }  # fmt: skip
 NOT_PASSED = {
+    "the best policy near another": r"$$\max_\pi E_{y\sim\pi(\cdot|x)}[r(x,y)] - \beta KL(\pi(\cdot|x) \| \pi_{\text{ref}}(\cdot|x)) = \beta\log\sum_y «\pi_{\text{ref}}(y|x)¦» \exp(r(x,y)/\beta)$$",
+    "an entropy with the wrong sign": r"$$«\min¦\max»_p \sum_x p(x) c(x) + \sum_x p(x) \log p(x) = -\log \sum_x e^{-c(x)}$$",
+    "a maximum over part of the laws": r"$$\max_{p \in «\Delta¦K»} \sum_x p(x) c(x) + H(p) = \log \sum_x e^{c(x)}$$",
     "a negative advantage": rf"When $A < 0$, $${CLIPPED} = «\max¦\min»(r, 1-\epsilon) A$$",
     "a softmax's entry": r"$$\text{softmax}_k(z) \sum_j e^{z_j} = e^{«¦2» z_k}$$",
     "a softmax at two actions": r"For the softmax of preferences, $$\frac{\partial \pi_t(a)}{\partial H_t(b)} = «-¦»\pi_t(a)\pi_t(b) \quad \forall b \neq a$$",
@@ -149,3 +155,19 @@ def test_a_damped_step_is_an_assignment():
 @pytest.mark.parametrize("formula", [r"x = \sum_i^n", r"n + f() = 2 n x"])
 def test_an_operator_or_a_call_with_nothing_in_it_is_no_crash(formula):
     assert "failed here" not in audit_text(f"$${formula}$$")[-1].message
+
+
+@pytest.mark.parametrize(
+    ("law", "objective"),
+    [
+        ("p", r"\sum_x p(x) c(x)"),
+        ("p", r"\sum_i p_i c_i"),
+        ("p", r"E_{x \sim p}[c(x)]"),
+        ("p", r"KL(p \| q)"),
+        ("q", "H(q)"),
+        (r"\pi", r"\sum_x \pi(x) c(x)"),
+    ],
+)
+def test_a_maximum_over_laws_is_not_its_operand(law, objective):
+    (found,) = audit_text(rf"$$\max_{{{law}}} {objective} = {objective}$$")
+    assert not found.verdict.passed

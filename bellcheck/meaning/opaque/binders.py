@@ -24,7 +24,7 @@ from bellcheck.language.terms import (
     Var,
     multiply,
 )
-from bellcheck.language.traversal import free_symbols, free_vars
+from bellcheck.language.traversal import free, free_symbols, free_vars
 from bellcheck.language.traversal import walk as walk_terms
 from bellcheck.latex.syntax import (
     Bracket,
@@ -87,7 +87,14 @@ def fold(at: Place, operator: Operator, operand: Node) -> Value:
         raise Unreadable("the range of this sum depends on another index")
     inner, over = _binding(at, names, within)
     mask = _mask(inner, tests)
-    return entrywise(inner.read(operand), lambda entry: build.fold(how, over, mask * entry))
+
+    def folded(entry: Term) -> Term:
+        lost = {name for name, var in zip(names, over, strict=True) if var not in free(entry)}
+        if how != "sum" and lost & set(names_in(operand)):
+            raise Unreadable("an operator over functions or distributions is not read")
+        return build.fold(how, over, mask * entry)
+
+    return entrywise(inner.read(operand), folded)
 
 
 def _leaves_out(item: Node) -> bool:
