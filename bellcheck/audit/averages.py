@@ -43,13 +43,13 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
 
 
 def _with_slip(
-    trial: Trial, failed: Finding, judge: Callable[[Statement], Verdict | None], message: str
+    trial: Trial, failed: Finding, judge: Callable[[Statement], Finding | None], message: str
 ) -> Finding | None:
     slip = Search(trial, (), blame_left=False, judge=judge).slip
     if slip is None or failed.verdict is not Verdict.REFUTED:
         return None
-    found = wording.placed(trial.statement, 0, failed)
-    return replace(found, code=codes.WRONG_UPDATE, message=message, fix=slip.fix, focus=slip.focus)
+    found = slip.offered(wording.placed(trial.statement, 0, failed))
+    return replace(found, code=codes.WRONG_UPDATE, message=message)
 
 
 def _moving_average(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Finding | None:
@@ -70,9 +70,8 @@ def _moving_average(glossary: Glossary, pair: Statement, head: Head, work: Work)
 
     plain = replace(glossary, definitions={})
 
-    def rests(statement: Statement, at: Node = own[0]) -> Verdict | None:
-        held = uninterpreted.passed(plain, aiming(statement, at), cites=False)
-        return held.verdict if held else None
+    def rests(statement: Statement, at: Node = own[0]) -> Finding | None:
+        return uninterpreted.passed(plain, aiming(statement, at), cites=False)
 
     # x ← x + α g only takes a step.
     if rests(pair) or rests(pair, Bracket("(", (Numeral("0"),), silent=True)):
@@ -125,6 +124,6 @@ def _in_weights(glossary: Glossary, pair: Statement, head: Head, work: Work) -> 
     return _with_slip(
         Trial(glossary, pair, work),
         wording.with_reading(checked(failing.claim(0)), failing),
-        lambda mended: held.verdict if (held := sound(mended)) else None,
+        sound,
         "even with a table for its approximation, this update does not settle at the exact values",
     )

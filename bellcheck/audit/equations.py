@@ -15,7 +15,6 @@ from bellcheck.audit.steps import Judge
 from bellcheck.audit.trial import Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Authority, Definition, Entry, Extent, Glossary, Head, head_of
-from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.heads import is_parameter
 from bellcheck.glossary.survey import model_tag
 from bellcheck.latex.syntax import Bracket, Cases, Matrix, Name, Node, Numeral, Slice, Sum
@@ -431,8 +430,7 @@ class Equation:
         message = (
             f"this differs by one edit from the {self._concept}, and is none of its known forms"
         )
-        found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
-        return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+        return wording.suspected(replace(found, message=message), codes.SUSPECT_FORM)
 
     def _partly_read(self, found: Finding) -> Glossary:
         """An equation that was not understood may have given the symbol another meaning."""

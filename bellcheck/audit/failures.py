@@ -131,11 +131,7 @@ class Failure:
         )
         if found.verdict is Verdict.REFUTED and self.statement.links[0].sign not in "≤<≥>∝":
             found = replace(found, message="the two sides differ")
-        return (
-            found
-            if fix is None or not found.verdict.wrong
-            else replace(found, fix=fix.fix, focus=fix.focus)
-        )
+        return found if fix is None or not found.verdict.wrong else fix.offered(found)
 
     def finding(self) -> Finding:
         row, why = decide(self)

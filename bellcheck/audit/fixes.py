@@ -17,7 +17,7 @@ from bellcheck.audit.slips.forms import brackets
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
 from bellcheck.audit.trial import Attempt, Trial
 from bellcheck.documents import place
-from bellcheck.findings import Edit, Fix, Place, Verdict
+from bellcheck.findings import Edit, Finding, Fix, Place
 from bellcheck.glossary import head_of
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import ZERO, Compare
@@ -53,18 +53,21 @@ class Found:
     attempt: Attempt | None
     swaps_operator: bool
 
+    def offered(self, failed: Finding) -> Finding:
+        return replace(failed, fix=self.fix, focus=self.focus)
+
 
 @dataclass(eq=False)
 class Search:
     """`trial` has one step, which fails in each of `attempts`.
 
-    With `judge`, that says whether a mended step passes, and no reading is needed.
+    With `judge`, that gives the finding of a mended step that passes, and no reading is needed.
     """
 
     trial: Trial
     attempts: Sequence[Attempt]
     blame_left: bool
-    judge: Callable[[Statement], Verdict | None] | None = None
+    judge: Callable[[Statement], Finding | None] | None = None
     kinds: Sequence[slips.Kind] = ()  # In place of the usual ones.
 
     def __post_init__(self) -> None:
@@ -212,11 +215,11 @@ class Search:
         if edited is None:
             return None
         mended, text = edited
-        verdict, attempt = (self.judge(mended), None) if self.judge else self._read(mended, member)
-        if verdict is None:
+        held, attempt = (self.judge(mended), None) if self.judge else self._read(mended, member)
+        if held is None:
             return None
         weakens = member == _SIGN and not self._is_bound
-        fix = None if weakens else Fix(text, verdict, change.description, self._edits(change))
+        fix = None if weakens else Fix(text, held.verdict, change.description, self._edits(change))
         return Found(
             fix,
             member,
@@ -226,7 +229,7 @@ class Search:
             change.swaps_operator,
         )
 
-    def _read(self, mended: Statement, member: int) -> tuple[Verdict | None, Attempt | None]:
+    def _read(self, mended: Statement, member: int) -> tuple[Finding | None, Attempt | None]:
         short = len(walk(*mended.members)) <= _SHORT
         for like in self.attempts[: 1 if self._is_costly else _MOST_READINGS * (1 + short)]:
             try:
@@ -242,7 +245,7 @@ class Search:
                 if bounds and is_loose(claim):
                     break  # That search is long, and other readings seldom differ in it.
                 if is_sound(claim):
-                    return checked(claim).verdict, attempt
+                    return checked(claim), attempt
         return None, None
 
     def _edited(self, member: int, change: Change) -> tuple[Statement, str] | None:

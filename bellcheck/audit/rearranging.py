@@ -55,11 +55,11 @@ def slip_in(trial: Trial) -> Finding | None:
         left, right = statement.members
         return replace(before, sides=(left, right), sign=statement.links[0].sign)
 
-    def is_the_same(mended: Statement) -> Verdict | None:
+    def is_the_same(mended: Statement) -> Finding | None:
         # Many edits weaken a bound until it follows. The one that was meant also leads back.
         held = mended.premises == pair.premises and _following(glossary, before, stated(mended))
         same = held and _following(glossary, stated(mended), before)
-        return checked(held).verdict if held and same else None
+        return checked(held) if held and same else None
 
     failing = _claims(glossary, before, stated(pair))
     if not failing or any(map(glance, failing)):
@@ -69,7 +69,7 @@ def slip_in(trial: Trial) -> Finding | None:
     if slip is None or not found or found.verdict is not Verdict.REFUTED:
         return None
     message = f"it does not follow from {before.origin.where}, and one edit makes it say the same"
-    found = replace(found, message=message, fix=slip.fix, focus=slip.focus)
+    found = slip.offered(replace(found, message=message))
     if pair.premises or pair.stance.mood is Mood.DERIVED:
         return found
     return wording.suspected(found)

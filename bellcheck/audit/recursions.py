@@ -56,19 +56,14 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
             message += ", whose first value was not found"
             return wording.unchecked(pair, 0, codes.NEEDS_HYPOTHESIS, message)
         return replace(wording.placed(pair, 0, found), message=f"{message}, from its first value")
-    search = Search(
-        Trial(plain, pair, work),
-        (),
-        blame_left=False,
-        judge=lambda mended: held.verdict if (held := holds(mended)) else None,
-    )
+    search = Search(Trial(plain, pair, work), (), blame_left=False, judge=holds)
     failed = next(filter(None, (uninterpreted.refuted(plain, each) for each in steps(pair))), None)
     if failed is None:
         return None
     message = f"it does not solve the recursion at {origin.where}"
     found = replace(wording.placed(pair, 0, failed), message=message)
     if (edit := search.best) is not None:
-        return replace(found, fix=edit.fix, focus=edit.focus)
+        return edit.offered(found)
     # With the same symbols as the recursion, it can have come from nowhere else.
     ours, theirs = (_symbols(*sides) for sides in (pair.members, recursion))
     if ours != theirs:

@@ -68,17 +68,12 @@ def judged(glossary: Glossary, pair: Statement, head: Head, work: Work) -> Findi
         return None
     if (failed := uninterpreted.refuted(glossary, posed)) is None:
         return None
-    search = Search(
-        Trial(glossary, pair, work),
-        (),
-        blame_left=False,
-        judge=lambda mended: held.verdict if (held := holds(mended)) else None,
-    )
+    search = Search(Trial(glossary, pair, work), (), blame_left=False, judge=holds)
     found = replace(
         wording.placed(pair, 0, failed), message=f"it does not solve the equation at {where}"
     )
     if (edit := search.best) is not None:
-        found = replace(found, fix=edit.fix, focus=edit.focus)
+        found = edit.offered(found)
         if search.slip is not None:
             return found
     # With the same letters as the equation, it can have come from nowhere else.

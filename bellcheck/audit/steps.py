@@ -477,7 +477,5 @@ class Judge:
         if (isinstance(problem, Misfit) or valueless) and not altered:
             slip = Search(trial, (posed or attempts)[:1], blame_left=True).slip
             if slip is not None:
-                return replace(
-                    found, verdict=Verdict.MALFORMED, code=code, fix=slip.fix, focus=slip.focus
-                )
+                return slip.offered(replace(found, verdict=Verdict.MALFORMED, code=code))
         return self._uninterpreted(step) or found

@@ -11,9 +11,8 @@ from bellcheck.audit.fixes import Search
 from bellcheck.audit.slips import REARRANGING_KINDS
 from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
-from bellcheck.findings import Finding, Verdict
+from bellcheck.findings import Finding
 from bellcheck.glossary import Glossary
-from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.glossary import REWARDS, SAMPLES
 from bellcheck.latex.syntax import (
     Bracket,
@@ -120,10 +119,9 @@ def judged(glossary: Glossary, pair: Statement, work: Work) -> Finding | None:
         return None
     plain = replace(glossary, definitions={})
 
-    def holds(statement: Statement) -> Verdict | None:
+    def holds(statement: Statement) -> Finding | None:
         same = _by_hoeffding(statement)
-        held = same and uninterpreted.passed(plain, same, cites=False)
-        return held.verdict if held else None
+        return uninterpreted.passed(plain, same, cites=False) if same else None
 
     if (found := uninterpreted.passed(plain, posed, cites=False)) is not None:
         message = (
@@ -135,12 +133,6 @@ def judged(glossary: Glossary, pair: Statement, work: Work) -> Finding | None:
     search = Search(Trial(plain, pair, work), (), False, holds, REARRANGING_KINDS)
     if failed is None or (edit := search.best) is None or not pair.stance.is_asserted:
         return None
-    found = replace(
-        wording.placed(pair, 0, failed),
-        verdict=Verdict.SUSPECT,
-        code=codes.SUSPECT_FORM,
-        message="this differs by one edit from Hoeffding's bound",
-        fix=edit.fix,
-        focus=edit.focus,
-    )
-    return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+    found = edit.offered(wording.placed(pair, 0, failed))
+    message = "this differs by one edit from Hoeffding's bound"
+    return wording.suspected(replace(found, message=message), codes.SUSPECT_FORM)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 
-from bellcheck import codes, notation
+from bellcheck import notation
 from bellcheck.audit import results, wording
 from bellcheck.audit.checking import checked
 from bellcheck.audit.doubts import is_to_be_solved
@@ -17,16 +17,13 @@ from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Trial
 from bellcheck.audit.uninterpreted import (
     MEANING,
-    Posed,
     as_definition,
     by_definitions,
     holding,
-    recurs,
     where_they_differ,
 )
 from bellcheck.findings import Finding, Verdict
-from bellcheck.glossary import Glossary, Result, head_of
-from bellcheck.glossary.comments import TRUST, Directive
+from bellcheck.glossary import Glossary, head_of
 from bellcheck.glossary.entries import Standing
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import Compare, Symbol
@@ -56,7 +53,6 @@ from bellcheck.latex.trees import (
     walk,
 )
 from bellcheck.meaning.information import divergence_kind
-from bellcheck.meaning.opaque import opaque_claims
 from bellcheck.meaning.opaque.binders import ENDLESS
 from bellcheck.meaning.opaque.random_variables import conditioned
 from bellcheck.meaning.opaque.usage import limits
@@ -162,26 +158,7 @@ def failed(trial: Trial, *, is_odd: Callable[[], bool] = bool) -> Finding | None
         found = _failed(replace(trial, glossary=glossary.with_definition(doubted)), bool)
         if found is not None and found.fix is not None:
             return replace(found, message=f"{found.message}, given {result.origin.where}")
-    return alone and (_slip_in_unrolling(trial, alone, usable) or alone)
-
-
-def _slip_in_unrolling(trial: Trial, found: Finding, usable: Sequence[Result]) -> Finding | None:
-    """A recursion is no definition that can be written out, so each edit is tried under it."""
-    recursions = [each for each in usable if recurs(each)][:_MOST_RESULTS]
-
-    def mended(pair: Statement) -> Verdict | None:
-        (left, right), sign = pair.members, pair.links[0].sign
-        claims = (opaque_claims(trial.glossary, left, sign, right, each) for each in recursions)
-        held = holding(map(Posed, chain.from_iterable(claims)), pair)
-        return None if held is None else checked(held.opaque.claim).verdict
-
-    slip = Search(trial, (), blame_left=False, judge=mended).slip if recursions else None
-    if slip is None:
-        return None
-    message = (
-        f"it does not follow from the recursion at {recursions[0].origin.where}, and one edit does"
-    )
-    return replace(found, message=message, fix=slip.fix, focus=slip.focus)
+    return alone
 
 
 def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
@@ -234,7 +211,7 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
         found = replace(found, message=message)
     else:
         message = f"fails for arbitrary symbols, and one edit makes it true {MEANING}"
-        found = replace(found, message=message, fix=edit.fix, focus=edit.focus)
+        found = edit.offered(replace(found, message=message))
     trusted = not any(each.unverified for each in posed[-1].definitions)
     algebra = _is_algebra(pair, plain) or (trusted and _is_algebra(pair, posed[-1].opaque.claim))
     here = all(
@@ -254,8 +231,7 @@ def _failed(trial: Trial, is_odd: Callable[[], bool]) -> Finding | None:
         evident and lawless and not glossary.raised_nearby(Property.ALTERED)
     ):
         return found
-    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
-    return wording.advised(found, "if it is right, the comment takes it as given", Directive(TRUST))
+    return wording.suspected(found)
 
 
 def _derives_at_a_point(pair: Statement) -> bool:
@@ -292,8 +268,8 @@ def _is_a_size(member: Node) -> bool:
     return any(isinstance(node, Bracket) and node.kind in "|‖" for node in walk(member))
 
 
-def _mended(glossary: Glossary, pair: Statement, mended: Statement) -> Verdict | None:
-    """The verdict on an edited step, if that is no mere weakening."""
+def _mended(glossary: Glossary, pair: Statement, mended: Statement) -> Finding | None:
+    """The finding of an edited step, if that is no mere weakening."""
     # Many edits make a bound on unknown things true. Between norms, few do.
     is_bound = pair.links[0].sign in "≤<≥>"
     if is_bound and mended.members != pair.members and not all(map(_is_a_size, pair.members)):
@@ -304,4 +280,4 @@ def _mended(glossary: Glossary, pair: Statement, mended: Statement) -> Verdict |
         mended.links != equal.links and holding(by_definitions(glossary, equal), equal)
     ):
         return None
-    return checked(held.opaque.claim).verdict
+    return checked(held.opaque.claim)

@@ -15,7 +15,6 @@ from bellcheck.audit.statement import Statement
 from bellcheck.audit.trial import Attempt, Trial, passes
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary import Glossary, Head
-from bellcheck.glossary.comments import TRUST, Directive
 from bellcheck.glossary.timelines import Linear, gap, linear
 from bellcheck.language.claims import Claim
 from bellcheck.language.terms import And, Compare
@@ -175,8 +174,7 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
         return wording.unchecked(whole, 0, codes.OUT_OF_SCOPE, message)
     if sound is not None and _skips_an_iterate(head, statement.members[1]):
         message = "its iterates are more than one apart, and it takes one step"
-        found = whole.finding(0, Verdict.SUSPECT, codes.SUSPECT_INDEX, message)
-        return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+        return wording.suspected(wording.definition(whole, 0, message), codes.SUSPECT_INDEX)
     if sound is not None and stands_still(statement, head):
         message = "the same iterate stands on both of its sides"
         return wording.unchecked(whole, 0, codes.OUT_OF_SCOPE, message)
@@ -198,7 +196,7 @@ def judge_update(glossary: Glossary, whole: Statement, head: Head | None, work: 
             first = list(islice(trial, 1))
             if (slip := Search(trial, first, blame_left=True).slip) is not None:
                 found = whole.finding(0, Verdict.MALFORMED, codes.SORT_MISMATCH, unread.reason)
-                return replace(found, fix=slip.fix, focus=slip.focus)
+                return slip.offered(found)
         return wording.unread(whole, 0, unread)
     return _failed(Failure(trial, failing), head, sound)
 
@@ -247,8 +245,7 @@ def _failed(failure: Failure, head: Head, otherwise: Attempt | None) -> Finding:
     ):
         return replace(found, code=codes.WRONG_UPDATE, message=message)
     message = f"the text calls this {name}, but it does not settle at {aim}" if name else message
-    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_FORM, message=message)
-    return wording.advised(found, wording.IF_MEANT, Directive(TRUST))
+    return wording.suspected(replace(found, message=message), codes.SUSPECT_FORM)
 
 
 def _has_a_duration(glossary: Glossary, statement: Statement) -> bool:

@@ -153,36 +153,6 @@ def _unaveraged(side: Side) -> Iterator[Flaw]:
                 yield Flaw(f"${name}$ is free: no sum runs over it", index.name.span)
 
 
-def _renamed(side: Side) -> Iterator[Flaw]:
-    """A definition that uses none of its arguments, and as many others with their scripts."""
-    head = head_of(side.statement.members[0])
-    if head is None or head.call is None or side.node is not side.statement.members[1]:
-        return
-    slots = [each for each in slots_of(head.call) if isinstance(each, Name)]
-    names = set(names_in(side.node))
-    others = {
-        name.text for name in names if all(replace(s, text=name.text) in names for s in slots)
-    }
-    numbered = len(slots) > 1 and all(each.sub and not names_in(*each.sub) for each in slots)
-    if numbered and others and not names & set(slots):
-        yield Flaw(f"its argument ${spelled(slots[0])}$ is never used", slots[0].span)
-
-
-def _misassigned(side: Side) -> Iterator[Flaw]:
-    """X ← Y + α (… − Z), where two of the three are one estimate and the third is not."""
-    left = side.statement.members[0]
-    match side.node:
-        case Sum((kept, Product((*_, Bracket(items=(Sum((*_, old), (*_, "-")),))))), ("+", "+")):
-            if side.statement.links[0].sign != "←" or side.node is not side.statement.members[1]:
-                return
-            heads = [factors_of(each) for each in (left, kept, old)]
-            if len({each[1:] for each in heads}) == 1 and heads[0][1:]:
-                letters_ = [getattr(each[0], "text", "") for each in heads]
-                if len(set(letters_)) == 2 and letters_[0] != letters_[1]:
-                    odd = left if letters_[1] == letters_[2] else kept
-                    yield Flaw("this is not the estimate that the error is taken from", odd.span)
-
-
 def _counted_steps(side: Side) -> Iterator[Flaw]:
     """X ← X + N (… − X), which rests where it should and overshoots at every step."""
     match side.node:
@@ -426,8 +396,6 @@ _CHECKS: tuple[Check, ...] = (
     _escapes,
     _exchanged,
     _unaveraged,
-    _renamed,
-    _misassigned,
     _counted_steps,
     _lone_counters,
     _renamed_draws,

@@ -104,7 +104,7 @@ def placed(statement: Statement, step: int, checked: Finding) -> Finding:
     )
 
 
-def suspected(found: Finding) -> Finding:
+def suspected(found: Finding, code: str = codes.SUSPECT_RELATION) -> Finding:
     """A failure as a suspicion, with the comment that takes the formula as given."""
-    found = replace(found, verdict=Verdict.SUSPECT, code=codes.SUSPECT_RELATION)
+    found = replace(found, verdict=Verdict.SUSPECT, code=code)
     return advised(found, IF_MEANT, Directive(TRUST))

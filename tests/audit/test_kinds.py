@@ -141,8 +141,6 @@ def test_a_sound_formula_is_spared(text):
     "text",
     [
         r"$$Q(s,a) = \sum_a \pi(a|s) [r(s,a) + \gamma W(s')]$$",
-        r"$$d(\nu_1, \nu_2) = \max_x |\mu_1(x) - \mu_2(x)|$$",
-        r"$$N(s,a) \leftarrow Q(s,a) + \alpha (G - Q(s,a))$$",
         r"$$y_t = f(r_t) + \gamma Q(s_{t+1}, a_t)$$",
         r"$$y = f(r) + \gamma Q(s', \mu(s))$$",
         r"$$y = f(r) + \gamma \sum_b \pi(b|s) Q(s', b)$$",

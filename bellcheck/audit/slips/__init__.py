@@ -18,7 +18,6 @@ KINDS: tuple[Kind, ...] = (
     names.namesakes,
     forms.wrong_operators,
     forms.brackets,
-    forms.complements,
     forms.ratios,
     laws.directions,
     laws.lost_weights,
