@@ -15,7 +15,7 @@ from bellcheck.audit.sites import Change, Site, patched
 from bellcheck.audit.slips.factors import discounts
 from bellcheck.audit.slips.forms import brackets
 from bellcheck.audit.statement import Statement, locate, source_span, tidy_latex
-from bellcheck.audit.trial import Attempt, Trial
+from bellcheck.audit.trial import Attempt, Screen, Trial
 from bellcheck.documents import place
 from bellcheck.findings import Edit, Finding, Fix, Place
 from bellcheck.glossary import head_of
@@ -73,6 +73,7 @@ class Search:
     def __post_init__(self) -> None:
         self.statement = self.trial.statement
         self._is_bound = self.statement.links[0].sign in _REVERSED
+        self._screens = {each: Screen(each) for each in self.attempts}
 
     @cached_property
     def slip(self) -> Found | None:
@@ -232,10 +233,12 @@ class Search:
     def _read(self, mended: Statement, member: int) -> tuple[Finding | None, Attempt | None]:
         short = len(walk(*mended.members)) <= _SHORT
         for like in self.attempts[: 1 if self._is_costly else _MOST_READINGS * (1 + short)]:
+            picks = _picks(like, mended)
+            alike = member == 1 and not self.trial.update and picks == like.reading.made
+            if alike and self._screens[like].rejects(mended):
+                continue
             try:
-                attempt = next(
-                    iter(replace(self.trial, statement=mended, picks=_picks(like, mended)))
-                )
+                attempt = next(iter(replace(self.trial, statement=mended, picks=picks)))
             except Unreadable:
                 continue
             if attempt.holds(0) and not _is_hollow(attempt, like):

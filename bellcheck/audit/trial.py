@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeAlias
 
 from bellcheck.audit.checking import is_sound
@@ -19,7 +19,7 @@ from bellcheck.latex.trees import names_in, spelled
 from bellcheck.meaning import hypotheses
 from bellcheck.meaning.members import Member, claim_of, read_members, relate, top_scope
 from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import MOST_READINGS, Reading, Readings, Task, Work
+from bellcheck.meaning.reading import MOST_READINGS, Reading, Readings, Restart, Task, Work
 from bellcheck.meaning.updates import update_claim
 from bellcheck.refuter import glance
 
@@ -98,8 +98,10 @@ def bounds_nothing(claim: Claim) -> bool:
     return bool(free(smaller) and free(larger) and glance(nothing))
 
 
-def _attempt(statement: Statement, reading: Reading) -> Attempt:
-    attempt = Attempt(reading, read_members(reading, statement.members))
+def _attempt(statement: Statement, reading: Reading, read: Sequence[Member] = ()) -> Attempt:
+    """`read` are its first members, which the reading has been through."""
+    rest = read_members(reading, statement.members, part=slice(len(read), None))
+    attempt = Attempt(reading, [*read, *rest])
     try:
         attempt.given = hypotheses.given(reading, statement.sides, statement.premises)
     except Unreadable as problem:
@@ -108,6 +110,30 @@ def _attempt(statement: Statement, reading: Reading) -> Attempt:
     links = enumerate(statement.links)
     attempt.steps = [attempt.between(at, link.sign, at + 1) for at, link in links]
     return attempt
+
+
+@dataclass(eq=False)
+class Screen:
+    """A quick test of edits to a step's right side, under the reading in which the step failed.
+
+    The left side is read once. An edit that gets through is still read afresh.
+    """
+
+    failed: Attempt
+
+    @cached_property
+    def _left(self) -> tuple[Reading, list[Member]]:
+        like = self.failed.reading
+        reading = Reading(like.task, dict(like.made), dict(like.facts))
+        return reading, read_members(reading, like.nodes, part=slice(1))
+
+    def rejects(self, mended: Statement) -> bool:
+        try:
+            reading, left = self._left
+            attempt = _attempt(mended, reading.forked(mended.members), left)
+        except Restart:
+            return False
+        return attempt.reading.vectors == reading.vectors and attempt.holds(0) is False
 
 
 def _update(statement: Statement, reading: Reading) -> Attempt:

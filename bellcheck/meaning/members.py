@@ -52,14 +52,14 @@ def top_scope(reading: Reading) -> Scope:
 
 
 def read_members(
-    reading: Reading, nodes: Sequence[Node], scope: Scope | None = None
+    reading: Reading, nodes: Sequence[Node], scope: Scope | None = None, part: slice = slice(None)
 ) -> list[Member]:
     scope = scope or top_scope(reading)
     if all(policies.is_policy(scope, node) for node in nodes) and reading.task.is_bound:
         return [OutOfScope("an order on policies is not read", node) for node in nodes]
     reading.vectors = speaks_of_vectors(scope, nodes)
     members: list[Member] = []
-    for position, node in enumerate(nodes):
+    for position, node in list(enumerate(nodes))[part]:
         reading.member, reading.serial = position, 0
         members.append(read_member(_focused(scope), node))
     return members

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
@@ -28,6 +28,7 @@ TEXT_SAYS, USED = "what the text says of", "used"
 _MOST_RESTARTS = 24
 _ALWAYS_FOLLOWED = 8
 _PATIENCE = 5  # If this many first readings give no claim at all, the rest will not either.
+_MUTABLE = (dict, list, set)
 _BY_QUESTION = {each.question: each for each in CONVENTIONS.values()}
 
 
@@ -149,6 +150,12 @@ class Reading:
     @lazy
     def nodes(self) -> tuple[Node, ...]:
         return self.task.nodes
+
+    def forked(self, nodes: tuple[Node, ...]) -> Reading:
+        """A copy that goes on with other members."""
+        made = replace(self, task=replace(self.task, nodes=nodes))
+        vars(made).update((k, v.copy()) for k, v in vars(made).items() if type(v) in _MUTABLE)
+        return made
 
     def choose(
         self, asking: Convention | str, options: Sequence[str], *, once: bool = False

@@ -396,13 +396,18 @@ def _parameters(step: Step, node: Node, constant: bool) -> frozenset[str] | None
 def _is_differentiated(step: Step, symbol: Node) -> bool:
     """Nobody writes ∇a or ∇ log f(x) of a constant."""
     head, *calls = factors_of(symbol)
-    for node in walk(*step.nodes):
+    operands = (each for node in step.nodes for each in _under_gradients(node))
+    return any(first == head and (calls or not rest) for first, *rest in operands)
+
+
+@per_node
+def _under_gradients(side: Node) -> list[tuple[Node, ...]]:
+    found = []
+    for node in walk(side):
         kept = [f for f in factors_of(node) if not is_operator(f, "log")]
         for at in (at for at, f in enumerate(kept[:-1]) if is_operator(f, "grad")):
-            first, *rest = (*factors_of(unwrapped(kept[at + 1])), *kept[at + 2 :])
-            if first == head and (calls or not rest):
-                return True
-    return False
+            found.append((*factors_of(unwrapped(kept[at + 1])), *kept[at + 2 :]))
+    return found
 
 
 def _is_a_reference(step: Step, node: Node) -> bool:
