@@ -15,8 +15,9 @@ from bellcheck.latex.syntax import Name
 from bellcheck.latex.trees import names_in
 from bellcheck.notation.parsing import parse_formula
 from bellcheck.reporting.escaping import one_line
+from bellcheck.reporting.wording import label
 from bellcheck.server.checker import Outcome
-from bellcheck.server.diagnostics import in_words
+from bellcheck.server.diagnostics import in_words, severity
 
 
 def at(outcome: Outcome, position: types.Position, *, markdown: bool) -> types.Hover | None:
@@ -26,7 +27,7 @@ def at(outcome: Outcome, position: types.Position, *, markdown: bool) -> types.H
         return None
     number, formula = found
     step = _step_at(outcome, formula, offset)
-    parts = [in_words(step)] if step else []
+    parts = [_verdict(outcome, step, offset)] if step else []
     span = buffer.span(step.place) if step and step.place else (formula.start, formula.end)
     if number in version.reads and (name := _name_at(formula, offset)):
         said = version.layout.restored(meanings_of(name, version.reads[number].glossary, step))
@@ -41,6 +42,13 @@ def at(outcome: Outcome, position: types.Position, *, markdown: bool) -> types.H
         text, kind = f"{fence}text\n{text}\n{fence}", types.MarkupKind.Markdown
     where = buffer.range(*span) if span[0] <= offset <= span[1] else None
     return types.Hover(types.MarkupContent(kind, text), where)
+
+
+def _verdict(outcome: Outcome, step: Finding, offset: int) -> str:
+    """Under its diagnostic, which editors show beside a hover, the rest would stand twice."""
+    place = step.focus or step.place
+    start, end = outcome.buffer.span(place) if place and severity(step) else (0, 0)
+    return label(step) if start <= offset < end else in_words(step)
 
 
 def _meaning_in_words(said: Meaning) -> str:

@@ -110,7 +110,11 @@ def test_a_hover_gives_a_symbol_s_meaning_with_its_line_and_the_step_s_verdict(e
         shown = symbol["contents"]["value"]
         assert shown.startswith(f"```text\n$b$: policy (a sentence at line {1 + blank})\n")
         assert "\nproved: " in shown
-        assert editor.hover(uri, 3 + blank, 0)["contents"]["value"].startswith("```text\nrefuted: ")
+        (fault,) = editor.diagnostics(uri)
+        at = fault["range"]["start"]
+        shown = editor.hover(uri, at["line"], at["character"])["contents"]["value"]
+        assert "refuted" in shown
+        assert fault["message"] not in shown
         assert editor.hover(uri, blank, 1) is None
 
 
