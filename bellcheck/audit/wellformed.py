@@ -153,6 +153,21 @@ def _unaveraged(side: Side) -> Iterator[Flaw]:
                 yield Flaw(f"${name}$ is free: no sum runs over it", index.name.span)
 
 
+def _misassigned(side: Side) -> Iterator[Flaw]:
+    """X ← Y + α (… − Z), where two of the three are one estimate and the third is not."""
+    left = side.statement.members[0]
+    match side.node:
+        case Sum((kept, Product((*_, Bracket(items=(Sum((*_, old), (*_, "-")),))))), ("+", "+")):
+            if side.statement.links[0].sign != "←" or side.node is not side.statement.members[1]:
+                return
+            heads = [factors_of(each) for each in (left, kept, old)]
+            if len({each[1:] for each in heads}) == 1 and heads[0][1:]:
+                letters_ = [getattr(each[0], "text", "") for each in heads]
+                if len(set(letters_)) == 2 and letters_[0] != letters_[1]:
+                    odd = left if letters_[1] == letters_[2] else kept
+                    yield Flaw("this is not the estimate that the error is taken from", odd.span)
+
+
 def _counted_steps(side: Side) -> Iterator[Flaw]:
     """X ← X + N (… − X), which rests where it should and overshoots at every step."""
     match side.node:
@@ -396,6 +411,7 @@ _CHECKS: tuple[Check, ...] = (
     _escapes,
     _exchanged,
     _unaveraged,
+    _misassigned,
     _counted_steps,
     _lone_counters,
     _renamed_draws,

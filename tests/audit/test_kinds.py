@@ -141,6 +141,7 @@ def test_a_sound_formula_is_spared(text):
     "text",
     [
         r"$$Q(s,a) = \sum_a \pi(a|s) [r(s,a) + \gamma W(s')]$$",
+        r"$$N(s,a) \leftarrow Q(s,a) + \alpha (G - Q(s,a))$$",
         r"$$y_t = f(r_t) + \gamma Q(s_{t+1}, a_t)$$",
         r"$$y = f(r) + \gamma Q(s', \mu(s))$$",
         r"$$y = f(r) + \gamma \sum_b \pi(b|s) Q(s', b)$$",

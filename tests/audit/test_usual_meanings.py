@@ -152,8 +152,8 @@ def test_a_damped_step_is_an_assignment():
     assert not audit_text(text)[-1].verdict.wrong
 
 
-@pytest.mark.parametrize("formula", [r"x = \sum_i^n", r"n + f() = 2 n x"])
-def test_an_operator_or_a_call_with_nothing_in_it_is_no_crash(formula):
+@pytest.mark.parametrize("formula", [r"x = \sum_i^n", r"n + f() = 2 n x", r"\sum_{i,i} f(i) = 2 g"])
+def test_an_operator_or_a_call_with_nothing_or_a_twin_in_it_is_no_crash(formula):
     assert "failed here" not in audit_text(f"$${formula}$$")[-1].message
 
 

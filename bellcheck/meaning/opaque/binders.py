@@ -89,7 +89,7 @@ def fold(at: Place, operator: Operator, operand: Node) -> Value:
     mask = _mask(inner, tests)
 
     def folded(entry: Term) -> Term:
-        lost = {name for name, var in zip(names, over, strict=True) if var not in free(entry)}
+        lost = {name for name in names if inner.bound[spelled(name)] not in free(entry)}
         if how != "sum" and lost & set(names_in(operand)):
             raise Unreadable("an operator over functions or distributions is not read")
         return build.fold(how, over, mask * entry)
