@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import combinations, islice
 
 from bellcheck import notation
+from bellcheck.audit.checking import is_sound
 from bellcheck.audit.trial import Attempt, Trial, bounds_nothing, is_idle, vanishes
 from bellcheck.glossary import Glossary
 from bellcheck.glossary.timelines import linear
@@ -114,6 +115,7 @@ def _is_degenerate(attempt: Attempt, step: int) -> bool:
     special = reading.made.get(UNMARKED, ANY) != ANY or any(
         GREEDY in a for a in reading.made.values()
     )
+    special = special or any(mainly(each.head.name, Concept.POLICY) for each in reading.used)
     # Under a mean, an estimate may be random.
     means = (
         node
@@ -125,7 +127,8 @@ def _is_degenerate(attempt: Attempt, step: int) -> bool:
     if not special or not isinstance(relation, Compare):
         return False
     equal = replace(claim, statement=Compare("=", relation.left, relation.right))
-    return relation.sign != "=" and bool(glance(equal))
+    # A bound that has a value only where its sides tie gives the glance no instance.
+    return relation.sign != "=" and glance(equal) is not False and is_sound(equal)
 
 
 def zero_divisor(*members: Node) -> Node | None:

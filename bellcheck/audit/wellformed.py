@@ -388,6 +388,41 @@ def _idle_choices(side: Side) -> Iterator[Flaw]:
     yield from (each for each in _idle_binders(side) if chooses and each.span in strays)
 
 
+def _stray_actions(side: Side) -> Iterator[Flaw]:
+    """A free action can be read as one that the policy draws, where a bound one was meant."""
+    if side.node is not side.statement.members[-1] or head_of(side.statement.members[0]) is None:
+        return
+    calls = [slots_of(call) for _, call in uses_in(side.node)]
+
+    def states_beside(action: Name) -> set[Node]:
+        return {n for slots in calls if action in slots for n in slots if mainly(n, Concept.STATE)}
+
+    chosen = (b.name for b in side.own.binders if side.own.sort(b.name) is ACTION)
+    settled = set().union(*map(states_beside, chosen))
+    known = (*names_in(side.statement.members[0]), *side.quantified)
+    for index in side.own.free:
+        name, states = index.name, states_beside(index.name)
+        ahead = states and all(map(_is_later, states))
+        if index.sort is ACTION and name.text.islower() and not name.sub and name not in known:
+            if (states & settled and side.is_stray(index)) or ahead:
+                yield Flaw(f"${spelled(name)}$ is free: nothing chooses it", name.span)
+
+
+def _is_later(state: Node) -> bool:
+    return isinstance(state, Name) and any(isinstance(each, Sum) for each in state.sub)
+
+
+def _lost_actions(side: Side) -> Iterator[Flaw]:
+    """A reward has lost its action, if the document gives it one everywhere else."""
+    counts = side.glossary.survey.arities
+    acts = side.own.has_binder(ACTION) or any(each.sort is ACTION for each in side.other.free)
+    for name, call in uses_in(side.node) if acts else ():
+        if call and mainly(name, *notation.PAYMENTS) and len(slots_of(call)) == 1:
+            of_a_state = isinstance(slot := call.items[0], Name) and side.own.sort(slot) is STATE
+            if of_a_state and counts[name, 1] == 1 and counts[name, 2] > 2:
+                yield Flaw(f"${spelled(name)}$ has lost its action", call.span)
+
+
 def _valueless_events(side: Side) -> Iterator[Flaw]:
     """Pr{S' = s', R | …}, where the other side has r."""
     for name, call in pairwise(f for node in walk(side.node) for f in factors_of(node)):
@@ -404,7 +439,13 @@ def _first_terms(side: Side) -> Iterator[Flaw]:
 
 
 Check = Callable[[Side], Iterator[Flaw]]
-_EVEN_IF_TRUE: tuple[Check, ...] = (_idle_choices, _valueless_events, _counted_steps)
+_EVEN_IF_TRUE: tuple[Check, ...] = (
+    _idle_choices,
+    _stray_actions,
+    _lost_actions,
+    _valueless_events,
+    _counted_steps,
+)
 _CHECKS: tuple[Check, ...] = (
     _idle_binders,
     _shadows,

@@ -76,6 +76,7 @@ class Survey:
     # For each section, how many formulas index a capital or a small reward in each way.
     reward_indices: Mapping[int, Counter[tuple[bool, str]]]
     mentions: Mapping[str, int]  # How many formulas hold each spelling.
+    arities: Counter[tuple[Name, int]]  # How often each reward or cost has so many arguments.
 
 
 def survey(
@@ -108,6 +109,9 @@ def survey(
         policy_parameters=frozenset(_policy_parameters(uses)),
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
         weights=_weights(nodes),
+        arities=Counter(
+            (n, len(slots_of(c))) for n, c in uses if c and mainly(n, *notation.PAYMENTS)
+        ),
         reward_indices={
             at: Counter(
                 way for formula in each for way in _reward_indices(tuple(formula), discount)

@@ -15,8 +15,8 @@ from bellcheck.latex.syntax import Bracket, Name, Node, Relation
 from bellcheck.latex.trees import bare, factors_of, slots_of, spelled
 from bellcheck.meaning import indices, laws, models, policies, setting, trajectories
 from bellcheck.meaning.marks import Marks, is_start_law, marks_of, refuse_labels
-from bellcheck.meaning.problems import Unreadable
-from bellcheck.meaning.reading import Need
+from bellcheck.meaning.problems import Misfit, Unreadable
+from bellcheck.meaning.reading import Index, Need
 from bellcheck.meaning.scope import Scope
 from bellcheck.meaning.tensors import Tensor, Value, transposed, vector
 from bellcheck.meaning.times import constant, tidy
@@ -123,6 +123,7 @@ def of_events(
         if known:
             scope.reading.need(Need.TIMED_TRANSITIONS)
     known, wanted = _timed(scope, clock, known, wanted)
+    _refuse_lost_action(scope, name, marks, known, wanted)
     model = models.of_part(scope, name)
     if marks.start is not None:
         model = replace(model, start=laws.initial(scope, marks.start))
@@ -132,6 +133,18 @@ def of_events(
         _one_step(scope, model, marks, wanted, known)
         or _general(scope, model, marks, wanted, known),
     )
+
+
+def _refuse_lost_action(
+    scope: Scope, name: Name, marks: Marks, known: list[Event], wanted: list[Event]
+) -> None:
+    """Under a sum over the actions of s, P(s' | s) is not the policy's mean of P(s' | s, a)."""
+    moves = [each.sort for each in known] == [STATE] and STATE in (each.sort for each in wanted)
+    if moves and marks.policy is None and not scope.random and not scope.within:
+        bound = [each.term for each in scope.bound.values() if isinstance(each, Index)]
+        since = bound[bound.index(known[0].value) :] if known[0].value in bound else bound
+        if any(each.sort is ACTION for each in since) and ACTION not in (e.sort for e in wanted):
+            raise Misfit(f"${spelled(name)}$ has lost its action", name)
 
 
 def _timed(

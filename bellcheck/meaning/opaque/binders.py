@@ -58,6 +58,7 @@ from bellcheck.meaning.tensors import Tensor, Value, entrywise, number
 from bellcheck.notation import Concept, letters, mainly, written_as
 from bellcheck.notation.limits import is_endless
 
+_OF_A_STEP = (Concept.STATE, Concept.ACTION, Concept.REWARD, Concept.RETURN)
 _CHANCE = Sort("chance")
 ENDLESS = Var("L", INTEGER)  # What holds up to every L holds for a convergent endless sum.
 
@@ -261,6 +262,12 @@ def _constants(step: Step, operator: Node, operand: Node) -> frozenset[str]:
         if bracketed and id(name) not in under and not scripts_of(operator)
         if call is None or (step.numeric and usage.may_be_a_number(name, step.nodes))
     }
+    # E[V(s_{t+1})] = V(s_{t+1}) has lost a mean, and is not about a state that is known.
+    given = names_in(*(each for call in means if operand in call.items for each in call.given))
+    drawn = [n for n in names_in(operand) if mainly(n, *_OF_A_STEP) and n not in given]
+    filtered = any(name.font == "cal" for name in given)
+    if any(name.sub for name in drawn) and set(map(spelled, drawn)) <= outside and not filtered:
+        outside -= set(map(spelled, drawn))
     plain = _plain_constants(operator, operand) - set(map(spelled, step.usage.random))
     for name in names_in(operand):
         held = spelled(replace(name, sup=()))
