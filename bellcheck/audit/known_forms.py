@@ -121,17 +121,24 @@ def _gibbs(glossary: Glossary, pair: Statement, head: Head) -> Finding | None:
     power = tempered and glossary.survey.weights.get(tempered[0].text)
     if tempered is None or not power or not best or not _is_normalised(glossary, pair):
         return None
-    others = (n for n, call in uses_in(body) if call and glossary.means(n, Concept.POLICY))
-    reference, letter = next(others, None), _temperature(tempered[0])
+    others = [(n, call) for n, call in uses_in(body) if call and glossary.means(n, Concept.POLICY)]
+    if head.call and any(call.given and call.given != head.call.given for _, call in others):
+        return None
+    reference, letter = others[0][0] if others else None, _temperature(tempered[0])
     base = ONE if reference is None else _REFERENCE(_A)
     weight, total = _tilted(letter ** tempered[1], base)
-    values = (_regularised(each, letter**power, base) for each in (_RIVAL(_A), weight / total))
+    # The objective is the text's, whatever the formula makes of it.
+    lost = reference is None and tempered[0].text in glossary.survey.divergence_weights
+    weighed = _REFERENCE(_A) if lost else base
+    values = (_regularised(each, letter**power, weighed) for each in (_RIVAL(_A), weight / total))
     factor = spelled(tempered[0]) if power > 0 else f"1/{spelled(tempered[0])}"
     penalty = f"plus ${factor}$ times its entropy"
-    if reference is not None:
-        penalty = f"less ${factor}$ times its KL divergence from ${spelled(reference)}$"
+    if reference is not None or lost:
+        source = "a reference" if reference is None else f"${spelled(reference)}$"
+        penalty = f"less ${factor}$ times its KL divergence from {source}"
     found = wording.placed(pair, 0, checked(Claim(next(values) <= next(values))))
-    return _told(found, f"maximises its mean score {penalty}", "it", "another policy does better")
+    told = _told(found, f"maximises its mean score {penalty}", "it", "another policy does better")
+    return wording.suspected(told, codes.SUSPECT_FORM) if lost and told else told
 
 
 def _is_normalised(glossary: Glossary, pair: Statement) -> bool:

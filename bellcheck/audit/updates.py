@@ -28,6 +28,7 @@ from bellcheck.latex.trees import (
     rewritten,
     scripts_of,
     stem,
+    uses_in,
 )
 from bellcheck.meaning import softmax
 from bellcheck.meaning.problems import Misfit, Unreadable
@@ -143,7 +144,9 @@ def _hard_max(before: list[Node], over: tuple[Node, ...], weight: Sequence[Node]
 def _is_a_bonus(term: Node, sign: str, *, costs: bool) -> bool:
     first, *rest = (each for each in factors_of(term) if not isinstance(each, Mark))
     added = (sign == "+") != costs
-    informs = rest and (mainly(rest[0], Concept.ENTROPY) if added else is_operator(rest[0], "log"))
+    chosen = any(call and mainly(call.items[0], Concept.ACTION) for _, call in uses_in(term))
+    logged = rest and is_operator(rest[0], "log") and chosen
+    informs = rest and (mainly(rest[0], Concept.ENTROPY) if added else logged)
     return letters.TEMPERATURES.has(first) and bool(informs) and not operators_in(term, "sum")
 
 

@@ -398,11 +398,12 @@ def _stray_actions(side: Side) -> Iterator[Flaw]:
         return {n for slots in calls if action in slots for n in slots if mainly(n, Concept.STATE)}
 
     chosen = (b.name for b in side.own.binders if side.own.sort(b.name) is ACTION)
+    drawn = any(mean.sub for mean in operators_in(side.node, "E"))
     settled = set().union(*map(states_beside, chosen))
     known = (*names_in(side.statement.members[0]), *side.quantified)
     for index in side.own.free:
         name, states = index.name, states_beside(index.name)
-        ahead = states and all(map(_is_later, states))
+        ahead = states and all(map(_is_later, states)) and not drawn
         if index.sort is ACTION and name.text.islower() and not name.sub and name not in known:
             if (states & settled and side.is_stray(index)) or ahead:
                 yield Flaw(f"${spelled(name)}$ is free: nothing chooses it", name.span)
@@ -421,6 +422,27 @@ def _lost_actions(side: Side) -> Iterator[Flaw]:
             of_a_state = isinstance(slot := call.items[0], Name) and side.own.sort(slot) is STATE
             if of_a_state and counts[name, 1] == 1 and counts[name, 2] > 2:
                 yield Flaw(f"${spelled(name)}$ has lost its action", call.span)
+
+
+def _unconditioned_choices(side: Side) -> Iterator[Flaw]:
+    """max_a E[… | S_t = s], whose mean has lost the action that is chosen."""
+    for binder in side.own.binders if side.statement.links[0].sign == "=" else ():
+        idle = not binder.used and side.own.sort(binder.name) is ACTION
+        runs = (run for run in map(factors_of, walk(side.node)) if binder.operator in run)
+        if idle and binder.operator.kind in ("max", "min"):
+            if any(is_operator(each, "E") for run in runs for each in run):
+                yield Flaw(f"${spelled(binder.name)}$ is bound and never used", binder.name.span)
+
+
+def _mixed_tables(side: Side) -> Iterator[Flaw]:
+    """‖V − Q*‖, which can be read with V the same for every action, as in an advantage."""
+    for node in walk(side.node):
+        match node:
+            case Bracket("‖", (Sum((Name() as one, Name() as other), ("+", "-")),)):
+                kinds = (Concept.VALUE, Concept.ACTION_VALUE)
+                mixed = all(any(mainly(n, kind) for n in (one, other)) for kind in kinds)
+                if mixed and replace(one, text=other.text) != other:
+                    yield Flaw("a value of states meets a value of actions", node.span)
 
 
 def _valueless_events(side: Side) -> Iterator[Flaw]:
@@ -443,6 +465,8 @@ _EVEN_IF_TRUE: tuple[Check, ...] = (
     _idle_choices,
     _stray_actions,
     _lost_actions,
+    _unconditioned_choices,
+    _mixed_tables,
     _valueless_events,
     _counted_steps,
 )

@@ -33,6 +33,10 @@ def _is_rate(node: Node) -> bool:
     return mainly(node, Concept.DISCOUNT, Concept.TRACE_DECAY)
 
 
+def _is_a_time(node: Node) -> bool:
+    return any(mainly(name, Concept.TIME) for name in names_in(node))
+
+
 def _is_trajectory(node: Node) -> bool:
     return mainly(node, Concept.TRAJECTORY)
 
@@ -146,6 +150,8 @@ def _fit_script(slot: Node, use: Node, pairs: Pairs) -> bool:
             return False
         case _ if is_literal(slot):
             return spelled(slot) == spelled(use)
+        case Name(), _ if mainly(slot, Concept.HORIZON) and _is_a_time(use):
+            return False  # What holds at the last step need not hold before it.
         case Name(text), _ if _is_rate(slot):
             fits = isinstance(use, Numeral) or (isinstance(use, Name) and use.text == text)
         case Name(), _ if _names_a_policy(slot):

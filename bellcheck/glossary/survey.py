@@ -34,6 +34,7 @@ from bellcheck.latex.trees import (
     scripts_of,
     slots_of,
     spelled,
+    unwrapped,
     uses_in,
     walk,
 )
@@ -73,6 +74,7 @@ class Survey:
     start_laws: frozenset[str]  # As in d_μ, or s_0 ∼ μ.
     # 1 for a letter that multiplies entropies and divergences, −1 for one that divides them.
     weights: Mapping[str, int]
+    divergence_weights: frozenset[str]  # Those that weigh KL divergences, and no entropy.
     # For each section, how many formulas index a capital or a small reward in each way.
     reward_indices: Mapping[int, Counter[tuple[bool, str]]]
     mentions: Mapping[str, int]  # How many formulas hold each spelling.
@@ -109,6 +111,7 @@ def survey(
         policy_parameters=frozenset(_policy_parameters(uses)),
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
         weights=_weights(nodes),
+        divergence_weights=_divergence_weights(nodes),
         arities=Counter(
             (n, len(slots_of(c))) for n, c in uses if c and mainly(n, *notation.PAYMENTS)
         ),
@@ -208,34 +211,43 @@ def _minimises(nodes: Sequence[Node], nouns: Collection[Concept], *, rewarded: b
 
 def _weights(nodes: Sequence[Node]) -> dict[str, int]:
     powers: dict[str, set[int]] = {}
-    for letter, power in chain.from_iterable(map(_weights_in, nodes)):
+    for letter, power, _ in chain.from_iterable(map(_weights_in, nodes)):
         powers.setdefault(letter, set()).add(power)
     return {letter: seen.pop() for letter, seen in powers.items() if len(seen) == 1}
 
 
+def _divergence_weights(nodes: Sequence[Node]) -> frozenset[str]:
+    found = [*chain.from_iterable(map(_weights_in, nodes))]
+    entropic = {letter for letter, _, kind in found if kind is Concept.ENTROPY}
+    return frozenset({letter for letter, _, _ in found} - entropic)
+
+
 @per_node
-def _weights_in(member: Node) -> list[tuple[str, int]]:
+def _weights_in(member: Node) -> list[tuple[str, int, Concept]]:
     found = []
     for node in walk(member):
         factors = [each for each in factors_of(node) if not isinstance(each, Mark)]
         for at, first in enumerate(factors[:-2]):
             inverts = isinstance(first, Ratio) and first.above == Numeral("1")
             letter = first.below if isinstance(first, Ratio) and inverts else first
-            if letters.TEMPERATURES.has(letter) and _is_a_penalty(factors[at + 1 :]):
-                found.append((letter.text, -1 if inverts else 1))
+            if letters.TEMPERATURES.has(letter) and (kind := _penalty(factors[at + 1 :])):
+                found.append((letter.text, -1 if inverts else 1, kind))
     return found
 
 
-def _is_a_penalty(factors: Sequence[Node]) -> bool:
+def _penalty(factors: Sequence[Node]) -> Concept | None:
     """An entropy, a KL divergence or the log of a policy, or a mean of one."""
     if is_operator(factors[0], "E", "sum"):
         inner = factors[1].items[0] if isinstance(factors[1], Bracket) else joined(factors[1:])
-        return len(factors_of(inner)) > 1 and _is_a_penalty(factors_of(inner))
+        return _penalty(factors_of(inner)) if len(factors_of(inner)) > 1 else None
     if is_operator(factors[0], "log"):
-        return any(mainly(name, Concept.POLICY) for name in names_in(factors[1])[:1])
+        if not any(mainly(name, Concept.POLICY) for name in names_in(factors[1])[:1]):
+            return None
+        return Concept.KL if isinstance(unwrapped(factors[1]), Ratio) else Concept.ENTROPY
     spelling = "".join(name.text for name in names_in(*factors[:2])[:3]).upper()
-    named = any(word in spelling for word in notation.letters_for(Concept.KL))
-    return named or mainly(factors[0], Concept.ENTROPY)
+    if any(word in spelling for word in notation.letters_for(Concept.KL)):
+        return Concept.KL
+    return Concept.ENTROPY if mainly(factors[0], Concept.ENTROPY) else None
 
 
 def _sorts(uses: Sequence[tuple[Name, Bracket | None]]) -> dict[str, Sort]:

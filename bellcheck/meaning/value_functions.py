@@ -79,6 +79,8 @@ def value(scope: Scope, name: Name, call: Bracket | None, kind: Concept) -> Valu
     if kind is Concept.ADVANTAGE and call is None and marks.clock is not None and not nodes:
         nodes = [replace(each, sub=(marks.clock,)) for each in (letters.STATE, letters.ACTION)]
         marks.clock = None
+    if kind is Concept.VALUE and call is None and _meets_action_values(scope, name):
+        kind = Concept.ACTION_VALUE
     of_states = kind is Concept.VALUE
     if (
         of_states
@@ -94,6 +96,13 @@ def value(scope: Scope, name: Name, call: Bracket | None, kind: Concept) -> Valu
     if marks.start is not None and of_states and not nodes:
         return build.sum_over(axes, laws.initial(scope, marks.start)(axes[0]) * entry)
     return vector(axes, entry)
+
+
+def _meets_action_values(scope: Scope, name: Name) -> bool:
+    """The f of f − Q* is a table of that shape."""
+    sums = (node.terms for node in walk(*scope.reading.nodes) if isinstance(node, Sum))
+    beside = (term for terms in sums if name in terms for term in terms)
+    return _may_be_a_vector(name) and any(mainly(each, Concept.ACTION_VALUE) for each in beside)
 
 
 def _owner(scope: Scope, name: Name, marks: Marks) -> MDP | None:

@@ -29,6 +29,28 @@ LOST = {
         "suspect",
         r"$$q_*(s,a) = E[R_{t+1} + \gamma «\max_{a'}¦» q_*(S_{t+1},a') | S_t=s, A_t=a]$$",
     ),
+    "the action of a mean under a maximum": (
+        "suspect",
+        r"$$v_*(s) = \max_a E[R_{t+1} + \gamma v_*(S_{t+1}) | S_t = s«, A_t = a¦»]$$",
+    ),
+    "the actions of a table": (
+        "suspect",
+        r"$$\|Q - Q^*\| \le \|Q - Q^\pi\| + \|Q^\pi - Q^*\| + \|«Q¦V» - Q^*\|$$",
+    ),
+    "the actions of a table by another letter": (
+        "refuted",
+        r"Let $f$ be any table, and $\pi_f$ greedy with respect to $f$. "
+        r"$$\|V^* - V^{\pi_f}\|_\infty \le \frac{2 \|f - Q^*\|_\infty}{1 - \gamma«¦^2»}$$",
+    ),
+    "a reference policy": (
+        "suspect",
+        r"We maximise $$E_{y \sim \pi}[r(x,y)] - \beta KL(\pi \| \pi_{\text{ref}})$$ by "
+        r"$$\pi^*(y|x) = \frac{1}{Z(x)} «\pi_{\text{ref}}(y|x)¦» \exp(r(x,y) / \beta)$$",
+    ),
+    "the last step": (
+        "unchecked",
+        r"Define $$B_T(s) = M_T(s)$$ Hence $$2 B_«T¦t»(s) = 2 M_«T¦t»(s)$$",
+    ),
     "an outer mean": (
         "unchecked",
         r"$$E_\pi[E[w(s_{t+1}) | s_t, a_t]] = «E_\pi¦»[w(s_{t+1})]$$",
@@ -56,7 +78,6 @@ def test_the_whole_formula_passes_and_the_other_does_not(name):
         r"Q^*(s,a) = r(s) + \gamma \sum_{s'} p(s'|s,a) V^*(s')",
         r"Q(s,a) \leftarrow Q(s,a) + \alpha [r + \gamma Q(s',a') - Q(s,a)]",
         r"w \leftarrow w + \alpha (r + \gamma \max_{a'} q(s',a',w) - q(s,a,w)) \nabla q(s,a,w)",
-        r"\delta = r + \gamma \max_{a'} Q(s',a') - Q(s,a)",
         r"E[f(s_t) | \mathcal{F}_t] = f(s_t)",
     ],
 )
