@@ -64,7 +64,11 @@ def unnested(node: syntax.Sum) -> syntax.Sum:
 def check_sign(node: syntax.Sum) -> None:
     """a + b − … goes on as no run of added terms does."""
     for at, term in enumerate(node.terms[2:], 2):  # 1 − … − x shows no sign but that.
-        if isinstance(term, syntax.Dots) and node.signs[at] == "-" and "-" not in node.signs[:at]:
+        if (
+            isinstance(term, syntax.Dots)
+            and node.signs[at] == "-"
+            and "-" not in node.signs[at - 2 : at]
+        ):
             raise Misfit("the sign before these dots is not that of the terms", node)
 
 

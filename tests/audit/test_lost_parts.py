@@ -92,3 +92,11 @@ def test_a_bound_that_has_a_value_only_where_it_ties_does_not_pass(sign):
         r"\max_s D_{KL}(\pi(\cdot|s) \| \tilde\pi(\cdot|s))$$"
     )
     assert last(text % sign, TRUE).verdict == "unchecked"
+
+
+def test_the_sign_before_dots_is_that_of_the_run_whatever_came_before_it():
+    case = (
+        r"$$\sum_{l=0}^{k-1} \gamma^l \delta_{t+l} = -V(s_t) + r_t + \gamma r_{t+1} «+¦-» \dots + "
+        r"\gamma^{k-1} r_{t+k-1} + \gamma^k V(s_{t+k})$$"
+    )
+    assert [last(case, form).verdict.passed for form in (TRUE, FALSE)] == [True, False]
