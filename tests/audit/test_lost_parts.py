@@ -51,6 +51,10 @@ LOST = {
         "unchecked",
         r"Define $$B_T(s) = M_T(s)$$ Hence $$2 B_«T¦t»(s) = 2 M_«T¦t»(s)$$",
     ),
+    "a policy's prime": (
+        "refuted",
+        r"$$V^{\pi'}(s) = E_\pi«'¦»[R_{t+1} + \gamma V^{\pi'}(S_{t+1}) | S_t = s]$$",
+    ),
     "an outer mean": (
         "unchecked",
         r"$$E_\pi[E[w(s_{t+1}) | s_t, a_t]] = «E_\pi¦»[w(s_{t+1})]$$",
@@ -100,3 +104,19 @@ def test_the_sign_before_dots_is_that_of_the_run_whatever_came_before_it():
         r"\gamma^{k-1} r_{t+k-1} + \gamma^k V(s_{t+k})$$"
     )
     assert [last(case, form).verdict.passed for form in (TRUE, FALSE)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\sigma'(z) = \frac{e^{-z}}{(1 + e^{-z})^2} = \sigma(z)",
+        r"2 \tanh'(z) = 2 \tanh(z)",
+        r"2 H'(p) = -2 \sum_x p(x) \log p(x)",
+        r"2 H'(\pi(\cdot|s)) = -2 \sum_a \pi(a|s) \log \pi(a|s)",
+        r"2 \tilde\sigma(z) = \frac{2}{1 + e^{-z}}",
+        r"2 \tanh^{-1}(z) \tanh(z) = 2",
+        r"2 E'[X] = 2 E[X]",
+    ],
+)
+def test_a_mark_on_a_standard_function_is_not_passed_over(formula):
+    assert not last(f"$${formula}$$", TRUE).verdict.passed

@@ -51,9 +51,9 @@ def written_out(name: Node, call: Bracket) -> Node | None:
             return Product((Operator("E", name.sub), Bracket("[", (Product(tuple(holds)),))))
     if letters.SOFTMAX.has(name) and len(name.sub) == 1 and [*map(type, items)] == [Name]:
         return _softmax(items[0], name.sub[0])
-    if not isinstance(name, Name) or name.sub:
+    if not isinstance(name, Name) or name.sub or name.primes:
         return None
-    if letters.TANH.has(name) and len(items) == 1:
+    if letters.TANH.has(name) and len(items) == 1 and Sum not in map(type, name.sup):
         grown = Product((Operator("exp"), _round(Product((_TWO, _round(items[0]))))))
         value = Ratio(Sum((grown, _ONE), ("+", "-")), Sum((grown, _ONE), ("+", "+")))
         return replace(_round(value), sup=name.sup)

@@ -41,6 +41,8 @@ def written_out(
     """How many factors before the call spell such a quantity, and its value there."""
     name, sides = before[-1], [*call.items, *call.versus]
     assert isinstance(name, Name)
+    if name.primes:
+        return None
     if mainly(name, Concept.ENTROPY) and not name.sub:
         entropy = _of_variables(call) or _entropy(call, nodes)
         return None if entropy is None else (1, entropy)

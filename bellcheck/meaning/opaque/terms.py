@@ -272,6 +272,8 @@ def _factor(at: Place, factors: Sequence[Node]) -> Taken:
 
 def _standard(at: Place, name: Name, call: Bracket | None, rest: Sequence[Node]) -> Taken | None:
     """The exponential, the logistic function, an indicator and Kronecker's δ."""
+    if name.primes:  # σ' is another function than σ.
+        return None
     signed = replace(at, positive=False) if at.positive else at
     if name == letters.CIRCLE:
         return symbol(replace(at, positive=True, chances=()), name), rest
@@ -280,7 +282,7 @@ def _standard(at: Place, name: Name, call: Bracket | None, rest: Sequence[Node])
     if letters.EULER.has(name) and len(name.sup) == 1 and not name.sub:
         if id(name) not in at.step.usage.transposes:
             return build.exp(signed.number(name.sup[0])), rest
-    if call is not None and is_plain_bracket(call) and not name.sub + name.sup:
+    if call is not None and is_plain_bracket(call) and not (name.sub + name.sup or name.accent):
         said = at.step.glossary.introduced_as(name)
         usual = said is None and mainly(name, Concept.SIGMOID) and name not in at.step.usage.numbers
         indexed = written_as(call.items[0], Concept.STATE, Concept.ACTION)
