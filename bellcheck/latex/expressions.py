@@ -24,6 +24,7 @@ from bellcheck.latex.tokens import (
     trimmed,
     visible,
 )
+from bellcheck.latex.trees import last_primed
 
 Nodes = tuple[Node, ...]
 _SIMPLE = (Kind.NAME, Kind.NUMBER)
@@ -321,7 +322,9 @@ class Reader:
             span = extent(tokens[:count])
             marks, body = _primes_apart(token)
             if marks and isinstance(node, Operator) and node.kind == "E":
-                node = _with_primed_law(node, marks)
+                if (law := last_primed(node.sub, marks)) is None:
+                    raise UnreadableError("a prime on an expectation is not read")
+                node = replace(node, sub=law)
             elif marks:
                 if not isinstance(node, Name | Bracket):
                     node = Bracket("(", (node,), silent=True)
@@ -329,13 +332,6 @@ class Reader:
             items = self._script(body) if body else ()
             node = _with_script(node, items, token, span) if items else replace(node, span=span)
         return node
-
-
-def _with_primed_law(mean: Operator, primes: int) -> Operator:
-    r"""E_\pi' is how E_{\pi'} gets typed."""
-    if not mean.sub or not isinstance(law := mean.sub[-1], Name):
-        raise UnreadableError("a prime on an expectation is not read")
-    return replace(mean, sub=(*mean.sub[:-1], replace(law, primes=law.primes + primes)))
 
 
 def _is_a_square(tokens: Tokens) -> bool:

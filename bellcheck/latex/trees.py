@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, wraps
 from itertools import zip_longest
 from operator import is_
@@ -347,3 +348,10 @@ def spelled(node: Node) -> str:
         case Dots():
             return r"\dots"
     return " ".join(map(spelled, parts(node)))
+
+
+def last_primed(script: Sequence[Node], primes: int) -> tuple[Node, ...] | None:
+    r"""The script with these primes on its last name: E_\pi' is how E_{\pi'} gets typed."""
+    if not script or not isinstance(last := script[-1], Name):
+        return None
+    return (*script[:-1], replace(last, primes=last.primes + primes))

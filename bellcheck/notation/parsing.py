@@ -23,6 +23,7 @@ from bellcheck.latex.syntax import (
 from bellcheck.latex.trees import (
     factors_of,
     is_operator,
+    last_primed,
     names_in,
     operators_in,
     rewritten,
@@ -139,8 +140,9 @@ def _preference(head: Node, call: Node) -> tuple[Node, Node]:
 def _expectation(factor: Node, following: Node) -> Node:
     """E is an expectation if it has a subscript, or a bracket follows. 𝕍 is a variance."""
     if isinstance(factor, Name) and EXPECTATION.has(factor) and not factor.accent:
-        if factor.sub or isinstance(following, Bracket):
-            return Operator("E", factor.sub, factor.sup, span=factor.span)
+        law = last_primed(factor.sub, factor.primes) if factor.primes else factor.sub
+        if law or (law is not None and isinstance(following, Bracket)):
+            return Operator("E", law, factor.sup, span=factor.span)
     if _is_variance(factor) and isinstance(following, Bracket):
         return Operator("Var", factor.sub, factor.sup, span=factor.span)
     return factor

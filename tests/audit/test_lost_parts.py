@@ -52,7 +52,7 @@ LOST = {
         r"Define $$B_T(s) = M_T(s)$$ Hence $$2 B_«T¦t»(s) = 2 M_«T¦t»(s)$$",
     ),
     "a policy's prime": (
-        "refuted",
+        "suspect",
         r"$$V^{\pi'}(s) = E_\pi«'¦»[R_{t+1} + \gamma V^{\pi'}(S_{t+1}) | S_t = s]$$",
     ),
     "an outer mean": (
