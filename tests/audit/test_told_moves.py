@@ -98,3 +98,17 @@ def test_the_finding_lists_what_was_read_and_gives_the_number():
     found = audit_text(MDP + "$$V^*(X) = 2$$")[-1]
     assert "X leads by jump to Y with probability 1, with reward 0" in found.reading
     assert found.fix.formula == "V^*(X) = 3"
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"$$Q(A, \text{up}) \leftarrow Q(A, \text{up}) + \alpha [r + \gamma \max_a Q(B, a) "
+        r"- Q(A, \text{up})] = 2 + 0.5 (3 + «4¦8» - 2)$$",
+        r"$$\delta = r + \gamma \max_a Q(B, a) - Q(A, \text{up}) = 3 + «4¦8» - 2$$",
+    ],
+)
+def test_numbers_that_follow_the_rule_in_symbols(formula):
+    text = ESTIMATES + "Q-learning gives " + formula
+    assert findings(text, TRUE)[-1].verdict == "definition"
+    assert findings(text, FALSE)[-1].verdict == "suspect"

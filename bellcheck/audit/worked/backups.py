@@ -19,6 +19,7 @@ from bellcheck.audit.worked.example import Example, Variant
 from bellcheck.audit.worked.model import Model
 from bellcheck.audit.worked.quantities import (
     has_decimals,
+    is_closed,
     is_exact_value,
     key_of,
     label_of,
@@ -169,11 +170,21 @@ def _is_a_mark(script: Node) -> bool:
     return script == letters.PI or any(map(letters.STAR.has, names_in(script)))
 
 
-def held_to_the_words(glossary: Glossary, statement: Statement) -> Finding | None:
-    """The verdict on a chain's first step, if the words before it tell what that must come to."""
-    told, (left, right) = statement.stance.told, statement.members[:2]
+def _fills_in_a_rule(statement: Statement, step: int) -> bool:
+    """δ = r + γ V(s') − V(s) = 1 + 4 − 2: the numbers come after the rule in symbols."""
+    rule, numbers = statement.members[step : step + 2]
+    discounts = sum(mainly(name, Concept.DISCOUNT) for name in names_in(rule))
+    rewards = sum(mainly(name, Concept.REWARD) for name in names_in(rule))
+    return step == discounts == rewards == 1 and is_closed(numbers)
+
+
+def held_to_the_words(glossary: Glossary, statement: Statement, step: int) -> Finding | None:
+    """The verdict on the step with the numbers, if the words before it tell what those come to."""
+    told, left, right = statement.stance.told, statement.members[0], statement.members[step + 1]
     name, call = parts_of(left) or (None, None)
-    if name is None or not told.moves or statement.links[0].sign not in _SIGNS:
+    if name is None or not told.moves or (step and not _fills_in_a_rule(statement, step)):
+        return None
+    if any(link.sign not in _SIGNS for link in statement.links[: step + 1]):
         return None
     labels = tuple(map(label_of, slots_of(call)))
     sizes = {0: Concept.TD_ERROR, 1: Concept.VALUE, 2: Concept.ACTION_VALUE}
@@ -184,19 +195,19 @@ def held_to_the_words(glossary: Glossary, statement: Statement) -> Finding | Non
         _Backup(Example(glossary, (left, right), each, told), name, labels) for each in variants
     )
     try:
-        comparison = _compared(backup, statement)
-        if comparison.outcome.holds:
-            return _passed(statement, backup, comparison)
+        comparison = _compared(backup, statement, step)
+        if comparison.outcome.holds:  # That says nothing of a rule between the two.
+            return None if step else _passed(statement, backup, comparison)
         # A state's reward may be paid on arriving there.
-        backup.guessed |= _compared(on_arrival, statement).outcome.holds
+        backup.guessed |= _compared(on_arrival, statement, step).outcome.holds
     except NotArithmetic:
         return None
-    return _suspected(statement, backup, comparison)
+    return _suspected(statement, step, backup, comparison)
 
 
-def _compared(backup: _Backup, statement: Statement) -> Comparison:
-    right, sign = statement.members[1], statement.links[0].sign
-    worked = backup.value(assigns=sign == "←")
+def _compared(backup: _Backup, statement: Statement, step: int) -> Comparison:
+    right, sign = statement.members[step + 1], statement.links[step].sign
+    worked = backup.value(assigns=statement.links[0].sign == "←")
     written = backup.example.evaluator.number(right)
     if backup.example.sampled:
         raise NotArithmetic
@@ -205,8 +216,8 @@ def _compared(backup: _Backup, statement: Statement) -> Comparison:
     return comparing.as_printed(pairs, "≈" if sign == "≈" else "=", right, decimals)
 
 
-def _finding(statement: Statement, backup: _Backup, comparison: Comparison) -> Finding:
-    found = wording.placed(statement, 0, comparing.confirmed(comparison))
+def _finding(statement: Statement, step: int, backup: _Backup, comparison: Comparison) -> Finding:
+    found = wording.placed(statement, step, comparing.confirmed(comparison))
     reading = [*map(_in_words, backup.told.moves)]
     reading += [f"{state} pays {reward}" for state, reward in backup.told.rewards]
     reading += [f"${each.text}$ ({each.origin.where})" for each in backup.example.used]
@@ -226,23 +237,25 @@ def _sources(backup: _Backup) -> str:
 
 
 def _passed(statement: Statement, backup: _Backup, comparison: Comparison) -> Finding | None:
-    found = _finding(statement, backup, comparison)
+    found = _finding(statement, 0, backup, comparison)
     message = f"it agrees with {_sources(backup)}"
     return replace(found, message=message) if found.verdict.passed else None
 
 
-def _suspected(statement: Statement, backup: _Backup, comparison: Comparison) -> Finding | None:
+def _suspected(
+    statement: Statement, step: int, backup: _Backup, comparison: Comparison
+) -> Finding | None:
     """Words that were passed over may say more, so a failure is never more than a suspicion."""
     guessed = backup.guessed or backup.model.guessed or backup.example.evaluator.guessed
     if guessed or comparison.outcome is not Outcome.WRONG:
         return None
     if not statement.stance.is_asserted:
         message = f"it does not agree with {_sources(backup)}, and the text may not assert it"
-        return wording.unchecked(statement, 0, codes.NEEDS_HYPOTHESIS, message)
-    found = _finding(statement, backup, comparison)
+        return wording.unchecked(statement, step, codes.NEEDS_HYPOTHESIS, message)
+    found = _finding(statement, step, backup, comparison)
     if found.verdict is not Verdict.REFUTED or comparison.wrong is None:
         return None
-    fix = comparing.fix(statement, 0, *comparison.wrong)
-    focus = locate(statement.formula, statement.members[1].span)
+    fix = comparing.fix(statement, step, *comparison.wrong)
+    focus = locate(statement.formula, statement.members[step + 1].span)
     message = f"it does not agree with {_sources(backup)}"
     return wording.suspected(replace(found, message=message, fix=fix, focus=focus))

@@ -246,9 +246,9 @@ def described(glossary: Glossary, statement: Statement, step: int) -> Finding | 
 def reconsidered(glossary: Glossary, statement: Statement, step: int, found: Finding) -> Finding:
     """What a step that is no claim about every MDP comes to within its example."""
     found = _by_its_numbers(glossary, statement, step, found)
-    if step or found.verdict not in (Verdict.UNCHECKED, Verdict.DEFINITION):
+    if found.verdict not in (Verdict.UNCHECKED, Verdict.DEFINITION):
         return found
-    return held_to_the_words(glossary, statement) or found
+    return held_to_the_words(glossary, statement, step) or found
 
 
 def _by_its_numbers(glossary: Glossary, statement: Statement, step: int, found: Finding) -> Finding:
