@@ -425,12 +425,13 @@ def _lost_actions(side: Side) -> Iterator[Flaw]:
 
 
 def _unconditioned_choices(side: Side) -> Iterator[Flaw]:
-    """max_a E[… | S_t = s], whose mean has lost the action that is chosen."""
+    """max_a E[… | S_t = s], which has lost the action. A mean with no bar leaves all unsaid."""
     for binder in side.own.binders if side.statement.links[0].sign == "=" else ():
         idle = not binder.used and side.own.sort(binder.name) is ACTION
         runs = (run for run in map(factors_of, walk(side.node)) if binder.operator in run)
         if idle and binder.operator.kind in ("max", "min"):
-            if any(is_operator(each, "E") for run in runs for each in run):
+            means = (call for run in runs for e, call in pairwise(run) if is_operator(e, "E"))
+            if any(isinstance(each, Bracket) and each.given for each in means):
                 yield Flaw(f"${spelled(binder.name)}$ is bound and never used", binder.name.span)
 
 

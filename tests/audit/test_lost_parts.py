@@ -120,3 +120,7 @@ def test_the_sign_before_dots_is_that_of_the_run_whatever_came_before_it():
 )
 def test_a_mark_on_a_standard_function_is_not_passed_over(formula):
     assert not last(f"$${formula}$$", TRUE).verdict.passed
+
+
+def test_a_mean_with_no_bar_has_lost_nothing():
+    assert last(r"$$v_*(s) = \max_a E[R_{t+1} + \gamma v_*(S_{t+1})]$$", TRUE).verdict.passed
