@@ -30,7 +30,6 @@ from bellcheck.latex.trees import (
     slots_of,
     stem,
     uses_in,
-    walk,
 )
 from bellcheck.meaning import definitions, indices, outcomes, symbols, value_functions
 from bellcheck.meaning.expression import WRITTEN_TERMS
@@ -130,12 +129,6 @@ class Equation:
         return wording.definition(
             self.statement, 0, f"{verb} ${self.statement.text(0).strip()}${rest}"
         )
-
-    def _set(self) -> Finding:
-        """The arithmetic that follows may be right, though its numbers are not."""
-        worked_out = sum(isinstance(node, Numeral) for node in walk(self.body)) > 1
-        taken = ", from numbers that are taken as given and were not checked"
-        return self._told("sets", taken * worked_out)
 
     def is_new(self) -> bool:
         """Whether the left side has no meaning yet, against which the equation could be checked."""
@@ -245,7 +238,7 @@ class Equation:
         if (named := outcomes.named_by(self.body)) is not None:
             glossary = replace(glossary, outcomes=named)
         elif self._is_particular():
-            return self._set(), self._with_value(glossary)
+            return wording.sets(self.statement, self.body), self._with_value(glossary)
         if self._concept is Concept.POLICY and self.head.call is None and is_argmax(self.body):
             if any(map(letters.STAR.has, self.head.name.sub + self.head.name.sup)):
                 return self._told("defines"), glossary
@@ -341,7 +334,7 @@ class Equation:
             if self._is_rigid() and self._concept in _VALUES and not stance.short:
                 message = "it gives a value in one MDP, against which it was not checked"
                 return wording.unchecked(self.statement, 0, codes.OUT_OF_SCOPE, message), glossary
-            return self._set(), glossary
+            return wording.sets(self.statement, self.body), glossary
         other = head_of(self.body)
         if self.head.operand and other and other.operand and other.name.text == self.head.name.text:
             return judge.failed(0), glossary  # One operator is not defined as another.

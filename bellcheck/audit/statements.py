@@ -302,7 +302,7 @@ def _update(
 ) -> tuple[Finding, Glossary]:
     """A rule for iterates, or for the next policy, also defines them."""
     if not names_in(statement.members[1]):
-        return wording.definition(statement, 0, f"sets ${statement.text(0).strip()}$"), glossary
+        return wording.sets(statement, statement.members[1]), glossary
     found = updates.judge_update(glossary, statement, head, work)
     if head is None or found.verdict.wrong or found.verdict is Verdict.SUSPECT:
         return found, glossary

@@ -294,6 +294,7 @@ def _signatures(side: Side) -> Iterator[Flaw]:
             is_value
             and sorts in ([STATE, ACTION], [ACTION])
             and all(letters.FIRM_INDICES.has(slot) and not slot.accent for slot in slots)
+            and not (sorts == [ACTION] and glossary.survey.lettered_states)
         ):
             yield Flaw(f"${label}$ is a value of states, and is given an action", span)
         elif is_value and len(slots) == 1 and isinstance(slots[0], Sum) and names_in(slots[0]):
@@ -415,12 +416,11 @@ def _is_later(state: Node) -> bool:
 
 def _lost_actions(side: Side) -> Iterator[Flaw]:
     """A reward has lost its action, if the document gives it one everywhere else."""
-    counts = side.glossary.survey.arities
     acts = side.own.has_binder(ACTION) or any(each.sort is ACTION for each in side.other.free)
     for name, call in uses_in(side.node) if acts else ():
         if call and mainly(name, *notation.PAYMENTS) and len(slots_of(call)) == 1:
             of_a_state = isinstance(slot := call.items[0], Name) and side.own.sort(slot) is STATE
-            if of_a_state and counts[name, 1] == 1 and counts[name, 2] > 2:
+            if of_a_state and name in side.glossary.survey.paid_for_actions:
                 yield Flaw(f"${spelled(name)}$ has lost its action", call.span)
 
 

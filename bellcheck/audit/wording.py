@@ -10,6 +10,8 @@ from bellcheck.audit.trial import Attempt
 from bellcheck.findings import Finding, Verdict
 from bellcheck.glossary.comments import CLAIM, TRUST, Directive
 from bellcheck.glossary.entries import Result, Standing
+from bellcheck.latex.syntax import Node, Numeral
+from bellcheck.latex.trees import walk
 from bellcheck.meaning.members import EVERYWHERE
 from bellcheck.meaning.problems import Unreadable
 from bellcheck.meaning.reading import TEXT_SAYS, told
@@ -53,6 +55,13 @@ def unchecked(statement: Statement, step: int, code: str, message: str) -> Findi
 
 def definition(statement: Statement, step: int, message: str) -> Finding:
     return statement.finding(step, Verdict.DEFINITION, codes.DEFINITION, message)
+
+
+def sets(statement: Statement, body: Node) -> Finding:
+    """The arithmetic that follows may be right, though its numbers are not."""
+    worked_out = sum(isinstance(node, Numeral) for node in walk(body)) > 1
+    taken = ", from numbers that are taken as given and were not checked"
+    return definition(statement, 0, f"sets ${statement.text(0).strip()}${taken * worked_out}")
 
 
 def unread(statement: Statement, step: int, problem: Unreadable) -> Finding:

@@ -78,7 +78,8 @@ class Survey:
     # For each section, how many formulas index a capital or a small reward in each way.
     reward_indices: Mapping[int, Counter[tuple[bool, str]]]
     mentions: Mapping[str, int]  # How many formulas hold each spelling.
-    arities: Counter[tuple[Name, int]]  # How often each reward or cost has so many arguments.
+    paid_for_actions: frozenset[Name]  # The rewards and costs that lack an action just once.
+    lettered_states: bool  # It has V(b) or V(c), so the a of V(a) names a state.
 
 
 def survey(
@@ -92,6 +93,7 @@ def survey(
     called = [name for name, call in uses if call is not None]
     rewards = [name for name in names if mainly(name, Concept.REWARD) and name.font != "bb"]
     discount = _discount(names)
+    arities = Counter((n, len(slots_of(c))) for n, c in uses if mainly(n, *notation.PAYMENTS))
     return Survey(
         sorts=_sorts(uses),
         discount=discount,
@@ -112,8 +114,12 @@ def survey(
         start_laws=frozenset(letter for node in nodes for letter in _start_laws(node)),
         weights=_weights(nodes),
         divergence_weights=_divergence_weights(nodes),
-        arities=Counter(
-            (n, len(slots_of(c))) for n, c in uses if c and mainly(n, *notation.PAYMENTS)
+        paid_for_actions=frozenset(
+            name for name, _ in arities if arities[name, 1] == 1 and arities[name, 2] > 2
+        ),
+        lettered_states=any(
+            mainly(name, Concept.VALUE) and slots_of(call) in ((Name("b"),), (Name("c"),))
+            for name, call in uses
         ),
         reward_indices={
             at: Counter(

@@ -112,3 +112,9 @@ def test_numbers_that_follow_the_rule_in_symbols(formula):
     text = ESTIMATES + "Q-learning gives " + formula
     assert findings(text, TRUE)[-1].verdict == "definition"
     assert findings(text, FALSE)[-1].verdict == "suspect"
+
+
+@pytest.mark.parametrize("sign", ["=", r"\leftarrow"])
+def test_numbers_with_no_moves_are_said_to_be_unchecked(sign):
+    found = audit_text(rf"$$V(A) {sign} 4 + 0.5 (1 + 5 - 4) = 5$$")[0]
+    assert "taken as given" in found.message

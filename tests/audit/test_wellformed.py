@@ -69,3 +69,8 @@ def test_a_draw_that_is_renamed_without_its_uses_is_malformed():
 def test_a_policy_takes_the_least_value_only_of_costs(paid, verdict):
     (found,) = audit_text(rf"Each step has its {paid}. We set $$\pi(s) = \arg\min_a Q(s,a)$$")
     assert found.verdict == verdict
+
+
+@pytest.mark.parametrize(("other", "verdict"), [("b", "definition"), ("s", "suspect")])
+def test_states_may_be_lettered_from_a(other, verdict):
+    assert audit_text(rf"An MDP has $$V(a) = 1 + 0.5 V({other})$$")[-1].verdict == verdict
