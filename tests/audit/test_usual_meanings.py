@@ -171,3 +171,22 @@ def test_an_operator_or_a_call_with_nothing_or_a_twin_in_it_is_no_crash(formula)
 def test_a_maximum_over_laws_is_not_its_operand(law, objective):
     (found,) = audit_text(rf"$$\max_{{{law}}} {objective} = {objective}$$")
     assert not found.verdict.passed
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [
+        (r"Let $\alpha > 0$.", "proved"),
+        (r"Let $0 < \alpha \le 1$.", "proved"),
+        (r"Let $\alpha < 0$.", "unchecked"),
+        (r"Let $0 > \alpha$.", "unchecked"),
+        (r"Let $\alpha = -1$.", "unchecked"),
+        ("Over deterministic policies,", "unchecked"),
+        ("Over Gaussian policies,", "unchecked"),
+        (r"Let $\pi$ be deterministic.", "unchecked"),
+    ],
+)
+def test_the_best_law_needs_all_laws_and_a_positive_temperature(words, verdict):
+    best = r"\max_\pi \sum_a \pi(a|s) (Q(s,a) - \alpha \log \pi(a|s))"
+    text = rf"{words} $${best} = \alpha \log \sum_a \exp(Q(s,a)/\alpha)$$"
+    assert audit_text(text)[-1].verdict == verdict

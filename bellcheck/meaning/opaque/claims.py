@@ -91,7 +91,7 @@ def _claims_of(glossary: Glossary, step: Restated, given: Result | None) -> Iter
     provisos.setdefault(usual.with_softmax(glossary, written), ("a softmax",))
     provisos.setdefault(usual.with_counted_sums(written), ("sums over all that it counts",))
     provisos.setdefault(usual.with_stochastic_rows(written), ("rows that sum to 1",))
-    provisos.setdefault(gibbs.with_best_laws(written), (gibbs.PROVISO,))
+    provisos.setdefault(gibbs.with_best_laws(glossary, written), (gibbs.PROVISO,))
     for drawn in (usual.with_chosen_actions(written), usual.with_drawn_actions(written)):
         provisos.setdefault(drawn, ("actions that the policy draws",))
     if glossary.raised(Property.SYMMETRIC):

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bellcheck import notation
+from bellcheck.glossary import Glossary
 from bellcheck.latex.syntax import (
     Bracket,
     Mark,
@@ -31,10 +32,11 @@ from bellcheck.latex.trees import (
     unwrapped,
     walk,
 )
-from bellcheck.notation import letters, written_as
+from bellcheck.notation import Property, letters, written_as
 
-PROVISO = "the best of all laws, which Gibbs's principle gives"
+PROVISO = "the best of all laws at a positive temperature, which Gibbs's principle gives"
 Factors = tuple[Node, ...]
+_NARROWER = frozenset({Property.DETERMINISTIC, Property.RESTRICTED, Property.STRUCTURED})
 _LOG, _ONE = Operator("log"), Numeral("1")
 
 
@@ -42,8 +44,28 @@ class _Unlike(Exception):
     """The objective is not of that form."""
 
 
-def with_best_laws(sides: Sequence[Node]) -> tuple[Node, ...]:
-    return tuple(map(_solved, sides))
+def with_best_laws(glossary: Glossary, sides: Sequence[Node]) -> tuple[Node, ...]:
+    solved = tuple(map(_solved, sides))
+    return solved if solved == tuple(sides) or _applies(glossary, sides) else tuple(sides)
+
+
+def _applies(glossary: Glossary, sides: Sequence[Node]) -> bool:
+    """Not where the text narrows the laws, or lets the temperature be below 0."""
+    names = names_in(*sides)
+    if glossary.raised_nearby(*_NARROWER) or any(glossary.properties(n) & _NARROWER for n in names):
+        return False
+    rates = set(filter(letters.TEMPERATURES.has, names))
+    said = [(h.chain.members, h.chain.links[0].sign) for h in glossary.hypotheses]
+    said += [(each.sides, "=") for held in glossary.values.values() for each in held]
+    return not any(_is_not_positive(rate, *each) for rate in rates for each in said)
+
+
+def _is_not_positive(rate: Name, members: Sequence[Node], sign: str) -> bool:
+    if rate not in members[:2]:
+        return False
+    other = members[members[0] == rate]
+    below = sign in ("<≤" if members[0] == rate else ">≥")
+    return (isinstance(other, Sum) and other.signs[0] == "-") or (below and other == Numeral("0"))
 
 
 def _solved(side: Node) -> Node:
