@@ -254,6 +254,8 @@ class _Story:
             action and state != _ANY and (state, action) not in leaving for state, action in rewards
         ):
             raise Unclear
+        if any(each.state in self.final and each.to not in (each.state, END) for each in moves):
+            raise Unclear
         moves = [each._replace(reward=self._paid(each, rewards)) for each in moves]
         named = {state for state, _ in self.choices}
         moves += [

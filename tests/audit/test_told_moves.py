@@ -52,9 +52,9 @@ TOLD = {
 
 
 @pytest.mark.parametrize("name", TOLD)
-def test_what_agrees_passes(name):
+def test_what_agrees_is_said_to_and_is_not_proved(name):
     found = findings(TOLD[name], TRUE)[-1]
-    assert found.verdict.passed
+    assert found.verdict == "definition"
     assert "the moves that the text tells" in found.message
 
 
@@ -69,6 +69,9 @@ def test_what_disagrees_is_suspect(name):
         "Jumping is not allowed in X.",
         "Now suppose that waiting is twice as good.",
         "There is also a bonus for jumping.",
+        "All rewards are clipped.",
+        "The values are normalised.",
+        "Each step also costs 1.",
         "In X a third action has a worth of 7.",
         "From Y the agent moves to X with probability 0.3.",
         "Our first estimate, from one sample, follows.",
@@ -118,3 +121,8 @@ def test_numbers_that_follow_the_rule_in_symbols(formula):
 def test_numbers_with_no_moves_are_said_to_be_unchecked(sign):
     found = audit_text(rf"$$V(A) {sign} 4 + 0.5 (1 + 5 - 4) = 5$$")[0]
     assert "taken as given" in found.message
+
+
+def test_moves_from_a_terminal_state_raise_no_suspicion():
+    verdicts = [audit_text(CHAIN + w + " $$V(A) = 9$$")[-1].verdict for w in ("", "B is terminal.")]
+    assert verdicts == ["suspect", "definition"]

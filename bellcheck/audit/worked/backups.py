@@ -197,7 +197,7 @@ def held_to_the_words(glossary: Glossary, statement: Statement, step: int) -> Fi
     try:
         comparison = _compared(backup, statement, step)
         if comparison.outcome.holds:  # That says nothing of a rule between the two.
-            return None if step else _passed(statement, backup, comparison)
+            return None if step else _agreed(statement, backup, comparison)
         # A state's reward may be paid on arriving there.
         backup.guessed |= _compared(on_arrival, statement, step).outcome.holds
     except NotArithmetic:
@@ -236,16 +236,19 @@ def _sources(backup: _Backup) -> str:
     return "the moves that the text tells" + f", given what is stated at {places}" * bool(places)
 
 
-def _passed(statement: Statement, backup: _Backup, comparison: Comparison) -> Finding | None:
+def _agreed(statement: Statement, backup: _Backup, comparison: Comparison) -> Finding | None:
+    """Words that were passed over may say more, so agreement is no proof."""
     found = _finding(statement, 0, backup, comparison)
-    message = f"it agrees with {_sources(backup)}"
-    return replace(found, message=message) if found.verdict.passed else None
+    taken = wording.definition(
+        statement, 0, f"is taken as given, and agrees with {_sources(backup)}"
+    )
+    return replace(taken, reading=found.reading) if found.verdict.passed else None
 
 
 def _suspected(
     statement: Statement, step: int, backup: _Backup, comparison: Comparison
 ) -> Finding | None:
-    """Words that were passed over may say more, so a failure is never more than a suspicion."""
+    """For the same reason, a failure is never more than a suspicion."""
     guessed = backup.guessed or backup.model.guessed or backup.example.evaluator.guessed
     if guessed or comparison.outcome is not Outcome.WRONG:
         return None
