@@ -38,6 +38,8 @@ from bellcheck.meaning.problems import Misfit
 from bellcheck.meaning.times import constant, draws, linear, tidy
 from bellcheck.notation import letters
 
+_LATEST_START = 3
+
 
 class _NoPattern(Exception):
     pass
@@ -115,6 +117,8 @@ def expand(
     inside = (node for term in (*before, *after) for node in walk(term) if isinstance(node, Var))
     j = fresh(Var("j", INTEGER), *inside)
     try:
+        if how == "sum" and after and (run := _of_numbers(before, after[0], j)) is not None:
+            return add(run, *after[1:])
         if how == "sum" and not after and sum(not _is_zero(term) for term in before) > 1:
             before = [term for term in before if not _is_zero(term)]  # 0 + γ + 0 + γ³ + …
         if after:
@@ -144,6 +148,19 @@ def expand(
 
 def _is_zero(term: Term) -> bool:
     return term is ZERO or (isinstance(term, Multiply) and any(map(_is_zero, term.factors)))
+
+
+def _of_numbers(before: Sequence[Term], last: Term, j: Var) -> Term | None:
+    """0 + 0 + … + x, or 5 + 2.5 + … + 10 · 0.5ⁿ."""
+    if len(before) > 1 and all(map(_is_zero, before)):
+        return last
+    match last.factors if isinstance(last, Multiply) else (ONE, last):
+        case (Number(scale), Power(Number(rate) as base, end)) if end.sort is INTEGER:
+            for first in range(_LATEST_START):
+                powers = (scale * rate ** (first + at) for at in range(len(before)))
+                if len(before) > 1 and list(before) == [*map(as_term, powers)]:
+                    return build.series(j, first, end, scale * base**j)
+    return None
 
 
 def _from_first(

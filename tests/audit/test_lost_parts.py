@@ -124,3 +124,8 @@ def test_a_mark_on_a_standard_function_is_not_passed_over(formula):
 
 def test_a_mean_with_no_bar_has_lost_nothing():
     assert last(r"$$v_*(s) = \max_a E[R_{t+1} + \gamma v_*(S_{t+1})]$$", TRUE).verdict.passed
+
+
+def test_a_complement_gets_its_brackets_back():
+    found = last(r"$$V^\pi(s) - \gamma V^\pi(s) = 1 - \gamma V^\pi(s)$$", FALSE)
+    assert found.fix.description == r"brackets around $1 - \gamma$"

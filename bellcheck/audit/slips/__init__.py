@@ -18,6 +18,7 @@ KINDS: tuple[Kind, ...] = (
     names.namesakes,
     forms.wrong_operators,
     forms.brackets,
+    forms.complements,
     forms.ratios,
     laws.directions,
     laws.lost_weights,

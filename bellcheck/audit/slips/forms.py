@@ -91,6 +91,16 @@ def brackets(site: Site) -> Iterator[Change]:
                     yield Change(patches, f"brackets around ${one_line(site.text[start:end])}$")
 
 
+def complements(site: Site) -> Iterator[Change]:
+    """1 − γ x for (1 − γ) x."""
+    for node in sums_in(site):
+        for one, sign, term in zip(node.terms, node.signs[1:], node.terms[1:], strict=False):
+            first, *rest = factors_of(term)
+            if one == Numeral("1") and sign == "-" and rest and letters.CONSTANTS.has(first):
+                patches = ((one.span[0],) * 2, "("), ((first.span[1],) * 2, ")")
+                yield Change(patches, f"brackets around $1 - {site.source(first)}$")
+
+
 def wrong_operators(site: Site) -> Iterator[Change]:
     return (
         replace(change, swaps_operator="log" not in change.description) for change in _swaps(site)
