@@ -88,10 +88,10 @@ def fold(at: Place, operator: Operator, operand: Node) -> Value:
         raise Unreadable("the range of this sum depends on another index")
     inner, over = _binding(at, names, within)
     mask = _mask(inner, tests)
+    written = set() if how == "sum" else set(names) & set(names_in(operand))
 
     def folded(entry: Term) -> Term:
-        lost = {name for name in names if inner.bound[spelled(name)] not in free(entry)}
-        if how != "sum" and lost & set(names_in(operand)):
+        if any(inner.bound[spelled(name)] not in free(entry) for name in written):
             raise Unreadable("an operator over functions or distributions is not read")
         return build.fold(how, over, mask * entry)
 
