@@ -50,7 +50,7 @@ def with_best_laws(glossary: Glossary, sides: Sequence[Node]) -> tuple[Node, ...
 
 
 def _applies(glossary: Glossary, sides: Sequence[Node]) -> bool:
-    """Not where the text narrows the laws, or lets the temperature be below 0."""
+    """Not where the text narrows the laws, or says that the temperature is not positive."""
     names = names_in(*sides)
     if glossary.raised_nearby(*_NARROWER) or any(glossary.properties(n) & _NARROWER for n in names):
         return False
